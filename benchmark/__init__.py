@@ -1,0 +1,1 @@
+"""Tracks, the episode loop, model clients and run folders. Needs no Django."""

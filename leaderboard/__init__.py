@@ -1,0 +1,1 @@
+"""The Django app: submissions, the episode queue, standings, pages and the API."""

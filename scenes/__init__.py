@@ -1,0 +1,1 @@
+"""Geometry, dataset import, room generation and renderers. Needs no Django."""

@@ -1,0 +1,2 @@
+class InputError(Exception):
+    """Something a user supplied cannot be used. The message names the cause and is safe to show them."""

@@ -1,0 +1,47 @@
+"""Reading the JSON files that users bring, and writing files that are whole or absent."""
+
+import json
+import os
+import tempfile
+from pathlib import Path
+from typing import TypeVar
+
+import msgspec
+
+from scenes.errors import InputError
+
+T = TypeVar("T")
+
+
+def read_bytes(path: Path) -> bytes:
+    try:
+        return path.read_bytes()
+    except OSError as error:
+        raise InputError(f"Cannot read {path}: {error.strerror}.") from error
+
+
+def read_json(path: Path, shape: type[T]) -> T:
+    try:
+        return msgspec.convert(json.loads(read_bytes(path)), shape)
+    except msgspec.ValidationError as error:
+        raise InputError(f"{path} has the wrong shape: {error}.") from error
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"{path} is not valid JSON: {error}.") from error
+
+
+def write_atomically(path: Path, data: bytes, *, replace: bool = True) -> None:
+    """Readable by its owner alone. Without `replace`, raises FileExistsError if another writer was first."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+    try:
+        with os.fdopen(descriptor, "wb") as file:
+            file.write(data)
+            file.flush()
+            os.fsync(descriptor)
+        (os.replace if replace else os.link)(draft, path)
+    finally:
+        Path(draft).unlink(missing_ok=True)
+
+
+def write_json(path: Path, value: object) -> None:
+    write_atomically(path, json.dumps(msgspec.to_builtins(value), indent=2).encode() + b"\n")

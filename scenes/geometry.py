@@ -1,0 +1,45 @@
+"""Shapes in memory, as loaders and generators make them."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field, replace
+from typing import Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenes.camera import Floats, Vector
+
+
+@dataclass(frozen=True, eq=False)
+class Mesh:
+    """Triangles are counter-clockwise from the front; their backs are not drawn."""
+
+    positions: NDArray[np.float32]  # (n, 3)
+    normals: NDArray[np.float32]  # (n, 3), unit length
+    uvs: NDArray[np.float32]  # (n, 2), from the texture's top left corner, repeating
+    triangles: NDArray[np.uint32]  # (m, 3)
+
+
+@dataclass(frozen=True)
+class Material:
+    color: Vector = (1.0, 1.0, 1.0)  # linear
+    texture: bytes | None = None  # an sRGB image file, PNG or JPEG
+    roughness: float = 1.0
+    metallic: float = 0.0
+    emission: Vector = (0.0, 0.0, 0.0)
+
+
+@dataclass(frozen=True, eq=False)
+class Surface:
+    mesh: Mesh
+    material: Material
+    transform: Floats = field(default_factory=lambda: np.eye(4))
+
+    def moved(self, transform: Floats) -> Self:
+        return replace(self, transform=transform @ self.transform)
+
+
+def bounds(surfaces: Iterable[Surface]) -> tuple[Vector, Vector]:
+    """The lowest and highest corner of the tight axis-aligned box."""
+    points = np.concatenate([s.mesh.positions @ s.transform[:3, :3].T + s.transform[:3, 3] for s in surfaces])
+    return tuple(points.min(axis=0).tolist()), tuple(points.max(axis=0).tolist())

@@ -1,0 +1,1 @@
+"""Celery tasks and the threads that keep a worker's leases."""
