@@ -1,0 +1,56 @@
+"""What a category is: how to build one of its objects, and where in a room that belongs."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from typing import TypeAlias
+
+from scenes.rooms.dice import Dice
+from scenes.rooms.model import Model, Parts, Use
+
+
+@dataclass(frozen=True)
+class AgainstWall:
+    clearance_m: float = 0.6  # floor kept free in front
+
+
+@dataclass(frozen=True)
+class InOpen:
+    margin_m: float = 0.3  # from the walls
+    squared: bool = False  # to the walls
+
+
+@dataclass(frozen=True)
+class Hung:
+    """The range is for the height of the object's underside."""
+
+    lowest_m: float
+    highest_m: float
+
+
+@dataclass(frozen=True)
+class On:
+    uses: Use
+    turn_deg: float = 180  # the most that it is turned from its host's front
+    at_back: bool = False
+
+
+Spot: TypeAlias = AgainstWall | InOpen | Hung | On
+Design: TypeAlias = Callable[[Parts, Dice], None]
+
+
+@dataclass(frozen=True)
+class Category:
+    name: str
+    spot: Spot
+    design: Design
+    spread: float  # objects are scaled by up to this share either way, so size does not give distance away
+
+    def build(self, dice: Dice) -> Model:
+        parts = Parts()
+        self.design(parts, dice)
+        return parts.model(scale=1 + dice.within(self.spread))
+
+
+def category(spot: Spot, *, spread: float = 0.22) -> Callable[[Design], Category]:
+    """Makes a design into the category of the same name."""
+    return lambda design: Category(design.__name__, spot, design, spread)

@@ -1,0 +1,37 @@
+"""Fills a room of one kind."""
+
+from scenes.rooms.block import Block
+from scenes.rooms.dice import Dice
+from scenes.rooms.kinds import Kind
+from scenes.rooms.layout import Layout
+from scenes.rooms.sight import hidden_pieces
+
+_ROUNDS = 4
+
+
+def furnish(kind: Kind, dice: Dice) -> Layout:
+    """35 to 40 objects, all visible. A layout that cannot be completed is thrown away for a new one."""
+    count = dice.randint(35, 40)
+    while True:
+        size_m = (dice.uniform(*kind.side_m), dice.uniform(*kind.side_m), dice.uniform(2.45, 3.0))
+        layout = Layout(Block((0, 0, 0), 0, size_m), dice)
+        for group in kind.groups:
+            group(layout)
+        if _has_essentials(layout, kind) and _fill(layout, kind, count) and _has_essentials(layout, kind):
+            return layout
+
+
+def _has_essentials(layout: Layout, kind: Kind) -> bool:
+    return {piece.category for piece in layout.pieces}.issuperset(kind.essentials)
+
+
+def _fill(layout: Layout, kind: Kind, count: int) -> bool:
+    deck = iter([*kind.furniture, *layout.dice.shuffled(kind.extras), *layout.dice.shuffled(kind.extras)])
+    for _ in range(_ROUNDS):
+        while len(layout.pieces) < count and (category := next(deck, None)):
+            layout.add(category)
+        if not (hidden := hidden_pieces(layout)):
+            return len(layout.pieces) == count
+        for piece in hidden:
+            layout.remove(piece)
+    return False

@@ -1,0 +1,91 @@
+"""Fruit, bread and groceries."""
+
+import math
+
+import numpy as np
+
+from scenes.rooms import finishes, prints
+from scenes.rooms.category import On, category
+from scenes.rooms.dice import Dice
+from scenes.rooms.finishes import BARK, GLASS, LEAF, tinted
+from scenes.rooms.furniture.joinery import around, centers, leaf
+from scenes.rooms.model import SIDES, Parts, Use
+
+_MEALS = Use.DINING | Use.WORKTOP
+_SNACKS = _MEALS | Use.TABLE | Use.DESK
+
+
+@category(On(_SNACKS))
+def apple(parts: Parts, dice: Dice) -> None:
+    skin = tinted(dice.choice(("#c22626", "#c22626", "#8fbf3a")), roughness=0.4)
+    outline = [
+        (0, 0.005),
+        (0.018, 0),
+        (0.034, 0.014),
+        (0.044, 0.042),
+        (0.04, 0.066),
+        (0.024, 0.079),
+        (0, 0.07),
+    ]
+    parts.lathe(skin, outline)
+    parts.tube(BARK, 0.0025, [(0, 0, 0.068), (0.004, 0, 0.097)])
+    leaf(parts, LEAF, 0.035, 0.02, (0, 0, 0.083), (50, 0, 0))
+
+
+@category(On(_SNACKS))
+def banana(parts: Parts, dice: Dice) -> None:
+    sweep = dice.uniform(0.7, 0.95)
+    path = [(0.12 * math.sin(a), 0.12 * math.cos(a), 0.018) for a in np.linspace(-sweep, sweep, 9)]
+    parts.tube(tinted("#f0cf35"), (0.005, 0.013, 0.017, 0.018, 0.018, 0.018, 0.016, 0.008, 0.005), path)
+    for end in (path[0], path[-1]):
+        parts.ball(BARK, 0.0065, end)
+
+
+@category(On(_MEALS))
+def pineapple(parts: Parts, dice: Dice) -> None:
+    parts.ball(tinted("#8a6420"), (0.062, 0.062, 0.088), (0, 0, 0.088))
+    for row, z in enumerate(centers(0.15, 6)):
+        radius = 0.06 * math.sqrt(1 - (z / 0.088) ** 2)
+        for x, y in list(around(18, radius))[row % 2 :: 2]:
+            parts.box(
+                tinted("#dca632"),
+                (0.019, 0.012, 0.019),
+                (x, y, 0.08 + z),
+                (0, 0, -math.degrees(math.atan2(x, y))),
+            )
+    for index in range(14):
+        leaf(parts, LEAF, dice.uniform(0.08, 0.13), 0.024, (0, 0, 0.165), (2.5 * index, 0, 137 * index))
+
+
+@category(On(_MEALS))
+def bread(parts: Parts, dice: Dice) -> None:
+    length = dice.uniform(0.12, 0.18)
+    parts.ball(tinted("#b9752f"), (length, 0.062, 0.048), (0, 0, 0.048))
+    for x in centers(1.3 * length, 4):
+        rise = 0.048 * math.sqrt(1 - (x / length) ** 2)
+        parts.ball(tinted("#f0d9a4"), (0.011, 0.044, 0.018), (x, 0, 0.032 + rise), (0, 0, 25))
+
+
+@category(On(_MEALS | Use.TABLE | Use.SHELF), spread=0.15)
+def wine_bottle(parts: Parts, dice: Dice) -> None:
+    glass = tinted(dice.choice(("#1f4a26", "#3b1820", "#5d7429")), roughness=0.25)
+    parts.lathe(glass, [(0, 0), (0.038, 0), (0.038, 0.18), (0.031, 0.205), (0.015, 0.23), (0.013, 0.3)])
+    parts.cylinder(tinted("#efe6cf"), 0.039, 0.085, (0, 0, 0.055))
+    parts.cylinder(tinted("#7c1d2c"), 0.0395, 0.016, (0, 0, 0.09))
+    parts.cylinder(dice.choice((finishes.RED, finishes.BRASS)), 0.0155, 0.05, (0, 0, 0.258))
+
+
+@category(On(_SNACKS | Use.SIDE))
+def water_bottle(parts: Parts, dice: Dice) -> None:
+    blue = tinted(dice.choice(("#2c72c9", "#23a3c4")))
+    parts.lathe(GLASS, [(0, 0), (0.032, 0), (0.03, 0.05), (0.033, 0.14), (0.027, 0.175), (0.013, 0.2)])
+    parts.cylinder(blue, 0.0335, 0.05, (0, 0, 0.08))
+    parts.cylinder(blue, 0.016, 0.018, (0, 0, 0.198))
+
+
+@category(On(_MEALS, 60))
+def cereal_box(parts: Parts, dice: Dice) -> None:
+    parts.box(finishes.plastic(dice), (0.19, 0.055, 0.28))
+    front = prints.label(dice, "CEREAL")
+    for side in SIDES:
+        parts.panel(front, (0.19, 0.28), (0, side * 0.0285, 0.14), (0, 0, 90 + side * 90))

@@ -1,0 +1,111 @@
+"""Dishes, cookware and cutlery."""
+
+from scenes.geometry import Material
+from scenes.rooms import finishes
+from scenes.rooms.category import On, category
+from scenes.rooms.dice import Dice
+from scenes.rooms.finishes import BLACK, CHARCOAL, GLASS, PORCELAIN, STEEL, shaded, tinted
+from scenes.rooms.furniture.joinery import centers, ear
+from scenes.rooms.model import FACE_UP, SIDES, Parts, Use
+
+_MEALS = Use.DINING | Use.WORKTOP
+
+
+@category(On(_MEALS | Use.DESK | Use.TABLE | Use.SIDE))
+def mug(parts: Parts, dice: Dice) -> None:
+    glaze, height = finishes.ceramic(dice), dice.uniform(0.085, 0.115)
+    parts.vessel(glaze, [(0.04, 0), (0.044, 0.01), (0.044, height)])
+    parts.cylinder(tinted("#40240f"), 0.04, 0.004, (0, 0, 0.75 * height))
+    ear(parts, glaze, 0.012, 0.042, 0.04, 0.2 * height, 0.85 * height)
+
+
+@category(On(_MEALS))
+def plate(parts: Parts, dice: Dice) -> None:
+    parts.lathe(PORCELAIN, [(0, 0), (0.07, 0), (0.12, 0.017), (0.12, 0.02)])
+    parts.lathe(finishes.plastic(dice), [(0.12, 0.02), (0.106, 0.017)])
+    parts.lathe(PORCELAIN, [(0.106, 0.017), (0.084, 0.013)])
+    parts.lathe(shaded(PORCELAIN, 0.8), [(0.084, 0.013), (0.072, 0.005), (0, 0.005)])
+
+
+@category(On(_MEALS | Use.TABLE | Use.SHELF), spread=0.3)
+def bowl(parts: Parts, dice: Dice) -> None:
+    outside = [(0.04, 0), (0.042, 0.008), (0.07, 0.025), (0.088, 0.05), (0.094, 0.07)]
+    parts.vessel(finishes.ceramic(dice), outside, stretch=(1, 1, dice.uniform(0.75, 1.1)))
+
+
+@category(On(_MEALS | Use.TABLE))
+def wine_glass(parts: Parts, dice: Dice) -> None:
+    wine = tinted(dice.choice(("#6e1228", "#6e1228", "#e3cf7a")), roughness=0.3)
+    parts.lathe(GLASS, [(0, 0), (0.035, 0), (0.005, 0.009), (0.004, 0.085)])
+    parts.lathe(wine, [(0.004, 0.085), (0.03, 0.1), (0.041, 0.125), (0.041, 0.135), (0, 0.135)])
+    parts.lathe(GLASS, [(0.041, 0.135), (0.033, 0.185), (0.031, 0.185), (0.039, 0.135)])
+
+
+@category(On(_MEALS | Use.TABLE, 60))
+def teapot(parts: Parts, dice: Dice) -> None:
+    glaze = finishes.ceramic(dice)
+    parts.lathe(glaze, [(0, 0), (0.048, 0), (0.074, 0.028), (0.08, 0.06), (0.068, 0.095), (0.04, 0.115)])
+    parts.lathe(shaded(glaze, 0.65), [(0.043, 0.113), (0.028, 0.127), (0, 0.132)])
+    parts.ball(glaze, 0.012, (0, 0, 0.139))
+    spout = [(-0.06, 0, 0.04), (-0.1, 0, 0.058), (-0.115, 0, 0.1), (-0.135, 0, 0.118)]
+    parts.tube(glaze, (0.02, 0.015, 0.01, 0.008), spout)
+    ear(parts, glaze, 0.014, 0.064, 0.07, 0.03, 0.097)
+
+
+@category(On(Use.HOB | Use.WORKTOP))
+def cooking_pot(parts: Parts, dice: Dice) -> None:
+    body, height = dice.choice((STEEL, STEEL, finishes.plastic(dice))), dice.uniform(0.1, 0.17)
+    parts.vessel(body, [(0.1, 0), (0.108, 0.012), (0.108, height)])
+    for side in SIDES:
+        grip = [
+            (side * x, y, height - 0.02) for x, y in [(0.1, -0.04), (0.15, -0.04), (0.15, 0.04), (0.1, 0.04)]
+        ]
+        parts.bend(BLACK, 0.007, *grip)
+    if dice.chance(0.6):
+        parts.lathe(shaded(body, 0.8), [(0.112, 0), (0.07, 0.02), (0, 0.027)], (0, 0, height))
+        parts.ball(BLACK, 0.016, (0, 0, height + 0.036))
+
+
+@category(On(Use.HOB | Use.WORKTOP))
+def frying_pan(parts: Parts, dice: Dice) -> None:
+    parts.vessel(dice.choice((STEEL, finishes.RED, CHARCOAL)), [(0.095, 0), (0.12, 0.04)], lining=BLACK)
+    parts.tube(
+        dice.choice((BLACK, finishes.wood(dice))), (0.008, 0.012), [(0.115, 0, 0.032), (0.29, 0, 0.045)]
+    )
+
+
+@category(On(Use.WORKTOP))
+def cutting_board(parts: Parts, dice: Dice) -> None:
+    wood, length = finishes.wood(dice), dice.uniform(0.26, 0.36)
+    parts.box(wood, (length, 0.21, 0.018), soft=0.008)
+    parts.box(wood, (0.11, 0.05, 0.018), (length / 2 + 0.04, 0, 0), soft=0.008)
+    parts.panel(shaded(wood, 0.8), (length - 0.04, 0.17), (0, 0, 0.0185), FACE_UP)
+    parts.panel(BLACK, (0.018, 0.018), (length / 2 + 0.07, 0, 0.0185), FACE_UP, oval=True)
+
+
+def _cutlery_handle(parts: Parts, material: Material) -> None:
+    parts.box(material, (0.095, 0.017, 0.012), (-0.055, 0, 0), soft=0.005)
+    parts.box(STEEL, (0.06, 0.008, 0.004), (0.015, 0, 0.005))
+
+
+@category(On(_MEALS))
+def fork(parts: Parts, dice: Dice) -> None:
+    _cutlery_handle(parts, dice.choice((STEEL, BLACK, finishes.plastic(dice))))
+    parts.box(STEEL, (0.02, 0.031, 0.004), (0.05, 0, 0.005))
+    for y in centers(0.036, 4):
+        parts.box(STEEL, (0.05, 0.004, 0.003), (0.083, y, 0.009), (0, -9, 0))
+
+
+@category(On(_MEALS))
+def spoon(parts: Parts, dice: Dice) -> None:
+    _cutlery_handle(parts, dice.choice((STEEL, BLACK, finishes.plastic(dice))))
+    parts.vessel(
+        STEEL, [(0.008, 0), (0.018, 0.006), (0.023, 0.013)], (0.07, 0, 0), wall=0.002, stretch=(1.5, 1, 1)
+    )
+
+
+@category(On(_MEALS))
+def knife(parts: Parts, dice: Dice) -> None:
+    parts.box(dice.choice((BLACK, finishes.wood(dice))), (0.11, 0.024, 0.016), (-0.055, 0.006, 0), soft=0.006)
+    blade = [(0, 0), (0.021, 0), (0.02, 0.09), (0.012, 0.15), (0, 0.18)]
+    parts.lathe(STEEL, blade, (0, 0, 0.006), (0, 90, 0), stretch=(0.1, 1, 1))

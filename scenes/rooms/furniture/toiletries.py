@@ -1,0 +1,116 @@
+"""Small things for washing and cleaning."""
+
+from scenes.rooms import finishes, prints
+from scenes.rooms.category import AgainstWall, InOpen, On, category
+from scenes.rooms.dice import Dice
+from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
+from scenes.rooms.furniture.joinery import centers, leaf
+from scenes.rooms.model import FACE_UP, RIGHTWARD, SIDES, Parts, Use
+
+_WASHING = Use.BASIN | Use.SHELF | Use.SIDE
+
+
+@category(On(_WASHING | Use.WORKTOP, 80))
+def soap_dispenser(parts: Parts, dice: Dice) -> None:
+    pump = finishes.metal(dice)
+    outline = [(0, 0), (0.034, 0), (0.034, 0.1), (0.026, 0.118), (0, 0.122)]
+    parts.lathe(finishes.plastic(dice), outline, stretch=(1, 0.8, 1), squareness=dice.choice((0, 0.5)))
+    parts.cylinder(pump, 0.013, 0.016, (0, 0, 0.12))
+    parts.cylinder(pump, 0.005, 0.03, (0, 0, 0.135))
+    parts.tube(pump, (0.008, 0.006, 0.004), [(0.012, 0, 0.168), (-0.035, 0, 0.168), (-0.046, 0, 0.158)])
+
+
+@category(On(_WASHING, 40))
+def shampoo_bottle(parts: Parts, dice: Dice) -> None:
+    outline = [(0, 0), (0.04, 0), (0.043, 0.13), (0.036, 0.165), (0, 0.175)]
+    parts.lathe(finishes.plastic(dice), outline, stretch=(1, 0.55, 1), squareness=0.5)
+    parts.cylinder(WHITE, 0.019, 0.032, (0, 0, 0.17))
+    parts.panel(prints.label(dice, "Shampoo"), (0.062, 0.09), (0, -0.0245, 0.085))
+
+
+@category(On(_WASHING | Use.WORKTOP, 60))
+def spray_bottle(parts: Parts, dice: Dice) -> None:
+    body, head = finishes.plastic(dice), dice.choice((WHITE, finishes.RED))
+    parts.lathe(body, [(0, 0), (0.048, 0), (0.048, 0.11), (0.02, 0.17), (0.018, 0.2)], stretch=(1, 0.6, 1))
+    parts.lathe(WHITE, [(0.0495, 0.03), (0.0495, 0.095)], stretch=(1, 0.6, 1))
+    parts.cylinder(head, 0.018, 0.025, (0, 0, 0.195))
+    parts.box(head, (0.09, 0.028, 0.03), (-0.015, 0, 0.218), soft=0.008)
+    parts.box(body, (0.014, 0.02, 0.02), (-0.065, 0, 0.223))
+    parts.tube(head, 0.005, [(-0.035, 0, 0.22), (-0.04, 0, 0.195), (-0.055, 0, 0.172)])
+
+
+@category(On(Use.BASIN | Use.SIDE))
+def toothbrush(parts: Parts, dice: Dice) -> None:
+    handle = finishes.plastic(dice)
+    parts.box(handle, (0.12, 0.015, 0.01), (-0.04, 0, 0), soft=0.004)
+    parts.box(handle, (0.085, 0.008, 0.006), (0.055, 0, 0.002))
+    for x in centers(0.032, 4):
+        parts.box(WHITE, (0.0065, 0.013, 0.014), (0.081 + x, 0, 0.007))
+
+
+@category(On(Use.BASIN | Use.SIDE))
+def comb(parts: Parts, dice: Dice) -> None:
+    body = dice.choice((BLACK, finishes.plastic(dice)))
+    parts.box(body, (0.18, 0.016, 0.007), soft=0.003)
+    for x in centers(0.18, 18):
+        parts.box(body, (0.005, 0.03, 0.004), (x, -0.02, 0))
+
+
+@category(On(Use.BASIN | Use.SIDE))
+def hair_dryer(parts: Parts, dice: Dice) -> None:
+    body = finishes.plastic(dice)
+    parts.lathe(
+        body, [(0, 0), (0.032, 0.005), (0.043, 0.04), (0.038, 0.1), (0.028, 0.16)], (0, 0, 0.043), RIGHTWARD
+    )
+    parts.cylinder(BLACK, 0.029, 0.045, (0.155, 0, 0.043), RIGHTWARD)
+    parts.tube(body, (0.022, 0.017), [(0.055, -0.02, 0.04), (0.03, -0.16, 0.017)])
+    parts.bend(
+        BLACK, 0.004, (0.03, -0.16, 0.017), (0.03, -0.21, 0.004), (0.12, -0.19, 0.004), (0.13, -0.1, 0.004)
+    )
+
+
+@category(On(_WASHING | Use.TABLE | Use.DESK))
+def tissue_box(parts: Parts, dice: Dice) -> None:
+    width = dice.choice((0.13, 0.22))
+    height = 0.016 / width
+    parts.box(finishes.cloth(dice), (width, 0.12, height))
+    parts.panel(BLACK, (0.7 * width, 0.045), (0, 0, height + 0.001), FACE_UP, oval=True)
+    for side in SIDES:
+        leaf(parts, WHITE, 0.1, 0.075, (0, 0, height - 0.03), (0, side * 14, 90 + side * 80))
+
+
+@category(On(_WASHING))
+def rubber_duck(parts: Parts, dice: Dice) -> None:
+    rubber = tinted(dice.choice(("#f7d21e", "#f9c513")), roughness=0.4)
+    parts.ball(rubber, (0.052, 0.038, 0.03), (0, 0, 0.03))
+    parts.ball(rubber, (0.024, 0.016, 0.012), (0.046, 0, 0.047), (0, -45, 0))
+    parts.ball(rubber, 0.026, (-0.024, 0, 0.073))
+    parts.ball(tinted("#ee6a1a"), (0.018, 0.014, 0.006), (-0.052, 0, 0.068))
+    for side in SIDES:
+        parts.ball(BLACK, 0.0045, (-0.039, side * 0.017, 0.082))
+
+
+@category(AgainstWall(0.2))
+def plunger(parts: Parts, dice: Dice) -> None:
+    parts.lathe(
+        tinted("#a3291f"), [(0, 0), (0.07, 0), (0.066, 0.035), (0.045, 0.066), (0.018, 0.08), (0.016, 0.1)]
+    )
+    parts.cylinder(finishes.wood(dice), 0.012, dice.uniform(0.36, 0.46), (0, 0, 0.08))
+
+
+@category(InOpen(0.05))
+def bucket(parts: Parts, dice: Dice) -> None:
+    body = finishes.plastic(dice)
+    parts.vessel(body, [(0.1, 0), (0.135, 0.25)])
+    parts.ring(body, 0.136, 0.014, (0, 0, 0.25))
+    parts.bend(STEEL, 0.005, (-0.138, 0, 0.23), (-0.14, -0.06, 0.38), (0.14, -0.06, 0.38), (0.138, 0, 0.23))
+
+
+@category(InOpen(0.05), spread=0.15)
+def bathroom_scale(parts: Parts, dice: Dice) -> None:
+    body = finishes.casing(dice)
+    parts.box(body, (0.29, 0.31, 0.042), soft=0.018)
+    parts.panel(BLACK, (0.115, 0.115), (0, 0.08, 0.043), FACE_UP, oval=True)
+    parts.panel(prints.gauge(), (0.1, 0.1), (0, 0.08, 0.0445), FACE_UP, oval=True)
+    for side in SIDES:
+        parts.panel(shaded(body, 0.35), (0.08, 0.17), (side * 0.075, -0.045, 0.043), FACE_UP, oval=True)
