@@ -14,6 +14,13 @@ class AgainstWall:
 
 
 @dataclass(frozen=True)
+class NearWall:
+    """On the floor and out of the way."""
+
+    turn_deg: float = 180  # the most that it is turned from facing into the room
+
+
+@dataclass(frozen=True)
 class InOpen:
     margin_m: float = 0.3  # from the walls
     squared: bool = False  # to the walls
@@ -34,7 +41,7 @@ class On:
     at_back: bool = False
 
 
-Spot: TypeAlias = AgainstWall | InOpen | Hung | On
+Spot: TypeAlias = AgainstWall | NearWall | InOpen | Hung | On
 Design: TypeAlias = Callable[[Parts, Dice], None]
 
 

@@ -89,7 +89,7 @@ def paint(dice: Dice) -> Material:
 
 
 def wallpaper(dice: Dice) -> Material:
-    pattern = dice.choice((textures.stripes(8, 0.07), textures.bricks(), textures.weave()))
+    pattern = dice.choice((textures.stripes(8, 0.07), textures.bricks(), textures.plaster()))
     return tinted(dice.choice((*_PALE_COLORS, "#a9bccb", "#b1c1a5", "#d3ab94")), pattern, roughness=1)
 
 

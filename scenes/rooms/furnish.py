@@ -6,6 +6,7 @@ from scenes.rooms.kinds import Kind
 from scenes.rooms.layout import Layout
 from scenes.rooms.sight import hidden_pieces
 
+START_MARGIN_M = 0.4
 _ROUNDS = 4
 
 
@@ -17,12 +18,13 @@ def furnish(kind: Kind, dice: Dice) -> Layout:
         layout = Layout(Block((0, 0, 0), 0, size_m), dice)
         for group in kind.groups:
             group(layout)
-        if _has_essentials(layout, kind) and _fill(layout, kind, count) and _has_essentials(layout, kind):
+        if _fill(layout, kind, count) and _is_usable(layout, kind):
             return layout
 
 
-def _has_essentials(layout: Layout, kind: Kind) -> bool:
-    return {piece.category for piece in layout.pieces}.issuperset(kind.essentials)
+def _is_usable(layout: Layout, kind: Kind) -> bool:
+    has_a_start = len(layout.standing_room_m(margin_m=START_MARGIN_M)) > 0
+    return has_a_start and {piece.category for piece in layout.pieces}.issuperset(kind.essentials)
 
 
 def _fill(layout: Layout, kind: Kind, count: int) -> bool:

@@ -5,9 +5,9 @@ import math
 from scenes.blobs import Blobs
 from scenes.camera import Pose
 from scenes.geometry import bounds
-from scenes.room import START_HEIGHT_M, START_PITCH_DEG, Room, Target, group_of
+from scenes.room import START_PITCH_DEG, Room, Target, group_of
 from scenes.rooms.dice import Dice
-from scenes.rooms.furnish import furnish
+from scenes.rooms.furnish import START_MARGIN_M, furnish
 from scenes.rooms.kinds import KINDS
 from scenes.rooms.layout import Layout
 from scenes.rooms.shell import build_stage, light
@@ -43,5 +43,5 @@ def generate_room(*, seed: bytes, name: str, index: int, blobs: Blobs) -> Room:
 
 
 def _start(layout: Layout, dice: Dice) -> Pose:
-    x_m, y_m, z_m = dice.choice(layout.standing_room_m(margin_m=0.35, height_m=START_HEIGHT_M).tolist())
+    x_m, y_m, z_m = dice.choice(layout.standing_room_m(margin_m=START_MARGIN_M).tolist())
     return Pose(x_m + dice.within(0.1), y_m + dice.within(0.1), z_m, dice.within(180), START_PITCH_DEG)

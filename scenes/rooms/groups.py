@@ -7,37 +7,37 @@ from scenes.rooms.category import Category
 from scenes.rooms.dice import Dice
 from scenes.rooms.furniture import bathroom, decor, electronics, hangings, kitchen, seating, storage, tables
 from scenes.rooms.layout import Layout, Piece
-from scenes.rooms.model import SIDES
+from scenes.rooms.model import SIDES, Model
 
 
 def fitted_kitchen(layout: Layout) -> None:
     dice = layout.dice
-    first, second = dice.sample(layout.walls, 2)
     middle = dice.shuffled([kitchen.stove, kitchen.kitchen_sink])
     units = [kitchen.fridge, middle[0], kitchen.kitchen_counter, middle[1]][:: dice.choice(SIDES)]
     style = dice.randbytes(32)
-    pieces = _row(layout, first, units, style) + _row(layout, second, [kitchen.kitchen_counter], style)
-    for piece in pieces:
-        if piece.category is kitchen.stove:
-            layout.add_by(piece, kitchen.range_hood)
-    for piece in pieces:
-        if piece.category is kitchen.kitchen_counter:
-            layout.add_by(piece, storage.wall_cabinet, model=storage.wall_cabinet.build(Dice(style)))
+
+    def matching(category: Category) -> Model:
+        # Every cupboard throws for its width, its body and its handles in that order.
+        return category.build(Dice(style))
+
+    pieces = _row(layout, dice.choice(layout.walls), [(unit, matching(unit)) for unit in units])
+    pieces.append(layout.add(kitchen.kitchen_counter, model=matching(kitchen.kitchen_counter)))
+    for below, above in [
+        (kitchen.stove, kitchen.range_hood),
+        (kitchen.kitchen_counter, storage.wall_cabinet),
+    ]:
+        for piece in pieces:
+            if piece and piece.category is below:
+                layout.add_by(piece, above, model=matching(above))
 
 
-def _row(layout: Layout, wall: Block, categories: Sequence[Category], style: bytes) -> list[Piece]:
-    """Side by side. Designs that start with the same throws of the dice get the same finishes."""
-    models = [category.build(Dice(style)) for category in categories]
-    widths_m = [model.size_m[0] + 0.006 for model in models]
-    for _ in range(10):
-        left_m = layout.dice.within((wall.size_m[0] - sum(widths_m)) / 2) - sum(widths_m) / 2
-        pieces = [
-            layout.add_along(wall, category, model, left_m + sum(widths_m[:index]) + widths_m[index] / 2)
-            for index, (category, model) in enumerate(zip(categories, models, strict=True))
-        ]
-        if any(pieces):
-            return [piece for piece in pieces if piece]
-    return []
+def _row(layout: Layout, wall: Block, units: Sequence[tuple[Category, Model]]) -> list[Piece | None]:
+    widths_m = [model.size_m[0] + 0.006 for _, model in units]
+    left_m = layout.dice.within((wall.size_m[0] - sum(widths_m)) / 2) - sum(widths_m) / 2
+    return [
+        layout.add_along(wall, category, model, left_m + sum(widths_m[:index]) + widths_m[index] / 2)
+        for index, (category, model) in enumerate(units)
+    ]
 
 
 def dining_set(layout: Layout) -> None:

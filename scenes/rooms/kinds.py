@@ -36,7 +36,7 @@ _DRY_WALLS = (finishes.paint, finishes.wallpaper)
 KINDS = (
     Kind(
         name="kitchen",
-        side_m=(4.4, 6.4),
+        side_m=(4.4, 5.7),
         floors=(finishes.floor_tiles, finishes.floorboards),
         walls=(finishes.paint, finishes.wall_tiles),
         groups=(groups.fitted_kitchen, groups.dining_set),
@@ -51,23 +51,23 @@ KINDS = (
     ),
     Kind(
         name="living_room",
-        side_m=(4.6, 7.2),
+        side_m=(4.2, 6.0),
         floors=_DRY_FLOORS,
         walls=_DRY_WALLS,
         groups=(groups.lounge,),
         essentials=_categories("sofa coffee_table television"),
         furniture=_categories("door window bookcase rug cabinet remote_control"),
         extras=_categories("""
-            side_table ottoman floor_lamp table_lamp house_plant house_plant cactus vase vase candle candle
-            photo_frame photo_frame trophy speaker speaker book book book newspaper laptop cell_phone mug
-            bowl wine_glass wine_bottle teapot tissue_box eyeglasses cushion guitar painting painting mirror
-            window wall_clock wall_shelf light_switch power_outlet radiator cardboard_box electric_fan chair
-            bench
+            armchair side_table ottoman floor_lamp table_lamp house_plant house_plant cactus vase vase
+            candle candle photo_frame photo_frame trophy speaker speaker book book book newspaper laptop
+            cell_phone mug bowl wine_glass wine_bottle teapot tissue_box eyeglasses cushion guitar painting
+            painting mirror window wall_clock wall_shelf light_switch power_outlet radiator cardboard_box
+            electric_fan chair bench
         """),
     ),
     Kind(
         name="bedroom",
-        side_m=(4.2, 6.2),
+        side_m=(3.9, 5.5),
         floors=_DRY_FLOORS,
         walls=_DRY_WALLS,
         groups=(groups.sleeping_corner, groups.writing_desk),
@@ -83,22 +83,23 @@ KINDS = (
     ),
     Kind(
         name="bathroom",
-        side_m=(3.5, 5.0),
+        side_m=(3.3, 4.6),
         floors=(finishes.floor_tiles,),
         walls=(finishes.wall_tiles,),
         groups=(groups.bath, groups.washstand, groups.lavatory),
         essentials=_categories("bathtub bathroom_vanity toilet"),
         furniture=_categories("door washing_machine cabinet wall_shelf towel towel"),
         extras=_categories("""
-            sink towel window wall_shelf laundry_basket trash_can stool bucket plunger bathroom_scale
-            bath_mat house_plant cactus soap_dispenser soap_dispenser shampoo_bottle shampoo_bottle
-            spray_bottle toothbrush toothbrush comb hair_dryer tissue_box rubber_duck scissors candle candle
-            vase painting mirror wall_clock light_switch power_outlet radiator side_table
+            pedestal_sink towel window wall_shelf laundry_basket trash_can stool bucket plunger
+            bathroom_scale bath_mat house_plant cactus soap_dispenser soap_dispenser shampoo_bottle
+            shampoo_bottle spray_bottle toothbrush toothbrush comb hair_dryer tissue_box rubber_duck
+            scissors candle candle vase painting mirror wall_clock light_switch power_outlet radiator
+            side_table
         """),
     ),
     Kind(
         name="office",
-        side_m=(4.2, 6.8),
+        side_m=(3.8, 5.5),
         floors=_DRY_FLOORS,
         walls=_DRY_WALLS,
         groups=(groups.workstation, groups.workstation),

@@ -9,8 +9,9 @@ import numpy as np
 
 from scenes.camera import Floats, Vector
 from scenes.geometry import Surface
+from scenes.room import START_HEIGHT_M
 from scenes.rooms.block import Block
-from scenes.rooms.category import AgainstWall, Category, Hung, InOpen, On
+from scenes.rooms.category import AgainstWall, Category, Hung, InOpen, NearWall, On, Spot
 from scenes.rooms.dice import Dice
 from scenes.rooms.model import Model
 
@@ -70,11 +71,7 @@ class Layout:
         model = model or category.build(self.dice)
         if isinstance(spot, On):
             return self._first_free(category, model, self._on_ledges(model, spot, hosts))
-        blocks = (
-            self._in_open(model, spot) if isinstance(spot, InOpen) else self._at_any_wall(model, spot)
-            for _ in range(_TRIES)
-        )
-        return self._first_free(category, model, ((block, None) for block in blocks))
+        return self._first_free(category, model, ((self._anywhere(model, spot), None) for _ in range(_TRIES)))
 
     def add_along(self, wall: Block, category: Category, model: Model, along_m: float) -> Piece | None:
         """`along_m` runs to the right from the middle of the wall."""
@@ -121,24 +118,29 @@ class Layout:
     def along_m(wall: Block, piece: Piece) -> float:
         return float(wall.to_own(np.array(piece.block.base_m))[0])
 
-    def standing_room_m(self, *, margin_m: float, height_m: float) -> Floats:
-        """A grid of points, `height_m` up, over floor that is `margin_m` from every wall and object."""
+    def standing_room_m(self, *, margin_m: float) -> Floats:
+        """A grid of points at eye height over floor that is `margin_m` from every wall and object."""
         across_m, along_m = (
             np.arange(margin_m, side - margin_m, 0.2) - side / 2 for side in self.space.size_m[:2]
         )
-        points_m = self.space.to_room([(x, y, height_m) for x in across_m for y in along_m])
+        points_m = self.space.to_room([(x, y, START_HEIGHT_M) for x in across_m for y in along_m])
         for piece in self.pieces:
             if not piece.is_walkable:
                 points_m = points_m[~piece.block.covers(points_m, margin_m)]
         return points_m
 
-    def _at_wall(self, wall: Block, model: Model, spot: object, along_m: float) -> Block:
-        hung = isinstance(spot, Hung)
-        height_m = self.dice.uniform(spot.lowest_m, spot.highest_m) if isinstance(spot, Hung) else 0
-        out_m = model.size_m[1] / 2 + (0 if hung else _FROM_WALL_M)
-        return wall.neighbour((along_m, -out_m, height_m), model.size_m)
+    def _at_wall(self, wall: Block, model: Model, spot: Spot, along_m: float) -> Block:
+        height_m, gap_m, turn_deg = 0.0, _FROM_WALL_M, 0.0
+        if isinstance(spot, Hung):
+            height_m, gap_m = self.dice.uniform(spot.lowest_m, spot.highest_m), 0.0
+        elif isinstance(spot, NearWall):
+            gap_m, turn_deg = self.dice.uniform(0.03, 0.3), self.dice.within(spot.turn_deg)
+        out_m = gap_m + _half_extents_m(model.size_m, turn_deg)[1]
+        return wall.neighbour((along_m, -out_m, height_m), model.size_m, turn_deg)
 
-    def _at_any_wall(self, model: Model, spot: AgainstWall | Hung) -> Block:
+    def _anywhere(self, model: Model, spot: Spot) -> Block:
+        if isinstance(spot, InOpen):
+            return self._in_open(model, spot)
         wall = self.dice.choice(self.walls)
         return self._at_wall(wall, model, spot, self.dice.within((wall.size_m[0] - model.size_m[0]) / 2))
 
@@ -162,7 +164,7 @@ class Layout:
             turn_deg = self.dice.within(spot.turn_deg)
             half_width_m, half_depth_m = _half_extents_m(model.size_m, turn_deg)
             spare_x_m, spare_y_m = ledge.size_m[0] / 2 - half_width_m, ledge.size_m[1] / 2 - half_depth_m
-            too_high_to_see = host.block.base_m[2] + ledge.center_m[2] > 1.35
+            too_high_to_see = host.block.base_m[2] + ledge.center_m[2] > START_HEIGHT_M - 0.1
             if min(spare_x_m, spare_y_m, ledge.size_m[2] - model.size_m[2]) < 0:
                 continue
             if too_high_to_see and model.size_m[2] < 0.1:

@@ -1,5 +1,6 @@
 """Pictures for flat faces: paintings, screens, dials, covers and labels."""
 
+import itertools
 import math
 from collections.abc import Sequence
 
@@ -34,6 +35,9 @@ class _Canvas:
 
     def polygon(self, color: str, *coordinates: float) -> None:
         self._draw.polygon(self._px(coordinates), color)
+
+    def diamond(self, color: str, x: float, y: float, reach: float) -> None:
+        self.polygon(color, x - reach, y, x, y - reach, x + reach, y, x, y + reach)
 
     def line(self, color: str, width: float, *coordinates: float) -> None:
         self._draw.line(self._px(coordinates), color, round(width * _SIZE_PX / 100))
@@ -116,6 +120,14 @@ def buttons(columns: int, rows: int, colors: Sequence[str], *, space_bar: bool =
 
 def _towards(hour: float, reach: float) -> tuple[float, float]:
     return 50 + reach * math.sin(hour * math.pi / 6), 50 - reach * math.cos(hour * math.pi / 6)
+
+
+def burners() -> Material:
+    canvas = _Canvas("#c3c6ca")
+    for x, y, radius in [(26, 27, 17), (74, 27, 21), (26, 73, 21), (74, 73, 17)]:
+        for turn in range(7):
+            canvas.disc("#6d7076" if turn % 2 else _INK, x, y, radius * (1 - turn / 8))
+    return canvas.material()
 
 
 def gauge() -> Material:
@@ -202,6 +214,12 @@ def medallion(dice: Dice) -> Material:
     for along in range(9, 92, 6):
         for x, y in [(along, 9), (along, 91), (9, along), (91, along)]:
             canvas.disc(cream, x, y, 1.3)
+    motif = dice.choice(("diamond", "rosette", "lattice"))
+    if motif == "lattice":
+        for x, y in itertools.product(range(26, 75, 16), repeat=2):
+            canvas.diamond(cream, x, y, 7)
+            canvas.diamond(border, x, y, 4)
+        return canvas.material()
     for reach, color in [(30, cream), (26, border), (15, cream), (9, field)]:
-        canvas.polygon(color, 50 - reach, 50, 50, 50 - reach, 50 + reach, 50, 50, 50 + reach)
+        (canvas.diamond if motif == "diamond" else canvas.disc)(color, 50, 50, reach)
     return canvas.material()

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenes.camera import Floats
-from scenes.room import START_HEIGHT_M
 from scenes.rooms.category import On
 from scenes.rooms.layout import Layout, Piece
 
@@ -20,7 +19,7 @@ _MARKS = np.vstack([(_CORNERS - 0.5) * (0.7, 0.7, 0.4), (0, 0, 0)]) + np.array([
 
 def hidden_pieces(layout: Layout) -> list[Piece]:
     """Those that are not in clear view from two places, well apart, where a person could stand."""
-    eyes_m = layout.standing_room_m(margin_m=0.2, height_m=START_HEIGHT_M)
+    eyes_m = layout.standing_room_m(margin_m=0.2)
     boxes_m = [_part_boxes_m(piece) for piece in layout.pieces]
     owners = np.repeat(np.arange(len(boxes_m)), [len(boxes) for boxes in boxes_m])
     all_boxes_m = np.concatenate(boxes_m)

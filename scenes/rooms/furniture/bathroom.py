@@ -49,7 +49,7 @@ def bathtub(parts: Parts, dice: Dice) -> None:
 
 
 @category(AgainstWall(), spread=0.1)
-def sink(parts: Parts, dice: Dice) -> None:
+def pedestal_sink(parts: Parts, dice: Dice) -> None:
     parts.lathe(
         shaded(PORCELAIN, 0.85), [(0, 0), (0.13, 0), (0.08, 0.08), (0.07, 0.5), (0.1, 0.7)], (0, 0.05, 0)
     )

@@ -1,7 +1,7 @@
 """Things that people leave about: reading, stationery, toys and sports gear."""
 
 from scenes.rooms import finishes, prints
-from scenes.rooms.category import AgainstWall, InOpen, On, category
+from scenes.rooms.category import InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import around, centers
@@ -87,7 +87,7 @@ def teddy_bear(parts: Parts, dice: Dice) -> None:
         parts.ball(pale, (0.02, 0.008, 0.022), (side * 0.076, -0.117, 0.034), (0, 0, side * 22))
 
 
-@category(InOpen(0.05), spread=0.1)
+@category(InOpen(), spread=0.1)
 def basketball(parts: Parts, dice: Dice) -> None:
     ball = Parts()
     ball.ball(tinted("#d9691f"), 0.12, (0, 0, 0))
@@ -96,7 +96,7 @@ def basketball(parts: Parts, dice: Dice) -> None:
     parts.attach(ball, (0, 0, 0), (dice.within(90), dice.within(90), 0))
 
 
-@category(InOpen(0.05))
+@category(InOpen())
 def dumbbell(parts: Parts, dice: Dice) -> None:
     weights = dice.choice((BLACK, finishes.plastic(dice)))
     parts.cylinder(STEEL, 0.014, 0.32, (-0.16, 0, 0), RIGHTWARD)
@@ -105,7 +105,7 @@ def dumbbell(parts: Parts, dice: Dice) -> None:
             parts.cylinder(weights, radius, 0.03, (side * x - 0.015, 0, 0), RIGHTWARD)
 
 
-@category(InOpen(0.05))
+@category(NearWall(60))
 def backpack(parts: Parts, dice: Dice) -> None:
     canvas = finishes.plastic(dice)
     parts.box(canvas, (0.3, 0.18, 0.42), soft=0.08)
@@ -120,7 +120,7 @@ def backpack(parts: Parts, dice: Dice) -> None:
         parts.box(shaded(canvas, 0.6), (0.04, 0.1, 0.13), (side * 0.15, 0, 0.05), soft=0.018)
 
 
-@category(AgainstWall(0.3), spread=0.12)
+@category(NearWall(25), spread=0.12)
 def guitar(parts: Parts, dice: Dice) -> None:
     top, dark, body = tinted(dice.choice(("#dba95f", "#b5602a", "#e2bf84"))), finishes.BARK, Parts()
     for radius, z, depth in [(0.185, 0.185, 0.09), (0.14, 0.38, 0.088)]:

@@ -2,7 +2,7 @@
 
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, textures
-from scenes.rooms.category import InOpen, On, category
+from scenes.rooms.category import InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BARK, BRASS, LEAF, WHITE, glowing, shaded, tinted
 from scenes.rooms.furniture.joinery import around, ear, frame, leaf
@@ -20,7 +20,7 @@ def _lampshade(parts: Parts, dice: Dice, radius: float, z: float) -> None:
     parts.ball(glowing(WHITE), 0.03, (0, 0, z + 0.05))
 
 
-@category(InOpen(0.03), spread=0.12)
+@category(NearWall(), spread=0.12)
 def floor_lamp(parts: Parts, dice: Dice) -> None:
     stand, height = finishes.metal(dice), dice.uniform(1.15, 1.5)
     if dice.chance(0.35):
@@ -74,7 +74,7 @@ def _greens(dice: Dice) -> tuple[Material, Material]:
     return green, shaded(green, 0.6)
 
 
-@category(InOpen(0.03), spread=0.25)
+@category(NearWall(), spread=0.25)
 def house_plant(parts: Parts, dice: Dice) -> None:
     soil, greens = _flowerpot(parts, dice, 0.15), _greens(dice)
     trunk, width = dice.uniform(0.15, 0.75), dice.uniform(0.06, 0.16)

@@ -2,7 +2,7 @@
 
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints
-from scenes.rooms.category import InOpen, On, category
+from scenes.rooms.category import NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, BRIGHT_COLORS, CHARCOAL, DARK_GLASS, STEEL, WHITE, shaded
 from scenes.rooms.furniture.joinery import around
@@ -59,11 +59,14 @@ def keyboard(parts: Parts, dice: Dice) -> None:
 
 @category(On(Use.DESK, 30), spread=0.15)
 def computer_mouse(parts: Parts, dice: Dice) -> None:
-    body = finishes.casing(dice)
-    parts.lathe(body, [(0, 0), (0.032, 0), (0.032, 0.012), (0.022, 0.029), (0, 0.036)], stretch=(1, 1.75, 1))
-    parts.tube(BLACK, 0.0012, [(0, 0, 0.036), (0, 0.0385, 0.029), (0, 0.056, 0.012)])
-    parts.tube(BLACK, 0.0012, [(-0.022, 0, 0.029), (0, 0, 0.036), (0.022, 0, 0.029)])
-    parts.ball(BLACK, (0.004, 0.01, 0.008), (0, 0.026, 0.03))
+    body = dice.choice((WHITE, STEEL, finishes.plastic(dice)))
+    dome = [(0.032, 0.01), (0.029, 0.021), (0.02, 0.031), (0, 0.036)]
+    parts.lathe(BLACK, [(0, 0), (0.03, 0), dome[0]], stretch=(1, 1.75, 1))
+    parts.lathe(body, dome, stretch=(1, 1.75, 1))
+    for x, y in [(-1, 0), (1, 0), (0, 1.75)]:
+        parts.tube(BLACK, 0.0014, [(x * radius, y * radius, z) for radius, z in dome])
+    parts.ball(BLACK, (0.005, 0.011, 0.008), (0, 0.026, 0.032))
+    parts.bend(BLACK, 0.002, (0, 0.05, 0.008), (0, 0.08, 0.002), (0.025, 0.09, 0.002), (0.02, 0.12, 0.002))
 
 
 @category(On(_TO_HAND | Use.DINING), spread=0.15)
@@ -114,7 +117,7 @@ def speaker(parts: Parts, dice: Dice) -> None:
 @category(On(Use.DESK | Use.SIDE | Use.BED))
 def headphones(parts: Parts, dice: Dice) -> None:
     shell = finishes.casing(dice)
-    parts.bend(BLACK, 0.01, (-0.075, 0, 0.04), (-0.1, 0.14, 0.005), (0.1, 0.14, 0.005), (0.075, 0, 0.04))
+    parts.bend(BLACK, 0.01, (-0.075, 0, 0.04), (-0.11, 0.16, 0.06), (0.11, 0.16, 0.06), (0.075, 0, 0.04))
     for side in SIDES:
         parts.ball(shell, (0.022, 0.044, 0.042), (side * 0.066, -0.015, 0.044))
         parts.ring(BLACK, 0.032, 0.024, (side * 0.046, -0.015, 0.044), (0, 90, 0))
@@ -131,7 +134,7 @@ def alarm_clock(parts: Parts, dice: Dice) -> None:
         parts.tube(STEEL, 0.005, [(side * 0.042, 0, 0), (side * 0.025, 0, 0.025)])
 
 
-@category(InOpen(0.05), spread=0.15)
+@category(NearWall(50), spread=0.15)
 def electric_fan(parts: Parts, dice: Dice) -> None:
     body, blades, height = dice.choice((WHITE, CHARCOAL)), finishes.plastic(dice), dice.uniform(0.65, 1.05)
     parts.lathe(body, [(0, 0), (0.17, 0), (0.16, 0.02), (0.018, 0.05), (0.016, height)], (0, 0.08, 0))

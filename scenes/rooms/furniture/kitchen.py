@@ -6,7 +6,7 @@ from scenes.rooms.category import AgainstWall, Hung, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, CHARCOAL, GLASS, STEEL, shaded, tinted
 from scenes.rooms.furniture.joinery import carcass, centers, doors, drawers, ear, knobs, pull, tap
-from scenes.rooms.model import CORNERS, FACE_UP, FORWARD, SIDES, Parts, Use
+from scenes.rooms.model import FACE_UP, FORWARD, SIDES, Parts, Use
 
 _FRONT = -0.29
 _UNDER_WORKTOP = 0.86
@@ -53,12 +53,8 @@ def stove(parts: Parts, dice: Dice) -> None:
     parts.panel(tinted("#57524c"), (width - 0.2, 0.28), (0, _FRONT - 0.01, 0.42))
     pull(parts, STEEL, (0.07 - width / 2, _FRONT, 0.66), (width / 2 - 0.07, _FRONT, 0.66))
     knobs(parts, BLACK, 5, width - 0.08, (0, _FRONT, 0.8))
-    for x, y in CORNERS:
-        at = (x * width / 4, y * 0.13 - 0.02, 0.892)
-        parts.cylinder(STEEL, 0.1, 0.003, at)
-        for radius in (0.03, 0.058, 0.084):
-            parts.ring(BLACK, radius, 0.016, at)
-    parts.ledge(Use.HOB, (width - 0.04, 0.44), (0, -0.02, 0.9))
+    parts.panel(prints.burners(), (width - 0.04, 0.52), (0, -0.015, 0.895), FACE_UP)
+    parts.ledge(Use.HOB, (width - 0.04, 0.48), (0, -0.02, 0.895))
 
 
 @category(AgainstWall(0.8), spread=0.1)

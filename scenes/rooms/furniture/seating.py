@@ -1,7 +1,7 @@
 """Things to sit and lie on."""
 
 from scenes.rooms import finishes
-from scenes.rooms.category import AgainstWall, InOpen, On, category
+from scenes.rooms.category import AgainstWall, InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded
 from scenes.rooms.furniture.joinery import around, centers, legs, pad
@@ -33,12 +33,12 @@ def sofa(parts: Parts, dice: Dice) -> None:
     _upholstered_seat(parts, dice, width, 2 if width < 2.05 else 3)
 
 
-@category(InOpen(0.1), spread=0.1)
+@category(NearWall(40), spread=0.1)
 def armchair(parts: Parts, dice: Dice) -> None:
     _upholstered_seat(parts, dice, dice.uniform(0.76, 0.95), 1)
 
 
-@category(AgainstWall(0.4), spread=0.1)
+@category(NearWall(30), spread=0.1)
 def chair(parts: Parts, dice: Dice) -> None:
     wood = finishes.joinery(dice)
     width, top = dice.uniform(0.39, 0.46), dice.uniform(0.8, 1.0)
@@ -107,6 +107,10 @@ def bench(parts: Parts, dice: Dice) -> None:
     parts.box(shaded(wood, 0.7), (width - 0.14, 0.28, 0.05), (0, 0, 0.36))
     for y in centers(0.37, 3):
         parts.box(wood, (width, 0.112, 0.03), (0, y, 0.41))
+    for z in (0.56, 0.69):
+        parts.box(wood, (width, 0.022, 0.09), (0, 0.165, z))
+    for side in SIDES:
+        parts.box(shaded(wood, 0.7), (0.05, 0.03, 0.4), (side * (width / 2 - 0.075), 0.19, 0.38))
 
 
 @category(AgainstWall(0.5), spread=0.07)

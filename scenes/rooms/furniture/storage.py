@@ -3,10 +3,10 @@
 from scenes.camera import Vector
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, textures
-from scenes.rooms.category import AgainstWall, Hung, InOpen, category
+from scenes.rooms.category import AgainstWall, Hung, NearWall, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
-from scenes.rooms.furniture.joinery import carcass, centers, doors, drawers, frame, legs
+from scenes.rooms.furniture.joinery import around, carcass, centers, doors, drawers, frame, legs
 from scenes.rooms.model import CORNERS, RIGHTWARD, SIDES, Parts, Use
 
 _FEET = 0.09
@@ -100,12 +100,13 @@ def wall_shelf(parts: Parts, dice: Dice) -> None:
 
 @category(Hung(1.48, 1.55), spread=0.1)
 def wall_cabinet(parts: Parts, dice: Dice) -> None:
-    body, width, height = finishes.joinery(dice), dice.uniform(0.7, 1.1), dice.uniform(0.55, 0.72)
+    width, body, handle = dice.uniform(0.7, 1.1), finishes.joinery(dice), finishes.metal(dice)
+    height = dice.uniform(0.55, 0.72)
     carcass(parts, shaded(body, 0.85), (width, 0.3, height), 0)
-    doors(parts, body, finishes.metal(dice), (width, height), (0, -0.15, 0), grip=0.22)
+    doors(parts, body, handle, (width, height), (0, -0.15, 0), grip=0.22)
 
 
-@category(InOpen(0.05), spread=0.3)
+@category(NearWall(), spread=0.3)
 def cardboard_box(parts: Parts, dice: Dice) -> None:
     card = tinted(dice.choice(("#c29a62", "#b1854f")))
     width, depth, height = dice.uniform(0.3, 0.48), dice.uniform(0.25, 0.35), dice.uniform(0.2, 0.34)
@@ -116,7 +117,7 @@ def cardboard_box(parts: Parts, dice: Dice) -> None:
         parts.panel(prints.buttons(12, 1, ("#ffffff",)), (0.1, 0.06), at, (0, 0, 90 + side * 90))
 
 
-@category(AgainstWall(0.2))
+@category(NearWall())
 def laundry_basket(parts: Parts, dice: Dice) -> None:
     weave, height = (
         tinted(dice.choice(("#d1ae74", "#efece4", "#9a7449")), textures.wicker()),
@@ -131,14 +132,18 @@ def laundry_basket(parts: Parts, dice: Dice) -> None:
         parts.ball(finishes.cloth(dice), (0.11, 0.09, 0.06), at, (dice.within(25), dice.within(25), 0))
 
 
-@category(AgainstWall(0.2))
+@category(NearWall(40))
 def trash_can(parts: Parts, dice: Dice) -> None:
     body, radius, height = finishes.casing(dice), dice.uniform(0.12, 0.16), dice.uniform(0.3, 0.55)
     if dice.chance(0.35):
         parts.vessel(body, [(0.75 * radius, 0), (radius, height)], lining=BLACK)
-        parts.lathe(
-            BLACK, [(radius, height - 0.05), (radius + 0.004, height + 0.003), (radius - 0.006, height)]
-        )
+        parts.ring(BLACK, radius, 0.014, (0, 0, height))
+        parts.cylinder(BLACK, 0.93 * radius, 0.005, (0, 0, height - 0.03))
+        for x, y in around(7, radius / 2):
+            crumpled = (dice.within(90), dice.within(90), 0)
+            parts.box(
+                WHITE, (0.05, 0.055, 0.045), (x, y, height - dice.uniform(0.015, 0.03)), crumpled, soft=0.012
+            )
         return
     parts.cylinder(BLACK, radius + 0.004, 0.03)
     parts.cylinder(body, radius, height)
@@ -147,7 +152,7 @@ def trash_can(parts: Parts, dice: Dice) -> None:
     parts.box(BLACK, (0.08, 0.07, 0.012), (0, -radius - 0.02, 0.02))
 
 
-@category(InOpen(0.05))
+@category(NearWall(60))
 def suitcase(parts: Parts, dice: Dice) -> None:
     shell, height = finishes.plastic(dice), dice.uniform(0.48, 0.62)
     parts.box(shell, (0.4, 0.23, height), (0, 0, 0.045), soft=0.045)

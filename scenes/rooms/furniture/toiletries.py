@@ -1,7 +1,7 @@
 """Small things for washing and cleaning."""
 
 from scenes.rooms import finishes, prints
-from scenes.rooms.category import AgainstWall, InOpen, On, category
+from scenes.rooms.category import NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import centers, leaf
@@ -90,7 +90,7 @@ def rubber_duck(parts: Parts, dice: Dice) -> None:
         parts.ball(BLACK, 0.0045, (-0.039, side * 0.017, 0.082))
 
 
-@category(AgainstWall(0.2))
+@category(NearWall())
 def plunger(parts: Parts, dice: Dice) -> None:
     parts.lathe(
         tinted("#a3291f"), [(0, 0), (0.07, 0), (0.066, 0.035), (0.045, 0.066), (0.018, 0.08), (0.016, 0.1)]
@@ -98,7 +98,7 @@ def plunger(parts: Parts, dice: Dice) -> None:
     parts.cylinder(finishes.wood(dice), 0.012, dice.uniform(0.36, 0.46), (0, 0, 0.08))
 
 
-@category(InOpen(0.05))
+@category(NearWall())
 def bucket(parts: Parts, dice: Dice) -> None:
     body = finishes.plastic(dice)
     parts.vessel(body, [(0.1, 0), (0.135, 0.25)])
@@ -106,7 +106,7 @@ def bucket(parts: Parts, dice: Dice) -> None:
     parts.bend(STEEL, 0.005, (-0.138, 0, 0.23), (-0.14, -0.06, 0.38), (0.14, -0.06, 0.38), (0.138, 0, 0.23))
 
 
-@category(InOpen(0.05), spread=0.15)
+@category(NearWall(25), spread=0.15)
 def bathroom_scale(parts: Parts, dice: Dice) -> None:
     body = finishes.casing(dice)
     parts.box(body, (0.29, 0.31, 0.042), soft=0.018)
