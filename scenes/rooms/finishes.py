@@ -99,7 +99,9 @@ def wall_tiles(dice: Dice) -> Material:
 
 
 def floorboards(dice: Dice) -> Material:
-    return tinted(dice.choice(_WOOD_COLORS[:4] + _WOOD_COLORS[5:]), textures.planks())
+    # Paler or greyer than any furniture, which has no shadow to set it off from the floor.
+    color = dice.choice(("#e3d0b0", "#c4bcb0", "#cfb8a3", "#93897f", "#ebd7a8"))
+    return tinted(color, textures.planks())
 
 
 def floor_tiles(dice: Dice) -> Material:

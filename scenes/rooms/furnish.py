@@ -18,7 +18,7 @@ def furnish(kind: Kind, dice: Dice) -> Layout:
         layout = Layout(Block((0, 0, 0), 0, size_m), dice)
         for group in kind.groups:
             group(layout)
-        if _fill(layout, kind, count) and _is_usable(layout, kind):
+        if _is_usable(layout, kind) and _fill(layout, kind, count) and _is_usable(layout, kind):
             return layout
 
 

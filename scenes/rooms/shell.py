@@ -44,7 +44,7 @@ def light(space: Block, dice: Dice) -> Lighting:
     return Lighting(
         points=(PointLight((x_m + dice.within(0.6), y_m + dice.within(0.6), space.top_m - 0.9), color(1.1)),),
         suns=(
-            Sun((0.62 * east, 0.3 * north, -0.72), color(1.75)),
-            Sun((-0.42 * east, -0.85 * north, 0.32), color(1.2)),
+            Sun((0.62 * east, 0.3 * north, -0.72), color(1.9)),
+            Sun((-0.42 * east, -0.85 * north, 0.32), color(1.35)),
         ),
     )

@@ -40,7 +40,7 @@ def _viewpoints_m(piece: Piece, eyes_m: Floats) -> Floats:
     offsets_m = piece.block.to_own(eyes_m) - (0, 0, piece.block.size_m[2] / 2)
     distances_m = np.linalg.norm(offsets_m, axis=1)
     longest_m = max(piece.block.size_m)
-    suitable = (distances_m > 0.6 * longest_m) & (distances_m < min(1.3 + 4 * longest_m, 3.5))
+    suitable = (distances_m > 0.6 * longest_m) & (distances_m < min(1.15 + 2.5 * longest_m, 3.5))
     spot = piece.category.spot
     if piece.access or (isinstance(spot, On) and spot.turn_deg < 90):
         suitable &= -offsets_m[:, 1] > 0.5 * np.abs(offsets_m[:, 0])

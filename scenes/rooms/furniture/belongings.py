@@ -31,10 +31,10 @@ def newspaper(parts: Parts, dice: Dice) -> None:
 @category(On(Use.DESK | Use.TABLE))
 def pencil(parts: Parts, dice: Dice) -> None:
     for material, outline in [
-        (tinted("#e88b95"), [(0, 0), (0.0055, 0), (0.0055, 0.012)]),
-        (STEEL, [(0.0055, 0.012), (0.0055, 0.022)]),
-        (tinted(dice.choice(("#f2bd1d", "#f2bd1d", "#c8372d"))), [(0.0055, 0.022), (0.0055, 0.16)]),
-        (tinted("#e6c99a"), [(0.0055, 0.16), (0.002, 0.178)]),
+        (tinted("#e88b95"), [(0, 0), (0.0065, 0), (0.0065, 0.012)]),
+        (STEEL, [(0.0065, 0.012), (0.0065, 0.022)]),
+        (tinted(dice.choice(("#f2bd1d", "#f2bd1d", "#c8372d"))), [(0.0065, 0.022), (0.0065, 0.16)]),
+        (tinted("#e6c99a"), [(0.0065, 0.16), (0.002, 0.178)]),
         (BLACK, [(0.002, 0.178), (0, 0.188)]),
     ]:
         parts.lathe(material, outline, turn=RIGHTWARD)
