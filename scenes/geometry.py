@@ -2,12 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field, replace
-from typing import Self
+from typing import Literal, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from scenes.camera import Floats, Vector
+
+Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -16,17 +18,19 @@ class Mesh:
 
     positions: NDArray[np.float32]  # (n, 3)
     normals: NDArray[np.float32]  # (n, 3), unit length
-    uvs: NDArray[np.float32]  # (n, 2), from the texture's top left corner, repeating
+    uvs: NDArray[np.float32]  # (n, 2), from the texture's top left corner
     triangles: NDArray[np.uint32]  # (m, 3)
+    colors: NDArray[np.float32] | None = None  # (n, 3), linear; multiplies the material's
 
 
 @dataclass(frozen=True)
 class Material:
     color: Vector = (1.0, 1.0, 1.0)  # linear
-    texture: bytes | None = None  # an sRGB image file, PNG or JPEG
+    texture: bytes | None = None  # an sRGB image file, PNG or JPEG; multiplies the colour
     roughness: float = 1.0
     metallic: float = 0.0
     emission: Vector = (0.0, 0.0, 0.0)
+    wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # of the texture, along u and v
 
 
 @dataclass(frozen=True, eq=False)

@@ -1,0 +1,1 @@
+"""A rasteriser in Numba. docs/rendering.md describes its passes."""

@@ -1,0 +1,40 @@
+"""What the compiled passes need from Numba.
+
+Meshes and textures are shared between scenes, so a frame cannot be one array, and Numba's typed lists compile
+anew in every process. The passes therefore reach them by address; `CpuRenderer` keeps them alive meanwhile.
+"""
+
+from collections.abc import Callable
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import intrinsic
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+# No fastmath: every operation rounds as IEEE 754 says, whatever the processor. The passes allocate nothing,
+# so they go without reference counts (`_nrt`).
+OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def compiled(function: F) -> F:
+    """For a function that only other compiled functions call."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
+
+
+def inlined(function: F) -> F:
+    """For a small function in a hot loop."""
+    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function))
+
+
+def _view_at(_: Any, address: Any, dtype: Any) -> Any:
+    """`view_at(address, dtype)`: the record at that address, or a pointer to the numbers there."""
+    kind = dtype.dtype if isinstance(dtype.dtype, numba.types.Record) else numba.types.CPointer(dtype.dtype)
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
+        return builder.inttoptr(arguments[0], context.get_value_type(kind))
+
+    return kind(address, dtype), generate
+
+
+view_at: Callable[[Any, Any], Any] = cast(Any, intrinsic)(_view_at)

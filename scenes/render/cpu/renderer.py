@@ -1,0 +1,107 @@
+"""The `cpu` renderer: it rations cores and memory, and hands each frame to the compiled passes."""
+
+import os
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from typing import Any, TypeVar
+
+import numpy as np
+from cachetools import LRUCache
+from numpy.typing import NDArray
+
+from scenes.blobs import Blobs, Digest
+from scenes.camera import Lens, Pose
+from scenes.render.cpu.assets import shape_asset, texture_asset
+from scenes.render.cpu.kernel import render
+from scenes.render.cpu.layout import Layout
+from scenes.render.cpu.records import STRIP, TRIANGLE, VERTEX
+
+T = TypeVar("T")
+
+MEMORY_CAP_BYTES = 1 << 30
+
+
+class _Scratch:
+    """One render's working memory. It is reused, because fresh pages cost more than a pass over them."""
+
+    def __init__(self) -> None:
+        self.triangles, self.strip = np.zeros(2048, TRIANGLE), np.zeros(1, STRIP)
+        self.vertices = np.empty(0, VERTEX)
+        self.numbers, self.nearness = np.empty(0, np.int32), np.empty(0, np.float32)
+
+    def reserve(self, *, vertices: int, pixels: int) -> None:
+        if vertices > len(self.vertices):
+            self.vertices = np.empty(vertices, VERTEX)
+        if pixels > len(self.numbers):
+            self.numbers, self.nearness = np.empty(pixels, np.int32), np.empty(pixels, np.float32)
+
+
+class CpuRenderer:
+    name = "cpu"
+
+    def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
+        self._blobs = blobs
+        self._loaded: LRUCache[object, Any] = LRUCache(memory_cap_bytes, getsizeof=lambda item: item.nbytes)
+        self._loaded_lock = threading.Lock()
+        self._cores = threading.Semaphore(usable_cores())
+        self._idle_scratch = [_Scratch() for _ in range(usable_cores())]
+
+    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+        with self._core() as scratch:
+            rgb = np.empty((lens.height, lens.width, 3), np.uint8)
+            self._render(self._load(Layout, scene), pose, lens, scratch, rgb.reshape(-1))
+            return rgb
+
+    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+        with self._core() as scratch:
+            layout = self._load(Layout, scene)
+            self._render(layout, pose, lens, scratch, np.empty(0, np.uint8))
+            return layout.object_ids(scratch.numbers[: lens.height * lens.width].reshape(lens.height, -1))
+
+    def _render(
+        self, layout: Layout, pose: Pose, lens: Lens, scratch: _Scratch, rgb: NDArray[np.uint8]
+    ) -> None:
+        if min(lens.width, lens.height) < 1:
+            raise ValueError(f"A picture cannot be {lens.width} by {lens.height} pixels.")
+        places, surfaces = layout.surfaces_in_view(pose, lens)
+        parts = [layout.parts[place] for place in places]
+        # These two keep the assets alive while the passes read them, even if the cache drops them.
+        shapes = {digest: self._load(shape_asset, digest) for digest in {part.shape for part in parts}}
+        textures = {d: self._load(texture_asset, d) for d in {part.texture for part in parts if part.texture}}
+        surfaces["mesh"] += np.array([shapes[part.shape].address for part in parts], np.intp)
+        surfaces["texture"] = [textures[part.texture].address if part.texture else 0 for part in parts]
+        scratch.reserve(vertices=layout.max_vertices, pixels=lens.width * lens.height)
+        render(
+            layout.view(pose, lens),
+            surfaces,
+            layout.lights(pose),
+            scratch.vertices,
+            scratch.triangles,
+            scratch.strip,
+            scratch.numbers,
+            scratch.nearness,
+            rgb,
+        )
+
+    @contextmanager
+    def _core(self) -> Iterator[_Scratch]:
+        with self._cores:
+            scratch = self._idle_scratch.pop()
+            try:
+                yield scratch
+            finally:
+                self._idle_scratch.append(scratch)
+
+    def _load(self, loader: Callable[[Blobs, Digest], T], digest: Digest) -> T:
+        with self._loaded_lock:
+            item: T | None = self._loaded.get((loader, digest))
+        if item is None:
+            item = loader(self._blobs, digest)
+            with self._loaded_lock, suppress(ValueError):  # Larger than the cap: used once and dropped.
+                self._loaded[loader, digest] = item
+        return item
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
