@@ -1,0 +1,36 @@
+"""Habitat's `*.scene_instance.json`, which all the official scenes are written in."""
+
+import math
+from typing import Annotated
+
+import msgspec
+
+from scenes.camera import Floats
+from scenes.official.ground_truth import Number, Triple
+from scenes.transforms import axis_turn, quaternion_turn, translation
+
+
+class Instance(msgspec.Struct):
+    template_name: str
+    translation: Triple = (0.0, 0.0, 0.0)
+    rotation: tuple[Number, Number, Number, Number] = (1.0, 0.0, 0.0, 0.0)
+    uniform_scale: Annotated[float, msgspec.Meta(gt=0, le=1e6)] = 1.0
+
+    def __post_init__(self) -> None:
+        if math.hypot(*self.rotation) < 1e-9:
+            raise ValueError(f"the rotation of {self.template_name} is all zeros")
+
+    def to_world(self) -> Floats:
+        """Without the scale, which the reference applies only to articulated objects."""
+        w, x, y, z = self.rotation
+        return y_up_to_z_up() @ translation(self.translation) @ quaternion_turn(w=w, x=x, y=y, z=z)
+
+
+class SceneInstance(msgspec.Struct):
+    stage_instance: Instance
+    object_instances: list[Instance] = []
+    articulated_object_instances: list[Instance] = []
+
+
+def y_up_to_z_up() -> Floats:
+    return axis_turn("x", math.pi / 2)

@@ -1,0 +1,71 @@
+"""The ReplicaCAD apartments, put together as the reference does it."""
+
+from collections import Counter
+from collections.abc import Iterator
+from pathlib import Path, PurePosixPath
+
+import msgspec
+
+from scenes.errors import InputError
+from scenes.files import read_json
+from scenes.geometry import Surface
+from scenes.gltf import load_gltf
+from scenes.lighting import Lighting, PointLight
+from scenes.official.habitat import Instance, SceneInstance, y_up_to_z_up
+from scenes.paths import follow
+from scenes.transforms import scaling
+from scenes.urdf import load_urdf
+
+LAMPS_M = [(-1.1, 2.775, 2.3), (-0.5, -1.44, 2.3), (2.4, -1.6, 2.3), (2.5, -6.1, 2.3), (3.14, 3.24, 3.0)]
+
+
+class _ObjectConfig(msgspec.Struct):
+    render_asset: str
+
+
+class Apartment:
+    lighting = Lighting(points=tuple(PointLight(position, (2.0, 1.6, 1.0)) for position in LAMPS_M))
+
+    def __init__(self, scene_file: Path, dataset: Path) -> None:
+        self._file, self._dataset = scene_file, dataset
+        self._assets = dataset / "assets/scene_datasets/replica_cad_dataset"
+        self._scene = scene = read_json(scene_file, SceneInstance)
+        self._rigid = {f"{item.template_name}-{n}": item for n, item in enumerate(scene.object_instances)}
+        self._articulated = dict(_numbered_by_template(scene.articulated_object_instances))
+
+    def stage(self) -> list[Surface]:
+        path = self._asset(f"stages/{_short_name(self._scene.stage_instance)}.glb")
+        return [surface.moved(y_up_to_z_up()) for surface in load_gltf(path, root=self._dataset)]
+
+    def object(self, object_id: str) -> list[Surface]:
+        if item := self._rigid.get(object_id):
+            config = self._asset(f"configs/objects/{_short_name(item)}.object_config.json")
+            path = follow(read_json(config, _ObjectConfig).render_asset, source=config, root=self._dataset)
+            surfaces, transform = load_gltf(path, root=self._dataset), item.to_world()
+        elif item := self._articulated.get(object_id):
+            surfaces = load_urdf(self._find_urdf(_short_name(item)), root=self._dataset)
+            transform = item.to_world() @ scaling(*[item.uniform_scale] * 3)
+        else:
+            raise InputError(f"{self._file} has no object {object_id}, which the ground truth lists.")
+        return [surface.moved(transform) for surface in surfaces]
+
+    def _asset(self, relative: str) -> Path:
+        return follow(relative, source=self._file, root=self._dataset, start=self._assets)
+
+    def _find_urdf(self, name: str) -> Path:
+        """Its folder's name cannot be told from its own."""
+        for path in sorted(self._assets.glob("urdf/*/*.urdf")):
+            if path.stem == name:
+                return path
+        raise InputError(f"{self._file} needs {name}.urdf, which is in no folder of {self._assets / 'urdf'}.")
+
+
+def _short_name(item: Instance) -> str:
+    return PurePosixPath(item.template_name).name
+
+
+def _numbered_by_template(items: list[Instance]) -> Iterator[tuple[str, Instance]]:
+    earlier: Counter[str] = Counter()
+    for item in items:
+        yield f"{item.template_name}-{earlier[item.template_name]}", item
+        earlier[item.template_name] += 1
