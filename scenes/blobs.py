@@ -1,7 +1,10 @@
 """Content-addressed storage: tasks, meshes, textures and pictures are each kept once, by hash."""
 
 import hashlib
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
 from scenes.files import write_atomically
@@ -26,6 +29,16 @@ class Blobs:
 
     def get(self, digest: Digest) -> bytes:
         return self._path(digest).read_bytes()
+
+    @contextmanager
+    def staging(self) -> Iterator["Blobs"]:
+        """A store whose blobs join this one if the block succeeds, and vanish if it fails."""
+        self.root.mkdir(parents=True, exist_ok=True)
+        with TemporaryDirectory(dir=self.root, prefix=".staging-") as folder:
+            yield Blobs(Path(folder))
+            for path in Path(folder).glob("*/*"):
+                (final := self._path(path.name)).parent.mkdir(exist_ok=True)
+                path.replace(final)
 
     def _path(self, digest: Digest) -> Path:
         return self.root / digest[:2] / digest

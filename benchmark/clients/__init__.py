@@ -1,0 +1,1 @@
+"""Model clients: thin adapters for each API format over one guarded HTTP client."""

@@ -1,0 +1,82 @@
+"""Reading JSON from strangers, where any field may be missing, null or of the wrong type."""
+
+import json
+import math
+from collections.abc import Callable
+from io import StringIO
+from typing import Any
+
+from benchmark.dialogue import Json
+
+MAX_DEPTH = 64
+MAX_COUNT = 10**9
+
+
+def as_object(value: Any) -> Json:
+    return value if isinstance(value, dict) else {}
+
+
+def as_objects(value: Any) -> list[Json]:
+    return [item for item in value if isinstance(item, dict)] if isinstance(value, list) else []
+
+
+def as_text(value: Any) -> str:
+    return value if isinstance(value, str) else ""
+
+
+def as_count(value: Any) -> int | None:
+    return int(value) if type(value) in (int, float) and 0 <= value <= MAX_COUNT else None
+
+
+def first_object(value: Any) -> Json:
+    return next(iter(as_objects(value)), {})
+
+
+def dump(value: Any) -> str:
+    """Compact and ASCII, so that NULs and half surrogates pass through any store unharmed."""
+    return json.dumps(value, separators=(",", ":"), default=StringIO.getvalue)
+
+
+def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:
+    """A copy that any JSON library can take, with `edit` applied to its text. ValueError if too deep."""
+    if depth > MAX_DEPTH:
+        raise ValueError(f"nested more than {MAX_DEPTH} deep")
+    if isinstance(value, dict):
+        return {edit(key): tidy(item, edit, depth + 1) for key, item in value.items()}
+    if isinstance(value, list):
+        return [tidy(item, edit, depth + 1) for item in value]
+    if isinstance(value, str | StringIO):
+        return edit(value if isinstance(value, str) else value.getvalue())
+    return None if isinstance(value, float) and not math.isfinite(value) else value
+
+
+def read_arguments(written: Any) -> Json | None:
+    """A call's arguments, given as an object, as its JSON or not at all. None if they are broken."""
+    if isinstance(written, str):
+        try:
+            parsed = json.loads(written.strip() or "{}")
+            written = tidy(parsed)
+        except (ValueError, RecursionError):
+            return None
+        if written != parsed:  # NaN or an infinity
+            return None
+    return written if isinstance(written, dict) else {} if written is None else None
+
+
+def replayable_arguments(written: Any) -> str:
+    """The model's own text where that is a JSON object; servers refuse a history with anything else."""
+    arguments = read_arguments(written)
+    return written if arguments and isinstance(written, str) else dump(arguments or {})
+
+
+def append_text(into: Json, key: str, piece: str) -> None:
+    """Grow a streamed string in linear time. `dump` and `tidy` turn the buffer into text."""
+    if not isinstance(buffer := into.get(key), StringIO):
+        buffer = into[key] = StringIO(as_text(buffer), newline="")
+        buffer.seek(0, 2)
+    buffer.write(piece)
+
+
+def printable(text: str, limit: int) -> str:
+    """One line, safe for a terminal, a log and a database column."""
+    return " ".join("".join(c if c.isprintable() else " " for c in text[: 4 * limit]).split())[:limit]

@@ -1,0 +1,137 @@
+"""A model behind an endpoint: the conversation so far, and asking until a reply comes."""
+
+import json
+import random
+import re
+from collections.abc import Callable, Collection
+from dataclasses import dataclass
+
+from benchmark.brake import Brake
+from benchmark.clients.diagnosis import Refusal, diagnose, embedded_error
+from benchmark.clients.endpoint import Endpoint, without_query
+from benchmark.clients.formats import FORMATS
+from benchmark.clients.formats.base import NO_CACHE_MARKERS, NO_STREAM, CallIds
+from benchmark.clients.history import History
+from benchmark.clients.loose_json import as_object, as_text, printable
+from benchmark.clients.transport import Answer, Transport
+from benchmark.dialogue import Briefing, Ending, Prompt, Receipt, Reply
+from benchmark.faults import EpisodeOverError, NeedsOwnerError
+from benchmark.prices import Prices, cost_usd
+
+MAX_HISTORY_BYTES = 16 << 20
+
+
+@dataclass(frozen=True, slots=True)
+class Patience:
+    """The defaults ride out about four minutes of failures."""
+
+    attempts: int = 10
+    first_wait_s: float = 1.0
+    longest_wait_s: float = 60.0
+    longest_retry_after_s: float = 900.0
+
+    def wait_s(self, failures: int) -> float:
+        return min(self.first_wait_s * 2.0 ** (failures - 1), self.longest_wait_s) * random.uniform(0.8, 1.2)
+
+
+PATIENT = Patience()
+
+
+class EndpointModel:
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        briefing: Briefing,
+        transport: Transport,
+        *,
+        brake: Brake,
+        prices: Prices | None = None,
+        patience: Patience = PATIENT,
+        adjustments: Collection[str] = (),
+        before_retry: Callable[[], None] = lambda: None,
+    ) -> None:
+        self._endpoint, self._briefing, self._transport = endpoint, briefing, transport
+        self._brake, self._prices, self._patience = brake, prices, patience
+        self._adjustments, self._before_retry = set(adjustments), before_retry
+        self._format = FORMATS[endpoint.api](endpoint)
+        self._history, self._call_ids = History(), CallIds()
+
+    def show(self, prompt: Prompt) -> None:
+        if not self._briefing.keeps_history:
+            self._history = History()
+        if not self._history.size_bytes:
+            self._history.extend(self._format.preamble(self._briefing))
+        messages = self._format.prompt(prompt)
+        marked = self._format.marked(messages[-1]) if self._briefing.keeps_history else None
+        self._history.extend(messages, last_marked=marked)
+
+    def accept(self, receipt: Receipt) -> Reply:
+        reply, echo = self._format.read(json.loads(receipt.body), self._call_ids)
+        self._history.extend(echo)
+        self._adjustments.update(receipt.adjustments)
+        return reply
+
+    def ask(self, turn: int) -> Receipt:
+        if self._history.size_bytes > MAX_HISTORY_BYTES:
+            raise EpisodeOverError(Ending.OVER_LIMIT, f"The history passed {MAX_HISTORY_BYTES >> 20} MB.")
+        failures = 0
+        while True:
+            self._brake.check()
+            stream = NO_STREAM not in self._adjustments
+            answer = self._transport.send(self._request(), turn=turn, stream=stream)
+            if receipt := self._receipt(answer):
+                return receipt
+            self._transport.discard()
+            refusal, url = diagnose(answer), without_query(self._format.url(stream=stream))
+            reason = refusal.explain(url)
+            if refusal.ending:
+                raise EpisodeOverError(refusal.ending, reason)
+            if self._adjust(refusal, url):
+                continue
+            failures += 1
+            self._brake.wait(self._wait_s(refusal, reason, failures))
+            self._before_retry()
+
+    def _request(self) -> bytes:
+        settings = self._format.settings(self._briefing, self._adjustments)
+        markers = NO_CACHE_MARKERS not in self._adjustments
+        return self._history.request(settings, self._format.history_key, markers=markers)
+
+    def _receipt(self, answer: Answer) -> Receipt | None:
+        if answer.trouble or not 200 <= answer.status < 300:
+            return None
+        body = as_object(json.loads(answer.body))
+        if embedded_error(body) or not self._format.is_reply(body):
+            return None
+        usage = self._format.usage(body)
+        return Receipt(
+            id=answer.id,
+            body=answer.body,
+            seconds=answer.seconds,
+            request_id=printable(answer.request_id or as_text(body.get("id") or body.get("responseId")), 200),
+            model=printable(as_text(body.get("model") or body.get("modelVersion")), 200),
+            usage=usage,
+            cost_usd=cost_usd(usage, self._endpoint, self._prices) if usage else None,
+            adjustments=tuple(sorted(self._adjustments)),
+        )
+
+    def _adjust(self, refusal: Refusal, url: str) -> bool:
+        """Drop or rename one optional part of the request that the endpoint objects to."""
+        if refusal.status not in (400, 404, 422, 501):
+            return False
+        evidence = url.rpartition("/")[2] if refusal.status == 404 else refusal.said
+        for adjustment, objection in self._format.adjustments.items():
+            if adjustment not in self._adjustments and re.search(objection, evidence, re.IGNORECASE):
+                self._adjustments.add(adjustment)
+                return True
+        return False
+
+    def _wait_s(self, refusal: Refusal, reason: str, failures: int) -> float:
+        if not refusal.transient:
+            raise NeedsOwnerError(reason)
+        if failures >= self._patience.attempts:
+            raise NeedsOwnerError(f"Gave up after {failures} tries. {reason}")
+        asked_s = refusal.retry_after_s or 0.0
+        if asked_s > self._patience.longest_retry_after_s:
+            raise NeedsOwnerError(f"The endpoint asks for a wait of {asked_s / 60:,.0f} minutes. {reason}")
+        return max(asked_s, self._patience.wait_s(failures))

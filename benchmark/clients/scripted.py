@@ -1,0 +1,31 @@
+import json
+from collections.abc import Sequence
+from uuid import uuid4
+
+from benchmark.clients.formats.base import CallIds
+from benchmark.clients.formats.chat import read_completion
+from benchmark.clients.loose_json import dump
+from benchmark.dialogue import Call, Json, Prompt, Receipt, Reply, Usage
+from benchmark.track import Script
+
+
+class ScriptedModel:
+    """A baseline in a model's seat. Its replies are recorded as chat completions, and cost nothing."""
+
+    def __init__(self, script: Script) -> None:
+        self._script, self._call_ids = script, CallIds()
+        self._next: Sequence[Call] | str | None = None
+
+    def show(self, prompt: Prompt) -> None:
+        self._next = next(self._script) if self._next is None else self._script.send(prompt)
+
+    def ask(self, turn: int) -> Receipt:
+        message: Json = {"role": "assistant", "content": self._next}
+        if not isinstance(self._next, str):
+            functions = [{"name": call.name, "arguments": dump(call.arguments)} for call in self._next or ()]
+            message |= {"content": None, "tool_calls": [{"function": function} for function in functions]}
+        body = dump({"choices": [{"message": message}]})
+        return Receipt(id=uuid4().hex, body=body, seconds=0.0, usage=Usage(0, 0), cost_usd=0.0)
+
+    def accept(self, receipt: Receipt) -> Reply:
+        return read_completion(json.loads(receipt.body), self._call_ids)[0]

@@ -1,0 +1,111 @@
+"""What passes between an environment and a model, in no particular API's shape."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any, TypeAlias
+
+import msgspec
+
+Json: TypeAlias = dict[str, Any]
+
+
+class Ending(StrEnum):
+    FINISHED = "finished"
+    OUT_OF_TURNS = "out_of_turns"
+    IDLE = "idle"
+    CONTEXT_OVERFLOW = "context_overflow"
+    CONTENT_FILTER = "content_filter"
+    OVER_LIMIT = "over_limit"
+    ENDPOINT_FAILED = "endpoint_failed"
+
+
+@dataclass(frozen=True, slots=True)
+class Tool:
+    name: str
+    kind: str
+    description: str
+    parameters: Json
+
+
+@dataclass(frozen=True, slots=True)
+class Briefing:
+    """What a model is told once. Without `keeps_history`, each prompt is sent alone."""
+
+    instructions: str
+    tools: Sequence[Tool] = ()
+    keeps_history: bool = True
+
+
+@dataclass(frozen=True, slots=True)
+class Call:
+    name: str
+    arguments: Json | None  # None when what the model wrote is not a JSON object
+    id: str = ""
+
+
+@dataclass(frozen=True, slots=True)
+class Result:
+    call: Call
+    value: Json
+
+    @property
+    def refused(self) -> bool:
+        return "error" in self.value
+
+    def record(self) -> Json:
+        return {"tool": self.call.name, "result": self.value}
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """A picture that is not drawn yet, because a replay need not draw it."""
+
+    name: str
+    draw: Callable[[], bytes]
+
+
+@dataclass(frozen=True, slots=True)
+class Cue:
+    """What an environment says next, apart from tool results."""
+
+    text: str = ""
+    views: Sequence[View] = ()
+
+
+@dataclass(frozen=True, slots=True)
+class Prompt:
+    results: Sequence[Result]
+    text: str
+    pictures: dict[str, bytes]  # JPEGs by name
+
+
+class Usage(msgspec.Struct, frozen=True):
+    """Input includes cache reads and writes, and output includes reasoning. None is "not reported"."""
+
+    input_tokens: int
+    output_tokens: int
+    cached_input_tokens: int | None = None
+    reasoning_output_tokens: int | None = None
+    cache_write_tokens: int = 0
+    cache_write_1h_tokens: int = 0  # the part of the writes that is kept for an hour
+
+
+@dataclass(frozen=True, slots=True)
+class Reply:
+    text: str
+    calls: Sequence[Call]
+    ending: Ending | None = None  # set when the provider cut the conversation off for good
+
+
+class Receipt(msgspec.Struct, frozen=True):
+    """One reply as it was received, and what it cost."""
+
+    id: str
+    body: str  # JSON in the API's own shape; a streamed reply is joined into that shape
+    seconds: float
+    request_id: str = ""
+    model: str = ""
+    usage: Usage | None = None
+    cost_usd: float | None = None
+    adjustments: tuple[str, ...] = ()  # how the request was changed to suit the endpoint

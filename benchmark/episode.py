@@ -1,0 +1,103 @@
+"""The episode loop. An episode's state is its recorded replies, replayed through its environment."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import count
+from typing import Protocol
+
+from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Prompt, Receipt, Reply, Result
+from benchmark.faults import EpisodeOverError
+
+MAX_CALLS_PER_REPLY = 512
+MAX_CALLS_PER_EPISODE = 5_000
+
+
+class Environment(Protocol):
+    """One task in play. It is deterministic: the same replies always lead to the same state."""
+
+    @property
+    def briefing(self) -> Briefing: ...
+
+    def opening(self) -> Cue: ...
+
+    def execute(self, call: Call) -> Json:
+        """A refused call changes nothing and returns {"error": why}."""
+
+    def respond(self, reply: Reply) -> Cue | Ending:
+        """Close the turn, after its calls have been executed."""
+
+    def answer(self) -> Json:
+        """All that a scorer needs, as things stand."""
+
+
+class Model(Protocol):
+    def show(self, prompt: Prompt) -> None: ...
+
+    def ask(self, turn: int) -> Receipt:
+        """Get a new reply, which may cost money. The conversation is left as it is."""
+
+    def accept(self, receipt: Receipt) -> Reply:
+        """Add a reply, new or recorded, to the conversation."""
+
+
+class TurnLog(Protocol):
+    def receipts(self) -> Sequence[Receipt]:
+        """The replies recorded so far, from turn 0."""
+
+    def picture(self, name: str) -> bytes | None: ...
+
+    def save_prompt(self, turn: int, prompt: Prompt) -> None:
+        """Called before the prompt is sent. Its results belong to the turn before."""
+
+    def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
+        """Returns the reply that stands for this turn, which is the first that anyone saved."""
+
+
+@dataclass(frozen=True, slots=True)
+class Outcome:
+    ending: Ending
+    reason: str
+    answer: Json
+    turns: int
+    last_results: Sequence[Result]  # of the last turn; no prompt has carried them to the log
+
+
+def play(environment: Environment, model: Model, log: TurnLog) -> Outcome:
+    """Play to the end, asking the model only for the turns that the log lacks."""
+    recorded = log.receipts()
+    cue, calls_made = environment.opening(), 0
+    results: list[Result] = []
+
+    def ended(ending: Ending, turns: int, reason: str = "") -> Outcome:
+        return Outcome(ending, reason, environment.answer(), turns, results)
+
+    for turn in count():
+        prompt = Prompt(results, cue.text, {v.name: log.picture(v.name) or v.draw() for v in cue.views})
+        model.show(prompt)
+        if turn < len(recorded):
+            receipt = recorded[turn]
+        else:
+            log.save_prompt(turn, prompt)
+            try:
+                receipt = log.save_reply(turn, model.ask(turn))
+            except EpisodeOverError as fault:
+                return ended(fault.ending, turn, str(fault))
+        reply = model.accept(receipt)
+        allowed = reply.calls[: MAX_CALLS_PER_EPISODE - calls_made]
+        results = [Result(call, _execute(environment, call, index)) for index, call in enumerate(allowed)]
+        calls_made += len(reply.calls)
+        response = environment.respond(reply)
+        if reply.ending and response is not Ending.FINISHED:
+            return ended(reply.ending, turn + 1, "The provider cut the conversation off.")
+        if isinstance(response, Ending):
+            return ended(response, turn + 1)
+        if calls_made > MAX_CALLS_PER_EPISODE:
+            return ended(Ending.OVER_LIMIT, turn + 1, f"More than {MAX_CALLS_PER_EPISODE:,} tool calls.")
+        cue = response
+    raise AssertionError("count() does not end")
+
+
+def _execute(environment: Environment, call: Call, index: int) -> Json:
+    if index >= MAX_CALLS_PER_REPLY:
+        return {"error": f"Not run: a reply may hold at most {MAX_CALLS_PER_REPLY} calls."}
+    return environment.execute(call)

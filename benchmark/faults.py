@@ -1,0 +1,19 @@
+"""Whose fault it is decides what happens. Any other exception is ours."""
+
+from benchmark.dialogue import Ending
+
+
+class EpisodeOverError(Exception):
+    """This episode cannot go on. It ends and keeps what it submitted."""
+
+    def __init__(self, ending: Ending, reason: str) -> None:
+        super().__init__(reason)
+        self.ending = ending
+
+
+class NeedsOwnerError(Exception):
+    """The run's owner must change something. The run pauses, and resumes from the same turn."""
+
+
+class StoppedError(Exception):
+    """The episode was told to stop here. Nothing is wrong with it, and it can be resumed."""

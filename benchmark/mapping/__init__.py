@@ -1,0 +1,1 @@
+"""SpatialScout: explore a room and say where its objects are."""

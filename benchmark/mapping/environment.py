@@ -1,0 +1,70 @@
+"""The rules of a mapping episode: budgets, nudges, reminders and endings."""
+
+from functools import partial
+
+from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
+from benchmark.mapping import prompts
+from benchmark.mapping.survey import LENS, Survey
+from benchmark.mapping.tools import TOOLS, RefusedError, read_call
+from benchmark.track import Budgets
+from scenes.camera import Pose
+from scenes.render import Renderer
+from scenes.room import Room
+
+MAX_IDLE_REPLIES = 3
+REMIND_AT_REPLIES_LEFT = (10, 3)
+
+
+class MappingEnvironment:
+    def __init__(self, room: Room, renderer: Renderer, budgets: Budgets) -> None:
+        self.briefing = Briefing(prompts.instructions(budgets), TOOLS)
+        self.survey = Survey(room, max_pictures=budgets.max_pictures)
+        self._renderer = renderer
+        self._replies_left = budgets.max_turns
+        self._idle_replies = 0
+        self._frames_shown = 0
+        self._asked_to_finish = False
+        self._last_call_finished = False
+
+    def opening(self) -> Cue:
+        return Cue(prompts.OPENING, self.new_views())
+
+    def execute(self, call: Call) -> Json:
+        try:
+            result = self.survey.run(read_call(call))
+        except RefusedError as refusal:
+            result = {"error": str(refusal)}
+        self._last_call_finished = "finished" in result
+        self._asked_to_finish |= self._last_call_finished
+        return result
+
+    def respond(self, reply: Reply) -> Cue | Ending:
+        self._replies_left -= 1
+        self._idle_replies = 0 if reply.calls else self._idle_replies + 1
+        if self._asked_to_finish:
+            return Ending.FINISHED
+        if self._idle_replies == MAX_IDLE_REPLIES:
+            return Ending.IDLE
+        if self._replies_left == 0:
+            return Ending.OUT_OF_TURNS
+        notes = []
+        if not reply.calls:
+            notes.append(prompts.nudge(len(self.survey.predictions), len(self.survey.room.targets)))
+        if self._replies_left in REMIND_AT_REPLIES_LEFT:
+            notes.append(prompts.reminder(self._replies_left))
+        return Cue(" ".join(notes), self.new_views())
+
+    def answer(self) -> Json:
+        # "Finished" follows the reference's rule, so that finished-only scores compare with the paper's.
+        return {"predictions": dict(self.survey.predictions), "finished": self._last_call_finished}
+
+    def new_views(self) -> list[View]:
+        frames = list(self.survey.frames.items())[self._frames_shown :]
+        self._frames_shown += len(frames)
+        return [View(name, partial(self._draw, pose)) for name, pose in frames]
+
+    def _draw(self, pose: Pose) -> bytes:
+        from scenes.render.pictures import to_jpeg  # OpenCV is slow to load, and only players draw.
+
+        rgb = self._renderer.draw(self.survey.room.scene, pose, LENS)
+        return to_jpeg(rgb, size_px=prompts.PICTURE_SIZE_PX)

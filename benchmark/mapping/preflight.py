@@ -1,0 +1,52 @@
+"""Two requests that prove an endpoint can play: one that wants a tool call, then one with every picture."""
+
+from contextlib import suppress
+from functools import cache
+
+from benchmark.dialogue import Call, Cue, Ending, Json, Reply
+from benchmark.mapping import tools
+from benchmark.mapping.environment import MappingEnvironment
+from benchmark.track import Budgets
+from scenes.blobs import Blobs
+from scenes.render import Renderer
+from scenes.room import Room
+
+# Every split's seeds are HMACs, so none is this one.
+SEED = bytes(32)
+TURN_BETWEEN_PICTURES = tools.RotateCamera(yaw_deg=37.0, pitch_deg=0.0)
+FULL_LOAD = "These pictures check that you can be sent as many as the task allows. Call finish_mapping."
+
+
+@cache
+def _room(blobs: Blobs) -> Room:
+    from scenes.rooms import generate_room
+
+    return generate_room(seed=SEED, name="preflight", index=0, blobs=blobs)
+
+
+class MappingPreflight:
+    def __init__(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> None:
+        self._episode = MappingEnvironment(_room(blobs), renderer, budgets)
+        self.briefing = self._episode.briefing
+        self._called_a_tool = False
+
+    def opening(self) -> Cue:
+        return self._episode.opening()
+
+    def execute(self, call: Call) -> Json:
+        return self._episode.execute(call)
+
+    def respond(self, reply: Reply) -> Cue | Ending:
+        if self._called_a_tool:
+            return Ending.FINISHED
+        if not reply.calls:
+            return self._episode.respond(reply)
+        self._called_a_tool = True
+        with suppress(tools.RefusedError):  # at the picture budget
+            while True:
+                self._episode.survey.run(TURN_BETWEEN_PICTURES)
+                self._episode.survey.run(tools.CaptureImage())
+        return Cue(FULL_LOAD, self._episode.new_views())
+
+    def answer(self) -> Json:
+        return {}

@@ -1,0 +1,76 @@
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+
+from benchmark.dialogue import Json, Usage
+from benchmark.episode import Environment
+from benchmark.mapping import files
+from benchmark.mapping.baselines import BASELINES
+from benchmark.mapping.environment import MappingEnvironment
+from benchmark.mapping.preflight import MappingPreflight
+from benchmark.mapping.scoring import METRICS, SCORERS
+from benchmark.metrics import Metric
+from benchmark.track import Baseline, Budgets, Scorer, TaskSource
+from scenes.blobs import Blobs
+from scenes.official import open_dataset
+from scenes.render import Renderer
+from scenes.room import Room
+
+# Round figures behind the estimate of cost; docs/endpoints.md says where they come from.
+OPENING_TOKENS = 3_500
+PICTURE_TOKENS = 200
+RESULT_TOKENS_PER_TURN = 400
+REPLY_TOKENS = 800
+
+
+class MappingTrack:
+    name = "mapping"
+    title = "SpatialScout"
+    summary = (
+        "A model gets one picture of a room, a camera that it can move, and a list of objects. "
+        "It has 100 replies to say where each object is, in metres."
+    )
+    protocol_version = 1
+    task_type = Room
+    budgets = Budgets(max_turns=100, max_pictures=100)
+    metrics: Sequence[Metric] = METRICS
+    headline = METRICS[0]
+    scorers: Mapping[str, Scorer[Room]] = SCORERS
+    default_scorer = "official"
+    baselines: Mapping[str, Baseline[Room]] = BASELINES
+    scores_file_stem = "eight_metrics"
+
+    def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[Room]:
+        dataset = open_dataset(folder)
+        return TaskSource(dataset.names, lambda name: dataset.load_room(name, blobs), scorer="official")
+
+    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs) -> TaskSource[Room]:
+        from scenes.rooms import generate_room  # slow to load, and seldom needed
+
+        indices = {f"room_{index:03d}": index for index in range(len(seeds))}
+
+        def generate(name: str) -> Room:
+            return generate_room(seed=seeds[indices[name]], name=name, index=indices[name], blobs=blobs)
+
+        return TaskSource(list(indices), generate, scorer="interchangeable")
+
+    def scene_of(self, task: Room) -> str:
+        return task.scene
+
+    def environment(self, task: Room, renderer: Renderer, budgets: Budgets) -> Environment:
+        return MappingEnvironment(task, renderer, budgets)
+
+    def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
+        return MappingPreflight(blobs, renderer, budgets)
+
+    def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
+        def history_tokens(turn: int) -> int:
+            pictures = min(turn + 1, budgets.max_pictures)
+            return OPENING_TOKENS + pictures * PICTURE_TOKENS + turn * (RESULT_TOKENS_PER_TURN + REPLY_TOKENS)
+
+        return [Usage(history_tokens(turn), REPLY_TOKENS) for turn in range(budgets.max_turns)]
+
+    def write_episode(self, folder: Path, task: Room, answer: Json | None) -> None:
+        files.write_episode(folder, task, answer)
+
+    def read_episodes(self, run: Path) -> Sequence[tuple[Room, Json | None]]:
+        return files.read_episodes(run)

@@ -1,0 +1,60 @@
+"""From each episode's sums to a run's scores."""
+
+import math
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from benchmark.dialogue import Json
+
+Pooling: TypeAlias = Literal["macro", "micro"]
+POOLINGS: tuple[Pooling, ...] = ("macro", "micro")
+
+
+class Tally(msgspec.Struct, frozen=True):
+    """One episode as a scorer sees it. Every metric is a ratio of two of its sums."""
+
+    finished: bool
+    sums: dict[str, float]
+
+
+@dataclass(frozen=True, slots=True)
+class Metric:
+    key: str
+    label: str
+    numerator: str
+    denominator: str
+    unit: Literal["share", "m"] = "share"
+    higher_is_better: bool = True
+    pooling: Pooling = "macro"  # the one that is shown and ranked by default
+    worst: float = 0.0  # its value where there is nothing to divide by, as in a missing episode
+
+    def pooled(self, tallies: Sequence[Tally], pooling: Pooling) -> float | None:
+        """None when there are no episodes: a mean of nothing is not 0."""
+        if not tallies:
+            return None
+        if pooling == "micro":
+            return self._ratio(tallies)
+        return math.fsum(self._ratio([tally]) for tally in tallies) / len(tallies)
+
+    def display(self, value: float | None) -> str:
+        if value is None:
+            return "\N{EN DASH}"
+        return f"{value:.2%}" if self.unit == "share" else f"{value:.2f} {self.unit}"
+
+    def _ratio(self, tallies: Sequence[Tally]) -> float:
+        below = math.fsum(tally.sums[self.denominator] for tally in tallies)
+        return math.fsum(tally.sums[self.numerator] for tally in tallies) / below if below else self.worst
+
+
+def summarize(metrics: Sequence[Metric], tallies: Sequence[Tally]) -> Json:
+    def summary(chosen: Sequence[Tally]) -> Json:
+        values: Json = {pooling: {m.key: m.pooled(chosen, pooling) for m in metrics} for pooling in POOLINGS}
+        return {"episodes": len(chosen), **values}
+
+    return {
+        "all_episodes": summary(tallies),
+        "finished_only": summary([tally for tally in tallies if tally.finished]),
+    }

@@ -1,0 +1,1 @@
+"""Runs on one machine, kept in the reference's folder layout."""

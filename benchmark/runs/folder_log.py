@@ -1,0 +1,45 @@
+"""An episode's turns as files, each whole or absent."""
+
+from collections.abc import Sequence
+from itertools import count, takewhile
+from pathlib import Path
+
+from benchmark.dialogue import Json, Prompt, Receipt, Result
+from scenes.files import read_json, write_atomically, write_json
+
+
+class FolderLog:
+    def __init__(self, folder: Path) -> None:
+        self._folder = folder
+
+    def receipts(self) -> list[Receipt]:
+        paths = takewhile(Path.exists, (self._turn_file(turn, "reply") for turn in count()))
+        return [read_json(path, Receipt) for path in paths]
+
+    def results(self, turn: int) -> list[Json]:
+        path = self._turn_file(turn, "results")
+        return read_json(path, list[Json]) if path.exists() else []
+
+    def picture(self, name: str) -> bytes | None:
+        path = self._picture_file(name)
+        return path.read_bytes() if path.exists() else None
+
+    def save_prompt(self, turn: int, prompt: Prompt) -> None:
+        for name, jpeg in prompt.pictures.items():
+            write_atomically(self._picture_file(name), jpeg)
+        self.save_results(turn - 1, prompt.results)
+
+    def save_results(self, turn: int, results: Sequence[Result]) -> None:
+        if results:
+            write_json(self._turn_file(turn, "results"), [result.record() for result in results])
+
+    def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
+        # The run folder is locked, so nobody else can have been first.
+        write_json(self._turn_file(turn, "reply"), receipt)
+        return receipt
+
+    def _turn_file(self, turn: int, kind: str) -> Path:
+        return self._folder / "turns" / f"{turn:03d}.{kind}.json"
+
+    def _picture_file(self, name: str) -> Path:
+        return (self._folder / name).with_suffix(".jpg")

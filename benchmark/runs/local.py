@@ -1,0 +1,194 @@
+"""Plays a split into a folder, with the loop that workers use. Running it again resumes it."""
+
+import csv
+import fcntl
+import io
+import os
+from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import ExitStack, closing, contextmanager
+from pathlib import Path
+from uuid import uuid5
+
+from benchmark.brake import Brake
+from benchmark.clients.endpoint import Endpoint
+from benchmark.clients.formats import FORMATS
+from benchmark.clients.model import EndpointModel
+from benchmark.clients.scripted import ScriptedModel
+from benchmark.clients.transport import HttpTransport
+from benchmark.dialogue import Ending, Json
+from benchmark.episode import Model, play
+from benchmark.faults import StoppedError
+from benchmark.metrics import POOLINGS, summarize
+from benchmark.runs.folder_log import FolderLog
+from benchmark.runs.scoring import FolderScores, score_folder
+from benchmark.runs.settings import RunSettings, record_settings
+from benchmark.runs.trace import agent_trace, token_usage
+from benchmark.spending import Spending
+from benchmark.splits import Manifest, Shelf
+from benchmark.track import Budgets
+from benchmark.tracks import TRACKS, choose
+from scenes.errors import InputError
+from scenes.files import read_json, write_atomically, write_json
+from scenes.render import Renderer
+
+
+class LocalRun:
+    """`player` is an endpoint, or the name of a baseline."""
+
+    def __init__(
+        self, shelf: Shelf, manifest: Manifest, player: Endpoint | str, out: Path, *, budgets: Budgets
+    ) -> None:
+        self._shelf, self._manifest, self._out, self._budgets = shelf, manifest, out, budgets
+        self._track = TRACKS[manifest.track]
+        self._baseline = (
+            choose(self._track.baselines, player, kind="baseline") if isinstance(player, str) else None
+        )
+        self._endpoint = Endpoint("chat", "http://baseline", player) if isinstance(player, str) else player
+        self._format = choose(FORMATS, self._endpoint.api, kind="API format")(self._endpoint)
+        self._brakes = {name: Brake() for name in manifest.tasks}
+
+    def play(
+        self,
+        renderer: Renderer,
+        *,
+        tasks: Sequence[str],
+        concurrency: int,
+        on_episode: Callable[[str, Json], None] = lambda name, info: None,
+    ) -> FolderScores:
+        """Raises NeedsOwnerError or StoppedError if the run has to be resumed later."""
+        with _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
+            self._id = record_settings(self._out, self._settings()).id
+            # With every task's truth in place from the start, one that was never played still counts as 0.
+            for name in tasks:
+                self._track.write_episode(self._out / name, self._shelf.task(self._manifest, name), None)
+            futures = {pool.submit(self._play_or_stop_all, name, renderer): name for name in tasks}
+            try:
+                for future in as_completed(futures):
+                    if not isinstance(future.exception(), StoppedError):
+                        on_episode(futures[future], future.result())
+            except BaseException:
+                self.stop()
+                raise
+            return self._write_summary({name: future.result() for future, name in futures.items()})
+
+    def stop(self, *, abort: bool = False) -> None:
+        """Replies on their way are waited for and kept, unless `abort`."""
+        for brake in self._brakes.values():
+            brake.abort() if abort else brake.apply()
+
+    def spending(self) -> Spending:
+        return Spending.of(r for name in self._manifest.tasks for r in FolderLog(self._out / name).receipts())
+
+    def _settings(self) -> RunSettings:
+        manifest, endpoint = self._manifest, self._endpoint
+        return RunSettings(
+            split=manifest.slug,
+            split_digest=manifest.digest,
+            track=manifest.track,
+            protocol_version=self._track.protocol_version,
+            scorer=manifest.scorer,
+            budgets=self._budgets,
+            model=endpoint.model,
+            api="baseline" if self._baseline else endpoint.api,
+            reasoning_effort=endpoint.reasoning_effort,
+            extra_body=endpoint.extra_body,
+        )
+
+    def _play_or_stop_all(self, name: str, renderer: Renderer) -> Json:
+        info_file = self._out / name / "run_info.json"
+        try:
+            if not info_file.exists() or not read_json(info_file, Json).get("ending"):
+                self._brakes[name].check()
+                self._play_episode(name, renderer)
+            return read_json(info_file, Json)
+        except Exception:
+            self.stop()
+            raise
+
+    def _play_episode(self, name: str, renderer: Renderer) -> None:
+        task, log, brake = (
+            self._shelf.task(self._manifest, name),
+            FolderLog(self._out / name),
+            self._brakes[name],
+        )
+        environment = self._track.environment(task, renderer, self._budgets)
+        with ExitStack() as stack:
+            model: Model
+            if self._baseline:
+                model = ScriptedModel(self._baseline.script(task, renderer))
+            else:
+                episode_id = str(uuid5(self._id, name))
+                transport = HttpTransport(self._endpoint, episode_id=episode_id, brake=brake, guard=None)
+                stack.enter_context(closing(transport))
+                model = EndpointModel(self._endpoint, environment.briefing, transport, brake=brake)
+            try:
+                outcome = play(environment, model, log)
+            except Exception as error:
+                if log.receipts():
+                    self._write_episode(name, environment.answer(), None, str(error) or "Stopped.")
+                raise
+        log.save_results(outcome.turns - 1, outcome.last_results)
+        self._write_episode(name, outcome.answer, outcome.ending, outcome.reason)
+
+    def _write_episode(self, name: str, answer: Json, ending: Ending | None, reason: str) -> None:
+        folder, task = self._out / name, self._shelf.task(self._manifest, name)
+        log, tally = FolderLog(folder), self._track.scorers[self._manifest.scorer].tally(task, answer)
+        receipts = log.receipts()
+        self._track.write_episode(folder, task, answer)
+        write_atomically(
+            folder / "agent_trace.jsonl", agent_trace(self._format, receipts, log.results, error=reason)
+        )
+        write_json(folder / "token_usage.json", token_usage(receipts))
+        write_json(folder / "metrics.json", summarize(self._track.metrics, [tally])["all_episodes"]["micro"])
+        if ending is Ending.FINISHED:
+            (folder / "run_error.json").unlink(missing_ok=True)
+        else:
+            write_json(
+                folder / "run_error.json", {"type": ending, "turn": len(receipts), "error": reason or ending}
+            )
+        info = {
+            "model": self._endpoint.model,
+            "scene": name,
+            "api_mode": self._endpoint.api,
+            "reasoning_effort": self._endpoint.reasoning_effort,
+            "max_turns": self._budgets.max_turns,
+            "max_pictures": self._budgets.max_pictures,
+            "turns": len(receipts),
+            "ending": ending,
+            "reason": reason,
+        }
+        write_json(folder / "run_info.json", info)  # last, because its ending marks the episode complete
+
+    def _write_summary(self, infos: dict[str, Json]) -> FolderScores:
+        result, stem = score_folder(self._out), self._track.scores_file_stem
+        write_json(self._out / "batch_summary.json", {"usage": self.spending().report(), "episodes": infos})
+        write_json(self._out / f"{stem}.json", result.scores)
+        table = io.StringIO()
+        csv.writer(table).writerows(
+            [
+                ["scope", "pooling", "episodes", *(metric.key for metric in self._track.metrics)],
+                *(
+                    [scope, pooling, summary["episodes"], *summary[pooling].values()]
+                    for scope, summary in result.scores.items()
+                    for pooling in POOLINGS
+                ),
+            ]
+        )
+        write_atomically(self._out / f"{stem}.csv", table.getvalue().encode())
+        return result
+
+
+@contextmanager
+def _locked(out: Path) -> Iterator[None]:
+    """Two runs in one folder would pay for every turn twice."""
+    out.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(out, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError(f"Another run is writing to {out}.") from None
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,56 @@
+"""An episode's turns in the reference's agent_trace.jsonl and token_usage.json."""
+
+import json
+from collections.abc import Callable, Sequence
+
+from benchmark.clients.formats.base import CallIds, Format
+from benchmark.clients.loose_json import dump
+from benchmark.dialogue import Json, Receipt
+from benchmark.spending import TOKEN_KINDS, Spending
+
+
+def agent_trace(
+    api: Format, receipts: Sequence[Receipt], results_of: Callable[[int], Sequence[Json]], *, error: str = ""
+) -> bytes:
+    ids, lines = CallIds(), []
+    for turn, receipt in enumerate(receipts):
+        reply, echo = api.read(json.loads(receipt.body), ids)
+        facts = {"turn": turn, "api_seconds": receipt.seconds, "usage": _usage(receipt)}
+        lines += [facts | api.trace_fields(echo, reply), *results_of(turn)]
+    if error:
+        lines.append({"turn": len(receipts), "error": error})
+    return "".join(dump(line) + "\n" for line in lines).encode()
+
+
+def token_usage(receipts: Sequence[Receipt]) -> Json:
+    spending = Spending.of(receipts)
+    report = spending.report()
+    return {
+        "request_count": spending.replies,
+        "requests_with_usage": spending.replies - spending.replies_without_usage,
+        "requests_without_usage": spending.replies_without_usage,
+        "usage_complete": not spending.replies_without_usage,
+        **_with_total({kind: report[kind] for kind in TOKEN_KINDS}),
+        "cost_usd": spending.cost_usd,
+        "turns": [
+            {
+                "turn": turn,
+                "usage": _usage(r),
+                "cost_usd": r.cost_usd,
+                "request_id": r.request_id,
+                "model": r.model,
+            }
+            for turn, r in enumerate(receipts)
+        ],
+    }
+
+
+def _usage(receipt: Receipt) -> Json | None:
+    return (
+        _with_total({kind: getattr(receipt.usage, kind) for kind in TOKEN_KINDS}) if receipt.usage else None
+    )
+
+
+def _with_total(tokens: Json) -> Json:
+    known = tokens["input_tokens"] is not None
+    return tokens | {"total_tokens": tokens["input_tokens"] + tokens["output_tokens"] if known else None}

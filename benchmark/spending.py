@@ -1,0 +1,50 @@
+from collections.abc import Iterable
+from functools import reduce
+from typing import Self
+
+import msgspec
+
+from benchmark.dialogue import Json, Receipt
+
+TOKEN_KINDS = ("input_tokens", "output_tokens", "cached_input_tokens", "reasoning_output_tokens")
+
+
+class Spending(msgspec.Struct, frozen=True):
+    """A running total over replies. What a reply did not report stays unknown, never zero."""
+
+    replies: int = 0
+    replies_without_usage: int = 0
+    replies_without_cost: int = 0
+    known_tokens: dict[str, int] = {}
+    known_cost_usd: float = 0.0
+
+    @classmethod
+    def of(cls, receipts: Iterable[Receipt]) -> Self:
+        return reduce(cls.plus, receipts, cls())
+
+    def plus(self, receipt: Receipt) -> Self:
+        tokens = dict(self.known_tokens)
+        for kind in TOKEN_KINDS:
+            if (reported := getattr(receipt.usage, kind, None)) is not None:
+                tokens[kind] = tokens.get(kind, 0) + reported
+        return type(self)(
+            replies=self.replies + 1,
+            replies_without_usage=self.replies_without_usage + (receipt.usage is None),
+            replies_without_cost=self.replies_without_cost + (receipt.cost_usd is None),
+            known_tokens=tokens,
+            known_cost_usd=self.known_cost_usd + (receipt.cost_usd or 0.0),
+        )
+
+    @property
+    def cost_usd(self) -> float | None:
+        return None if self.replies_without_cost else self.known_cost_usd
+
+    def report(self) -> Json:
+        tokens = {} if self.replies_without_usage else self.known_tokens
+        return {
+            "replies": self.replies,
+            "replies_without_usage": self.replies_without_usage,
+            **{kind: tokens.get(kind) for kind in TOKEN_KINDS},
+            "cost_usd": self.cost_usd,
+            "cost_usd_at_least": self.known_cost_usd or self.cost_usd,
+        }

@@ -1,0 +1,102 @@
+"""A split is a manifest that lists task files by hash. The site's database only indexes these."""
+
+import hmac
+import re
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from benchmark.track import TaskSource, Track
+from benchmark.tracks import TRACKS, choose
+from scenes.blobs import Blobs, Digest, digest_of
+from scenes.errors import InputError
+from scenes.files import read_json, write_atomically
+
+TaskT = TypeVar("TaskT")
+SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    slug: str
+    track: str
+    protocol_version: int
+    scorer: str
+    hidden: bool
+    tasks: dict[str, Digest]  # by name, in the order of play
+    format: int = 1
+
+    @property
+    def digest(self) -> Digest:
+        return digest_of(msgspec.json.encode(self))
+
+
+def task_seeds(seed: bytes, count: int) -> list[bytes]:
+    """Knowing one task's seed says nothing about the split's, or about another task's."""
+    return [hmac.digest(seed, index.to_bytes(4), "sha256") for index in range(count)]
+
+
+def load_task(track: Track[TaskT], blobs: Blobs, digest: Digest) -> TaskT:
+    return msgspec.json.decode(blobs.get(digest), type=track.task_type)
+
+
+class Shelf:
+    """The splits under one home folder."""
+
+    def __init__(self, home: Path) -> None:
+        self.blobs = Blobs(home / "blobs")
+        self._folder = home / "splits"
+
+    def slugs(self) -> list[str]:
+        return sorted(path.stem for path in self._folder.glob("*.json"))
+
+    def manifest(self, slug: str) -> Manifest:
+        if slug not in (slugs := self.slugs()):
+            known = f"Choose from: {', '.join(slugs)}." if slugs else "There are none yet."
+            raise InputError(
+                f"There is no split named {slug!r} in {self._folder}. {known} "
+                "`scout scenes generate` and `scout scenes import` add one."
+            )
+        return read_json(self._folder / f"{slug}.json", Manifest)
+
+    def add(
+        self,
+        slug: str,
+        track: Track[Any],
+        source: Callable[[Blobs], TaskSource[Any]],
+        *,
+        scorer: str | None = None,
+        hidden: bool = False,
+        progress: Callable[[Sequence[str]], Iterable[str]] = iter,
+    ) -> Manifest:
+        """A split is added whole, or leaves no files. Adding the same one again is fine."""
+        if not SLUG.fullmatch(slug):
+            raise InputError(f"{slug!r} cannot name a split: use up to 50 of a-z, 0-9, - and _.")
+        if scorer:
+            choose(track.scorers, scorer, kind="scorer")
+        with self.blobs.staging() as staged:
+            tasks = source(staged)
+            if not tasks.names:
+                raise InputError("A split needs at least one task, and there are none.")
+            digests = {
+                name: staged.put(msgspec.json.encode(tasks.load(name))) for name in progress(tasks.names)
+            }
+            manifest = Manifest(
+                slug, track.name, track.protocol_version, scorer or tasks.scorer, hidden, digests
+            )
+            self._refuse_change(manifest)
+        with suppress(FileExistsError):
+            write_atomically(self._folder / f"{slug}.json", msgspec.json.encode(manifest), replace=False)
+        self._refuse_change(manifest)
+        return manifest
+
+    def _refuse_change(self, manifest: Manifest) -> None:
+        if manifest.slug in self.slugs() and self.manifest(manifest.slug) != manifest:
+            raise InputError(
+                f"Another split is named {manifest.slug!r}, and a split never changes. Use a new name."
+            )
+
+    def task(self, manifest: Manifest, name: str) -> Any:
+        return load_task(TRACKS[manifest.track], self.blobs, choose(manifest.tasks, name, kind="task"))

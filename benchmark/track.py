@@ -1,0 +1,81 @@
+"""What a kind of test supplies. The queue, ranking and run folders know tracks only through this."""
+
+from collections.abc import Callable, Generator, Mapping, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Generic, Protocol, TypeAlias, TypeVar
+
+import msgspec
+
+from benchmark.dialogue import Call, Json, Prompt, Usage
+from benchmark.episode import Environment
+from benchmark.metrics import Metric, Tally
+from scenes.blobs import Blobs
+from scenes.render import Renderer
+
+TaskT = TypeVar("TaskT")
+
+Script: TypeAlias = Generator[Sequence[Call] | str, Prompt, None]
+"""A baseline in play: it yields each reply, as calls or as text, and is sent the prompt that follows."""
+
+
+class Budgets(msgspec.Struct, frozen=True):
+    max_turns: int
+    max_pictures: int
+
+
+@dataclass(frozen=True)
+class Scorer(Generic[TaskT]):
+    version: int
+    tally: Callable[[TaskT, Json | None], Tally]  # a missing episode has no answer, and scores the worst
+
+
+@dataclass(frozen=True)
+class Baseline(Generic[TaskT]):
+    title: str
+    script: Callable[[TaskT, Renderer], Script]
+    reads_truth: bool = False
+
+
+@dataclass(frozen=True)
+class TaskSource(Generic[TaskT]):
+    """Tasks that are made or loaded one at a time, and the scorer that suits them."""
+
+    names: Sequence[str]
+    load: Callable[[str], TaskT]
+    scorer: str
+
+
+class Track(Protocol[TaskT]):
+    name: str
+    title: str
+    summary: str
+    protocol_version: int
+    task_type: type[TaskT]
+    budgets: Budgets
+    metrics: Sequence[Metric]
+    headline: Metric
+    scorers: Mapping[str, Scorer[TaskT]]
+    default_scorer: str
+    baselines: Mapping[str, Baseline[TaskT]]
+    scores_file_stem: str  # of the JSON and CSV files at the top of a run folder
+
+    def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[TaskT]: ...
+
+    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs) -> TaskSource[TaskT]: ...
+
+    def scene_of(self, task: TaskT) -> str: ...
+
+    def environment(self, task: TaskT, renderer: Renderer, budgets: Budgets) -> Environment: ...
+
+    def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
+        """A short episode on a task of no split. It ends as finished if the endpoint can play this track."""
+
+    def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
+        """Each turn of an episode that uses its whole budget, with no caching, for estimates of cost."""
+
+    def write_episode(self, folder: Path, task: TaskT, answer: Json | None) -> None:
+        """The truth and the answer, in the files that this field's tools read."""
+
+    def read_episodes(self, run: Path) -> Sequence[tuple[TaskT, Json | None]]:
+        """The inverse of `write_episode`, for each episode in a run folder."""

@@ -1,0 +1,16 @@
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+from benchmark.mapping.track import MappingTrack
+from benchmark.track import Track
+from scenes.errors import InputError
+
+T = TypeVar("T")
+
+TRACKS: Mapping[str, Track[Any]] = {"mapping": MappingTrack()}
+
+
+def choose(options: Mapping[str, T], name: str, *, kind: str) -> T:
+    if name not in options:
+        raise InputError(f"There is no {kind} named {name!r}. Choose from: {', '.join(options)}.")
+    return options[name]
