@@ -1,0 +1,26 @@
+import math
+from typing import Any
+
+from django.core.exceptions import RequestDataTooBig
+from django.utils import timezone
+from rest_framework.response import Response
+from rest_framework.views import exception_handler
+
+from leaderboard.errors import ConflictError, QuotaError
+from scenes.errors import InputError
+
+
+def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+    match error:
+        case QuotaError(next_allowed_at=at):
+            wait_s = max(0, math.ceil((at - timezone.now()).total_seconds()))
+            return Response(
+                {"detail": str(error), "next_allowed_at": at}, 429, headers={"Retry-After": str(wait_s)}
+            )
+        case InputError():
+            return Response({"detail": str(error)}, 409 if isinstance(error, ConflictError) else 400)
+        case RequestDataTooBig():
+            return Response({"detail": "The body is larger than this site accepts."}, 413)
+        case RecursionError():
+            return Response({"detail": "The JSON is nested too deeply."}, 400)
+    return exception_handler(error, context)

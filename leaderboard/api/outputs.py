@@ -1,0 +1,184 @@
+"""What the API says."""
+
+from typing import Any
+
+from drf_spectacular.utils import extend_schema_field
+from rest_framework import serializers
+
+from benchmark.dialogue import Json
+from leaderboard.models import Split, Submission, Turn
+from leaderboard.selectors.submissions import cache_warning, sees_details
+
+
+class Plain(serializers.Serializer[Any]):
+    pass
+
+
+def _numbers() -> serializers.DictField:
+    return serializers.DictField(child=serializers.FloatField(allow_null=True))
+
+
+class SummaryOutput(Plain):
+    episodes = serializers.IntegerField()
+    macro = _numbers()
+    micro = _numbers()
+
+
+class ScoresOutput(Plain):
+    """Shares are fractions. A mean over no episodes is null."""
+
+    all_episodes = SummaryOutput()
+    finished_only = SummaryOutput()
+
+    def to_representation(self, instance: Any) -> Any:
+        return instance  # stored in this very shape
+
+
+class MetricOutput(Plain):
+    key = serializers.CharField()
+    title = serializers.CharField(source="label")
+    unit = serializers.CharField()
+    higher_is_better = serializers.BooleanField()
+    pooling = serializers.CharField()
+
+
+class SplitOutput(serializers.ModelSerializer[Split]):
+    track = serializers.CharField(source="track_name")
+    scorer = serializers.CharField(source="current_scoring.scorer")
+    scorer_version = serializers.IntegerField(source="current_scoring.version")
+    headline = serializers.CharField(source="track.headline.key")
+    metrics = MetricOutput(source="track.metrics", many=True)
+
+    class Meta:
+        model = Split
+        fields = (
+            "slug",
+            "track",
+            "hidden",
+            "task_count",
+            "protocol_version",
+            "manifest_digest",
+            "scorer",
+            "scorer_version",
+            "headline",
+            "metrics",
+        )
+
+
+class RowOutput(Plain):
+    rank = serializers.IntegerField(allow_null=True, help_text="null for rows that are never ranked.")
+    id = serializers.UUIDField(source="submission.id")
+    name = serializers.CharField(source="submission.name")
+    owner = serializers.CharField(source="submission.owner", allow_null=True)
+    model = serializers.CharField(source="submission.model")
+    origin = serializers.CharField(source="submission.origin")
+    provider = serializers.CharField(source="submission.provider", allow_blank=True)
+    reasoning_effort = serializers.CharField(source="submission.reasoning_effort", allow_blank=True)
+    max_pictures = serializers.IntegerField(source="submission.max_pictures", allow_null=True)
+    cost_per_task_usd = serializers.FloatField(source="standing.cost_per_task_usd", allow_null=True)
+    price_source = serializers.CharField(source="submission.price_source", allow_blank=True)
+    submitted_at = serializers.DateTimeField(source="standing.submitted_at")
+    scores = ScoresOutput(source="standing.scores")
+
+
+class ProgressOutput(Plain):
+    done = serializers.IntegerField(source="episodes_done")
+    total = serializers.IntegerField(source="split.task_count")
+
+
+class UsageOutput(Plain):
+    """Over every paid reply, the preflight's included. What is unknown is null."""
+
+    replies = serializers.IntegerField()
+    replies_without_usage = serializers.IntegerField()
+    input_tokens = serializers.IntegerField(allow_null=True)
+    output_tokens = serializers.IntegerField(allow_null=True)
+    cached_input_tokens = serializers.IntegerField(allow_null=True)
+    reasoning_output_tokens = serializers.IntegerField(allow_null=True)
+    cost_usd = serializers.FloatField(allow_null=True)
+    cost_usd_at_least = serializers.FloatField(allow_null=True)
+
+
+class EndpointOutput(serializers.ModelSerializer[Submission]):
+    prices = serializers.JSONField(source="own_prices", allow_null=True)
+
+    class Meta:
+        model = Submission
+        fields = (
+            "api",
+            "base_url",
+            "model",
+            "reasoning_effort",
+            "extra_body",
+            "max_pictures",
+            "prices",
+            "adjustments",
+        )
+
+
+class SubmissionOutput(serializers.ModelSerializer[Submission]):
+    split = serializers.CharField()
+    owner = serializers.CharField(allow_null=True)
+    progress = ProgressOutput(source="*")
+    usage = UsageOutput(source="spending.report")
+    scores = ScoresOutput(allow_null=True)
+    endpoint = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
+    warnings = serializers.SerializerMethodField()
+
+    class Meta:
+        model = Submission
+        fields = (
+            *("id", "name", "split", "owner", "public", "origin", "model", "provider", "created_at"),
+            *("status", "reason", "warnings", "progress", "usage", "price_source", "scores"),
+            *("concurrency", "max_cost_usd", "relay", "endpoint"),
+        )
+
+    @extend_schema_field(EndpointOutput(allow_null=True))
+    def get_endpoint(self, submission: Submission) -> Json | None:
+        return (
+            EndpointOutput(submission).data
+            if sees_details(self.context["request"].user, submission)
+            else None
+        )
+
+    def get_warnings(self, submission: Submission) -> list[str]:
+        return list(filter(None, [cache_warning(submission)]))
+
+
+class TurnOutput(serializers.ModelSerializer[Turn]):
+    class Meta:
+        model = Turn
+        fields = (
+            "episode",
+            "number",
+            "played",
+            "received_at",
+            "seconds",
+            "usage",
+            "cost_usd",
+            "request_id",
+            "model",
+            "adjustments",
+        )
+
+
+class EstimateOutput(Plain):
+    """For a run that uses its whole budget. The costs are null where the model has no known price."""
+
+    input_tokens = serializers.IntegerField()
+    output_tokens = serializers.IntegerField()
+    cached_usd = serializers.FloatField(allow_null=True)
+    uncached_usd = serializers.FloatField(allow_null=True)
+
+
+class RelayRequestOutput(Plain):
+    id = serializers.UUIDField()
+    episode = serializers.UUIDField()
+    turn = serializers.IntegerField()
+    stream = serializers.BooleanField()
+    body = serializers.CharField()
+
+
+class RelayOffer(Plain):
+    status = serializers.CharField()
+    request = RelayRequestOutput(allow_null=True)

@@ -1,0 +1,141 @@
+from typing import Any, TypeVar
+from uuid import UUID
+
+from django.db.models import QuerySet
+from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework.decorators import action
+from rest_framework.exceptions import NotAuthenticated, PermissionDenied
+from rest_framework.permissions import IsAuthenticatedOrReadOnly
+from rest_framework.request import Request
+from rest_framework.response import Response
+from rest_framework.serializers import Serializer
+from rest_framework.viewsets import ReadOnlyModelViewSet
+
+from leaderboard.api.inputs import RelayAnswer, RelayPoll, ResumeInput, SubmissionInput
+from leaderboard.api.outputs import RelayOffer, SubmissionOutput, TurnOutput
+from leaderboard.models import Submission, User
+from leaderboard.models.submissions import OPEN
+from leaderboard.selectors.submissions import bill_of, owns, visible_to
+from leaderboard.services import relaying, steering
+from leaderboard.services.submitting import submit_endpoint
+from scenes.errors import InputError
+
+InputT = TypeVar("InputT", bound=Serializer[Any])
+UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
+IDEMPOTENCY_KEY = OpenApiParameter(
+    "Idempotency-Key",
+    location="header",
+    description="A repeat with the same key returns the first submission.",
+)
+
+
+class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
+    queryset = Submission.objects.none()  # tells the schema the model
+    serializer_class = SubmissionOutput
+    permission_classes = (IsAuthenticatedOrReadOnly,)
+    lookup_value_regex = UUID_PATTERN
+
+    def get_queryset(self) -> QuerySet[Submission]:
+        visible = visible_to(self.request.user)
+        if self.action != "list":
+            return visible
+        own = visible.filter(owner=self._user())
+        return own.filter(status__in=OPEN) if self.request.query_params.get("open") == "true" else own
+
+    @extend_schema(parameters=[OpenApiParameter("open", bool, description="Only runs that have not ended.")])
+    def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
+        """Your own submissions, newest first."""
+        return super().list(request, *args, **kwargs)
+
+    @extend_schema(request=SubmissionInput, responses={201: SubmissionOutput}, parameters=[IDEMPOTENCY_KEY])
+    def create(self, request: Request) -> Response:
+        """Queue a run. A worker checks the endpoint first; if that fails, no quota is used."""
+        given, key = self._read(SubmissionInput), request.headers.get("Idempotency-Key", "")
+        if len(key) > 255 or not key.isprintable():
+            raise InputError("An Idempotency-Key is at most 255 printable characters.")
+        submission = submit_endpoint(
+            owner=self._user(),
+            split=given.validated_data["split"],
+            request=given.run_request(),
+            idempotency_key=key,
+        )
+        return self._show(submission.pk, status=201)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, pk: str) -> Response:
+        """Send no more requests. Replies on their way are kept."""
+        steering.pause_run(submission_id=self._own().pk)
+        return self._show(pk)
+
+    @extend_schema(request=ResumeInput)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, pk: str) -> Response:
+        """Go on from the same turn."""
+        steering.resume_run(submission_id=self._own().pk, **self._read(ResumeInput).validated_data)
+        return self._show(pk)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def cancel(self, request: Request, pk: str) -> Response:
+        """End the run for good, without a score, and erase its key."""
+        steering.cancel_run(submission_id=self._own().pk)
+        return self._show(pk)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def publish(self, request: Request, pk: str) -> Response:
+        """Put the run on the leaderboard, now or when it ends."""
+        steering.publish_run(submission_id=self._own().pk)
+        return self._show(pk)
+
+    @extend_schema(responses=TurnOutput(many=True))
+    @action(detail=True)
+    def turns(self, request: Request, pk: str) -> Response:
+        """Every paid reply with its tokens, cost and request id, to check against the provider's bill."""
+        page = self.paginate_queryset(bill_of(self._own()))  # type: ignore[arg-type]
+        return self.get_paginated_response(TurnOutput(page, many=True).data)
+
+    @extend_schema(request=RelayPoll, responses=RelayOffer, operation_id="submissions_relay_poll")
+    @action(detail=True, methods=["post"])
+    def relay(self, request: Request, pk: str) -> Response:
+        """For `scout submit --relay`: the next request to pass on, if there is one."""
+        submission, poll = self._own(), self._read(RelayPoll).validated_data
+        offer = None
+        if found := relaying.next_request(submission, relay_id=poll["relay"], holding=poll["holding"]):
+            body = bytes(found.body).decode()
+            offer = {
+                "id": found.pk,
+                "episode": found.episode_id,
+                "turn": found.turn,
+                "stream": found.stream,
+                "body": body,
+            }
+        return Response({"status": submission.status, "request": offer})
+
+    @extend_schema(request=RelayAnswer, responses={204: None}, operation_id="submissions_relay_answer")
+    @action(detail=True, methods=["post"], url_path=f"relay/(?P<request_id>{UUID_PATTERN})")
+    def relay_answer(self, request: Request, pk: str, request_id: str) -> Response:
+        """For `scout submit --relay`: what the endpoint answered."""
+        relaying.save_answer(
+            self._own(), request_id=UUID(request_id), answer=self._read(RelayAnswer).answer()
+        )
+        return Response(status=204)
+
+    def _user(self) -> User:
+        if not isinstance(user := self.request.user, User):
+            raise NotAuthenticated
+        return user
+
+    def _own(self) -> Submission:
+        if not owns(self._user(), submission := self.get_object()):
+            raise PermissionDenied("Only a run's owner can do this.")
+        return submission
+
+    def _read(self, shape: type[InputT]) -> InputT:
+        given = shape(data=self.request.data)
+        given.is_valid(raise_exception=True)
+        return given
+
+    def _show(self, submission_id: UUID | str, *, status: int = 200) -> Response:
+        return Response(self.get_serializer(self.get_queryset().get(pk=submission_id)).data, status)

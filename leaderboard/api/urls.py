@@ -1,0 +1,25 @@
+from django.http import HttpRequest, JsonResponse
+from django.urls import path, re_path
+from django.views.decorators.csrf import csrf_exempt
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.routers import SimpleRouter
+
+from leaderboard.api.splits import SplitViewSet
+from leaderboard.api.submissions import SubmissionViewSet
+
+
+@csrf_exempt
+def no_such_route(request: HttpRequest) -> JsonResponse:
+    detail = "There is no such route. Routes end in a slash, and /api/v1/schema/ lists them."
+    return JsonResponse({"detail": detail}, status=404)
+
+
+router = SimpleRouter()
+router.register("splits", SplitViewSet, basename="api-split")
+router.register("submissions", SubmissionViewSet, basename="api-submission")
+
+urlpatterns = [
+    *router.urls,
+    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    re_path("", no_such_route),
+]

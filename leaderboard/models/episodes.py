@@ -1,0 +1,128 @@
+from typing import Self
+from uuid import uuid4
+
+import msgspec
+from django.db import models
+from django.utils import timezone
+
+from benchmark.dialogue import Receipt, Usage
+from leaderboard.models.splits import Task
+from leaderboard.models.submissions import Submission
+
+
+class State(models.TextChoices):
+    HELD = "held"  # until the preflight has passed
+    QUEUED = "queued"
+    RUNNING = "running"
+    DONE = "done"
+
+
+class Episode(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)  # also sent to the endpoint
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="episodes")
+    task = models.ForeignKey(Task, models.PROTECT, null=True)  # none for the preflight
+    state = models.CharField(max_length=10, choices=State)
+    lease_token = models.UUIDField(null=True)
+    lease_expires_at = models.DateTimeField(null=True)
+    faults = models.PositiveIntegerField(default=0)  # ours, since the last new reply
+    stuck = models.BooleanField(default=False)  # The endpoint refused its latest request.
+    renderer = models.CharField(max_length=20, blank=True)
+    ending = models.CharField(max_length=20, blank=True)
+    reason = models.TextField(blank=True)
+    answer = models.JSONField(null=True)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["submission", "task"], name="one_episode_per_task"),)
+        indexes = (models.Index(fields=["state", "submission"]),)
+
+    def __str__(self) -> str:
+        return str(self.id)
+
+    @property
+    def is_preflight(self) -> bool:
+        return self.task_id is None
+
+
+class Turn(models.Model):
+    """One paid reply. JSON from a model is kept as ASCII text, since JSON columns refuse some of it."""
+
+    episode = models.ForeignKey(Episode, models.CASCADE, related_name="turns")
+    number = models.PositiveIntegerField()
+    played = models.BooleanField()  # False when another worker's reply to the same turn came first
+    receipt_id = models.CharField(max_length=32)
+    received_at = models.DateTimeField(default=timezone.now)
+    seconds = models.FloatField()
+    cost_usd = models.FloatField(null=True)
+    usage = models.JSONField(null=True)
+    request_id = models.CharField(max_length=200, blank=True)
+    model = models.CharField(max_length=200, blank=True)
+    adjustments = models.JSONField(default=list)
+    body = models.TextField()
+    results = models.TextField(blank=True)
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(
+                fields=["episode", "number"],
+                condition=models.Q(played=True),
+                name="one_played_reply_per_turn",
+            ),
+            models.UniqueConstraint(fields=["episode", "receipt_id"], name="each_reply_saved_once"),
+        )
+
+    def __str__(self) -> str:
+        return f"turn {self.number}"
+
+    @classmethod
+    def of(cls, receipt: Receipt, *, episode: Episode, number: int, played: bool) -> Self:
+        fields = msgspec.to_builtins(receipt)
+        return cls(episode=episode, number=number, played=played, receipt_id=fields.pop("id"), **fields)
+
+    @property
+    def receipt(self) -> Receipt:
+        return Receipt(
+            id=self.receipt_id,
+            body=self.body,
+            seconds=self.seconds,
+            request_id=self.request_id,
+            model=self.model,
+            usage=Usage(**self.usage) if self.usage else None,
+            cost_usd=self.cost_usd,
+            adjustments=tuple(self.adjustments),
+        )
+
+
+class Picture(models.Model):
+    """A JPEG exactly as it was first sent, with the request for `turn`."""
+
+    episode = models.ForeignKey(Episode, models.CASCADE, related_name="pictures", db_index=False)
+    name = models.CharField(max_length=100)
+    turn = models.PositiveIntegerField()
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        constraints = (models.UniqueConstraint(fields=["episode", "name"], name="one_picture_per_name"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class RelayRequest(models.Model):
+    """A request on its way to a relay, or its answer on the way back. It outlives the worker that made it."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    episode = models.ForeignKey(Episode, models.CASCADE, related_name="relay_requests", db_index=False)
+    turn = models.PositiveIntegerField()
+    stream = models.BooleanField()
+    taken = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+    answer = models.JSONField(null=True)
+    body = models.BinaryField()
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["episode", "turn"], name="one_relay_request_per_turn"),
+        )
+
+    def __str__(self) -> str:
+        return str(self.id)

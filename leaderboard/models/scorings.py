@@ -1,0 +1,46 @@
+from django.db import models
+
+from leaderboard.models.splits import Split
+from leaderboard.models.submissions import Submission
+
+
+class Scoring(models.Model):
+    """One scorer version's results for a split."""
+
+    split = models.ForeignKey(Split, models.CASCADE, related_name="scorings")
+    scorer = models.CharField(max_length=30)
+    version = models.PositiveIntegerField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return f"{self.scorer} v{self.version}"
+
+
+class Standing(models.Model):
+    """A leaderboard row. Its rank is derived on read, so publishing a run touches no other row."""
+
+    scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="standings", db_index=False)
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="standings")
+    # Copied from the submission, so that one index serves the board.
+    public = models.BooleanField()
+    ranked = models.BooleanField()
+    submitted_at = models.DateTimeField()
+
+    sort_key = models.FloatField()  # the unrounded headline, signed so that the best is lowest
+    cost_per_task_usd = models.FloatField(null=True)
+    scores = models.JSONField()
+    tallies = models.JSONField()  # by task name
+
+    class Meta:
+        ordering = ("sort_key", "submitted_at", "id")
+        constraints = (models.UniqueConstraint(fields=["scoring", "submission"], name="one_standing_each"),)
+        indexes = (
+            models.Index(
+                fields=["scoring", "sort_key", "submitted_at", "id", "ranked", "public"],
+                condition=models.Q(public=True),
+                name="board_order",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return str(self.submission)

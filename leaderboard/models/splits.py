@@ -1,0 +1,52 @@
+from typing import Any
+
+from django.db import models
+from django.urls import reverse
+
+from benchmark.splits import load_task
+from benchmark.track import Track
+from benchmark.tracks import TRACKS
+from leaderboard.storage import shelf
+
+
+class Split(models.Model):
+    """The index of one manifest."""
+
+    slug = models.SlugField(unique=True)
+    track_name = models.CharField(max_length=30)
+    protocol_version = models.PositiveIntegerField()
+    manifest_digest = models.CharField(max_length=64)
+    hidden = models.BooleanField()
+    task_count = models.PositiveIntegerField()
+    # Null only inside the transaction that makes the split.
+    current_scoring = models.OneToOneField("Scoring", models.PROTECT, null=True, related_name="+")
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ("-hidden", "id")
+
+    def __str__(self) -> str:
+        return self.slug
+
+    def get_absolute_url(self) -> str:
+        return reverse("board", args=[self.slug])
+
+    @property
+    def track(self) -> Track[Any]:
+        return TRACKS[self.track_name]
+
+
+class Task(models.Model):
+    split = models.ForeignKey(Split, models.CASCADE, related_name="tasks")
+    name = models.TextField()
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        ordering = ("id",)
+        constraints = (models.UniqueConstraint(fields=["split", "name"], name="task_name_in_split"),)
+
+    def __str__(self) -> str:
+        return self.name
+
+    def load(self, track: Track[Any]) -> Any:
+        return load_task(track, shelf().blobs, self.digest)

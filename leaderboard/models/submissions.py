@@ -1,0 +1,174 @@
+from uuid import uuid4
+
+import msgspec
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from benchmark.clients.endpoint import Endpoint
+from benchmark.prices import Prices
+from benchmark.spending import Spending
+from benchmark.track import Budgets
+from leaderboard import vault
+from leaderboard.models.accounts import User
+from leaderboard.models.splits import Split
+
+MAX_NAME_LENGTH = 100
+MAX_MODEL_LENGTH = 200
+MAX_URL_LENGTH = 2_000
+MAX_EFFORT_LENGTH = 20
+DEFAULT_CONCURRENCY = 8
+MAX_CONCURRENCY = 80
+
+
+class Status(models.TextChoices):
+    QUEUED = "queued"
+    RUNNING = "running"
+    PAUSED = "paused"
+    DONE = "done"
+    FAILED = "failed"
+    CANCELLED = "cancelled"
+
+
+class Cause(models.TextChoices):
+    """Why a run is paused or has ended early."""
+
+    OWNER = "owner"
+    ENDPOINT = "endpoint"
+    COST = "cost"
+    RELAY = "relay"
+    PREFLIGHT = "preflight"
+    OURS = "ours"
+
+
+class Origin(models.TextChoices):
+    RUN_HERE = "run_here", "run here"
+    BASELINE = "baseline", "baseline"
+
+
+class PriceSource(models.TextChoices):
+    LIST = "list", "list prices"
+    SUBMITTER = "submitter", "the submitter's prices"
+
+
+ACTIVE = (Status.QUEUED, Status.RUNNING)
+OPEN = (*ACTIVE, Status.PAUSED)
+
+
+class Submission(models.Model):
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    owner = models.ForeignKey(
+        User, models.PROTECT, null=True, related_name="submissions"
+    )  # none for baselines
+    split = models.ForeignKey(Split, models.PROTECT, related_name="submissions")
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    public = models.BooleanField(default=False)
+    origin = models.CharField(max_length=10, choices=Origin)
+    rankable = models.BooleanField(default=True)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    # What plays. For a baseline, `model` is its name in the track.
+    api = models.CharField(max_length=10, blank=True)
+    base_url = models.CharField(max_length=MAX_URL_LENGTH, blank=True)  # without its query; never public
+    model = models.CharField(max_length=MAX_MODEL_LENGTH)
+    provider = models.CharField(max_length=40, blank=True)
+    reasoning_effort = models.CharField(max_length=MAX_EFFORT_LENGTH, blank=True)
+    extra_body = models.JSONField(default=dict)
+    max_pictures = models.PositiveIntegerField(null=True)  # only when below the track's budget
+    adjustments = models.JSONField(default=list)
+    sealed_secrets = models.TextField(blank=True)
+
+    status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
+    cause = models.CharField(max_length=10, choices=Cause, blank=True)
+    reason = models.TextField(blank=True)
+    status_changed_at = models.DateTimeField(default=timezone.now)
+    scoring_faults = models.PositiveIntegerField(default=0)
+
+    concurrency = models.PositiveIntegerField(default=DEFAULT_CONCURRENCY)
+    eased_concurrency = models.PositiveIntegerField(
+        default=DEFAULT_CONCURRENCY
+    )  # what the endpoint bears now
+    eased_at = models.DateTimeField(null=True)
+
+    own_prices = models.JSONField(null=True)
+    price_source = models.CharField(max_length=10, choices=PriceSource, blank=True)
+    max_cost_usd = models.FloatField(null=True)
+    spent = models.JSONField(default=dict)
+
+    relay = models.BooleanField(default=False)
+    relay_id = models.UUIDField(null=True)
+    relay_seen_at = models.DateTimeField(null=True)
+
+    uses_quota = models.BooleanField(default=True)
+    idempotency_key = models.CharField(max_length=255, blank=True)
+    request_fingerprint = models.CharField(max_length=64, blank=True)
+
+    class Meta:
+        ordering = ("-created_at",)
+        constraints = (
+            models.UniqueConstraint(
+                fields=["owner", "idempotency_key"],
+                condition=~models.Q(idempotency_key=""),
+                name="one_submission_per_idempotency_key",
+            ),
+            models.UniqueConstraint(
+                fields=["split", "model"],
+                condition=models.Q(origin=Origin.BASELINE),
+                name="one_run_per_baseline",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.id])
+
+    @property
+    def is_open(self) -> bool:
+        return self.status in OPEN
+
+    @property
+    def is_active(self) -> bool:
+        return self.status in ACTIVE
+
+    @property
+    def is_resumable(self) -> bool:
+        """Our own failure must not strand replies that the owner has paid for."""
+        return self.status == Status.PAUSED or (self.status == Status.FAILED and self.cause == Cause.OURS)
+
+    @property
+    def spending(self) -> Spending:
+        return msgspec.convert(self.spent, Spending)
+
+    @property
+    def prices(self) -> Prices | None:
+        return Prices(**self.own_prices) if self.own_prices else None
+
+    @property
+    def budgets(self) -> Budgets:
+        budgets = self.split.track.budgets
+        return msgspec.structs.replace(budgets, max_pictures=self.max_pictures or budgets.max_pictures)
+
+    def endpoint(self, *, with_secrets: bool) -> Endpoint:
+        secrets = vault.unseal(self.sealed_secrets) if with_secrets else {"base_url": self.base_url}
+        return Endpoint(
+            api=self.api,
+            model=self.model,
+            reasoning_effort=self.reasoning_effort,
+            extra_body=self.extra_body,
+            **secrets,
+        )
+
+
+class Notice(models.Model):
+    """An email to a run's owner that is still to be sent."""
+
+    submission = models.ForeignKey(Submission, models.CASCADE)
+    subject = models.TextField()
+    body = models.TextField()
+    attempts = models.PositiveIntegerField(default=0)
+    due_at = models.DateTimeField(default=timezone.now)
+
+    def __str__(self) -> str:
+        return self.subject

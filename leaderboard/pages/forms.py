@@ -1,0 +1,139 @@
+"""Forms turn typed text into the API's JSON. The API's serializers then check it."""
+
+from collections.abc import Iterator, Mapping
+from typing import Any
+from uuid import uuid4
+
+from django import forms
+from django.forms.fields import InvalidJSONInput
+from rest_framework.serializers import Serializer
+
+from benchmark.clients.endpoint import without_query
+from benchmark.clients.formats import FORMATS
+from benchmark.dialogue import Json
+from leaderboard.models import Split
+from leaderboard.models.submissions import DEFAULT_CONCURRENCY
+
+PRICE_KINDS = ("input", "output", "cached_input")
+
+
+class SecretText(forms.Textarea):
+    """Like a password, it is never written back into a page."""
+
+    def format_value(self, value: object) -> None:
+        return None
+
+
+class UrlInput(forms.TextInput):
+    """Written back without its query, which may hold a key."""
+
+    def format_value(self, value: object) -> str | None:
+        return without_query(str(value or ""))
+
+
+class JsonField(forms.JSONField):
+    def to_python(self, value: Any) -> Any:
+        try:
+            return super().to_python(value)
+        except RecursionError:
+            raise forms.ValidationError(self.error_messages["invalid"]) from None
+
+    def bound_data(self, data: Any, initial: Any) -> Any:
+        return InvalidJSONInput(data or "")  # shown again just as it was typed
+
+
+class HeadersField(forms.CharField):
+    def __init__(self, **options: Any) -> None:
+        super().__init__(required=False, widget=SecretText({"rows": 2, "autocomplete": "off"}), **options)
+
+    def clean(self, value: Any) -> dict[str, str] | None:
+        lines = [line.partition(":") for line in super().clean(value).splitlines() if line.strip()]
+        if not all(colon for _, colon, _ in lines):
+            raise forms.ValidationError("Write one header on each line, as Name: value.")
+        return {name.strip(): text.strip() for name, _, text in lines} or None
+
+
+def _key_field(**options: Any) -> forms.CharField:
+    return forms.CharField(
+        required=False, widget=forms.PasswordInput({"autocomplete": "new-password"}), **options
+    )
+
+
+class ApiForm(forms.Form):
+    def passes(self, checked: Serializer[Any]) -> bool:
+        if not checked.is_valid():
+            for name, message in _flat(checked.errors):
+                field = next((f for f in (name, f"{name}_price") if f in self.fields), None)
+                self.add_error(field, message)
+        return not self.errors
+
+
+class SubmitForm(ApiForm):
+    idempotency_key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
+    split = forms.ModelChoiceField(Split.objects.all(), to_field_name="slug", empty_label=None)
+    name = forms.CharField(help_text="What the leaderboard calls this run.")
+    api = forms.ChoiceField(label="API format", choices=[(name, name) for name in FORMATS], initial="chat")
+    base_url = forms.CharField(widget=UrlInput, label="Base URL", help_text="Never shown to others.")
+    model = forms.CharField()
+    api_key = _key_field(label="API key", help_text="Stored encrypted, and erased when the run ends.")
+    reasoning_effort = forms.CharField(required=False, help_text="Such as low, medium or high.")
+    max_cost_usd = forms.FloatField(required=False, label="Cost cap, $", help_text="The run pauses there.")
+    public = forms.BooleanField(required=False, label="Publish on the leaderboard when it ends")
+
+    concurrency = forms.IntegerField(
+        required=False, initial=DEFAULT_CONCURRENCY, help_text="Episodes at once."
+    )
+    max_pictures = forms.IntegerField(
+        required=False, help_text="For endpoints that cap images. Shown on the row."
+    )
+    headers = HeadersField(help_text="One Name: value on each line. Kept as secret as the key.")
+    extra_body = JsonField(
+        required=False,
+        widget=forms.Textarea({"rows": 2}),
+        help_text='Sampling settings, such as {"temperature": 0}.',
+    )
+    input_price = forms.FloatField(required=False, help_text="$ per million tokens.")
+    output_price = forms.FloatField(required=False)
+    cached_input_price = forms.FloatField(required=False)
+
+    def body(self) -> Json:
+        data = self.cleaned_data
+        endpoint = (
+            "api",
+            "base_url",
+            "model",
+            "api_key",
+            "reasoning_effort",
+            "headers",
+            "extra_body",
+            "max_pictures",
+        )
+        prices = {kind: data[f"{kind}_price"] for kind in PRICE_KINDS if data[f"{kind}_price"] is not None}
+        return {
+            "split": data["split"].slug,
+            **{key: data[key] for key in ("name", "public", "concurrency", "max_cost_usd")},
+            "endpoint": {key: data[key] for key in endpoint} | {"prices": prices or None},
+        }
+
+
+class ResumeForm(ApiForm):
+    api_key = _key_field(label="New API key", help_text="Leave it empty to keep the stored one.")
+    max_cost_usd = forms.FloatField(
+        required=False, label="Cost cap, $", help_text="Leave it empty for no cap."
+    )
+    base_url = forms.CharField(required=False, widget=UrlInput, label="New base URL")
+    headers = HeadersField(label="New headers")
+    no_key = forms.BooleanField(required=False, label="This endpoint needs no key")
+    end_stuck_episodes = forms.BooleanField(
+        required=False, label="End the episodes that the endpoint refused, keeping what they submitted"
+    )
+
+    def body(self) -> Json:
+        data = dict(self.cleaned_data)
+        no_key = {"api_key": ""} if data.pop("no_key") else {}
+        return no_key | {key: value for key, value in data.items() if value or key == "max_cost_usd"}
+
+
+def _flat(errors: Mapping[str, Any]) -> Iterator[tuple[str, str]]:
+    for name, value in errors.items():
+        yield from _flat(value) if isinstance(value, Mapping) else ((name, str(message)) for message in value)

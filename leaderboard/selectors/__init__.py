@@ -1,0 +1,1 @@
+"""Everything that reads, including who may see what."""

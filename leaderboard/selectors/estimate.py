@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+
+from msgspec.structs import replace
+
+from benchmark.clients.endpoint import Endpoint
+from benchmark.prices import Prices, episode_cost_range_usd
+from leaderboard.models import Split
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    input_tokens: int
+    output_tokens: int
+    cached_usd: float | None
+    uncached_usd: float | None
+
+
+def estimate(
+    split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
+) -> Estimate:
+    budgets, tasks = split.track.budgets, split.task_count
+    turns = split.track.typical_usage(replace(budgets, max_pictures=max_pictures or budgets.max_pictures))
+    costs = episode_cost_range_usd(turns, endpoint, prices)
+    return Estimate(
+        input_tokens=tasks * sum(turn.input_tokens for turn in turns),
+        output_tokens=tasks * sum(turn.output_tokens for turn in turns),
+        cached_usd=tasks * costs[0] if costs else None,
+        uncached_usd=tasks * costs[1] if costs else None,
+    )

@@ -1,0 +1,74 @@
+"""The ways in which a worker lets go of an episode. Each does nothing if the lease was lost."""
+
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from benchmark.dialogue import Ending, Json
+from benchmark.episode import Outcome
+from leaderboard.models import Episode, Submission
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import Cause, Status
+from leaderboard.services.leases import Lease, release
+from leaderboard.services.status import fail_by_our_fault, lock_submission, pause, set_status
+from leaderboard.services.turns import save_results
+
+MAX_FAULTS = 8
+NO_TOOL_CALL = (
+    "The model replied three times without calling a tool. Check that it supports tool calls and that the "
+    "server parses them (in vLLM, --enable-auto-tool-choice and --tool-call-parser)."
+)
+
+
+@transaction.atomic
+def end_episode(lease: Lease, outcome: Outcome) -> None:
+    submission = lock_submission(lease.submission.pk)
+    if not release(
+        lease.held(), State.DONE, ending=outcome.ending, reason=outcome.reason, answer=outcome.answer
+    ):
+        return
+    save_results(lease, turn=outcome.turns - 1, results=outcome.last_results)
+    if lease.episode.is_preflight:
+        if outcome.ending is Ending.FINISHED:
+            submission.episodes.filter(state=State.HELD).update(state=State.QUEUED)
+        else:
+            _fail_preflight(submission, outcome.reason or NO_TOOL_CALL)
+
+
+@transaction.atomic
+def hand_back(lease: Lease) -> None:
+    lock_submission(lease.submission.pk)
+    release(lease.held())
+
+
+@transaction.atomic
+def wait_for_owner(lease: Lease, *, reason: str, answer: Json | None) -> None:
+    """The answer so far is kept, in case the owner gives this episode up."""
+    submission, preflight = lock_submission(lease.submission.pk), lease.episode.is_preflight
+    if submission.is_active and not lease.may_ask(submission):  # The owner has answered already.
+        release(lease.held())
+        return
+    progress = {} if answer is None else {"stuck": True, "answer": answer}
+    if release(lease.held(), State.QUEUED, reason=reason, **progress):
+        if preflight:
+            _fail_preflight(submission, reason)
+        else:
+            pause(submission, Cause.ENDPOINT, reason)
+
+
+@transaction.atomic
+def count_our_fault(submission_id: UUID, held: QuerySet[Episode], *, what: str) -> None:
+    """Requeue the episode, unless it has failed too often since its last reply."""
+    submission = lock_submission(submission_id)
+    episode = held.first()
+    if episode and release(held, faults=F("faults") + 1) and episode.faults + 1 >= MAX_FAULTS:
+        fail_by_our_fault(submission, f"{what}, {MAX_FAULTS} times in a row.")
+
+
+def _fail_preflight(submission: Submission, reason: str) -> None:
+    if submission.is_open:
+        pictures = submission.episodes.get(task=None).pictures.count()
+        tried = f"a request with {pictures} picture{'s' * (pictures != 1)} and the track's tools"
+        text = f"The check before the run failed on {tried}. {reason} No quota was used."
+        set_status(submission, Status.FAILED, Cause.PREFLIGHT, text)

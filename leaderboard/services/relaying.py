@@ -1,0 +1,91 @@
+"""The mailbox between a worker and a relay on the owner's machine."""
+
+import json
+from collections.abc import Collection
+from datetime import timedelta
+from uuid import UUID
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+
+from benchmark.clients.loose_json import dump, printable, tidy
+from benchmark.clients.transport import MAX_REPLY_BYTES, TOO_LARGE, Answer
+from leaderboard.errors import ConflictError
+from leaderboard.models import RelayRequest, Submission
+from leaderboard.models.submissions import Cause, Status
+from leaderboard.services.leases import Lease
+from leaderboard.services.status import lock_submission, set_status
+from scenes.errors import InputError
+
+SIGN_OF_LIFE_EVERY = timedelta(seconds=1)
+TAKEOVER_AFTER = timedelta(seconds=4)
+
+
+@transaction.atomic
+def post_request(lease: Lease, *, turn: int, body: bytes, stream: bool) -> UUID | None:
+    """An earlier worker's request for this turn stands, answered or not. None if the lease was lost."""
+    if not lock_submission(lease.submission.pk).is_open or not lease.held().exists():
+        return None
+    requests, content = RelayRequest.objects.only("id"), {"body": body, "stream": stream}
+    return requests.get_or_create(episode=lease.episode, turn=turn, defaults=content)[0].pk
+
+
+def look_for_answer(request_id: UUID) -> tuple[Answer | None, bool] | None:
+    """The answer if it has come, and whether a live relay is working on it. None if the request is gone."""
+    fields = ("answer", "taken", "episode__submission__relay_seen_at")
+    if not (found := RelayRequest.objects.filter(pk=request_id).values_list(*fields).first()):
+        return None
+    answer, taken, seen_at = found
+    alive = (
+        seen_at is not None and (timezone.now() - seen_at).total_seconds() < settings.SCOUT_RELAY_SILENCE_S
+    )
+    return (msgspec.convert(answer, Answer) if answer else None), taken and alive
+
+
+def discard_request(request_id: UUID) -> None:
+    RelayRequest.objects.filter(pk=request_id).delete()
+
+
+def next_request(submission: Submission, *, relay_id: UUID, holding: Collection[UUID]) -> RelayRequest | None:
+    """`holding` is what the relay is working on. Anything else unanswered was lost, and is offered again."""
+    if not submission.relay:
+        raise ConflictError("This run does not use a relay.")
+    if submission.is_open and (submission.relay_id != relay_id or _silence(submission) > SIGN_OF_LIFE_EVERY):
+        submission = _greet(submission.pk, relay_id)
+    waiting = RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True)
+    request = waiting.exclude(pk__in=holding).order_by("created_at").first() if submission.is_active else None
+    if request:
+        waiting.filter(pk=request.pk).update(taken=True)
+    return request
+
+
+def save_answer(submission: Submission, *, request_id: UUID, answer: Answer) -> None:
+    """The first answer stands. One to a request that is gone is a repeat, and is ignored."""
+    try:
+        body = printable(answer.body, 400) if answer.trouble else dump(tidy(json.loads(answer.body)))
+    except (ValueError, RecursionError) as error:
+        raise InputError(f"The body of an answer without trouble must be JSON: {error}.") from None
+    answer = msgspec.structs.replace(answer, body=body, request_id=printable(answer.request_id, 200))
+    if len(body) > MAX_REPLY_BYTES:
+        answer = TOO_LARGE
+    RelayRequest.objects.filter(pk=request_id, episode__submission=submission, answer__isnull=True).update(
+        answer=msgspec.to_builtins(answer) | {"id": request_id.hex}, body=b""
+    )
+
+
+@transaction.atomic
+def _greet(submission_id: UUID, relay_id: UUID) -> Submission:
+    submission = lock_submission(submission_id)
+    if submission.relay_id not in (None, relay_id) and _silence(submission) < TAKEOVER_AFTER:
+        raise ConflictError("Another relay is serving this run, and two would pay for each reply twice.")
+    submission.relay_id, submission.relay_seen_at = relay_id, timezone.now()
+    submission.save(update_fields=["relay_id", "relay_seen_at"])
+    if submission.status == Status.PAUSED and submission.cause == Cause.RELAY:
+        set_status(submission, Status.QUEUED)
+    return submission
+
+
+def _silence(submission: Submission) -> timedelta:
+    return timezone.now() - (submission.relay_seen_at or submission.created_at)

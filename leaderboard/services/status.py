@@ -1,0 +1,45 @@
+"""The one place where a run's status changes, so that no ending can forget to erase the key."""
+
+from uuid import UUID
+
+from django.utils import timezone
+
+from leaderboard import wakeups
+from leaderboard.models import RelayRequest, Submission
+from leaderboard.models.submissions import Cause, Status
+from leaderboard.services.notices import notify
+
+
+def lock_submission(submission_id: UUID) -> Submission:
+    return Submission.objects.select_for_update(no_key=True).get(pk=submission_id)
+
+
+def set_status(submission: Submission, status: Status, cause: Cause | None = None, reason: str = "") -> None:
+    """Call with the submission locked. Workers see the change at their next write or heartbeat."""
+    submission.status, submission.cause, submission.reason = status, cause or "", reason
+    submission.status_changed_at = timezone.now()
+    if not submission.is_open:
+        submission.sealed_secrets = ""
+        RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True).delete()
+        never_began = not submission.episodes.filter(task__isnull=False, pictures__isnull=False).exists()
+        if status == Status.FAILED or (status == Status.CANCELLED and never_began):
+            submission.uses_quota = False
+    submission.save()
+    if status == Status.QUEUED:
+        wakeups.wake_on_commit(wakeups.PLAY)
+    elif not submission.is_active and cause != Cause.OWNER:
+        notify(submission, headline=status, detail=reason)
+
+
+def pause(submission: Submission, cause: Cause, reason: str) -> None:
+    if submission.is_active:
+        set_status(submission, Status.PAUSED, cause, reason)
+
+
+def fail_by_our_fault(submission: Submission, what: str) -> None:
+    if submission.is_open:
+        reason = (
+            f"{what} This is our fault, and the run does not count against your quota. Every reply is kept: "
+            "once the site is mended, resume the run with your key."
+        )
+        set_status(submission, Status.FAILED, Cause.OURS, reason)

@@ -1,0 +1,146 @@
+"""What an owner can do to a run."""
+
+from dataclasses import replace
+from types import EllipsisType
+from uuid import UUID
+
+from django.db import transaction
+from django.utils import timezone
+
+from benchmark.clients.endpoint import Endpoint, without_query
+from benchmark.clients.providers import SELF_HOSTED
+from benchmark.dialogue import Ending
+from benchmark.faults import NeedsOwnerError
+from leaderboard import vault
+from leaderboard.errors import ConflictError
+from leaderboard.models import Submission
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import Cause, Status
+from leaderboard.services.quota import check_quota, lock_account
+from leaderboard.services.status import lock_submission, pause, set_status
+from leaderboard.services.submitting import check_cap, check_endpoint
+from scenes.errors import InputError
+
+
+@transaction.atomic
+def pause_run(*, submission_id: UUID) -> None:
+    submission = lock_submission(submission_id)
+    if not submission.is_open:
+        raise ConflictError(f"This run is {submission.status}, so it cannot be paused.")
+    if submission.is_active or submission.cause == Cause.RELAY:  # A returning relay must not undo this.
+        set_status(submission, Status.PAUSED, Cause.OWNER, "Paused by its owner.")
+
+
+@transaction.atomic
+def cancel_run(*, submission_id: UUID) -> None:
+    submission = lock_submission(submission_id)
+    if submission.is_open:
+        set_status(submission, Status.CANCELLED, Cause.OWNER, "Cancelled by its owner.")
+    elif submission.status != Status.CANCELLED:
+        raise ConflictError(f"This run is {submission.status}, so it cannot be cancelled.")
+
+
+@transaction.atomic
+def publish_run(*, submission_id: UUID) -> None:
+    submission = lock_submission(submission_id)
+    if submission.status in (Status.FAILED, Status.CANCELLED):
+        raise ConflictError(f"This run is {submission.status}, so it has no score to publish.")
+    submission.public = True
+    submission.save(update_fields=["public"])
+    submission.standings.update(public=True)
+
+
+def resume_run(
+    *,
+    submission_id: UUID,
+    api_key: str | None = None,
+    headers: dict[str, str] | None = None,
+    base_url: str | None = None,
+    max_cost_usd: float | EllipsisType | None = ...,
+    concurrency: int | None = None,
+    end_stuck_episodes: bool = False,
+) -> None:
+    """What is not given stays as it is. A `max_cost_usd` of None lifts the cap."""
+    submission = _resumable(Submission.objects.get(pk=submission_id))
+    endpoint = _renewed_endpoint(submission, api_key=api_key, headers=headers, base_url=base_url)
+    check_endpoint(endpoint, relay=submission.relay)  # before any lock, since it waits on DNS
+    with transaction.atomic():
+        if submission.owner:
+            lock_account(submission.owner)
+        submission = _resumable(lock_submission(submission_id))
+        if submission.owner and not submission.uses_quota:
+            check_quota(user=submission.owner, split=submission.split, at=submission.created_at)
+            submission.uses_quota = True
+        if max_cost_usd is not ...:
+            submission.max_cost_usd = max_cost_usd
+        _check_cap_leaves_room(submission)
+        submission.base_url, submission.sealed_secrets = (
+            without_query(endpoint.base_url),
+            vault.seal(endpoint),
+        )
+        submission.concurrency = submission.eased_concurrency = concurrency or submission.concurrency
+        submission.scoring_faults = 0
+        waiting = submission.episodes.filter(state=State.QUEUED)
+        if end_stuck_episodes:
+            waiting.filter(stuck=True).update(state=State.DONE, ending=Ending.ENDPOINT_FAILED, stuck=False)
+        waiting.update(faults=0, stuck=False, reason="")
+        if submission.relay:
+            submission.relay_seen_at = timezone.now()
+        set_status(submission, Status.QUEUED)
+
+
+def pause_at_cap(submission: Submission, *, cost_known: bool) -> None:
+    """Call with the submission locked, after adding a reply to what it has spent."""
+    cap, spent = submission.max_cost_usd, submission.spending.known_cost_usd
+    if cap is None:
+        return
+    if spent >= cap:
+        reason = (
+            f"The run has cost ${spent:,.2f} and reached its cap of ${cap:,.2f}. Resume with a higher one."
+        )
+        pause(submission, Cause.COST, reason)
+    elif not cost_known:
+        reason = (
+            "The endpoint sent a reply without token counts, so the cap cannot be kept. Resume without one."
+        )
+        pause(submission, Cause.COST, reason)
+
+
+def _resumable(submission: Submission) -> Submission:
+    if not submission.is_resumable:
+        raise ConflictError(f"This run is {submission.status}, so it cannot be resumed.")
+    return submission
+
+
+def _check_cap_leaves_room(submission: Submission) -> None:
+    check_cap(submission.max_cost_usd, price_source=submission.price_source)
+    spent = submission.spending.known_cost_usd
+    if submission.max_cost_usd is not None and spent >= submission.max_cost_usd:
+        raise InputError(f"The run has cost ${spent:,.2f} already. Give a max_cost_usd above that.")
+
+
+def _renewed_endpoint(
+    submission: Submission, *, api_key: str | None, headers: dict[str, str] | None, base_url: str | None
+) -> Endpoint:
+    try:
+        stored = submission.endpoint(with_secrets=True)
+    except NeedsOwnerError:
+        if api_key is None and headers is None and not submission.relay:
+            raise InputError(
+                'The key is no longer stored. Give api_key again, or "" if there is none.'
+            ) from None
+        stored = submission.endpoint(with_secrets=False)
+    endpoint = replace(stored, base_url=base_url or stored.base_url)
+    if endpoint.host != stored.host:
+        if submission.provider != SELF_HOSTED:
+            raise InputError(f"This run is labelled {submission.provider}, so its host cannot change.")
+        if stored.secrets and api_key is None and headers is None:
+            raise InputError(
+                "A stored key is never sent to another host. Give the key with the new base_url."
+            )
+        endpoint = replace(endpoint, api_key="", headers={})
+    return replace(
+        endpoint,
+        api_key=endpoint.api_key if api_key is None else api_key,
+        headers=endpoint.headers if headers is None else headers,
+    )

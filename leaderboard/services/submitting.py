@@ -1,0 +1,140 @@
+"""Making submissions."""
+
+from dataclasses import asdict, dataclass
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from benchmark.clients.addresses import AddressGuard
+from benchmark.clients.endpoint import Endpoint, without_query
+from benchmark.clients.providers import SELF_HOSTED, provider_name
+from benchmark.prices import Prices, has_price
+from leaderboard import vault, wakeups
+from leaderboard.errors import ConflictError
+from leaderboard.models import Episode, Split, Submission, User
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import DEFAULT_CONCURRENCY, Origin, PriceSource
+from leaderboard.services.quota import check_quota, lock_account
+from scenes.errors import InputError
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    name: str
+    endpoint: Endpoint
+    public: bool = False
+    concurrency: int = DEFAULT_CONCURRENCY
+    max_cost_usd: float | None = None
+    max_pictures: int | None = None
+    prices: Prices | None = None
+    relay: bool = False
+
+
+def address_guard() -> AddressGuard:
+    return AddressGuard(settings.SCOUT_ALLOWED_ENDPOINT_HOSTS)
+
+
+def check_endpoint(endpoint: Endpoint, *, relay: bool) -> None:
+    if relay:
+        if endpoint.secrets:
+            raise InputError("A relayed run keeps its key, headers and URL query at home. Leave them out.")
+        return
+    guard = address_guard()
+    guard.addresses(endpoint.host)
+    if endpoint.secrets and endpoint.base_url.lower().startswith("http:") and not guard.allows(endpoint.host):
+        raise InputError(
+            "Over http:// the key would travel unencrypted. Use https:// or `scout submit --relay`."
+        )
+
+
+def check_cap(max_cost_usd: float | None, *, price_source: str) -> None:
+    if max_cost_usd is not None and not price_source:
+        raise InputError(
+            "This model is not in the price list, so a cost cap could not be kept. "
+            "Give its prices, or leave max_cost_usd out."
+        )
+
+
+def submit_endpoint(
+    *, owner: User, split: Split, request: RunRequest, idempotency_key: str = ""
+) -> Submission:
+    fingerprint = salted_hmac("scout.idempotency", repr((split.slug, asdict(request))), algorithm="sha256")
+    if earlier := _repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
+        return earlier
+    submission = _checked_submission(owner, split, request)
+    if idempotency_key:
+        submission.idempotency_key, submission.request_fingerprint = idempotency_key, fingerprint.hexdigest()
+    with transaction.atomic():
+        lock_account(owner)
+        if earlier := _repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
+            return earlier
+        check_quota(user=owner, split=split, at=submission.created_at)
+        submission.save(force_insert=True)
+        Episode.objects.create(submission=submission, task=None, state=State.QUEUED)
+        _add_episodes(submission, State.HELD)
+    return submission
+
+
+@transaction.atomic
+def submit_baseline(*, split: Split, name: str) -> Submission:
+    baseline = split.track.baselines[name]
+    submission, created = Submission.objects.get_or_create(
+        split=split,
+        origin=Origin.BASELINE,
+        model=name,
+        defaults={"name": baseline.title, "public": True, "rankable": not baseline.reads_truth},
+    )
+    if created:
+        _add_episodes(submission, State.QUEUED)
+    return submission
+
+
+def _repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submission | None:
+    earlier = owner.submissions.filter(idempotency_key=idempotency_key).first() if idempotency_key else None
+    if earlier and earlier.request_fingerprint != fingerprint:
+        raise ConflictError("This Idempotency-Key was used for a different submission. Use a new one.")
+    return earlier
+
+
+def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submission:
+    endpoint, budget = request.endpoint, split.track.budgets.max_pictures
+    if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
+        raise InputError("The name, the model and the effort must each be one line of visible text.")
+    if (request.max_pictures or 0) > budget:
+        raise InputError(f"max_pictures can only lower this track's budget of {budget}.")
+    check_endpoint(endpoint, relay=request.relay)
+    listed = PriceSource.LIST if has_price(endpoint, None) else ""
+    price_source = PriceSource.SUBMITTER if request.prices else listed
+    check_cap(request.max_cost_usd, price_source=price_source)
+    return Submission(
+        owner=owner,
+        split=split,
+        name=request.name,
+        public=request.public,
+        origin=Origin.RUN_HERE,
+        created_at=timezone.now(),
+        api=endpoint.api,
+        base_url=without_query(endpoint.base_url),
+        model=endpoint.model,
+        provider=SELF_HOSTED if request.relay else provider_name(endpoint.host),
+        reasoning_effort=endpoint.reasoning_effort,
+        extra_body=endpoint.extra_body,
+        max_pictures=None if request.max_pictures == budget else request.max_pictures,
+        sealed_secrets=vault.seal(endpoint),
+        concurrency=request.concurrency,
+        eased_concurrency=request.concurrency,
+        own_prices=msgspec.to_builtins(request.prices),
+        price_source=price_source,
+        max_cost_usd=request.max_cost_usd,
+        relay=request.relay,
+        relay_seen_at=timezone.now() if request.relay else None,
+    )
+
+
+def _add_episodes(submission: Submission, state: State) -> None:
+    tasks = submission.split.tasks.all()
+    Episode.objects.bulk_create(Episode(submission=submission, task=task, state=state) for task in tasks)
+    wakeups.wake_on_commit(wakeups.PLAY)
