@@ -1,0 +1,3 @@
+from scout_site.cli import main
+
+main(prog_name="scout")

@@ -1,0 +1,35 @@
+"""Brings Django up for the commands that need the site's database."""
+
+import fcntl
+import os
+
+from scenes.errors import InputError
+
+
+def set_up_site() -> None:
+    """Migrates, and indexes any split that the database lacks."""
+    import django
+    from django.conf import settings
+    from django.core.exceptions import ImproperlyConfigured
+    from django.core.management import call_command
+    from django.db import DatabaseError, connection
+
+    os.environ["DJANGO_SETTINGS_MODULE"] = "scout_site.settings"
+    try:
+        django.setup()
+    except (ValueError, ImproperlyConfigured) as error:
+        raise InputError(f"A setting in the environment is malformed: {error}") from error
+
+    from leaderboard.models import Split
+    from leaderboard.services.splits import index_split
+    from leaderboard.storage import shelf
+
+    with (settings.SCOUT_HOME / "migrate.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        try:
+            call_command("migrate", verbosity=0, skip_checks=True)
+        except DatabaseError as error:
+            raise InputError(f"Cannot use the database: {error}") from error
+        for slug in sorted(set(shelf().slugs()) - set(Split.objects.values_list("slug", flat=True))):
+            index_split(shelf().manifest(slug))
+    connection.close()

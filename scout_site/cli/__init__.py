@@ -1,0 +1,42 @@
+"""The `scout` command. Each command imports what it needs when it runs, so that `--help` is quick."""
+
+from typing import Any
+
+import click
+
+from scenes.errors import InputError
+from scout_site.cli import running, scenes, serving, submitting
+
+
+class Scout(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            return super().invoke(ctx)
+        except InputError as error:
+            raise click.ClickException(str(error)) from error
+        except OSError as error:
+            if error.filename is None:
+                raise
+            raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from error
+
+
+@click.group(cls=Scout, context_settings={"help_option_names": ["-h", "--help"], "show_default": True})
+@click.version_option(package_name="scout")
+def main() -> None:
+    """Benchmarks of spatial skill in vision-language models.
+
+    Start with `scout serve`. All state lives in SCOUT_HOME (default: .scout).
+    """
+
+
+for command in (
+    serving.serve,
+    serving.worker,
+    serving.demo,
+    serving.token,
+    scenes.scenes,
+    running.run,
+    running.score,
+    submitting.submit,
+):
+    main.add_command(command)

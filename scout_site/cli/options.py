@@ -1,0 +1,78 @@
+"""Options that several commands share."""
+
+import json
+import os
+from collections.abc import Callable
+from typing import TYPE_CHECKING, Any, TypeVar
+
+import click
+
+if TYPE_CHECKING:
+    from benchmark.clients.endpoint import Endpoint
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+renderer_option = click.option("--renderer", default="auto", help="auto or cpu.")
+
+
+def endpoint_options(command: F) -> F:
+    for option in (
+        click.option(
+            "--extra-body", metavar="JSON", help="Sampling settings, such as '{\"temperature\": 0}'."
+        ),
+        click.option("--reasoning-effort", envvar="REASONING_EFFORT", show_envvar=True),
+        click.option("--model", envvar="VLM_MODEL", show_envvar=True),
+        click.option("--base-url", envvar="VLM_BASE_URL", show_envvar=True),
+        click.option(
+            "--api",
+            type=click.Choice(["responses", "chat", "anthropic", "gemini"]),
+            help="The API format. Without it, VLM_API_BACKEND and VLM_API_MODE choose, and else responses.",
+        ),
+    ):
+        command = option(command)
+    return command
+
+
+def endpoint_from(
+    *,
+    api: str | None,
+    base_url: str | None,
+    model: str | None,
+    reasoning_effort: str | None,
+    extra_body: str | None,
+) -> "Endpoint":
+    """The key and the headers come from the environment alone, to keep them out of shell history."""
+    from benchmark.clients.endpoint import Endpoint
+
+    if not base_url or not model:
+        raise click.UsageError("Give --base-url and --model, or set VLM_BASE_URL and VLM_MODEL.")
+    headers = _json_object("VLM_HEADERS", os.environ.get("VLM_HEADERS"))
+    return Endpoint(
+        api=api or _api_from_environment(),
+        base_url=base_url.strip(),
+        model=model.strip(),
+        api_key=os.environ.get("VLM_API_KEY", "").strip(),
+        headers={name: str(value) for name, value in headers.items()},
+        reasoning_effort=(reasoning_effort or "").strip(),
+        extra_body=_json_object("--extra-body", extra_body),
+    )
+
+
+def _api_from_environment() -> str:
+    def setting(name: str, *choices: str) -> str:
+        if (value := os.environ.get(name, "").strip().lower() or choices[0]) not in choices:
+            raise click.UsageError(f"{name} is {value!r}. Choose from: {', '.join(choices)}.")
+        return value
+
+    backend = setting("VLM_API_BACKEND", "openai", "anthropic", "gemini")
+    return setting("VLM_API_MODE", "responses", "chat") if backend == "openai" else backend
+
+
+def _json_object(name: str, text: str | None) -> dict[str, Any]:
+    try:
+        value = json.loads(text or "{}")
+    except (ValueError, RecursionError) as error:
+        raise click.UsageError(f"{name} is not valid JSON: {error}.") from None
+    if not isinstance(value, dict):
+        raise click.UsageError(f"{name} must be a JSON object.")
+    return value

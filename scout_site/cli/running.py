@@ -1,0 +1,140 @@
+import json
+import signal
+import sys
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scout_site.cli.options import endpoint_from, endpoint_options, renderer_option
+from scout_site.home import scout_home
+
+if TYPE_CHECKING:
+    from benchmark.runs.local import LocalRun
+    from benchmark.runs.scoring import FolderScores
+
+EXIT_RESUMABLE = 3
+EXIT_INTERRUPTED = 130
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+
+
+@click.command()
+@click.option("--split", "slug", required=True)
+@click.option(
+    "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The run folder."
+)
+@endpoint_options
+@click.option(
+    "--baseline", help="Play this instead of an endpoint: random, marker-1px, marker-4px, marker-16px."
+)
+@click.option("--tasks", help="Only these tasks, by name, with commas between.")
+@click.option("--concurrency", type=click.IntRange(1, 256), default=4, help="Episodes at once.")
+@click.option(
+    "--max-turns", type=click.IntRange(1), help="Replies in an episode, instead of the track's budget."
+)
+@click.option("--max-pictures", type=click.IntRange(1), help="Pictures in an episode, likewise.")
+@renderer_option
+@json_option
+def run(
+    slug: str,
+    out: Path,
+    baseline: str | None,
+    tasks: str | None,
+    concurrency: int,
+    max_turns: int | None,
+    max_pictures: int | None,
+    renderer: str,
+    as_json: bool,
+    **endpoint: Any,
+) -> None:
+    """Evaluate a model on this machine, with no site.
+
+    The key is read from VLM_API_KEY. Every reply is saved as it arrives, and the same command resumes from
+    the same turn. Exit status 3 means that the endpoint needs attention first.
+    """
+    from tqdm import tqdm
+
+    from benchmark.faults import NeedsOwnerError, StoppedError
+    from benchmark.runs.local import LocalRun
+    from benchmark.splits import Shelf
+    from benchmark.track import Budgets
+    from benchmark.tracks import TRACKS, choose
+    from scenes.render import open_renderer
+
+    shelf = Shelf(scout_home())
+    manifest = shelf.manifest(slug)
+    names = list(dict.fromkeys(filter(None, map(str.strip, (tasks or "").split(","))))) or list(
+        manifest.tasks
+    )
+    for name in names:
+        choose(manifest.tasks, name, kind="task")
+    standard = TRACKS[manifest.track].budgets
+    budgets = Budgets(max_turns or standard.max_turns, max_pictures or standard.max_pictures)
+    local = LocalRun(shelf, manifest, baseline or endpoint_from(**endpoint), out, budgets=budgets)
+    drawer = open_renderer(renderer, shelf.blobs)
+    _stop_on_signals(local)
+    with tqdm(total=len(names), unit="episode", disable=None) as bar:
+
+        def report(name: str, info: dict[str, Any]) -> None:
+            bar.update()
+            line = (
+                f"{name}: {info['ending'].replace('_', ' ')} after {info['turns']} replies. {info['reason']}"
+            )
+            bar.write(line.strip(), file=sys.stderr)
+
+        try:
+            result = local.play(drawer, tasks=names, concurrency=concurrency, on_episode=report)
+        except (NeedsOwnerError, StoppedError) as fault:
+            click.echo(
+                f"{fault}\nEvery reply so far is kept. Run the same command to go on.".strip(), err=True
+            )
+            raise SystemExit(
+                EXIT_RESUMABLE if isinstance(fault, NeedsOwnerError) else EXIT_INTERRUPTED
+            ) from None
+    _print_scores(result, as_json=as_json)
+
+
+def _stop_on_signals(local: "LocalRun") -> None:
+    received = []
+
+    def stop(number: int, frame: object) -> None:
+        received.append(number)
+        local.stop(abort=len(received) > 1)
+        if len(received) == 1:
+            click.echo("\nWaiting for replies on their way. Ctrl-C again stops now.", err=True)
+
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, stop)
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option(
+    "--scorer", help="For mapping: official or interchangeable. Without it, the run's own, else official."
+)
+@json_option
+def score(folder: Path, scorer: str | None, as_json: bool) -> None:
+    """Score the run in FOLDER, ours or the reference's, against the truth inside it. Writes nothing."""
+    from benchmark.runs.scoring import score_folder
+
+    _print_scores(score_folder(folder, scorer=scorer), as_json=as_json)
+
+
+def _print_scores(result: "FolderScores", *, as_json: bool) -> None:
+    from benchmark.metrics import POOLINGS
+
+    if result.unanswered:
+        click.echo(f"Episodes with no answer, which score the worst: {result.unanswered}.", err=True)
+    if as_json:
+        click.echo(json.dumps(result.scores, indent=2))
+        return
+    everything, finished = summaries = result.scores["all_episodes"], result.scores["finished_only"]
+    heads = f"all episodes ({everything['episodes']})", f"finished ({finished['episodes']})"
+    click.echo(f"{'scorer: ' + result.scorer:<24}{heads[0]:>20}{heads[1]:>20}")
+    click.echo(" " * 24 + "".join(f"{pooling:>10}" for pooling in POOLINGS * 2))
+    for metric in result.track.metrics:
+        cells = (
+            metric.display(summary[pooling][metric.key]) for summary in summaries for pooling in POOLINGS
+        )
+        click.echo(f"{metric.key:<24}" + "".join(f"{cell:>10}" for cell in cells))

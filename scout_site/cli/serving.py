@@ -1,0 +1,112 @@
+import logging
+import os
+import socket
+import threading
+
+import click
+
+from scout_site.bootstrap import set_up_site
+from scout_site.cli.options import renderer_option
+from scout_site.processes import StopSignals, start_child, stop_children, stop_with_parent
+
+HOST = "127.0.0.1"
+WEB_THREADS = 8
+RESTART_AFTER_S = 1.0
+
+
+@click.command()
+@click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
+@click.option("--no-demo", is_flag=True, help="Do not add the dev split and its baselines.")
+@click.option("--no-worker", is_flag=True, help="Serve the site alone, for use with `scout worker`.")
+def serve(port: int, no_demo: bool, no_worker: bool) -> None:
+    """Start the site and a worker on 127.0.0.1."""
+    try:
+        listener = socket.create_server((HOST, port))
+    except OSError as error:
+        cause = os.strerror(error.errno or 0)
+        raise click.ClickException(
+            f"Cannot listen on port {port}: {cause}. Choose another with --port."
+        ) from None
+    signals, url = StopSignals(), f"http://{HOST}:{listener.getsockname()[1]}"
+    os.environ.setdefault("SCOUT_PUBLIC_URL", url)
+    set_up_site()
+    _start_web_server(listener)
+    click.echo(f"Scout is at {url}/  (Ctrl-C stops it)")
+
+    from django.conf import settings
+
+    workers = [] if no_worker else [start_child("worker")]
+    demos = [] if no_demo else [start_child("demo")]
+    try:
+        while not signals.wait(0.1):
+            if workers and workers[0].poll() is not None and not signals.wait(RESTART_AFTER_S):
+                click.echo("The worker stopped. Starting another.", err=True)
+                workers = [start_child("worker")]
+    finally:
+        stop_children(demos + workers, hurry=signals.hurry, within_s=settings.SCOUT_STOP_GRACE_S + 5)
+
+
+def _start_web_server(listener: socket.socket) -> None:
+    from django.conf import settings
+    from django.core.wsgi import get_wsgi_application
+    from waitress.server import create_server
+
+    server = create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=WEB_THREADS,
+        connection_limit=500,
+        asyncore_use_poll=True,
+        max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+        # Larger bodies would go through a temporary file, and a body may hold a key.
+        inbuf_overflow=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
+    )
+    threading.Thread(target=server.run, name="web", daemon=True).start()
+
+
+@click.command()
+@renderer_option
+@click.option("--slots", type=click.IntRange(1), help="Episodes at once. SCOUT_WORKER_SLOTS, else 128.")
+def worker(renderer: str, slots: int | None) -> None:
+    """Start a worker alone. It shares SCOUT_HOME, DATABASE_URL and REDIS_URL with the site."""
+    stop_with_parent()
+    set_up_site()
+
+    from django.conf import settings
+
+    from scout_site.celery import app
+    from workers.worker import Worker
+
+    process = Worker(app, renderer=renderer, slots=slots or settings.SCOUT_WORKER_SLOTS)
+    signals = StopSignals()
+    process.start()
+    while process.alive and not signals.wait(0.1):
+        pass
+    process.stop(hurry=signals.hurry)
+    logging.shutdown()
+    # Threads may be waiting on a database or broker that is down. Leases cover all that they hold.
+    os._exit(0 if signals.stop.is_set() else 1)
+
+
+@click.command(hidden=True)
+def demo() -> None:
+    """Add the dev split and queue its baselines, behind all other work."""
+    stop_with_parent()
+    os.nice(10)
+    set_up_site()
+
+    from scout_site.demo import add_demo
+
+    add_demo()
+
+
+@click.command()
+@click.argument("name")
+@click.option("--staff", is_flag=True, help="Also make the account an admin.")
+def token(name: str, staff: bool) -> None:
+    """Print a new API token for the account NAME, making the account if need be."""
+    set_up_site()
+
+    from leaderboard.services.tokens import ensure_account, issue_token
+
+    click.echo(issue_token(user=ensure_account(name=name, staff=staff)))

@@ -1,0 +1,108 @@
+import os
+import time
+from typing import TYPE_CHECKING, Any
+
+import click
+
+from scout_site.cli.options import endpoint_from, endpoint_options
+from scout_site.cli.running import EXIT_INTERRUPTED
+from scout_site.processes import StopSignals
+
+if TYPE_CHECKING:
+    from benchmark.clients.endpoint import Endpoint
+    from scout_site.site_client import SiteClient
+
+REPORT_EVERY_S = 2.0
+
+
+@click.command()
+@click.option("--split", required=True)
+@click.option("--name", required=True, help="What the leaderboard calls this run.")
+@endpoint_options
+@click.option("--relay", is_flag=True, help="Call the endpoint from this machine. The key stays here.")
+@click.option("--public", is_flag=True, help="Publish the run when it ends.")
+@click.option("--concurrency", type=int, help="Episodes at once.")
+@click.option("--max-cost-usd", type=float, help="Pause the run at this cost.")
+@click.option("--max-pictures", type=int, help="For endpoints that cap images.")
+@click.option(
+    "--prices", type=float, nargs=2, metavar="IN OUT", help="$ per million tokens, for an unlisted model."
+)
+def submit(
+    split: str,
+    name: str,
+    relay: bool,
+    public: bool,
+    concurrency: int | None,
+    max_cost_usd: float | None,
+    max_pictures: int | None,
+    prices: tuple[float, float] | None,
+    **endpoint_settings: Any,
+) -> None:
+    """Submit an endpoint to the site at SCOUT_URL, as the owner of SCOUT_TOKEN, and print the run's id.
+
+    The key is read from VLM_API_KEY. With --relay, this command stays up and carries each request to the
+    endpoint. If it stops, the run pauses; the same command picks it up again.
+    """
+    from benchmark.clients.endpoint import without_query
+    from scout_site.site_client import SiteClient
+
+    if not (token := os.environ.get("SCOUT_TOKEN", "").strip()):
+        raise click.UsageError("Set SCOUT_TOKEN to an API token from your account page.")
+    site = SiteClient(os.environ.get("SCOUT_URL", "").strip() or "http://127.0.0.1:8000", token)
+    endpoint = endpoint_from(**endpoint_settings)
+    described = {key: getattr(endpoint, key) for key in ("api", "model", "reasoning_effort", "extra_body")}
+    secrets = {key: getattr(endpoint, key) for key in ("base_url", "api_key", "headers")}
+    body = {
+        "split": split,
+        "name": name.strip(),
+        "public": public,
+        "concurrency": concurrency,
+        "max_cost_usd": max_cost_usd,
+        "relay": relay,
+        "endpoint": {
+            **described,
+            **({"base_url": without_query(endpoint.base_url)} if relay else secrets),
+            "max_pictures": max_pictures,
+            "prices": prices and {"input": prices[0], "output": prices[1]},
+        },
+    }
+    submission = (relay and _open_run_like(site, body, described)) or site.call(
+        "POST", "submissions/", json=body
+    )
+    click.echo(submission["id"])
+    click.echo(f"Follow it at {site.url}/submissions/{submission['id']}/", err=True)
+    if relay:
+        _relay(site, submission["id"], endpoint)
+
+
+def _open_run_like(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]) -> Any:
+    for run in site.call("GET", "submissions/", params={"open": "true"})["results"]:
+        if all(run[key] == body[key] for key in ("split", "name", "relay")):
+            if different := [key for key, value in described.items() if run["endpoint"][key] != value]:
+                raise click.ClickException(
+                    f"Your open run of this name has another {different[0]}. Use the same, or another --name."
+                )
+            click.echo("Picking up the open run of this name, with the settings that it has.", err=True)
+            return run
+    return None
+
+
+def _relay(site: "SiteClient", submission_id: str, endpoint: "Endpoint") -> None:
+    from scout_site.relay import Relay
+
+    last_line, last_at = "", 0.0
+
+    def report(*, now: bool = False) -> str:
+        nonlocal last_line, last_at
+        if now or time.monotonic() - last_at > REPORT_EVERY_S:
+            run, last_at = site.call("GET", f"submissions/{submission_id}/"), time.monotonic()
+            line = "{status}: {progress[done]} of {progress[total]} episodes. {reason}".format(**run).strip()
+            if line != last_line:
+                click.echo(last_line := line, err=True)
+        return last_line.partition(":")[0]
+
+    signals = StopSignals()
+    Relay(site, submission_id, endpoint).serve(stop=signals.stop, hurry=signals.hurry, on_tick=report)
+    if signals.stop.is_set():
+        raise SystemExit(EXIT_INTERRUPTED)
+    raise SystemExit(0 if report(now=True) == "done" else 1)

@@ -1,0 +1,65 @@
+"""The processes under `scout serve`, and how each of them stops."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+import time
+from contextlib import suppress
+
+CHILD_VARIABLE = "SCOUT_CHILD"
+
+
+class StopSignals:
+    """Ctrl-C or SIGTERM sets `stop`. A second Ctrl-C, or SIGQUIT, also sets `hurry`."""
+
+    def __init__(self) -> None:
+        self.stop, self.hurry = threading.Event(), threading.Event()
+        self._interrupts = 0
+        for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
+            if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
+                signal.signal(number, self._note)
+
+    def wait(self, seconds: float) -> bool:
+        """Whether to stop. It sleeps rather than waits on the event, whose lock the handler needs."""
+        time.sleep(seconds)
+        return self.stop.is_set()
+
+    def _note(self, number: int, frame: object) -> None:
+        self._interrupts += number == signal.SIGINT
+        self.stop.set()
+        if self._interrupts > 1 or number == signal.SIGQUIT:
+            self.hurry.set()
+
+
+def start_child(*arguments: str) -> subprocess.Popen[bytes]:
+    command = [sys.executable, "-P", "-m", "scout_site", *arguments]
+    return subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {CHILD_VARIABLE: "1"})
+
+
+def stop_with_parent() -> None:
+    """The parent holds our stdin open, so even its `kill -9` leaves no orphan."""
+
+    def watch() -> None:
+        os.read(sys.stdin.fileno(), 1)
+        os.kill(os.getpid(), signal.SIGTERM)
+
+    if os.environ.get(CHILD_VARIABLE):
+        threading.Thread(target=watch, daemon=True).start()
+
+
+def stop_children(
+    children: list[subprocess.Popen[bytes]], *, hurry: threading.Event, within_s: float
+) -> None:
+    deadline = time.monotonic() + within_s
+    for child in children:
+        child.terminate()
+    for child in children:
+        while child.poll() is None:
+            if time.monotonic() > deadline:
+                child.kill()
+            elif hurry.is_set():
+                child.send_signal(signal.SIGQUIT)
+            with suppress(subprocess.TimeoutExpired):
+                child.wait(0.1)

@@ -1,0 +1,153 @@
+"""All settings come from the environment; docs/hosting.md lists them. The defaults need no other service."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+from urllib.parse import urlsplit
+
+import django_stubs_ext
+import environ
+
+from benchmark.clients.transport import DEADLINE_S
+from scout_site.home import scout_home, secret_key
+
+django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
+env = environ.Env()
+ROOT = Path(__file__).resolve().parents[1]
+
+SCOUT_HOME = scout_home()
+SCOUT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+SCOUT_PUBLIC_URL: str = env.str("SCOUT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+SCOUT_ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SCOUT_ALLOWED_ENDPOINT_HOSTS", default=[])
+SCOUT_HIDDEN_RUNS_PER_MONTH: int = env.int("SCOUT_HIDDEN_RUNS_PER_MONTH", 3)
+SCOUT_PUBLIC_RUNS_PER_MONTH: int = env.int("SCOUT_PUBLIC_RUNS_PER_MONTH", 200)
+SCOUT_WORKER_SLOTS: int = env.int("SCOUT_WORKER_SLOTS", 128)
+SCOUT_LEASE_S: float = env.float("SCOUT_LEASE_S", 15)
+SCOUT_REQUEST_DEADLINE_S: float = env.float("SCOUT_REQUEST_DEADLINE_S", DEADLINE_S)
+SCOUT_STOP_GRACE_S: float = env.float("SCOUT_STOP_GRACE_S", 10)
+SCOUT_RELAY_SILENCE_S: float = env.float("SCOUT_RELAY_SILENCE_S", 20)
+
+DEBUG = env.bool("SCOUT_DEBUG", False)
+SECRET_KEY = env.str("SCOUT_SECRET_KEY", "") or secret_key(SCOUT_HOME)
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(SCOUT_PUBLIC_URL).hostname or ""]
+CSRF_TRUSTED_ORIGINS = [SCOUT_PUBLIC_URL]
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SCOUT_PUBLIC_URL.startswith("https:")
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 << 20  # the largest relayed reply, escaped as a JSON string
+
+database: dict[str, Any] = (
+    env.db_url_config(url)
+    if (url := env.str("DATABASE_URL", ""))
+    else {
+        "ENGINE": "django.db.backends.sqlite3",
+        "NAME": SCOUT_HOME / "scout.sqlite3",
+    }
+)
+if "sqlite" in database["ENGINE"]:
+    options = {
+        "transaction_mode": "IMMEDIATE",
+        "timeout": 30,
+        # Secure deletion overwrites an erased key instead of leaving it in a free page.
+        "init_command": "PRAGMA journal_mode=WAL; PRAGMA synchronous=FULL; PRAGMA secure_delete=ON",
+    }
+else:
+    # A worker that freezes inside a transaction must not hold its locks for longer than its lease.
+    options = {"connect_timeout": 5, "options": "-c idle_in_transaction_session_timeout=10s"}
+options |= database.get("OPTIONS", {})
+DATABASES = {"default": database | {"OPTIONS": options, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
+
+if CELERY_BROKER_URL := env.str("REDIS_URL", ""):
+    broker_options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
+else:
+    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "filesystem://localhost", "workers.broker:Transport"
+    folders = dict.fromkeys(
+        ["data_folder_in", "data_folder_out", "control_folder"], str(SCOUT_HOME / "broker")
+    )
+    broker_options = {**folders, "polling_interval": 0.1}
+CELERY_BROKER_TRANSPORT_OPTIONS = broker_options
+CELERY_BROKER_CONNECTION_MAX_RETRIES = None
+CELERY_BROKER_CONNECTION_RETRY_ON_STARTUP = True
+CELERY_BROKER_CHANNEL_ERROR_RETRY = True
+CELERY_TASK_IGNORE_RESULT = True
+CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
+CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
+
+if SCOUT_SENDS_MAIL := bool(mail_url := env.str("SCOUT_EMAIL_URL", "")):
+    globals().update(env.email_url_config(mail_url))
+DEFAULT_FROM_EMAIL = env.str("SCOUT_EMAIL_FROM", "scout@localhost")
+EMAIL_TIMEOUT = 20
+
+INSTALLED_APPS = [
+    "django.contrib.admin",
+    "django.contrib.auth",
+    "django.contrib.contenttypes",
+    "django.contrib.messages",
+    "django.contrib.sessions",
+    "django.contrib.staticfiles",
+    "rest_framework",
+    "drf_spectacular",
+    "leaderboard",
+    "scout_site",
+]
+MIDDLEWARE = [
+    "django.middleware.security.SecurityMiddleware",
+    "whitenoise.middleware.WhiteNoiseMiddleware",
+    "leaderboard.headers.content_security_policy",
+    "django.contrib.sessions.middleware.SessionMiddleware",
+    "django.middleware.common.CommonMiddleware",
+    "django.middleware.csrf.CsrfViewMiddleware",
+    "django.contrib.auth.middleware.AuthenticationMiddleware",
+    "django.contrib.messages.middleware.MessageMiddleware",
+    "django.middleware.clickjacking.XFrameOptionsMiddleware",
+]
+ROOT_URLCONF = "scout_site.urls"
+TEMPLATES = [
+    {
+        "BACKEND": "django.template.backends.django.DjangoTemplates",
+        "DIRS": [ROOT / "templates"],
+        "APP_DIRS": True,
+        "OPTIONS": {
+            "context_processors": [
+                "django.template.context_processors.request",
+                "django.contrib.auth.context_processors.auth",
+                "django.contrib.messages.context_processors.messages",
+            ]
+        },
+    }
+]
+
+plotly = find_spec("plotly")
+assert plotly is not None
+STATIC_URL = "/static/"
+STATICFILES_DIRS = [ROOT / "static", ("plotly", Path(str(plotly.origin)).with_name("package_data"))]
+WHITENOISE_USE_FINDERS = True  # so there is no build step
+
+AUTH_USER_MODEL = "leaderboard.User"
+AUTH_PASSWORD_VALIDATORS = [
+    {"NAME": f"django.contrib.auth.password_validation.{name}Validator"}
+    for name in ("MinimumLength", "CommonPassword")
+]
+LOGIN_URL, LOGIN_REDIRECT_URL, LOGOUT_REDIRECT_URL = "login", "account", "home"
+TIME_ZONE = "UTC"
+USE_I18N = False
+
+REST_FRAMEWORK = {
+    "DEFAULT_AUTHENTICATION_CLASSES": ["leaderboard.api.authentication.BearerAuthentication"],
+    "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
+    "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
+    "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
+    "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
+    "EXCEPTION_HANDLER": "leaderboard.api.errors.handle",
+    "PAGE_SIZE": 50,
+    "UNICODE_JSON": False,
+}
+SPECTACULAR_SETTINGS = {"TITLE": "Scout", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+
+LOGGING = {
+    "version": 1,
+    "disable_existing_loggers": False,
+    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
+    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
+    # Below this level the HTTP client logs URLs, whose query may hold a key.
+    "root": {"handlers": ["stderr"], "level": "WARNING"},
+    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
+}

@@ -1,0 +1,46 @@
+"""A worker's way to the database. Episodes wait on models for hours, so they hold no connection."""
+
+import logging
+import time
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import ParamSpec, TypeVar
+
+from django.db import InterfaceError, InternalError, OperationalError, connection
+
+P = ParamSpec("P")
+T = TypeVar("T")
+
+POSTGRES_CONNECTIONS = 4
+RETRY_AFTER_S = 0.5
+# PostgreSQL raises InternalError when it ends a transaction that a frozen worker left open.
+OUTAGES = (OperationalError, InterfaceError, InternalError)
+
+logger = logging.getLogger(__name__)
+
+
+class Database:
+    def __init__(self) -> None:
+        # SQLite has one write lock, and threads that compete for it starve, so there they form one line.
+        connections = 1 if connection.vendor == "sqlite" else POSTGRES_CONNECTIONS
+        self._threads = ThreadPoolExecutor(connections, thread_name_prefix="database")
+        self.last_failure_at = time.monotonic()
+
+    def __call__(self, service: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
+        """Retries through an outage of any length, so `service` must be safe to repeat."""
+
+        def attempt() -> T:
+            try:
+                return service(*args, **kwargs)
+            except OUTAGES:
+                connection.close()
+                raise
+
+        while True:
+            try:
+                return self._threads.submit(attempt).result()
+            except OUTAGES as error:
+                if time.monotonic() - self.last_failure_at > 4 * RETRY_AFTER_S:
+                    logger.warning("Waiting for the database: %s", error)
+                self.last_failure_at = time.monotonic()
+                time.sleep(RETRY_AFTER_S)

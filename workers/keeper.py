@@ -1,0 +1,49 @@
+"""A worker's two clocks: the heartbeat that keeps its leases, and the sweep."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+
+from django.conf import settings
+
+from leaderboard import wakeups
+from leaderboard.services.notices import notices_are_due
+from leaderboard.services.sweeping import sweep
+from workers.database import Database
+from workers.slots import Slots
+
+BEAT_S = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class Keeper:
+    def __init__(self, database: Database, slots: Slots) -> None:
+        self._database, self._slots = database, slots
+
+    def start(self) -> None:
+        # Apart, so that a slow broker cannot hold up the heartbeat.
+        for chore in (self._slots.renew_leases, self._sweep):
+            threading.Thread(target=_repeat, args=[chore], name=chore.__name__, daemon=True).start()
+
+    def _sweep(self) -> None:
+        self._database(self._sweep_unless_just_reconnected)
+        if self._slots.could_claim():
+            wakeups.wake(wakeups.PLAY)
+        if self._database(notices_are_due):
+            wakeups.wake(wakeups.SEND_NOTICES)
+
+    def _sweep_unless_just_reconnected(self) -> None:
+        # No lease could be renewed during an outage. Live workers get time to do so before any is taken.
+        if time.monotonic() - self._database.last_failure_at > settings.SCOUT_LEASE_S / 3:
+            sweep()
+
+
+def _repeat(chore: Callable[[], None]) -> None:
+    while True:
+        try:
+            chore()
+        except Exception:
+            logger.exception("%s failed, and will be tried again", chore.__name__)
+        time.sleep(BEAT_S)

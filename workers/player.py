@@ -1,0 +1,100 @@
+"""Plays one claimed episode, and lets go of it in the way that fits how it went."""
+
+import logging
+import time
+from contextlib import ExitStack, closing
+
+from django.conf import settings
+
+from benchmark.brake import Brake
+from benchmark.clients.model import PATIENT, EndpointModel, Patience
+from benchmark.clients.scripted import ScriptedModel
+from benchmark.clients.transport import HttpTransport, Transport
+from benchmark.dialogue import Briefing, Json
+from benchmark.episode import Model, Outcome, play
+from benchmark.faults import NeedsOwnerError, StoppedError
+from leaderboard.models.submissions import Origin
+from leaderboard.services import endings, pacing, scoring
+from leaderboard.services.leases import Lease
+from leaderboard.services.submitting import address_guard
+from leaderboard.storage import shelf
+from scenes.render import Renderer
+from workers.database import Database
+from workers.relay_transport import RelayTransport
+from workers.turn_log import DatabaseLog
+
+# Someone is watching the preflight, and wants to hear soon that the address is wrong.
+PREFLIGHT_PATIENCE = Patience(attempts=4)
+PAUSE_AFTER_OUR_FAULT_S = 1.0
+
+logger = logging.getLogger(__name__)
+
+
+class Player:
+    def __init__(self, database: Database, renderer: Renderer, lease: Lease, brake: Brake) -> None:
+        self._database, self._renderer, self._lease, self._brake = database, renderer, lease, brake
+        self._answer_so_far: Json | None = None
+
+    def run(self) -> None:
+        database, lease = self._database, self._lease
+        try:
+            database(endings.end_episode, lease, self._play())
+        except StoppedError:
+            database(endings.hand_back, lease)
+        except NeedsOwnerError as fault:
+            database(endings.wait_for_owner, lease, reason=str(fault), answer=self._answer_so_far)
+        except Exception:
+            logger.exception("Episode %s of submission %s failed", lease.episode.pk, lease.submission.pk)
+            time.sleep(PAUSE_AFTER_OUR_FAULT_S)
+            # The error's own words stay in the log: they could describe a hidden scene.
+            database(endings.count_our_fault, lease.submission.pk, lease.held(), what="An episode crashed")
+        else:
+            database(scoring.score_if_complete, lease.submission.pk)
+
+    def _play(self) -> Outcome:
+        submission, blobs = self._lease.submission, shelf().blobs
+        track, indexed = submission.split.track, self._lease.episode.task
+        task = indexed.load(track) if indexed else None
+        if indexed:
+            environment = track.environment(task, self._renderer, submission.budgets)
+        else:
+            environment = track.preflight(blobs, self._renderer, submission.budgets)
+        with ExitStack() as stack:
+            model: Model
+            if submission.origin == Origin.BASELINE:
+                model = ScriptedModel(track.baselines[submission.model].script(task, self._renderer))
+            else:
+                model = self._endpoint_model(environment.briefing, stack)
+            try:
+                return play(environment, model, DatabaseLog(self._database, blobs, self._lease))
+            finally:
+                self._answer_so_far = environment.answer()
+
+    def _endpoint_model(self, briefing: Briefing, stack: ExitStack) -> EndpointModel:
+        submission, episode = self._lease.submission, self._lease.episode
+        endpoint, deadline_s = submission.endpoint(with_secrets=True), settings.SCOUT_REQUEST_DEADLINE_S
+        transport: Transport
+        if submission.relay:
+            transport = RelayTransport(self._database, self._lease, self._brake, deadline_s=deadline_s)
+        else:
+            transport = HttpTransport(
+                endpoint,
+                episode_id=str(episode.pk),
+                brake=self._brake,
+                guard=address_guard(),
+                deadline_s=deadline_s,
+            )
+        return EndpointModel(
+            endpoint,
+            briefing,
+            stack.enter_context(closing(transport)),
+            brake=self._brake,
+            prices=submission.prices,
+            patience=PREFLIGHT_PATIENCE if episode.is_preflight else PATIENT,
+            adjustments=submission.adjustments,
+            before_retry=self._ease_off,
+        )
+
+    def _ease_off(self) -> None:
+        if not self._database(pacing.ease_off, self._lease):
+            raise StoppedError

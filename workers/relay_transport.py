@@ -1,0 +1,44 @@
+import time
+from uuid import UUID
+
+from benchmark.brake import Brake
+from benchmark.clients.transport import Answer
+from benchmark.faults import StoppedError
+from leaderboard.services import relaying
+from leaderboard.services.leases import Lease
+from workers.database import Database
+
+# The relay keeps the request's deadline itself. This allows for the journey there and back.
+JOURNEY_S = 60.0
+
+
+class RelayTransport:
+    """Leaves each request in the database for the owner's relay, and waits for its answer there."""
+
+    def __init__(self, database: Database, lease: Lease, brake: Brake, *, deadline_s: float) -> None:
+        self._database, self._lease, self._brake, self._deadline_s = database, lease, brake, deadline_s
+        self._request_id: UUID | None = None
+
+    def send(self, body: bytes, *, turn: int, stream: bool) -> Answer:
+        request_id = self._database(relaying.post_request, self._lease, turn=turn, body=body, stream=stream)
+        started = time.monotonic()
+        while request_id and (found := self._database(relaying.look_for_answer, request_id)):
+            answer, under_way = found
+            waited_s = time.monotonic() - started
+            if answer is None and waited_s > self._deadline_s + JOURNEY_S:
+                answer = Answer("The relay took the request and never answered.", trouble="network")
+            if answer:
+                self._request_id = request_id
+                return answer
+            if self._brake.aborted or not under_way:
+                self._brake.check()
+            time.sleep(min(0.05 + waited_s / 10, 1.0))
+        raise StoppedError
+
+    def discard(self) -> None:
+        """Saving a reply removes its request. A refusal is removed here, so that it is not read again."""
+        if self._request_id:
+            self._database(relaying.discard_request, self._request_id)
+
+    def close(self) -> None:
+        pass
