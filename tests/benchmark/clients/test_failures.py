@@ -1,0 +1,118 @@
+import gzip
+import threading
+import time
+from email.utils import formatdate
+from itertools import repeat
+
+import pytest
+
+from benchmark.brake import Brake
+from benchmark.dialogue import Ending
+from benchmark.faults import NeedsOwnerError, StoppedError
+from tests.support.endpoint import FINISH, SUBMIT, MockEndpoint, Raw, failure, stream
+from tests.support.wire import Say
+
+SSE = {"Content-Type": "text/event-stream"}
+
+
+@pytest.mark.parametrize("status", [408, 429, 500, 503, 529])
+def test_a_transient_failure_is_retried(table, endpoint, status):
+    replies = iter([failure(status, "Later"), Raw(b"<html>Bad gateway</html>", 502), Say([FINISH])])
+    endpoint.reply = lambda request: next(replies)
+    assert table.play().ending == Ending.FINISHED
+
+
+@pytest.mark.parametrize(
+    "refusal",
+    [
+        lambda: Raw({}, 429, {"Retry-After": "0.4"}),
+        lambda: Raw({}, 429, {"retry-after-ms": "400"}),
+        lambda: Raw({}, 503, {"Retry-After": formatdate(time.time() + 1.5, usegmt=True)}),
+        lambda: Raw([{"error": {"details": [{"retryDelay": "0.4s"}]}}], 429),
+    ],
+)
+def test_a_requested_wait_is_honoured(table, endpoint, refusal):
+    endpoint.reply = lambda request: refusal() if len(endpoint.requests) == 1 else Say([FINISH])
+    table.play()
+    assert endpoint.requests[1].at - endpoint.requests[0].at >= 0.4
+
+
+@pytest.mark.parametrize(
+    ("reply", "requests", "reason"),
+    [
+        (failure(401, "Wrong key"), 1, "HTTP 401: Wrong key. Check the API key"),
+        (failure(400, "API key not valid."), 1, "Check the API key"),
+        (failure(402, "Pay up"), 1, "no credit"),
+        (failure(429, "You exceeded your quota", code="insufficient_quota"), 1, "no credit"),
+        (failure(400, "Your credit balance is too low"), 1, "no credit"),
+        (Raw({"error": {"code": 401, "message": "No auth"}}), 1, "Check the API key"),
+        (Raw(b"Not Found", 404), 1, r"/v1/chat/completions answered HTTP 404.*ends in /v1"),
+        (failure(400, "At most 1 image(s) may be provided in one request."), 1, "max_pictures"),
+        (failure(400, "Something new"), 1, "Something new"),
+        (Raw({}, 429, {"Retry-After": "86400"}), 1, "1,440 minutes"),
+        (failure(500, "Down"), 3, "Gave up after 3 tries.*Down"),
+        (Raw(b"\xff\xfe junk"), 3, "not a reply in this API format"),
+        (Raw({"hello": "world"}), 3, "not a reply in this API format"),
+        (Raw(b'{"choices": ' + b"[" * 100_000), 3, "not a reply"),
+        (Raw(b'{"choices":[{"message":{"a":' + b"[" * 500 + b"]" * 500 + b"}}]}"), 3, "not a reply"),
+        (Raw(gzip.compress(bytes(50_000_000)), headers={"Content-Encoding": "gzip"}), 3, "not a reply"),
+    ],
+)
+def test_what_only_the_owner_can_mend_stops_with_the_cause(table, endpoint, reply, requests, reason):
+    endpoint.reply = lambda request: reply
+    with pytest.raises(NeedsOwnerError, match=reason):
+        table.play()
+    assert (len(endpoint.requests), table.log.receipts()) == (requests, [])
+
+
+@pytest.mark.parametrize(
+    ("reply", "ending"),
+    [
+        (failure(400, "Too long", code="context_length_exceeded"), Ending.CONTEXT_OVERFLOW),
+        (failure(400, "prompt is too long: 200001 tokens > 200000 maximum"), Ending.CONTEXT_OVERFLOW),
+        (failure(500, "the request exceeds the available context size"), Ending.CONTEXT_OVERFLOW),
+        (failure(400, "The prompt triggered a filter", code="content_filter"), Ending.CONTENT_FILTER),
+        (Raw(repeat(b" " * 65_536)), Ending.OVER_LIMIT),
+        (Raw(repeat(b": keep-alive" + b" " * 65_536 + b"\n\n"), headers=SSE), Ending.OVER_LIMIT),
+        (stream(repeat({"choices": [{"delta": {"content": "x" * 10_000}}]})), Ending.OVER_LIMIT),
+    ],
+)
+def test_an_episodes_own_trouble_ends_it_and_keeps_its_answer(table, endpoint, reply, ending):
+    endpoint.reply = lambda request: reply if request.seen.turn else Say([SUBMIT])
+    outcome = table.play()
+    assert (outcome.ending, len(outcome.answer["predictions"]), len(endpoint.requests)) == (ending, 2, 2)
+
+
+def test_a_redirect_is_not_followed(table, endpoint):
+    with MockEndpoint() as elsewhere:
+        endpoint.reply = lambda request: Raw(b"", 307, {"Location": f"{elsewhere.url}/chat/completions"})
+        with pytest.raises(NeedsOwnerError, match="Redirects are not followed"):
+            table.play()
+        assert elsewhere.requests == []
+
+
+@pytest.mark.parametrize("drips", [False, True])
+def test_the_deadline_covers_the_whole_request(table, endpoint, drips):
+    def drip(request):
+        return Raw(b" " for _ in iter(lambda: endpoint.closing.wait(0.02), True))
+
+    endpoint.reply = drip if drips else endpoint.hang
+    with pytest.raises(NeedsOwnerError, match=r"No whole reply came within 0\.2 s"):
+        table.play(deadline_s=0.2)
+
+
+def test_an_abort_cuts_off_a_request_in_flight(table, endpoint):
+    brake = Brake()
+    endpoint.reply = lambda request: threading.Timer(0.05, brake.abort).start() or endpoint.hang(request)
+    started = time.monotonic()
+    with pytest.raises(StoppedError):
+        table.play(brake=brake, deadline_s=60)
+    assert time.monotonic() - started < 30
+
+
+def test_a_gentle_stop_keeps_the_reply_in_flight(table, endpoint):
+    brake = Brake()
+    endpoint.reply = lambda request: brake.apply() or Say([SUBMIT])
+    with pytest.raises(StoppedError):
+        table.play(brake=brake)
+    assert len(table.log.receipts()) == len(endpoint.requests) == 1

@@ -1,0 +1,46 @@
+import hypothesis
+import pytest
+
+from benchmark.splits import Shelf
+from scenes.render import open_renderer
+from tests.support.endpoint import MockEndpoint
+from tests.support.rooms import add_box_split
+
+pytest_plugins = ["tests.support.site", "tests.support.service", "tests.support.browser"]
+
+hypothesis.settings.register_profile(
+    "seeded", derandomize=True, deadline=None, max_examples=60, database=None
+)
+hypothesis.settings.load_profile("seeded")
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    return True  # The whole server is thrown away, and workers' threads still hold connections to it.
+
+
+@pytest.fixture(scope="session")
+def shelf():
+    """Holds `boxes`, three small rooms, and `secret`, which is hidden."""
+    from django.conf import settings
+
+    shelf = Shelf(settings.SCOUT_HOME)
+    add_box_split(shelf, "boxes", count=3)
+    add_box_split(shelf, "secret", count=2, hidden=True)
+    return shelf
+
+
+@pytest.fixture(scope="session")
+def renderer(shelf):
+    return open_renderer("cpu", shelf.blobs)
+
+
+@pytest.fixture(scope="session")
+def room(shelf):
+    return shelf.task(shelf.manifest("boxes"), "box_room_0")
+
+
+@pytest.fixture
+def endpoint():
+    with MockEndpoint() as mock:
+        yield mock

@@ -1,0 +1,70 @@
+"""The site and a worker, timed through what users call. Run with `./scout bench`."""
+
+import random
+import statistics
+import time
+
+import psutil
+import pytest
+
+from tests.support.board import add_rows
+from tests.support.endpoint import FINISH, LOOK
+from tests.support.sample import import_sample
+from tests.support.wire import WIRES, Say
+
+pytestmark = pytest.mark.speed
+
+
+def cpu_ms(action, repeats=60):
+    samples = []
+    for _ in range(repeats):
+        started = time.process_time()
+        action()
+        samples.append(time.process_time() - started)
+    return 1e3 * statistics.median(samples)
+
+
+def test_pages_as_the_board_grows(client, site):
+    dice, rows = random.Random(), 0
+    routes = {"API": "/api/v1/splits/boxes/leaderboard/", "page": "/splits/boxes/"}
+    print("\nCPU ms a request, first page / last page")
+    for size in (100, 1_000, 10_000):
+        add_rows(site["boxes"], [dice.random() for _ in range(size - rows)])
+        rows, cells = size, []
+        for name, route in routes.items():
+            assert client.get(route, {"page": size // 50}).status_code == 200
+            times = [cpu_ms(lambda route=route, n=n: client.get(route, {"page": n})) for n in (1, size // 50)]
+            cells.append(f"{name} {times[0]:.1f} / {times[1]:.1f}")
+        print(f"{size:>6,} rows: {', '.join(cells)}")
+
+
+def test_time_from_start_to_first_answer_and_to_baselines(service):
+    started = time.monotonic()
+    service.serve(demo=True)
+    answered_s = time.monotonic() - started
+    service.wait(lambda: service.http.get("/api/v1/splits/dev/").is_success)
+    dev_s = time.monotonic() - started
+    while service.http.get("/api/v1/splits/dev/leaderboard/").json()["count"] < 4:
+        assert time.monotonic() - started < 300
+        time.sleep(0.5)
+    print(
+        f"\nanswers after {answered_s:.1f} s, dev {dev_s:.1f} s, baselines {time.monotonic() - started:.1f} s"
+    )
+
+
+def test_whole_episodes_through_site_and_worker(service, endpoint):
+    import_sample(service)
+    endpoint.keeps_bodies = False
+    endpoint.reply = lambda request: Say(LOOK if request.seen.turn < 99 else [FINISH])
+    site = psutil.Process(service.serve().pid)
+    service.sign_in()
+    service.wait_for(
+        service.submit(endpoint, split="sample", endpoint={"max_pictures": 1}), "done", timeout_s=300
+    )
+    (worker,) = site.children()
+    print("\nWorker CPU for a 100-turn, 100-picture episode, with a quarter of a preflight")
+    for api in WIRES:
+        before = sum(worker.cpu_times()[:2])
+        run = service.submit(endpoint, split="sample", endpoint={"api": api, "max_pictures": None})
+        assert service.wait_for(run, "done", timeout_s=300)["usage"]["replies"] == 402
+        print(f"{api:>10}: {(sum(worker.cpu_times()[:2]) - before) / 4:.2f} s")
