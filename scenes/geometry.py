@@ -14,7 +14,7 @@ Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
 @dataclass(frozen=True, eq=False)
 class Mesh:
-    """Triangles are counter-clockwise from the front; their backs are not drawn."""
+    """Triangles are counter-clockwise from the front."""
 
     positions: NDArray[np.float32]  # (n, 3)
     normals: NDArray[np.float32]  # (n, 3), unit length
@@ -31,6 +31,7 @@ class Material:
     metallic: float = 0.0
     emission: Vector = (0.0, 0.0, 0.0)
     wrap: tuple[Wrap, Wrap] = ("repeat", "repeat")  # of the texture, along u and v
+    double_sided: bool = False  # backs are drawn too, lit as their fronts are
 
 
 @dataclass(frozen=True, eq=False)

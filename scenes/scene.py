@@ -34,6 +34,7 @@ class Part(msgspec.Struct, frozen=True):
     roughness: float
     metallic: float
     emission: Vector
+    double_sided: bool = False
 
 
 class Scene(msgspec.Struct, frozen=True):
@@ -85,6 +86,7 @@ def store_scene(
                     roughness=material.roughness,
                     metallic=material.metallic,
                     emission=material.emission,
+                    double_sided=material.double_sided,
                 )
             )
     # Through the declared types, so that 1, 1.0 and NumPy's 1.0 are the same bytes.

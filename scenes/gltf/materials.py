@@ -43,6 +43,7 @@ class Materials:
                 np.multiply(source.emissive_factor, source.extensions.glow.emissive_strength).tolist()
             ),
             wrap=(WRAPS[sampler.wrap_s], WRAPS[sampler.wrap_t]),
+            double_sided=source.double_sided,
         )
 
     def _image(self, use: schema.TextureUse) -> tuple[bytes, tuple[int, ...]]:

@@ -108,6 +108,7 @@ class Material(Element):
     pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
     emissive_factor: tuple[Number, Number, Number] = (0.0, 0.0, 0.0)
     emissive_texture: TextureUse | None = None
+    double_sided: bool = False
     extensions: MaterialExtensions = MaterialExtensions()
 
 

@@ -56,7 +56,7 @@ class Gltf:
 
     def paint(self, image=None, use=None, **pbr):
         if image:
-            self.document["images"] = [{"bufferView": self.view(image)}]
+            self.document["images"] = [{"bufferView": self.view(image), "mimeType": "image/png"}]
             self.document["textures"] = [{"source": 0}]
             pbr["baseColorTexture"] = {"index": 0, **(use or {})}
         self.document["materials"] = [{"pbrMetallicRoughness": {"metallicFactor": 0, **pbr}}]

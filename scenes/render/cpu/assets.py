@@ -38,12 +38,13 @@ def shape_asset(blobs: Blobs, digest: Digest) -> Asset:
 
 def texture_asset(blobs: Blobs, digest: Digest) -> Asset:
     with Image.open(io.BytesIO(blobs.get(digest)), formats=["PNG", "JPEG"]) as image:
-        levels = _mip_levels(np.asarray(image.convert("RGBA")))
+        rgba = np.asarray(image.convert("RGBA"))
+    levels = [cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_WRAP) for level in _mip_levels(rgba)]
     table = np.zeros(1, TEXTURE)
     for index, level in enumerate(levels):
-        table["texels"][0, index] = level.ctypes.data
-        table["height"][0, index], table["width"][0, index] = level.shape[:2]
-    table["last_level"], table["has_holes"] = len(levels) - 1, not levels[0][..., 3].all()
+        table["texels"][0, index], table["pitch"][0, index] = level.ctypes.data, level.shape[1]
+    table["height"], table["width"] = rgba.shape[:2]
+    table["last_level"], table["has_holes"] = len(levels) - 1, not rgba[..., 3].all()
     return _asset(table, levels)
 
 

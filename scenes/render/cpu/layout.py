@@ -33,7 +33,7 @@ class Layout:
         for surface, part in zip(self._surfaces, parts, strict=True):
             surface["mesh"] = part.mesh * MESH.itemsize  # Each frame adds the shape's address.
             surface["wrap_u"], surface["wrap_v"] = (WRAPS[wrap] for wrap in part.wrap)
-            for name in ("color", "emission", "roughness", "metallic"):
+            for name in ("color", "emission", "roughness", "metallic", "double_sided"):
                 surface[name] = getattr(part, name)
         self._surfaces["normals_to_world"], self._surfaces["mirrored"] = _orientations(self._transforms)
         self.nbytes = 2048 * (len(parts) + 1)  # measured roughly, with the parts' Python objects

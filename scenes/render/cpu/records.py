@@ -33,10 +33,11 @@ MESH = _record(
 )
 
 TEXTURE = _record(
-    texels=(ADDRESS, MAX_MIP_LEVELS),  # of each level: RGBA, a byte each
-    width=("i8", MAX_MIP_LEVELS),
-    height=("i8", MAX_MIP_LEVELS),
-    last_level="i8",
+    texels=(ADDRESS, MAX_MIP_LEVELS),  # of each level: RGBA bytes, in a border copied from the far sides
+    pitch=("i8", MAX_MIP_LEVELS),  # texels from row to row
+    width="i4",
+    height="i4",
+    last_level="i4",
     has_holes="?",
 )
 
@@ -53,6 +54,7 @@ SURFACE = _record(
     wrap_u="i1",
     wrap_v="i1",
     mirrored="?",
+    double_sided="?",
 )
 
 LIGHT = _record(
@@ -83,8 +85,6 @@ _FLOATS = ("f4", STRIP_PX)
 STRIP = _record(
     **dict.fromkeys(["normal_x", "normal_y", "normal_z", "albedo_r", "albedo_g", "albedo_b"], _FLOATS),
     **dict.fromkeys(["roughness", "metallic", "red", "green", "blue"], _FLOATS),
-    **dict.fromkeys(["eye_x", "eye_y", "eye_z", "distance", "facing", "u", "v"], _FLOATS),
-    **dict.fromkeys(["tone_r", "tone_g", "tone_b"], ("u4", STRIP_PX)),
-    level=("i4", STRIP_PX),
-    texel=("u4", STRIP_PX),
+    **dict.fromkeys(["eye_x", "eye_y", "eye_z", "distance", "facing"], _FLOATS),
+    **dict.fromkeys(["level", "across", "down", "texel", "tone_r", "tone_g", "tone_b"], ("u4", STRIP_PX)),
 )

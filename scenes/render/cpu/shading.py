@@ -96,9 +96,9 @@ def _describe_run(strip: Record, start: int, stop: int, surface: Record, planes:
         strip.red[i], strip.green[i], strip.blue[i] = glow_r, glow_g, glow_b
         strip.roughness[i], strip.metallic[i] = roughness, metallic
     if surface.texture:
-        sample_run(strip, start, stop - start, surface, planes, x, y)
+        sample_run(strip, stop - start, surface, planes, x, y)
         for i in pixels:
-            texel = strip.texel[i]
+            texel = strip.texel[i - np.uint64(start)]
             strip.albedo_r[i] = red * LINEAR_OF_BYTE[texel & 255]
             strip.albedo_g[i] = green * LINEAR_OF_BYTE[texel >> 8 & 255]
             strip.albedo_b[i] = blue * LINEAR_OF_BYTE[texel >> 16 & 255]

@@ -46,6 +46,8 @@ def rasterise(
             a, b, c = (p.x, p.y, p.w), (q.x, q.y, q.w), (r.x, r.y, r.w)
             bc = edge(b, c)
             size = volume(a, bc)
+            if size < 0 and surface.double_sided:
+                b, c, bc, size = c, b, edge(c, b), -size
             if not size > 0:
                 continue
             ca, ab = edge(c, a), edge(a, b)
@@ -61,7 +63,7 @@ def rasterise(
                 while left < right:
                     count, first = min(right - left, STRIP_PX), y * view.width + left
                     if has_holes:
-                        sample_run(strip, np.int64(0), count, surface, triangle.planes, left, y)
+                        sample_run(strip, count, surface, triangle.planes, left, y)
                     start, step = np.float32(per_x * left + per_y * y + at_origin), np.float32(per_x)
                     for n in range(count):
                         near, before = start + step * np.float32(np.int32(n)), nearness[first + n]
