@@ -19,9 +19,9 @@ from scenes.files import write_atomically
 class Channel(filesystem.Channel):
     supports_fanout = False  # Fanout keeps its bindings in files that are written in the same unsafe way.
 
-    def _put(self, queue: str, message: Any, **kwargs: Any) -> None:
+    def _put(self, queue: str, payload: Any, **kwargs: Any) -> None:  # type: ignore[override]
         name = f"{time.time_ns()}_{uuid4()}.{queue}.msg"
-        write_atomically(Path(self.data_folder_out, name), json.dumps(message).encode())
+        write_atomically(Path(self.data_folder_out, name), json.dumps(payload).encode())
 
     def _size(self, queue: str) -> int:
         return len(self._messages(queue))

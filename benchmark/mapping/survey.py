@@ -147,16 +147,17 @@ class Survey:
         return None
 
     def _submit(self, predictions: list[tools.Prediction]) -> Json:
-        unknown, outside = [], []
+        accepted, unknown, outside = {}, [], []
         for prediction in predictions:
             if prediction.id not in self._ids:
                 unknown.append(prediction.id)
             elif self._too_far(prediction.xyz_m):
                 outside.append(prediction.id)
             else:
-                self.predictions[prediction.id] = prediction.xyz_m
+                accepted[prediction.id] = prediction.xyz_m
+        self.predictions |= accepted
         return {
-            "accepted": len(predictions) - len(unknown) - len(outside),
+            "accepted": len(accepted),
             "rejected_unknown_ids": unknown,
             "rejected_outside_radius": outside,
             **self._radius(),
