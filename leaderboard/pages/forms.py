@@ -5,7 +5,6 @@ from typing import Any
 from uuid import uuid4
 
 from django import forms
-from django.forms.fields import InvalidJSONInput
 from rest_framework.serializers import Serializer
 
 from benchmark.clients.endpoint import without_query
@@ -39,7 +38,10 @@ class JsonField(forms.JSONField):
             raise forms.ValidationError(self.error_messages["invalid"]) from None
 
     def bound_data(self, data: Any, initial: Any) -> Any:
-        return InvalidJSONInput(data or "")  # shown again just as it was typed
+        return data
+
+    def prepare_value(self, value: Any) -> Any:
+        return value  # shown again just as it was typed
 
 
 class HeadersField(forms.CharField):
