@@ -11,6 +11,8 @@ from scenes.camera import Floats, Vector
 
 Wrap: TypeAlias = Literal["repeat", "clamp", "mirror"]
 
+MAX_TEXTURE_PX = 16384  # a side
+
 
 @dataclass(frozen=True, eq=False)
 class Mesh:

@@ -5,11 +5,12 @@ import io
 import numpy as np
 from PIL import Image
 
-from scenes.geometry import Material, Wrap
+from scenes.geometry import MAX_TEXTURE_PX, Material, Wrap
 from scenes.gltf import schema
 from scenes.gltf.container import Container
 
 WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
+KTX_SIGNATURE = b"\xabKTX"
 
 
 class Materials:
@@ -59,10 +60,14 @@ class Materials:
                 if image.buffer_view is None
                 else file.view(image.buffer_view)
             )
+            if bytes(data[:4]) == KTX_SIGNATURE:
+                raise file.unsupported("a KTX2 texture")
             try:
                 with Image.open(io.BytesIO(data), formats=["PNG", "JPEG"]) as picture:
                     if picture.mode.startswith("I"):
                         raise file.unsupported("a 16-bit grey texture")
+                    if max(picture.size) > MAX_TEXTURE_PX:
+                        raise file.unsupported(f"a texture over {MAX_TEXTURE_PX} pixels a side")
                     mean = tuple(picture.convert("RGBA").convert("RGB").reduce(picture.size).tobytes())
             except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
                 raise file.broken(f"image {texture.source} is not a readable PNG or JPEG") from error

@@ -10,7 +10,7 @@ Number: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)]
 WrapCode: TypeAlias = Literal[10497, 33071, 33648]
 
 
-class Element(msgspec.Struct, frozen=True, kw_only=True, rename="camel"):
+class Element(msgspec.Struct, rename="camel"):
     pass
 
 
@@ -76,13 +76,15 @@ class TextureTransform(Element):
 
 
 class TextureUseExtensions(Element):
-    transform: TextureTransform = msgspec.field(default=TextureTransform(), name="KHR_texture_transform")
+    transform: TextureTransform = msgspec.field(
+        default_factory=TextureTransform, name="KHR_texture_transform"
+    )
 
 
 class TextureUse(Element):
     index: Index
     tex_coord: Index = 0
-    extensions: TextureUseExtensions = TextureUseExtensions()
+    extensions: TextureUseExtensions = msgspec.field(default_factory=TextureUseExtensions)
 
 
 class MetallicRoughness(Element):
@@ -98,18 +100,20 @@ class EmissiveStrength(Element):
 
 
 class MaterialExtensions(Element):
-    glow: EmissiveStrength = msgspec.field(default=EmissiveStrength(), name="KHR_materials_emissive_strength")
+    glow: EmissiveStrength = msgspec.field(
+        default_factory=EmissiveStrength, name="KHR_materials_emissive_strength"
+    )
     glossiness: dict[str, Any] | None = msgspec.field(
         default=None, name="KHR_materials_pbrSpecularGlossiness"
     )
 
 
 class Material(Element):
-    pbr_metallic_roughness: MetallicRoughness = MetallicRoughness()
+    pbr_metallic_roughness: MetallicRoughness = msgspec.field(default_factory=MetallicRoughness)
     emissive_factor: tuple[Number, Number, Number] = (0.0, 0.0, 0.0)
     emissive_texture: TextureUse | None = None
     double_sided: bool = False
-    extensions: MaterialExtensions = MaterialExtensions()
+    extensions: MaterialExtensions = msgspec.field(default_factory=MaterialExtensions)
 
 
 class Primitive(Element):

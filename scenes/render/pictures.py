@@ -24,15 +24,16 @@ def to_png(rgb: NDArray[np.uint8]) -> bytes:
 
 
 def shrink(rgb: NDArray[np.uint8], *, size_px: int) -> NDArray[np.uint8]:
-    """Like Pillow's antialiased bicubic, which is several times slower. A narrower picture is left as it is."""
+    """Antialiased bicubic. A picture that is narrow enough already is left as it is."""
     height, width = rgb.shape[:2]
     if width <= size_px:
         return rgb
-    # OpenCV's bicubic does not widen as it shrinks. This blur, fitted to Pillow's results, makes up for that.
-    sigma_px = 0.25 + 0.28 * math.sqrt((width / size_px) ** 2 - 1)
-    taps = 2 * math.ceil(1.9 * sigma_px) + 1
-    size = (size_px, max(round(height * size_px / width), 1))
-    blurred = cv2.GaussianBlur(rgb, (taps, taps), sigma_px)
+    size, factor = (size_px, max(round(height * size_px / width), 1)), width / size_px
+    if factor > 1.5:
+        return np.asarray(Image.fromarray(rgb).resize(size, Image.Resampling.BICUBIC))
+    # OpenCV's bicubic is several times faster but does not antialias. For a slight shrink, a blur fitted to
+    # Pillow's results makes up for that.
+    blurred = cv2.GaussianBlur(rgb, (3, 3), 0.25 + 0.28 * math.sqrt(factor**2 - 1))
     return np.asarray(cv2.resize(blurred, size, interpolation=cv2.INTER_CUBIC), np.uint8)
 
 

@@ -4,7 +4,6 @@ import json
 import math
 from pathlib import Path
 
-
 from scenes.camera import Pose
 from scenes.official import ground_truth_of
 from scenes.room import Room, Target, group_of
@@ -22,7 +21,9 @@ CHEST = """<?xml version="1.0"?>
     <collision><geometry><box size="9 9 9"/></geometry></collision>
   </link>
   <link name="drawer">
-    <visual><origin xyz="0 0 -0.1"/><geometry><mesh filename="part.glb" scale="1.6 0.3 0.2"/></geometry></visual>
+    <visual>
+      <origin xyz="0 0 -0.1"/><geometry><mesh filename="part.glb" scale="1.6 0.3 0.2"/></geometry>
+    </visual>
   </link>
   <joint name="slide" type="prismatic">
     <origin xyz="-0.5 0.7 0" rpy="0 1.5707963 0"/><parent link="body"/><child link="drawer"/>

@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scenes.blobs import Blobs, Digest
+from scenes.geometry import MAX_TEXTURE_PX
 from scenes.render.cpu.records import MESH, TEXTURE, Records
 from scenes.render.cpu.srgb import BYTE_OF_WORD, WORD_OF_BYTE
 from scenes.scene import load_shape
@@ -38,6 +39,8 @@ def shape_asset(blobs: Blobs, digest: Digest) -> Asset:
 
 def texture_asset(blobs: Blobs, digest: Digest) -> Asset:
     with Image.open(io.BytesIO(blobs.get(digest)), formats=["PNG", "JPEG"]) as image:
+        if max(image.size) > MAX_TEXTURE_PX:
+            raise ValueError(f"Texture {digest} is over {MAX_TEXTURE_PX} pixels a side.")
         rgba = np.asarray(image.convert("RGBA"))
     levels = [cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_WRAP) for level in _mip_levels(rgba)]
     table = np.zeros(1, TEXTURE)

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 import numba
 import numpy as np
@@ -39,7 +39,7 @@ def _compile() -> Callable[..., None]:
             )
 
     dtypes: list[Any] = [VIEW, SURFACE, LIGHT, VERTEX, TRIANGLE, STRIP, np.int32, np.float32, np.uint8]
-    signature = tuple(numba.typeof(np.empty(0, dtype)) for dtype in dtypes)
+    signature = tuple(cast(Any, numba).typeof(np.empty(0, dtype)) for dtype in dtypes)
     kernel: Callable[..., None] = numba.njit(signature, cache=True, **OPTIONS)(render)
     return kernel
 

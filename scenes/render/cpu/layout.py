@@ -1,5 +1,6 @@
 """A scene as tables, and what a camera makes of them."""
 
+import math
 from itertools import product
 
 import numpy as np
@@ -56,7 +57,7 @@ class Layout:
 
     def lights(self, pose: Pose) -> Records:
         points = [(point.position_m - pose.position, 1, point.color) for point in self.lighting.points]
-        suns = [(sun.direction / -np.linalg.norm(sun.direction), 0, sun.color) for sun in self.lighting.suns]
+        suns = [(np.divide(s.direction, -math.hypot(*s.direction)), 0, s.color) for s in self.lighting.suns]
         return np.array([*points, *suns], LIGHT)
 
     def object_ids(self, triangle_numbers: NDArray[np.int32]) -> NDArray[np.int32]:
@@ -66,7 +67,7 @@ class Layout:
 def _axes_to_screen(pose: Pose, lens: Lens) -> Floats:
     """From an offset from the camera, in world axes. Pixel centres fall on whole numbers."""
     focal_px = lens.focal_px
-    pinhole = np.array(
+    pinhole: Floats = np.array(
         [[(lens.width - 1) / 2, -focal_px, 0], [(lens.height - 1) / 2, 0, -focal_px], [1, 0, 0]]
     )
     return pinhole @ pose.rotation.T

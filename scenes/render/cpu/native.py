@@ -8,6 +8,7 @@ from collections.abc import Callable
 from typing import Any, TypeVar, cast
 
 import numba
+import numpy as np
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -15,21 +16,30 @@ F = TypeVar("F", bound=Callable[..., Any])
 # No fastmath: every operation rounds as IEEE 754 says, whatever the processor. The passes allocate nothing,
 # so they go without reference counts (`_nrt`).
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INNER = OPTIONS | {"no_cpython_wrapper": True}
+
+# Casts. To a type checker their results are any number, as they are to Numba. A constant is passed to a
+# compiled function through `i64`, or that function would be compiled again for each value.
+f32, f64, i32, i64, u32, u64 = (
+    cast(Any, np.dtype(code).type) for code in ("f4", "f8", "i4", "i8", "u4", "u8")
+)
+ZERO, HALF, ONE, TWO = map(f32, (0, 0.5, 1, 2))
 
 
 def compiled(function: F) -> F:
     """For a function that only other compiled functions call."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, **OPTIONS)(function))
+    return cast(F, numba.njit(**_INNER)(function))
 
 
 def inlined(function: F) -> F:
     """For a small function in a hot loop."""
-    return cast(F, numba.njit(no_cpython_wrapper=True, forceinline=True, **OPTIONS)(function))
+    return cast(F, numba.njit(forceinline=True, **_INNER)(function))
 
 
 def _view_at(_: Any, address: Any, dtype: Any) -> Any:
     """`view_at(address, dtype)`: the record at that address, or a pointer to the numbers there."""
-    kind = dtype.dtype if isinstance(dtype.dtype, numba.types.Record) else numba.types.CPointer(dtype.dtype)
+    types: Any = numba.types
+    kind = dtype.dtype if isinstance(dtype.dtype, types.Record) else types.CPointer(dtype.dtype)
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return builder.inttoptr(arguments[0], context.get_value_type(kind))

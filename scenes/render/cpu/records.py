@@ -80,11 +80,16 @@ TRIANGLE = _record(number="i8", surface="i8", planes=("f8", (9, 3)))
 
 # A piece of one row of pixels, an array per quantity. With all of them at fixed offsets in one record,
 # LLVM can see that they do not overlap, and turns the loops over them into vector instructions.
-STRIP_PX = 528
-_FLOATS = ("f4", STRIP_PX)
+STRIP_PX = 512
+VECTOR_PX = 8
+_FLOATS, _WORDS = (("f4", STRIP_PX + 2 * VECTOR_PX), ("u4", STRIP_PX + 2 * VECTOR_PX))
 STRIP = _record(
     **dict.fromkeys(["normal_x", "normal_y", "normal_z", "albedo_r", "albedo_g", "albedo_b"], _FLOATS),
     **dict.fromkeys(["roughness", "metallic", "red", "green", "blue"], _FLOATS),
-    **dict.fromkeys(["eye_x", "eye_y", "eye_z", "distance", "facing"], _FLOATS),
-    **dict.fromkeys(["level", "across", "down", "texel", "tone_r", "tone_g", "tone_b"], ("u4", STRIP_PX)),
+    **dict.fromkeys(
+        ["eye_x", "eye_y", "eye_z", "distance", "facing", "spread", "shadowing", "masking"], _FLOATS
+    ),
+    **dict.fromkeys(["lit", "falloff", "half_squared", "highlight", "fresnel"], _FLOATS),
+    **dict.fromkeys(["level", "across", "down", "texel", "tone_r", "tone_g", "tone_b"], _WORDS),
+    **dict.fromkeys(["upper_left", "upper_right", "lower_left", "lower_right"], _WORDS),
 )

@@ -15,7 +15,7 @@ from scenes.camera import Lens, Pose
 from scenes.render.cpu.assets import shape_asset, texture_asset
 from scenes.render.cpu.kernel import render
 from scenes.render.cpu.layout import Layout
-from scenes.render.cpu.records import STRIP, TRIANGLE, VERTEX
+from scenes.render.cpu.records import STRIP, TRIANGLE, VECTOR_PX, VERTEX
 
 T = TypeVar("T")
 
@@ -33,6 +33,7 @@ class _Scratch:
     def reserve(self, *, vertices: int, pixels: int) -> None:
         if vertices > len(self.vertices):
             self.vertices = np.empty(vertices, VERTEX)
+        pixels += VECTOR_PX
         if pixels > len(self.numbers):
             self.numbers, self.nearness = np.empty(pixels, np.int32), np.empty(pixels, np.float32)
 

@@ -4,15 +4,26 @@ from typing import Any
 
 import numpy as np
 
-from scenes.render.cpu.native import compiled, inlined, view_at
+from scenes.render.cpu.native import (
+    HALF,
+    ONE,
+    TWO,
+    ZERO,
+    compiled,
+    f32,
+    i32,
+    i64,
+    inlined,
+    u64,
+    view_at,
+)
 from scenes.render.cpu.records import COLOR, MESH, NEARNESS, NO_TRIANGLE, NORMAL, STRIP_PX, Record, Records
 from scenes.render.cpu.sampling import sample_run
 from scenes.render.cpu.srgb import LINEAR_OF_BYTE
-from scenes.render.cpu.triangles import along_row, set_planes
+from scenes.render.cpu.triangles import along_row, padded, set_planes
 
-ZERO, HALF, ONE, TWO, EIGHTH = np.float32([0, 0.5, 1, 2, 1 / 8])
-TINY, PER_PI, FOUR_PI = np.float32([1e-6, 1 / np.pi, 4 * np.pi])
-DIELECTRIC_REFLECTANCE = np.float32(0.04)
+TINY, EIGHTH, PER_PI, FOUR_PI = map(f32, (1e-6, 1 / 8, 1 / np.pi, 4 * np.pi))
+DIELECTRIC_REFLECTANCE = f32(0.04)
 
 # The display curve, looked up by the square root of the light so that dark tones keep their steps.
 TONES = 4095
@@ -36,7 +47,7 @@ def shade(
     for y in range(view.height):
         for x in range(0, view.width, STRIP_PX):
             count, first = min(STRIP_PX, view.width - x), y * view.width + x
-            start = np.int64(0)
+            start = i64(0)
             while start < count:
                 number, stop = numbers[first + start], start + 1
                 while stop < count and numbers[first + stop] == number:
@@ -71,7 +82,7 @@ def _triangle(surfaces: Records, recent: Records, number: int) -> Record:
 @inlined
 def _describe_background(strip: Record, start: int, stop: int) -> None:
     """Black, and with no normal for a light to strike."""
-    for i in range(np.uint64(start), np.uint64(stop)):
+    for i in range(u64(start), u64(stop)):
         strip.normal_x[i] = strip.normal_y[i] = strip.normal_z[i] = strip.metallic[i] = ZERO
         strip.albedo_r[i] = strip.albedo_g[i] = strip.albedo_b[i] = strip.roughness[i] = ZERO
         strip.red[i] = strip.green[i] = strip.blue[i] = ZERO
@@ -80,15 +91,15 @@ def _describe_background(strip: Record, start: int, stop: int) -> None:
 @compiled
 def _describe_run(strip: Record, start: int, stop: int, surface: Record, planes: Any, x: int, y: int) -> None:
     """The normal, material and emitted light of one triangle's pixels, from (x, y) rightwards."""
-    pixels = range(np.uint64(start), np.uint64(stop))
-    x_0, x_dx = along_row(planes, np.int64(NORMAL), x, y)
+    pixels = range(u64(start), u64(stop))
+    x_0, x_dx = along_row(planes, i64(NORMAL), x, y)
     y_0, y_dx = along_row(planes, NORMAL + 1, x, y)
     z_0, z_dx = along_row(planes, NORMAL + 2, x, y)
     red, green, blue = surface.color[0], surface.color[1], surface.color[2]
     glow_r, glow_g, glow_b = surface.emission[0], surface.emission[1], surface.emission[2]
     roughness, metallic = surface.roughness, surface.metallic
-    for i in pixels:
-        step = np.float32(np.int32(np.int64(i) - start))
+    for i in range(u64(start), u64(start + padded(stop - start))):
+        step = f32(i32(i64(i) - start))
         strip.normal_x[i] = x_0 + x_dx * step
         strip.normal_y[i] = y_0 + y_dx * step
         strip.normal_z[i] = z_0 + z_dx * step
@@ -98,15 +109,15 @@ def _describe_run(strip: Record, start: int, stop: int, surface: Record, planes:
     if surface.texture:
         sample_run(strip, stop - start, surface, planes, x, y)
         for i in pixels:
-            texel = strip.texel[i - np.uint64(start)]
+            texel = strip.texel[i - u64(start)]
             strip.albedo_r[i] = red * LINEAR_OF_BYTE[texel & 255]
             strip.albedo_g[i] = green * LINEAR_OF_BYTE[texel >> 8 & 255]
             strip.albedo_b[i] = blue * LINEAR_OF_BYTE[texel >> 16 & 255]
     if view_at(surface.mesh, MESH).colors:
         for i in pixels:
-            column = x + np.int64(i) - start
-            depth = ONE / along_row(planes, np.int64(NEARNESS), column, y)[0]
-            strip.albedo_r[i] *= along_row(planes, np.int64(COLOR), column, y)[0] * depth
+            column = x + i64(i) - start
+            depth = ONE / along_row(planes, i64(NEARNESS), column, y)[0]
+            strip.albedo_r[i] *= along_row(planes, i64(COLOR), column, y)[0] * depth
             strip.albedo_g[i] *= along_row(planes, COLOR + 1, column, y)[0] * depth
             strip.albedo_b[i] *= along_row(planes, COLOR + 2, column, y)[0] * depth
 
@@ -114,25 +125,30 @@ def _describe_run(strip: Record, start: int, stop: int, surface: Record, planes:
 @compiled
 def _look(strip: Record, count: int, view: Record, nearness: Any, x: int, y: int) -> None:
     """All that is the same for every light: unit normals, the way to the eye, and ambient light."""
-    x_0, x_dx = along_row(view.rays, np.int64(0), x, y)
-    y_0, y_dx = along_row(view.rays, np.int64(1), x, y)
-    z_0, z_dx = along_row(view.rays, np.int64(2), x, y)
+    x_0, x_dx = along_row(view.rays, i64(0), x, y)
+    y_0, y_dx = along_row(view.rays, i64(1), x, y)
+    z_0, z_dx = along_row(view.rays, i64(2), x, y)
     ambient, first = view.ambient, y * view.width + x
     for i in range(count):
         strip.distance[i] = nearness[first + i]
     for i in range(count):
-        step = np.float32(np.int32(i))
+        step = f32(i32(i))
         ex, ey, ez = x_0 + x_dx * step, y_0 + y_dx * step, z_0 + z_dx * step
         length = np.sqrt(ex * ex + ey * ey + ez * ez)
         scale = -ONE / length
         ex, ey, ez = ex * scale, ey * scale, ez * scale
         nx, ny, nz = strip.normal_x[i], strip.normal_y[i], strip.normal_z[i]
-        scale = ONE / np.sqrt(_at_least(nx * nx + ny * ny + nz * nz, np.float32(1e-30)))
+        scale = ONE / np.sqrt(_at_least(nx * nx + ny * ny + nz * nz, f32(1e-30)))
         nx, ny, nz = nx * scale, ny * scale, nz * scale
         strip.normal_x[i], strip.normal_y[i], strip.normal_z[i] = nx, ny, nz
         strip.eye_x[i], strip.eye_y[i], strip.eye_z[i] = ex, ey, ez
         strip.distance[i] = length / strip.distance[i]
         strip.facing[i] = nx * ex + ny * ey + nz * ez
+    for i in range(count):
+        roughness = strip.roughness[i]
+        k = (roughness + ONE) * (roughness + ONE) * EIGHTH
+        strip.spread[i], strip.shadowing[i] = (roughness * roughness) * (roughness * roughness), k
+        strip.masking[i] = FOUR_PI * (_at_least(strip.facing[i], ZERO) * (ONE - k) + k)
         strip.red[i] += ambient * strip.albedo_r[i]
         strip.green[i] += ambient * strip.albedo_g[i]
         strip.blue[i] += ambient * strip.albedo_b[i]
@@ -148,22 +164,21 @@ def _add_light(strip: Record, count: int, light: Record) -> None:
         lx, ly, lz = px + ex * distance, py + ey * distance, pz + ez * distance
         per_distance = ONE / np.sqrt(_at_least(lx * lx + ly * ly + lz * lz, TINY))
         lit = (lx * strip.normal_x[i] + ly * strip.normal_y[i] + lz * strip.normal_z[i]) * per_distance
-        # Both cosines with the half vector follow from the others, so it is never formed.
-        half_squared = _at_least(TWO + TWO * (lx * ex + ly * ey + lz * ez) * per_distance, TINY)
-        both = _at_least(lit + strip.facing[i], ZERO)
-        aligned = _at_most(both * both / half_squared, ONE)
+        strip.lit[i], strip.falloff[i] = _at_least(lit, ZERO), per_distance * per_distance
+        strip.half_squared[i] = _at_least(TWO + TWO * (lx * ex + ly * ey + lz * ez) * per_distance, TINY)
+    # Short loops, so that the processor can overlap the divisions of several turns.
+    for i in range(count):
+        lit, spread, k = strip.lit[i], strip.spread[i], strip.shadowing[i]
+        # Both cosines with the half vector follow from its squared length, so it is never formed.
+        both, half_squared = _at_least(lit + strip.facing[i], ZERO), strip.half_squared[i]
+        lobe = _at_most(both * both / half_squared, ONE) * (spread - ONE) + ONE
+        divisor = strip.masking[i] * (lit * (ONE - k) + k) * (lobe * lobe)
+        strip.highlight[i] = spread / _at_least(divisor, TINY)
         grazing = ONE - HALF * np.sqrt(half_squared)
-        fresnel = (grazing * grazing) * (grazing * grazing) * grazing
-        lit, facing = _at_least(lit, ZERO), _at_least(strip.facing[i], ZERO)
-
-        roughness, metallic = strip.roughness[i], strip.metallic[i]
-        spread = (roughness * roughness) * (roughness * roughness)
-        k = (roughness + ONE) * (roughness + ONE) * EIGHTH
-        lobe = aligned * (spread - ONE) + ONE
-        divisor = FOUR_PI * (facing * (ONE - k) + k) * (lit * (ONE - k) + k) * (lobe * lobe)
-        highlight = spread / _at_least(divisor, TINY)
-
-        arriving, matte = lit * (per_distance * per_distance), ONE - metallic
+        strip.fresnel[i] = (grazing * grazing) * (grazing * grazing) * grazing
+    for i in range(count):
+        arriving, highlight, fresnel = strip.lit[i] * strip.falloff[i], strip.highlight[i], strip.fresnel[i]
+        metallic, matte = strip.metallic[i], ONE - strip.metallic[i]
         tinted = arriving * (matte * PER_PI + highlight * metallic * (ONE - fresnel))
         white = arriving * highlight * (fresnel + (ONE - fresnel) * matte * DIELECTRIC_REFLECTANCE)
         strip.red[i] += red * (strip.albedo_r[i] * tinted + white)
@@ -186,7 +201,7 @@ def _develop(strip: Record, count: int, rgb: Any, first: int) -> None:
 
 @inlined
 def _tone(light: Any) -> Any:
-    return np.int32(np.sqrt(_at_most(_at_least(light, ZERO), ONE)) * np.float32(TONES) + HALF)
+    return i32(np.sqrt(_at_most(_at_least(light, ZERO), ONE)) * f32(TONES) + HALF)
 
 
 @inlined

@@ -4,10 +4,20 @@ from typing import Any
 
 import numpy as np
 
-from scenes.render.cpu.native import compiled, inlined, view_at
+from scenes.render.cpu.native import (
+    compiled,
+    f32,
+    f64,
+    i32,
+    i64,
+    inlined,
+    u32,
+    u64,
+    view_at,
+)
 from scenes.render.cpu.records import MESH, NO_TRIANGLE, STRIP_PX, TEXTURE, Record, Records
 from scenes.render.cpu.sampling import sample_run
-from scenes.render.cpu.triangles import Triple, corners_of, edge, on_screen, set_planes, volume
+from scenes.render.cpu.triangles import Triple, corners_of, edge, on_screen, padded, set_planes, volume
 
 TOO_NEAR = 16  # the other bits of a vertex's `outside` are the four sides of the picture
 
@@ -30,11 +40,11 @@ def rasterise(
         surface = surfaces[place]
         mesh = view_at(surface.mesh, MESH)
         has_holes = surface.texture != 0 and view_at(surface.texture, TEXTURE).has_holes
-        triangles = view_at(mesh.triangles, np.uint32)
+        triangles = view_at(mesh.triangles, u32)
         _project(view, surface, mesh, vertices)
         for index in range(mesh.triangle_count):
             i, j, k = corners_of(surface, triangles, index)
-            p, q, r = vertices[np.uint64(i)], vertices[np.uint64(j)], vertices[np.uint64(k)]
+            p, q, r = vertices[u64(i)], vertices[u64(j)], vertices[u64(k)]
             if p.outside & q.outside & r.outside:
                 continue
             if (p.outside | q.outside | r.outside) & TOO_NEAR:
@@ -57,17 +67,17 @@ def rasterise(
             per_x, per_y = (bc[0] + ca[0] + ab[0]) * scale, (bc[1] + ca[1] + ab[1]) * scale
             at_origin = (bc[2] + ca[2] + ab[2]) * scale
             borders = (_border(bc), _border(ca), _border(ab))
-            number, limit = np.int32(surface.first_triangle + index), view.max_nearness
+            number, limit = i32(surface.first_triangle + index), view.max_nearness
             for y in range(top, bottom):
                 left, right = _span(borders, y, view.width)
                 while left < right:
                     count, first = min(right - left, STRIP_PX), y * view.width + left
                     if has_holes:
                         sample_run(strip, count, surface, triangle.planes, left, y)
-                    start, step = np.float32(per_x * left + per_y * y + at_origin), np.float32(per_x)
-                    for n in range(count):
-                        near, before = start + step * np.float32(np.int32(n)), nearness[first + n]
-                        wins = (near > before) & (near <= limit)
+                    start, step = f32(per_x * left + per_y * y + at_origin), f32(per_x)
+                    for n in range(padded(count)):
+                        near, before = start + step * f32(i32(n)), nearness[first + n]
+                        wins = (near > before) & (near <= limit) & (i32(n) < i32(count))
                         if has_holes:
                             wins &= strip.texel[n] >> 24 != 0
                         numbers[first + n] = number if wins else numbers[first + n]
@@ -78,12 +88,12 @@ def rasterise(
 @inlined
 def _project(view: Record, surface: Record, mesh: Record, vertices: Records) -> None:
     """`column` and `row` are the first pixel centre at or past the vertex."""
-    positions, width, height = view_at(mesh.positions, np.float32), view.width, view.height
+    positions, width, height = view_at(mesh.positions, f32), view.width, view.height
     for index in range(mesh.vertex_count):
         x, y, w = on_screen(surface, positions, index)
         vertex = vertices[index]
         vertex.x, vertex.y, vertex.w = x, y, w
-        vertex.column, vertex.row = _ceiling(np.float64(x) / w, width), _ceiling(np.float64(y) / w, height)
+        vertex.column, vertex.row = _ceiling(f64(x) / w, width), _ceiling(f64(y) / w, height)
         vertex.outside = ((x < -w) + 2 * (x > width * w) + 4 * (y < -w) + 8 * (y > height * w)) + TOO_NEAR * (
             w * view.max_nearness < 1
         )
@@ -93,7 +103,7 @@ def _project(view: Record, surface: Record, mesh: Record, vertices: Records) -> 
 def _ceiling(value: float, limit: int) -> Any:
     """Rounded up and held between 0 and `limit`; NaN gives 0."""
     value = value if value > 0.0 else 0.0
-    return np.int64(np.ceil(value if value < limit else np.float64(limit)))
+    return i64(np.ceil(value if value < limit else f64(limit)))
 
 
 @inlined
@@ -112,7 +122,7 @@ def _border(plane: Triple) -> Triple:
 @inlined
 def _span(borders: tuple[Triple, Triple, Triple], y: int, width: int) -> tuple[int, int]:
     """A row's pixels inside a triangle. One on an edge belongs to the triangle right of it, or below it."""
-    left, right = 0.0, np.float64(width)
+    left, right = 0.0, f64(width)
     for which in range(3):
         side, slope, offset = borders[which]
         crossing = slope * y + offset
