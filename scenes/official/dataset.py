@@ -1,5 +1,6 @@
 """A download of the official dataset: a folder with `assets/` and `benchmark/`."""
 
+import re
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
@@ -23,8 +24,12 @@ BOX_TOLERANCE_M = 0.001
 
 
 class _Entry(msgspec.Struct):
-    name: Annotated[str, msgspec.Meta(pattern=r"\A\w[\w.-]*\Z")]  # It names a folder, here and in runs.
+    name: str
     batch: str = ""
+
+    def __post_init__(self) -> None:
+        if not re.fullmatch(r"\w[\w.-]*", self.name):  # It names a folder, here and in runs.
+            raise ValueError(f"the name {self.name!r} is not a word of letters, digits, '_', '.' and '-'")
 
 
 class _Index(msgspec.Struct):

@@ -12,13 +12,14 @@ from scenes.files import read_json
 from scenes.room import Room, Target
 
 Number: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]  # The bounds also keep NaN out.
+Name: TypeAlias = Annotated[str, msgspec.Meta(min_length=1)]
 Triple: TypeAlias = tuple[Number, Number, Number]
 
 
 class TrueObject(msgspec.Struct):
-    id: str
-    category: str
-    group: str
+    id: Name
+    category: Name
+    group: Name
     bbox_world_min_m: Triple
     bbox_world_max_m: Triple
 

@@ -16,7 +16,7 @@ F = TypeVar("F", bound=Callable[..., Any])
 # No fastmath: every operation rounds as IEEE 754 says, whatever the processor. The passes allocate nothing,
 # so they go without reference counts (`_nrt`).
 OPTIONS: dict[str, Any] = {"nogil": True, "error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
-_INNER = OPTIONS | {"no_cpython_wrapper": True}
+_INNER: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
 
 # Casts. To a type checker their results are any number, as they are to Numba. A constant is passed to a
 # compiled function through `i64`, or that function would be compiled again for each value.
