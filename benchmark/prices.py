@@ -1,5 +1,6 @@
 """Dollars for tokens, from the price list that ships in `genai-prices` or from a submitter's own prices."""
 
+import re
 from collections.abc import Sequence
 from contextlib import suppress
 from functools import lru_cache
@@ -7,7 +8,7 @@ from typing import TYPE_CHECKING
 
 import msgspec
 
-from benchmark.clients.endpoint import Endpoint, without_query
+from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.dialogue import Usage
 
 if TYPE_CHECKING:
@@ -15,6 +16,8 @@ if TYPE_CHECKING:
 
 # Anthropic's rule, used where a price list has no entry for the one-hour cache.
 HOUR_CACHE_WRITE_FACTOR = 2
+# An open model at an unknown host may be on its owner's own machine, where no list price applies.
+SOLD_BY_ITS_MAKER_ALONE = re.compile(r"claude|gpt-(?!oss)|o\d|gemini|grok", re.IGNORECASE)
 
 
 class Prices(msgspec.Struct, frozen=True):
@@ -34,7 +37,7 @@ def cost_usd(usage: Usage, endpoint: Endpoint, prices: Prices | None) -> float |
         fresh = usage.input_tokens - cached + for_an_hour * (HOUR_CACHE_WRITE_FACTOR - 1)
         cached_price = prices.input if prices.cached_input is None else prices.cached_input
         return (fresh * prices.input + cached * cached_price + usage.output_tokens * prices.output) / 1e6
-    if not (listing := _listing(without_query(endpoint.base_url), endpoint.model)):
+    if not (listing := _listing(without_secrets(endpoint.base_url), endpoint.model)):
         return None
 
     import genai_prices
@@ -92,7 +95,7 @@ def _listing(base_url: str, model: str) -> "tuple[Provider, ModelInfo] | None":
     from genai_prices.data_snapshot import get_snapshot  # takes a second to load
 
     snapshot, name = get_snapshot(), model.removeprefix("models/")
-    for url in (base_url, None):
+    for url in (base_url, None) if SOLD_BY_ITS_MAKER_ALONE.match(name) else (base_url,):
         with suppress(LookupError):
             return snapshot.find_provider_model(name, None, None, url)
     return None

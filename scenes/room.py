@@ -27,11 +27,11 @@ class Target(msgspec.Struct, frozen=True):
 
     @property
     def center_m(self) -> Floats:
-        return (np.array(self.low_m) + self.high_m) / 2
+        return np.add(self.low_m, self.high_m) / 2
 
     @property
     def size_m(self) -> Floats:
-        return np.array(self.high_m) - self.low_m
+        return np.subtract(self.high_m, self.low_m)
 
 
 class Room(msgspec.Struct, frozen=True):

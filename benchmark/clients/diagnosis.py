@@ -19,8 +19,8 @@ STATUS_OF_NAME = {
     "permission_error": 403,
     "billing_error": 402,
     "not_found_error": 404,
-    "invalid_request_error": 400,
-    "invalid_prompt": 400,
+    **dict.fromkeys(["invalid_request_error", "invalid_prompt", "context_length_exceeded"], 400),
+    **dict.fromkeys(["content_filter", "content_policy_violation", "image_content_policy_violation"], 400),
 }
 
 
@@ -29,6 +29,9 @@ def _any_of(*phrases: str) -> re.Pattern[str]:
 
 
 NO_CREDIT = _any_of("insufficient[_ ](quota|balance|credits|funds)", "credit balance", "billing_(hard|not)")
+# Alibaba calls a limit per minute "insufficient_quota", and Groq gives one as a 413.
+THROTTLED = _any_of("rate_limit_(exceeded|error)", "token-limit", "allocated quota", "throttling")
+ACCOUNT_BLOCKED = _any_of("(account|resource|organi[sz]ation) (has been|was|is) ")
 BAD_KEY = _any_of("api[_ ]key[_ ](not valid|invalid|expired)", "(invalid|incorrect)[_ ]api[_ ]key")
 OVERFLOW = _any_of(
     "context[_ ](length|size|window|limit)",
@@ -93,9 +96,14 @@ def diagnose(answer: Answer) -> Refusal:
 
 
 def _judge(status: int, said: str, evidence: str, retry_after_s: float | None) -> Refusal:
+    if THROTTLED.search(evidence):
+        return Refusal(status, said, True, advice=_advice(429, evidence), retry_after_s=retry_after_s)
     if status == 402 or NO_CREDIT.search(evidence):
         return Refusal(status, said, advice="The account has no credit left. Add some, or use another key.")
-    if status not in (401, *TRANSIENT_STATUSES):
+    # An ending cannot be undone, so only a refusal of this very request earns one. A busy llama.cpp speaks of
+    # its context in a 500, and Azure of its content policy in the 403 that blocks a whole account.
+    about_this_request = status in (400, 413, 422) or (status == 403 and "flagged_input" in evidence)
+    if about_this_request and not ACCOUNT_BLOCKED.search(evidence):
         if status == 413 or OVERFLOW.search(evidence):
             advice = "Give the model a longer context, or lower max_pictures."
             return Refusal(status, said, ending=Ending.CONTEXT_OVERFLOW, advice=advice)
@@ -112,6 +120,8 @@ def _advice(status: int, evidence: str) -> str:
         return "Redirects are not followed. Give the final address as the base URL."
     if status == 429:
         return "Lower the concurrency, or raise the account's rate limit."
+    if OVERFLOW.search(evidence):
+        return "Give the server a longer context, or lower the concurrency."
     if PICTURES.search(evidence):
         return (
             "The endpoint must take every picture of an episode in one request. Raise its limit (in vLLM, "

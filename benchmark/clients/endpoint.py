@@ -1,6 +1,7 @@
 """Where a model is and how to call it, checked once so that everything later can trust it."""
 
 import re
+from collections.abc import Iterator
 from dataclasses import dataclass, field
 from urllib.parse import parse_qsl, quote, urlsplit
 
@@ -16,6 +17,9 @@ MAX_SETTING_LENGTH = 8_192
 # A shorter secret could match ordinary words, and striking those out would change a paid reply.
 MIN_SECRET_IN_REPLIES = 12
 MIN_SECRET_IN_ERRORS = 3
+
+PUBLIC_QUERY_NAMES = ("api-version", "beta")
+EFFORT_KEYS = ("effort", "reasoningeffort", "thinkinglevel")
 
 OUR_HEADERS = {
     *("host", "content-length", "content-type", "content-encoding", "transfer-encoding", "connection"),
@@ -54,6 +58,8 @@ class Endpoint:
         check_key(self.api_key)
         check_headers(self.headers)
         check_extra_body(self.extra_body)
+        if any(effort.lower() != self.reasoning_effort.lower() for effort in _efforts(self.extra_body)):
+            raise InputError("Give the effort as reasoning_effort, which the row shows, not in extra_body.")
 
     @property
     def host(self) -> str:
@@ -62,7 +68,7 @@ class Endpoint:
     @property
     def secrets(self) -> list[str]:
         query = urlsplit(self.base_url).query
-        in_query = [value for name, value in parse_qsl(query) if name not in ("api-version", "beta")]
+        in_query = [value for name, value in parse_qsl(query) if name not in PUBLIC_QUERY_NAMES]
         # A header may be "Bearer KEY", and an endpoint may quote the key alone.
         last_words = [value.split()[-1] for value in self.headers.values() if value.strip()]
         return [s for s in (self.api_key, *self.headers.values(), *last_words, *in_query) if s]
@@ -75,11 +81,28 @@ class Endpoint:
             if len(secret) >= min_length
             for spelling in (secret, dump(secret)[1:-1], secret.replace("/", r"\/"), quote(secret, safe=""))
         }
-        return re.compile("|".join(map(re.escape, sorted(spellings, key=len, reverse=True))) or "(?!)")
+        patterns = (
+            # A placeholder such as "test" is struck out only where it is a word of its own.
+            re.escape(s)
+            if len(s) >= MIN_SECRET_IN_REPLIES
+            else rf"(?<![A-Za-z0-9]){re.escape(s)}(?![A-Za-z0-9])"
+            for s in sorted(spellings, key=len, reverse=True)
+        )
+        return re.compile("|".join(patterns) or "(?!)")
 
 
-def without_query(url: str) -> str:
-    return url.partition("?")[0]
+def without_secrets(url: str) -> str:
+    address, _, query = url.partition("?")
+    public = "&".join(pair for pair in query.split("&") if pair.partition("=")[0] in PUBLIC_QUERY_NAMES)
+    return f"{address}?{public}" if public else address
+
+
+def _efforts(settings: Json) -> Iterator[str]:
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from _efforts(value)
+        elif key.lower().replace("_", "") in EFFORT_KEYS:
+            yield str(value)
 
 
 def check_base_url(base_url: str) -> None:

@@ -7,16 +7,16 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 
 from benchmark.brake import Brake
-from benchmark.clients.diagnosis import Refusal, diagnose, embedded_error
-from benchmark.clients.endpoint import Endpoint, without_query
+from benchmark.clients.diagnosis import Refusal, diagnose
+from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import NO_CACHE_MARKERS, NO_STREAM, CallIds
 from benchmark.clients.history import History
-from benchmark.clients.loose_json import as_object, as_text, printable
-from benchmark.clients.transport import Answer, Transport
+from benchmark.clients.receipts import receipt_of
+from benchmark.clients.transport import Transport
 from benchmark.dialogue import Briefing, Ending, Prompt, Receipt, Reply
 from benchmark.faults import EpisodeOverError, NeedsOwnerError
-from benchmark.prices import Prices, cost_usd
+from benchmark.prices import Prices
 
 MAX_HISTORY_BYTES = 16 << 20
 
@@ -79,11 +79,13 @@ class EndpointModel:
             self._brake.check()
             stream = NO_STREAM not in self._adjustments
             answer = self._transport.send(self._request(), turn=turn, stream=stream)
-            if receipt := self._receipt(answer):
+            if receipt := receipt_of(answer, self._endpoint, self._prices, self._adjustments):
                 return receipt
             self._transport.discard()
-            refusal, url = diagnose(answer), without_query(self._format.url(stream=stream))
+            refusal, url = diagnose(answer), without_secrets(self._format.url(stream=stream))
             reason = refusal.explain(url)
+            if refusal.ending and turn == 0:  # All episodes open alike, so the rest would end the same way.
+                raise NeedsOwnerError(reason)
             if refusal.ending:
                 raise EpisodeOverError(refusal.ending, reason)
             if self._adjust(refusal, url):
@@ -96,24 +98,6 @@ class EndpointModel:
         settings = self._format.settings(self._briefing, self._adjustments)
         markers = NO_CACHE_MARKERS not in self._adjustments
         return self._history.request(settings, self._format.history_key, markers=markers)
-
-    def _receipt(self, answer: Answer) -> Receipt | None:
-        if answer.trouble or not 200 <= answer.status < 300:
-            return None
-        body = as_object(json.loads(answer.body))
-        if embedded_error(body) or not self._format.is_reply(body):
-            return None
-        usage = self._format.usage(body)
-        return Receipt(
-            id=answer.id,
-            body=answer.body,
-            seconds=answer.seconds,
-            request_id=printable(answer.request_id or as_text(body.get("id") or body.get("responseId")), 200),
-            model=printable(as_text(body.get("model") or body.get("modelVersion")), 200),
-            usage=usage,
-            cost_usd=cost_usd(usage, self._endpoint, self._prices) if usage else None,
-            adjustments=tuple(sorted(self._adjustments)),
-        )
 
     def _adjust(self, refusal: Refusal, url: str) -> bool:
         """Drop or rename one optional part of the request that the endpoint objects to."""

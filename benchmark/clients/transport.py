@@ -180,10 +180,11 @@ class HttpTransport:
         try:
             for event in httpx2.EventSource(capped, max_event_size=MAX_REPLY_BYTES):
                 if event.data.strip() == "[DONE]":
-                    return joiner.reply()
+                    joiner.close()
+                    break
                 if event.data:
                     data = as_object(json.loads(event.data))
-                    if data.get("error") or data.get("type") == "error":
+                    if data.get("error") or "error" in (event.event, data.get("type"), data.get("object")):
                         return {"error": data.get("error") or data}
                     joiner.add(data)
                 if response.num_bytes_downloaded > next_size_check:

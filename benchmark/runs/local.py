@@ -18,7 +18,7 @@ from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Ending, Json
 from benchmark.episode import Model, play
-from benchmark.faults import StoppedError
+from benchmark.faults import NeedsOwnerError, StoppedError
 from benchmark.metrics import POOLINGS, summarize
 from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.scoring import FolderScores, score_folder
@@ -54,6 +54,7 @@ class LocalRun:
         *,
         tasks: Sequence[str],
         concurrency: int,
+        end_stuck_episodes: bool = False,
         on_episode: Callable[[str, Json], None] = lambda name, info: None,
     ) -> FolderScores:
         """Raises NeedsOwnerError or StoppedError if the run has to be resumed later."""
@@ -62,6 +63,9 @@ class LocalRun:
             # With every task's truth in place from the start, one that was never played still counts as 0.
             for name in tasks:
                 self._track.write_episode(self._out / name, self._shelf.task(self._manifest, name), None)
+                if end_stuck_episodes and (info := self._info(name)).get("stuck"):
+                    ended = info | {"ending": Ending.ENDPOINT_FAILED, "stuck": False}
+                    write_json(self._out / name / "run_info.json", ended)
             futures = {pool.submit(self._play_or_stop_all, name, renderer): name for name in tasks}
             try:
                 for future in as_completed(futures):
@@ -95,23 +99,23 @@ class LocalRun:
             extra_body=endpoint.extra_body,
         )
 
+    def _info(self, name: str) -> Json:
+        path = self._out / name / "run_info.json"
+        return read_json(path, Json) if path.exists() else {}
+
     def _play_or_stop_all(self, name: str, renderer: Renderer) -> Json:
-        info_file = self._out / name / "run_info.json"
         try:
-            if not info_file.exists() or not read_json(info_file, Json).get("ending"):
+            if not self._info(name).get("ending"):
                 self._brakes[name].check()
                 self._play_episode(name, renderer)
-            return read_json(info_file, Json)
+            return self._info(name)
         except Exception:
             self.stop()
             raise
 
     def _play_episode(self, name: str, renderer: Renderer) -> None:
-        task, log, brake = (
-            self._shelf.task(self._manifest, name),
-            FolderLog(self._out / name),
-            self._brakes[name],
-        )
+        task, brake = self._shelf.task(self._manifest, name), self._brakes[name]
+        log = FolderLog(self._out / name)
         environment = self._track.environment(task, renderer, self._budgets)
         with ExitStack() as stack:
             model: Model
@@ -125,13 +129,17 @@ class LocalRun:
             try:
                 outcome = play(environment, model, log)
             except Exception as error:
-                if log.receipts():
-                    self._write_episode(name, environment.answer(), None, str(error) or "Stopped.")
+                if (stuck := isinstance(error, NeedsOwnerError)) or log.receipts():
+                    self._write_episode(
+                        name, environment.answer(), None, str(error) or "Stopped.", stuck=stuck
+                    )
                 raise
         log.save_results(outcome.turns - 1, outcome.last_results)
         self._write_episode(name, outcome.answer, outcome.ending, outcome.reason)
 
-    def _write_episode(self, name: str, answer: Json, ending: Ending | None, reason: str) -> None:
+    def _write_episode(
+        self, name: str, answer: Json, ending: Ending | None, reason: str, *, stuck: bool = False
+    ) -> None:
         folder, task = self._out / name, self._shelf.task(self._manifest, name)
         log, tally = FolderLog(folder), self._track.scorers[self._manifest.scorer].tally(task, answer)
         receipts = log.receipts()
@@ -157,6 +165,7 @@ class LocalRun:
             "turns": len(receipts),
             "ending": ending,
             "reason": reason,
+            "stuck": stuck,
         }
         write_json(folder / "run_info.json", info)  # last, because its ending marks the episode complete
 

@@ -8,6 +8,7 @@ import sys
 from collections import defaultdict
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 from typing import Any
+from urllib.error import HTTPError
 from urllib.request import Request, urlopen
 
 PICTURES_KEPT = 4
@@ -38,13 +39,14 @@ class Agent(BaseHTTPRequestHandler):
         passed_on = ("Content-Type", "Authorization", "X-Scout-Episode")
         headers = {name: self.headers[name] for name in passed_on if name in self.headers}
         try:
-            status, reply = 200, ask_model(request, notebooks[headers["X-Scout-Episode"]], headers)
-        except OSError as error:
-            status, reply = getattr(error, "code", 502), {"error": {"message": str(error)}}
+            reply = ask_model(request, notebooks[headers["X-Scout-Episode"]], headers)
+            status, body, wait_s = 200, json.dumps(reply).encode(), "0"
+        except HTTPError as error:  # Passed on whole, so that Scout can tell whose fault it is.
+            status, body, wait_s = error.code, error.read(), error.headers.get("Retry-After", "0")
         self.send_response(status)
-        self.send_header("Content-Type", "application/json")
+        self.send_header("Retry-After", wait_s)
         self.end_headers()
-        self.wfile.write(json.dumps(reply).encode())
+        self.wfile.write(body)
 
 
 if __name__ == "__main__":

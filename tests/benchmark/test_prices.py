@@ -31,7 +31,7 @@ def test_own_prices_win():
     )
 
 
-@pytest.mark.parametrize("model", ["my-own-model", "gemma-3"])
+@pytest.mark.parametrize("model", ["my-own-model", "gemma-3", "deepseek-r1:8b", "gpt-oss-20b"])
 def test_a_model_without_a_price_costs_an_unknown_amount_and_not_zero(model):
     assert cost("https://generativelanguage.googleapis.com", model) is None
 

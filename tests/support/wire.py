@@ -75,7 +75,7 @@ class Chat:
         seen, asked, answered = Seen(system["content"], [t["function"] for t in body["tools"]]), [], []
         for message in messages:
             if message["role"] == "assistant":
-                require(message.get("tool_calls") or isinstance(message["content"], str), "Empty message.")
+                require(message.get("tool_calls") or message["content"], "Empty message.")
                 require(message.get("tool_calls") != [], "Empty tool_calls.")
                 require(
                     not signed or message["reasoning_content"] == thought(seen.turn), "Reasoning changed."

@@ -44,6 +44,9 @@ class Joiner(ABC):
     @abstractmethod
     def add(self, event: Json) -> None: ...
 
+    def close(self) -> None:  # noqa: B027
+        """The stream said [DONE], which some servers say after a failure too."""
+
     @abstractmethod
     def reply(self) -> Json: ...
 

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 from benchmark.clients.formats.base import (
     CACHE_MARKER,
     COMMON_ADJUSTMENTS,
+    EMPTY_REPLY,
     NO_STREAM,
     CallIds,
     Format,
@@ -32,6 +33,7 @@ from benchmark.dialogue import Briefing, Call, Ending, Json, Prompt, Reply, Usag
 
 COMPLETION_TOKENS = "max_completion_tokens"
 NO_STREAM_OPTIONS = "no_stream_options"
+SERVER_FAILURES = ("error", "abort", "aborted", "insufficient_system_resource")
 # These arrive in pieces. Any other text, such as an id or a signature, arrives whole and may be repeated.
 STREAMED_TEXT = {"content", "refusal", "reasoning", "reasoning_content", "arguments", "text", "summary"}
 
@@ -50,6 +52,13 @@ class ChatJoiner(Joiner):
         self._choice |= present(**choice)
         self.done |= bool(choice.get("finish_reason"))
 
+    def close(self) -> None:
+        # Some servers give no finish reason.
+        self.done |= bool(self._message.get("tool_calls")) or dump(self._message["content"]) not in (
+            "null",
+            '""',
+        )
+
     def reply(self) -> Json:
         return self._top | {"choices": [self._choice | {"message": self._message}]}
 
@@ -58,6 +67,8 @@ class ChatJoiner(Joiner):
             if isinstance(value, str) and key in STREAMED_TEXT:
                 if value or into.get(key) is None:
                     append_text(into, key, value)
+            elif key == "arguments" and value:  # an object, which comes whole
+                into[key] = value
             elif isinstance(value, dict):
                 into[key] = as_object(into.get(key))
                 self._merge(into[key], value)
@@ -90,7 +101,11 @@ class Chat(Format):
     history_key = "messages"
     joiner = ChatJoiner
     # `max_tokens` goes first because OpenAI objects to it aloud, while Ollama ignores the other in silence.
-    adjustments = {COMPLETION_TOKENS: "max_tokens", NO_STREAM_OPTIONS: "stream_options", **COMMON_ADJUSTMENTS}
+    adjustments = {
+        COMPLETION_TOKENS: r"^(?=.*max_tokens).*(max_completion_tokens|(un|not )supported)",
+        NO_STREAM_OPTIONS: "stream_options",
+        **COMMON_ADJUSTMENTS,
+    }
 
     def url(self, *, stream: bool) -> str:
         return self.join_url("chat/completions", version="v1")
@@ -136,7 +151,9 @@ class Chat(Format):
     def is_reply(self, body: Json) -> bool:
         choice = first_object(body.get("choices"))
         finish = choice.get("finish_reason")
-        return finish == "content_filter" or (isinstance(choice.get("message"), dict) and finish != "error")
+        return finish == "content_filter" or (
+            isinstance(choice.get("message"), dict) and finish not in SERVER_FAILURES
+        )
 
     def read(self, body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
         return read_completion(body, ids)
@@ -174,7 +191,7 @@ def read_completion(body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
     content = message.get("content")
     # Reasoning and signatures go back untouched. Empty fields do not, since strict servers refuse them.
     echo = {k: v for k, v in (message | {"tool_calls": echoed_calls}).items() if v is not None and v != []}
-    echo |= {"role": "assistant", "content": content if calls else content or ""}
+    echo |= {"role": "assistant", "content": content if calls else content or EMPTY_REPLY}
     text = as_text(content) or "".join(as_text(part.get("text")) for part in as_objects(content))
     ending = Ending.CONTENT_FILTER if choice.get("finish_reason") == "content_filter" else None
     return Reply(text, calls, ending), [echo]

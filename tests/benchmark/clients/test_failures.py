@@ -70,7 +70,9 @@ def test_what_only_the_owner_can_mend_stops_with_the_cause(table, endpoint, repl
     [
         (failure(400, "Too long", code="context_length_exceeded"), Ending.CONTEXT_OVERFLOW),
         (failure(400, "prompt is too long: 200001 tokens > 200000 maximum"), Ending.CONTEXT_OVERFLOW),
-        (failure(500, "the request exceeds the available context size"), Ending.CONTEXT_OVERFLOW),
+        (failure(400, "the request exceeds the available context size"), Ending.CONTEXT_OVERFLOW),
+        (stream([{"type": "error", "code": "context_length_exceeded"}]), Ending.CONTEXT_OVERFLOW),
+        (failure(403, "Your input was flagged", metadata={"flagged_input": "a"}), Ending.CONTENT_FILTER),
         (failure(400, "The prompt triggered a filter", code="content_filter"), Ending.CONTENT_FILTER),
         (Raw(repeat(b" " * 65_536)), Ending.OVER_LIMIT),
         (Raw(repeat(b": keep-alive" + b" " * 65_536 + b"\n\n"), headers=SSE), Ending.OVER_LIMIT),
@@ -81,6 +83,30 @@ def test_an_episodes_own_trouble_ends_it_and_keeps_its_answer(table, endpoint, r
     endpoint.reply = lambda request: reply if request.seen.turn else Say([SUBMIT])
     outcome = table.play()
     assert (outcome.ending, len(outcome.answer["predictions"]), len(endpoint.requests)) == (ending, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("reply", "tries"),
+    [
+        (failure(403, "Your resource has been blocked: it may violate our content policy"), 1),
+        (failure(400, "Your account has been flagged"), 1),
+        (failure(503, "The content filter is down"), 3),
+        (failure(500, "Context size has been exceeded."), 3),
+        (failure(413, "Request too large on tokens per minute", code="rate_limit_exceeded"), 3),
+        (failure(429, "Allocated quota exceeded", code="insufficient_quota"), 3),
+    ],
+)
+def test_trouble_that_only_sounds_like_an_episodes_own_ends_nothing(table, endpoint, reply, tries):
+    endpoint.reply = lambda request: reply if request.seen.turn else Say([SUBMIT])
+    with pytest.raises(NeedsOwnerError):
+        table.play()
+    assert len(endpoint.requests) == 1 + tries
+
+
+def test_an_overflow_at_the_first_turn_is_the_owners_to_mend(table, endpoint):
+    endpoint.reply = lambda request: failure(400, "maximum context length is 2048")
+    with pytest.raises(NeedsOwnerError, match=r"context length is 2048\. Give the model a longer"):
+        table.play(api_key="text")
 
 
 def test_a_redirect_is_not_followed(table, endpoint):

@@ -5,7 +5,8 @@ import json
 import pytest
 
 from benchmark.dialogue import Ending, Usage
-from tests.support.endpoint import FINISH, PLAN, Raw, failure, follow, stream
+from benchmark.faults import NeedsOwnerError
+from tests.support.endpoint import FINISH, PLAN, SUBMIT, Raw, failure, follow, stream
 from tests.support.wire import WIRES, Say
 
 MOVE = {"x": 1, "y": 0, "z": 0}
@@ -38,6 +39,19 @@ def test_arguments_given_as_an_object_are_run_and_replayed_as_a_string(after):
     request = after(chat(("a", "set_camera_position", MOVE)))
     assert request.seen.results[0]["xyz_m"] == [1, 0, 0]
     assert json.loads(replayed_arguments(request)) == MOVE
+
+
+def test_arguments_streamed_as_an_object_arrive_whole(after):
+    delta = {"tool_calls": [{"index": 0, "function": {"name": SUBMIT[0], "arguments": SUBMIT[1]}}]}
+    request = after(stream([{"choices": [{"delta": delta}]}, "[DONE]"]))
+    assert (request.seen.results[0]["accepted"], json.loads(replayed_arguments(request))) == (2, SUBMIT[1])
+
+
+def test_a_cap_that_is_merely_too_high_is_not_renamed_away(table, endpoint):
+    refusal = failure(400, "Invalid max_tokens value, the valid range is [1, 8192]")
+    endpoint.reply = lambda request: refusal if "max_tokens" in request.body else follow(PLAN)(request)
+    with pytest.raises(NeedsOwnerError, match="valid range"):
+        table.play(extra_body={"max_tokens": 9000})
 
 
 @pytest.mark.parametrize("empty", ["", " ", None])
@@ -142,6 +156,10 @@ def test_a_reply_that_is_all_reasoning_is_a_turn_and_not_a_retry(after, table, a
         ),
         stream([{"choices": [{"delta": {"content": "Half"}}]}, {"error": {"type": "overloaded_error"}}]),
         stream([{"choices": [{"delta": {"content": "Half"}}]}]),
+        stream(["[DONE]"]),
+        stream([{"choices": [{"delta": {"content": "", "reasoning_content": "Half"}}]}, "[DONE]"]),
+        stream([{"choices": [{"delta": {"content": "Half"}}]}, {"object": "error", "code": 500}, "[DONE]"]),
+        chat(finish_reason="insufficient_system_resource"),
     ],
 )
 def test_a_failure_inside_a_200_is_retried_without_spending_a_turn(after, table, reply):

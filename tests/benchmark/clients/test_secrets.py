@@ -98,6 +98,10 @@ def test_an_endpoint_does_not_print_its_secrets():
         ({"headers": {"A": "secret\nB: c"}}, "one line"),
         ({"extra_body": {"messages": []}}, "'messages'"),
         ({"extra_body": {"system_instruction": {}}}, "'system_instruction'"),
+        (
+            {"extra_body": {"reasoning": {"effort": "xhigh"}}, "reasoning_effort": "low"},
+            "which the row shows",
+        ),
         ({"extra_body": {"tools": []}}, "'tools'"),
         ({"extra_body": {"top_p": float("inf")}}, "not finite"),
         ({"extra_body": {"stop": "\0"}}, "unusual character"),
