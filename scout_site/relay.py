@@ -30,14 +30,26 @@ class Relay:
         self._site, self._path, self._endpoint = site, f"submissions/{submission_id}/relay/", endpoint
         self._id = str(uuid4())
         self._holding: set[str] = set()
+        self._refused: set[str] = set()  # never fetched again, or each would be paid for over and over
         self._last_complaint = ""
 
     def serve(self, *, stop: threading.Event, hurry: threading.Event, on_tick: Callable[[], object]) -> None:
         """Until the run ends or `stop` is set. Replies on their way are delivered first, unless `hurry`."""
+        try:
+            self._fetch(stop, on_tick)
+        finally:
+            if self._holding:
+                logger.warning(
+                    "Waiting for %d replies on their way. Ctrl-C twice stops now.", len(self._holding)
+                )
+            while self._holding and not hurry.is_set():
+                time.sleep(0.1)
+
+    def _fetch(self, stop: threading.Event, on_tick: Callable[[], object]) -> None:
         while not stop.is_set():
             try:
                 offer = self._site.call(
-                    "POST", self._path, json={"relay": self._id, "holding": list(self._holding)}
+                    "POST", self._path, json={"relay": self._id, "holding": [*self._holding | self._refused]}
                 )
                 if request := offer["request"]:
                     self._holding.add(request["id"])
@@ -49,15 +61,15 @@ class Relay:
                     time.sleep(IDLE_POLL_S)
             except (SiteDownError, SiteBusyError) as error:
                 self._wait_after(error)
-        if self._holding:
-            logger.warning("Waiting for %d replies on their way. Ctrl-C again stops now.", len(self._holding))
-        while self._holding and not hurry.is_set():
-            time.sleep(0.1)
 
     def _carry(self, request: Json) -> None:
         try:
             transport = HttpTransport(
-                self._endpoint, episode_id=request["episode"], brake=Brake(), guard=None
+                self._endpoint,
+                episode_id=request["episode"],
+                brake=Brake(),
+                guard=None,
+                deadline_s=request["deadline_s"],
             )
             with closing(transport):
                 answer = transport.send(
@@ -65,9 +77,9 @@ class Relay:
                 )
             self._deliver(request["id"], answer)
         except InputError as error:
-            # Still held, so that the same request is not fetched and paid for again and again.
+            self._refused.add(request["id"])
             logger.error("The site would not take a reply. %s", error)
-        else:
+        finally:
             self._holding.discard(request["id"])
 
     def _deliver(self, request_id: str, answer: Answer) -> None:

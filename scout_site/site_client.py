@@ -1,5 +1,6 @@
 """Talks to a Scout site. Needs no Django."""
 
+from contextlib import suppress
 from typing import Any
 
 import httpx2
@@ -32,13 +33,12 @@ class SiteClient:
             ) from None
         except httpx2.HTTPError as error:
             raise SiteDownError(f"Cannot reach {self.url}: {error}") from error
+        status = response.status_code
         if response.is_success:
-            return response.json() if response.content else None
-        kind = (
-            SiteDownError
-            if response.is_server_error
-            else SiteBusyError
-            if response.status_code == 409
-            else InputError
-        )
-        raise kind(f"{self.url} answered HTTP {response.status_code}: {printable(response.text, 600)}")
+            with suppress(ValueError):
+                return None if status == 204 else response.json()
+            raise SiteDownError(f"{self.url} did not answer as a Scout site does. Check SCOUT_URL.")
+        complaint = f"{self.url} answered HTTP {status}: {printable(response.text, 600)}"
+        if status >= 500 or status in (408, 429):
+            raise SiteDownError(complaint)
+        raise SiteBusyError(complaint) if status == 409 else InputError(complaint)

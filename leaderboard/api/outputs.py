@@ -7,7 +7,7 @@ from rest_framework import serializers
 
 from benchmark.dialogue import Json
 from leaderboard.models import Split, Submission, Turn
-from leaderboard.selectors.submissions import cache_warning, sees_details
+from leaderboard.selectors.submissions import sees_details, warnings_of
 
 
 class Plain(serializers.Serializer[Any]):
@@ -142,7 +142,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
         )
 
     def get_warnings(self, submission: Submission) -> list[str]:
-        return list(filter(None, [cache_warning(submission)]))
+        return warnings_of(submission)
 
 
 class TurnOutput(serializers.ModelSerializer[Turn]):
@@ -176,6 +176,7 @@ class RelayRequestOutput(Plain):
     episode = serializers.UUIDField()
     turn = serializers.IntegerField()
     stream = serializers.BooleanField()
+    deadline_s = serializers.FloatField()
     body = serializers.CharField()
 
 

@@ -1,6 +1,7 @@
 from typing import Any, TypeVar
 from uuid import UUID
 
+from django.conf import settings
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
@@ -109,6 +110,7 @@ class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
                 "episode": found.episode_id,
                 "turn": found.turn,
                 "stream": found.stream,
+                "deadline_s": settings.SCOUT_REQUEST_DEADLINE_S,
                 "body": body,
             }
         return Response({"status": submission.status, "request": offer})

@@ -69,7 +69,7 @@ class Submission(models.Model):
 
     # What plays. For a baseline, `model` is its name in the track.
     api = models.CharField(max_length=10, blank=True)
-    base_url = models.CharField(max_length=MAX_URL_LENGTH, blank=True)  # without its query; never public
+    base_url = models.CharField(max_length=MAX_URL_LENGTH, blank=True)  # no secrets; never public
     model = models.CharField(max_length=MAX_MODEL_LENGTH)
     provider = models.CharField(max_length=40, blank=True)
     reasoning_effort = models.CharField(max_length=MAX_EFFORT_LENGTH, blank=True)
@@ -82,6 +82,7 @@ class Submission(models.Model):
     cause = models.CharField(max_length=10, choices=Cause, blank=True)
     reason = models.TextField(blank=True)
     status_changed_at = models.DateTimeField(default=timezone.now)
+    preflight_warning = models.TextField(blank=True)
     scoring_faults = models.PositiveIntegerField(default=0)
 
     concurrency = models.PositiveIntegerField(default=DEFAULT_CONCURRENCY)

@@ -7,7 +7,7 @@ from uuid import uuid4
 from django import forms
 from rest_framework.serializers import Serializer
 
-from benchmark.clients.endpoint import without_query
+from benchmark.clients.endpoint import without_secrets
 from benchmark.clients.formats import FORMATS
 from benchmark.dialogue import Json
 from leaderboard.models import Split
@@ -27,7 +27,7 @@ class UrlInput(forms.TextInput):
     """Written back without its query, which may hold a key."""
 
     def format_value(self, value: object) -> str | None:
-        return without_query(str(value or ""))
+        return without_secrets(str(value or ""))
 
 
 class JsonField(forms.JSONField):

@@ -77,7 +77,7 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
         "sees_details": submissions.sees_details(request.user, submission),
         "checking": submission.is_active and submission.episodes.filter(state=State.HELD).exists(),
         "usage": submission.spending.report(),
-        "warning": submissions.cache_warning(submission),
+        "warnings": submissions.warnings_of(submission),
         "row": with_ranks([standing])[0] if standing else None,
         "metrics": _metric_rows(submission, standing.scores) if standing else [],
         "episodes": _episode_rows(submission, standing.tallies if standing else {}) if shows_episodes else [],

@@ -11,10 +11,12 @@ from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.leases import Lease, release
+from leaderboard.services.notices import notify
 from leaderboard.services.status import fail_by_our_fault, lock_submission, pause, set_status
 from leaderboard.services.turns import save_results
 
 MAX_FAULTS = 8
+MIN_TOKENS_PER_PICTURE = 24  # with its name; the thriftiest models take about this
 NO_TOOL_CALL = (
     "The model replied three times without calling a tool. Check that it supports tool calls and that the "
     "server parses them (in vLLM, --enable-auto-tool-choice and --tool-call-parser)."
@@ -32,6 +34,7 @@ def end_episode(lease: Lease, outcome: Outcome) -> None:
     if lease.episode.is_preflight:
         if outcome.ending is Ending.FINISHED:
             submission.episodes.filter(state=State.HELD).update(state=State.QUEUED)
+            _warn_of_dropped_pictures(submission, lease.episode)
         else:
             _fail_preflight(submission, outcome.reason or NO_TOOL_CALL)
 
@@ -72,3 +75,18 @@ def _fail_preflight(submission: Submission, reason: str) -> None:
         tried = f"a request with {pictures} picture{'s' * (pictures != 1)} and the track's tools"
         text = f"The check before the run failed on {tried}. {reason} No quota was used."
         set_status(submission, Status.FAILED, Cause.PREFLIGHT, text)
+
+
+def _warn_of_dropped_pictures(submission: Submission, preflight: Episode) -> None:
+    """Only a warning, because an agent may drop pictures on purpose."""
+    last_two = list(preflight.turns.filter(played=True).order_by("-number")[:2])
+    if len(last_two) == 2 and (full := last_two[0].receipt.usage) and (small := last_two[1].receipt.usage):
+        pictures = preflight.pictures.filter(turn=last_two[0].number).count()
+        growth = full.input_tokens - small.input_tokens
+        if pictures and growth < pictures * MIN_TOKENS_PER_PICTURE:
+            submission.preflight_warning = (
+                f"In the check before the run, {pictures} more pictures added only {growth} input tokens. "
+                "The server may be dropping part of each request. If so, give it a longer context."
+            )
+            submission.save(update_fields=["preflight_warning"])
+            notify(submission, headline="pictures may be dropped", detail=submission.preflight_warning)

@@ -9,14 +9,18 @@ import msgspec
 from django.conf import settings
 from django.db import transaction
 from django.utils import timezone
+from msgspec.structs import replace
 
 from benchmark.clients.loose_json import dump, printable, tidy
+from benchmark.clients.receipts import receipt_of
 from benchmark.clients.transport import MAX_REPLY_BYTES, TOO_LARGE, Answer
 from leaderboard.errors import ConflictError
 from leaderboard.models import RelayRequest, Submission
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.leases import Lease
 from leaderboard.services.status import lock_submission, set_status
+from leaderboard.services.steering import pause_at_cap
+from leaderboard.services.turns import record_reply
 from scenes.errors import InputError
 
 SIGN_OF_LIFE_EVERY = timedelta(seconds=1)
@@ -25,8 +29,10 @@ TAKEOVER_AFTER = timedelta(seconds=4)
 
 @transaction.atomic
 def post_request(lease: Lease, *, turn: int, body: bytes, stream: bool) -> UUID | None:
-    """An earlier worker's request for this turn stands, answered or not. None if the lease was lost."""
+    """An earlier worker's request for this turn stands, answered or not. None tells the worker to let go."""
     if not lock_submission(lease.submission.pk).is_open or not lease.held().exists():
+        return None
+    if lease.episode.turns.filter(number=turn).exists():  # The reply came after this worker read the log.
         return None
     requests, content = RelayRequest.objects.only("id"), {"body": body, "stream": stream}
     return requests.get_or_create(episode=lease.episode, turn=turn, defaults=content)[0].pk
@@ -67,12 +73,18 @@ def save_answer(submission: Submission, *, request_id: UUID, answer: Answer) -> 
         body = printable(answer.body, 400) if answer.trouble else dump(tidy(json.loads(answer.body)))
     except (ValueError, RecursionError) as error:
         raise InputError(f"The body of an answer without trouble must be JSON: {error}.") from None
-    answer = msgspec.structs.replace(answer, body=body, request_id=printable(answer.request_id, 200))
-    if len(body) > MAX_REPLY_BYTES:
-        answer = TOO_LARGE
-    RelayRequest.objects.filter(pk=request_id, episode__submission=submission, answer__isnull=True).update(
-        answer=msgspec.to_builtins(answer) | {"id": request_id.hex}, body=b""
-    )
+    answer = TOO_LARGE if len(body) > MAX_REPLY_BYTES else replace(answer, body=body)
+    answer = replace(answer, id=request_id.hex, request_id=printable(answer.request_id, 200))
+    receipt = receipt_of(answer, submission.endpoint(with_secrets=False), submission.prices)
+    with transaction.atomic():
+        submission = lock_submission(submission.pk)
+        waiting = RelayRequest.objects.filter(
+            pk=request_id, episode__submission=submission, answer__isnull=True
+        )
+        if request := waiting.select_related("episode").defer("body").first():
+            waiting.update(answer=msgspec.to_builtins(answer), body=b"")
+            if receipt:  # It is paid for, so it counts now, whether or not a worker still waits for it.
+                record_reply(submission, request.episode, turn=request.turn, receipt=receipt)
 
 
 @transaction.atomic
@@ -84,6 +96,7 @@ def _greet(submission_id: UUID, relay_id: UUID) -> Submission:
     submission.save(update_fields=["relay_id", "relay_seen_at"])
     if submission.status == Status.PAUSED and submission.cause == Cause.RELAY:
         set_status(submission, Status.QUEUED)
+        pause_at_cap(submission, cost_known=True)
     return submission
 
 

@@ -20,7 +20,10 @@ def set_status(submission: Submission, status: Status, cause: Cause | None = Non
     submission.status_changed_at = timezone.now()
     if not submission.is_open:
         submission.sealed_secrets = ""
-        RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True).delete()
+        # What a relay has taken is paid for, so its answer must still find a place.
+        RelayRequest.objects.filter(episode__submission=submission).exclude(
+            taken=True, answer__isnull=True
+        ).delete()
         never_began = not submission.episodes.filter(task__isnull=False, pictures__isnull=False).exists()
         if status == Status.FAILED or (status == Status.CANCELLED and never_began):
             submission.uses_quota = False
@@ -40,6 +43,6 @@ def fail_by_our_fault(submission: Submission, what: str) -> None:
     if submission.is_open:
         reason = (
             f"{what} This is our fault, and the run does not count against your quota. Every reply is kept: "
-            "once the site is mended, resume the run with your key."
+            "once the site is mended, resume the run with your key and any headers."
         )
         set_status(submission, Status.FAILED, Cause.OURS, reason)

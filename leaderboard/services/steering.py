@@ -7,13 +7,13 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from benchmark.clients.endpoint import Endpoint, without_query
+from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.providers import SELF_HOSTED
 from benchmark.dialogue import Ending
 from benchmark.faults import NeedsOwnerError
 from leaderboard import vault
 from leaderboard.errors import ConflictError
-from leaderboard.models import Submission
+from leaderboard.models import RelayRequest, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.quota import check_quota, lock_account
@@ -75,7 +75,7 @@ def resume_run(
             submission.max_cost_usd = max_cost_usd
         _check_cap_leaves_room(submission)
         submission.base_url, submission.sealed_secrets = (
-            without_query(endpoint.base_url),
+            without_secrets(endpoint.base_url),
             vault.seal(endpoint),
         )
         submission.concurrency = submission.eased_concurrency = concurrency or submission.concurrency
@@ -86,6 +86,8 @@ def resume_run(
         waiting.update(faults=0, stuck=False, reason="")
         if submission.relay:
             submission.relay_seen_at = timezone.now()
+            # Replies among these are turns already, and refusals are out of date.
+            RelayRequest.objects.filter(episode__submission=submission, answer__isnull=False).delete()
         set_status(submission, Status.QUEUED)
 
 
@@ -127,7 +129,7 @@ def _renewed_endpoint(
     except NeedsOwnerError:
         if api_key is None and headers is None and not submission.relay:
             raise InputError(
-                'The key is no longer stored. Give api_key again, or "" if there is none.'
+                'The key is no longer stored. Give api_key and any headers again, or "" if there is none.'
             ) from None
         stored = submission.endpoint(with_secrets=False)
     endpoint = replace(stored, base_url=base_url or stored.base_url)

@@ -9,7 +9,7 @@ from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
 from benchmark.clients.addresses import AddressGuard
-from benchmark.clients.endpoint import Endpoint, without_query
+from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.providers import SELF_HOSTED, provider_name
 from benchmark.prices import Prices, has_price
 from leaderboard import vault, wakeups
@@ -117,7 +117,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         origin=Origin.RUN_HERE,
         created_at=timezone.now(),
         api=endpoint.api,
-        base_url=without_query(endpoint.base_url),
+        base_url=without_secrets(endpoint.base_url),
         model=endpoint.model,
         provider=SELF_HOSTED if request.relay else provider_name(endpoint.host),
         reasoning_effort=endpoint.reasoning_effort,

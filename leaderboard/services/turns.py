@@ -7,7 +7,7 @@ from django.db import transaction
 
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Receipt, Result
-from leaderboard.models import Picture, Turn
+from leaderboard.models import Episode, Picture, Submission, Turn
 from leaderboard.selectors.submissions import cache_warning
 from leaderboard.services.leases import Lease
 from leaderboard.services.notices import notify
@@ -45,18 +45,26 @@ def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> None:
 def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
     """The only write that needs no lease: the reply is paid for, whoever owns the episode now."""
     submission, episode = lock_submission(lease.submission.pk), lease.episode
+    played = record_reply(submission, episode, turn=turn, receipt=receipt)
+    lease.held().filter(faults__gt=0).update(faults=0)
+    if not {*receipt.adjustments} <= {*submission.adjustments}:
+        submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
+        submission.save(update_fields=["adjustments"])
+    if submission.relay:
+        episode.relay_requests.filter(turn=turn).delete()
+    return played
+
+
+def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt: Receipt) -> Receipt:
+    """Call with the submission locked. Returns the reply that is played, which is the turn's first."""
     earlier = list(episode.turns.filter(number=turn))
     if all(saved.receipt_id != receipt.id for saved in earlier):
         Turn.of(receipt, episode=episode, number=turn, played=not earlier).save(force_insert=True)
-        lease.held().filter(faults__gt=0).update(faults=0)
         warned = cache_warning(submission)
         submission.spent = msgspec.to_builtins(submission.spending.plus(receipt))
-        submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
         speed_up(submission)
-        submission.save(update_fields=["spent", "adjustments", "eased_concurrency", "eased_at"])
+        submission.save(update_fields=["spent", "eased_concurrency", "eased_at"])
         if not warned and (warning := cache_warning(submission)):
             notify(submission, headline="no cache reads", detail=warning)
         pause_at_cap(submission, cost_known=receipt.cost_usd is not None)
-    if submission.relay:
-        episode.relay_requests.filter(turn=turn).delete()
     return next((saved.receipt for saved in earlier if saved.played), receipt)

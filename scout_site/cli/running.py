@@ -34,6 +34,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the sc
     "--max-turns", type=click.IntRange(1), help="Replies in an episode, instead of the track's budget."
 )
 @click.option("--max-pictures", type=click.IntRange(1), help="Pictures in an episode, likewise.")
+@click.option("--end-stuck-episodes", is_flag=True, help="Give up those that the endpoint refused last time.")
 @renderer_option
 @json_option
 def run(
@@ -44,6 +45,7 @@ def run(
     concurrency: int,
     max_turns: int | None,
     max_pictures: int | None,
+    end_stuck_episodes: bool,
     renderer: str,
     as_json: bool,
     **endpoint: Any,
@@ -84,7 +86,13 @@ def run(
             bar.write(line.strip(), file=sys.stderr)
 
         try:
-            result = local.play(drawer, tasks=names, concurrency=concurrency, on_episode=report)
+            result = local.play(
+                drawer,
+                tasks=names,
+                concurrency=concurrency,
+                end_stuck_episodes=end_stuck_episodes,
+                on_episode=report,
+            )
         except (NeedsOwnerError, StoppedError) as fault:
             click.echo(
                 f"{fault}\nEvery reply so far is kept. Run the same command to go on.".strip(), err=True

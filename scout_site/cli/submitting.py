@@ -24,9 +24,9 @@ REPORT_EVERY_S = 2.0
 @click.option("--concurrency", type=int, help="Episodes at once.")
 @click.option("--max-cost-usd", type=float, help="Pause the run at this cost.")
 @click.option("--max-pictures", type=int, help="For endpoints that cap images.")
-@click.option(
-    "--prices", type=float, nargs=2, metavar="IN OUT", help="$ per million tokens, for an unlisted model."
-)
+@click.option("--input-price", type=float, help="Your own, in $ per million tokens.")
+@click.option("--output-price", type=float)
+@click.option("--cached-input-price", type=float)
 def submit(
     split: str,
     name: str,
@@ -35,15 +35,17 @@ def submit(
     concurrency: int | None,
     max_cost_usd: float | None,
     max_pictures: int | None,
-    prices: tuple[float, float] | None,
+    input_price: float | None,
+    output_price: float | None,
+    cached_input_price: float | None,
     **endpoint_settings: Any,
 ) -> None:
     """Submit an endpoint to the site at SCOUT_URL, as the owner of SCOUT_TOKEN, and print the run's id.
 
     The key is read from VLM_API_KEY. With --relay, this command stays up and carries each request to the
-    endpoint. If it stops, the run pauses; the same command picks it up again.
+    endpoint. If it stops, the run pauses; the same command resumes it.
     """
-    from benchmark.clients.endpoint import without_query
+    from benchmark.clients.endpoint import without_secrets
     from scout_site.site_client import SiteClient
 
     if not (token := os.environ.get("SCOUT_TOKEN", "").strip()):
@@ -52,6 +54,7 @@ def submit(
     endpoint = endpoint_from(**endpoint_settings)
     described = {key: getattr(endpoint, key) for key in ("api", "model", "reasoning_effort", "extra_body")}
     secrets = {key: getattr(endpoint, key) for key in ("base_url", "api_key", "headers")}
+    prices = {"input": input_price, "output": output_price, "cached_input": cached_input_price}
     body = {
         "split": split,
         "name": name.strip(),
@@ -61,28 +64,29 @@ def submit(
         "relay": relay,
         "endpoint": {
             **described,
-            **({"base_url": without_query(endpoint.base_url)} if relay else secrets),
+            **({"base_url": without_secrets(endpoint.base_url)} if relay else secrets),
             "max_pictures": max_pictures,
-            "prices": prices and {"input": prices[0], "output": prices[1]},
+            "prices": {kind: price for kind, price in prices.items() if price is not None} or None,
         },
     }
-    submission = (relay and _open_run_like(site, body, described)) or site.call(
-        "POST", "submissions/", json=body
-    )
+    submission = (relay and _pick_up(site, body, described)) or site.call("POST", "submissions/", json=body)
     click.echo(submission["id"])
     click.echo(f"Follow it at {site.url}/submissions/{submission['id']}/", err=True)
     if relay:
         _relay(site, submission["id"], endpoint)
 
 
-def _open_run_like(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]) -> Any:
+def _pick_up(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]) -> Any:
     for run in site.call("GET", "submissions/", params={"open": "true"})["results"]:
         if all(run[key] == body[key] for key in ("split", "name", "relay")):
             if different := [key for key, value in described.items() if run["endpoint"][key] != value]:
                 raise click.ClickException(
                     f"Your open run of this name has another {different[0]}. Use the same, or another --name."
                 )
-            click.echo("Picking up the open run of this name, with the settings that it has.", err=True)
+            click.echo("Picking up the open run of this name.", err=True)
+            if run["status"] == "paused":
+                changes = {key: body[key] for key in ("max_cost_usd", "concurrency") if body[key] is not None}
+                site.call("POST", f"submissions/{run['id']}/resume/", json=changes)
             return run
     return None
 

@@ -72,6 +72,20 @@ def test_run_stops_at_a_bad_key_scores_the_unplayed_as_zero_and_resumes(scout, r
     assert not list(tmp_path.rglob("run_error.json"))
 
 
+def test_run_can_give_up_an_episode_that_the_endpoint_keeps_refusing(run, endpoint):
+    def picky(request):
+        refuses = request.seen.turn == 3 and request.episode == endpoint.requests[0].episode
+        return failure(400, "I would rather not") if refuses else follow(PLAN)(request)
+
+    endpoint.reply = picky
+    run(status=3)
+    scores = json.loads(run("--end-stuck-episodes", "--json").stdout)
+    assert (scores["all_episodes"]["macro"], scores["finished_only"]["episodes"]) == (
+        pytest.approx(PLAN_SCORES),
+        2,
+    )
+
+
 def test_run_refuses_to_mix_two_experiments_or_to_write_into_other_files(run, tmp_path):
     (tmp_path / "run").mkdir()
     (tmp_path / "run/thesis.tex").touch()

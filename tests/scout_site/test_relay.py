@@ -2,6 +2,7 @@ from uuid import uuid4
 
 import pytest
 
+from leaderboard.services.sweeping import sweep
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import KEY, Gate
 from tests.support.waiting import wait_until
@@ -37,25 +38,48 @@ def test_a_relayed_run_pauses_without_its_relay_and_the_key_stays_at_home(servic
     assert not any(KEY.encode() in path.read_bytes() for path in service.folder.rglob("*") if path.is_file())
 
 
+def answer(account, run, request, body='{"choices": [{"message": {"content": "Hi"}}]}'):
+    facts = {"status": 200, "trouble": None, "seconds": 1, "request_id": "", "retry_after_s": None}
+    return account.act(run, f"relay/{request['id']}", body=body, **facts)
+
+
 @pytest.fixture
 def relayed(alice):
     run, relay = alice.submit(relay=True, endpoint={"api_key": None}), str(uuid4())
     return run, lambda *holding: alice.act(run, "relay", relay=relay, holding=list(holding)).json()["request"]
 
 
-def test_an_answer_that_comes_while_no_worker_waits_is_kept(alice, new_worker, relayed):
+def test_a_reply_that_comes_while_no_worker_waits_is_counted_and_played(alice, new_worker, relayed):
     run, poll = relayed
     first = new_worker()
     first.start()
     request = wait_until(poll)
     assert (poll(request["id"]), poll()) == (None, request)
     first.close()
-    answer = {"status": 200, "trouble": None, "seconds": 1, "request_id": "", "retry_after_s": None}
-    assert alice.act(run, f"relay/{request['id']}", body="{", **answer).status_code == 400
-    reply = '{"choices": [{"message": {"content": "Hi"}}]}'
-    assert alice.act(run, f"relay/{request['id']}", body=reply, **answer).status_code == 204
+    assert answer(alice, run, request, body="{").status_code == 400
+    assert [answer(alice, run, request).status_code for _ in range(2)] == [204, 204]
+    assert alice.read(run)["usage"]["replies"] == 1
     new_worker().start()
     assert wait_until(poll)["turn"] == 1
+    assert alice.read(run)["usage"]["replies"] == 1
+
+
+def test_a_reply_that_comes_after_a_cancel_is_still_on_the_bill(alice, worker, relayed):
+    run, poll = relayed
+    worker.start()
+    request = wait_until(poll)
+    alice.act(run, "cancel")
+    answer(alice, run, request)
+    assert (alice.read(run)["usage"]["replies"], poll()) == (1, None)
+
+
+def test_a_relay_that_returns_resumes_its_run(alice, relayed, settings):
+    run, poll = relayed
+    settings.SCOUT_RELAY_SILENCE_S = 0
+    sweep()
+    assert alice.read(run)["status"] == "paused"
+    poll()
+    assert alice.read(run)["status"] == "queued"
 
 
 def test_only_the_owners_one_relay_gets_requests(alice, bob, relayed):

@@ -145,6 +145,17 @@ def test_an_episode_that_overflows_counts_but_not_as_finished(alice, worker, end
     scores = alice.read(run)["scores"]
     assert scores["all_episodes"]["macro"] == pytest.approx(PLAN_SCORES)
     assert scores["finished_only"]["episodes"] == 2
+    assert alice.read(run)["warnings"][-1].endswith("a refusal: 1.")
+
+
+@pytest.mark.parametrize(("context", "warned"), [(1_020, True), (100_000, False)])
+def test_a_server_that_drops_pictures_in_silence_is_pointed_out(alice, worker, endpoint, context, warned):
+    endpoint.reply = lambda r: Say(
+        PLAN[r.seen.turn], tokens=(min(800 + 200 * len(r.seen.pictures), context), 9, 1)
+    )
+    run = alice.submit()
+    worker.drain()
+    assert ["may be dropping" in warning for warning in alice.read(run)["warnings"]] == [True] * warned
 
 
 def test_baselines_play_and_only_the_blind_one_is_ranked(client, site, worker):
@@ -170,7 +181,7 @@ def test_the_owner_hears_of_a_pause_an_idle_cache_and_the_end(alice, worker, end
     settings.SCOUT_SENDS_MAIL, alice.user.email = configured, "alice@example.org"
     alice.user.save()
     endpoint.after_preflight(lambda request: failure(402, "Pay up"))
-    endpoint.preflight = uncached = lambda request: Say(PLAN[request.seen.turn], tokens=(1000, 100, 0))
+    endpoint.preflight = uncached = lambda r: Say(PLAN[r.seen.turn], tokens=(1000 * (r.seen.turn + 1), 9, 0))
     run = alice.submit(concurrency=1)
     worker.drain()
     assert alice.read(run)["warnings"] == []
