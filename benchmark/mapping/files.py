@@ -52,12 +52,12 @@ def _read_answer(folder: Path, room: Room) -> Json | None:
 
 
 def _last_call_finished(trace: Path) -> bool:
-    lines = read_bytes(trace).strip().splitlines() if trace.exists() else []
+    lines = read_bytes(trace).splitlines(keepends=True) if trace.exists() else []
     for number, line in reversed(list(enumerate(lines, start=1))):
         try:
             entry = json.loads(line.strip() or "{}")
         except (ValueError, RecursionError) as error:
-            if number == len(lines):  # cut off by a crash
+            if not line.endswith(b"\n") and "Extra data" not in str(error):  # cut off by a crash
                 continue
             raise InputError(f"Line {number} of {trace} is not valid JSON: {error}.") from error
         match entry:

@@ -173,6 +173,16 @@ def test_score_names_what_is_wrong_with_a_folder(scout, run, tmp_path):
     assert "box_room_0/ground_truth.json" in scout("score", tmp_path / "run", status=1).stderr
 
 
+def test_score_forgives_a_trace_cut_off_by_a_crash_but_not_a_mistyped_one(scout, run, tmp_path):
+    run()
+    trace = tmp_path / "run/box_room_0/agent_trace.jsonl"
+    whole = trace.read_bytes()
+    trace.write_bytes(whole[:-9])
+    assert json.loads(scout("score", tmp_path / "run", "--json").stdout)["finished_only"]["episodes"] == 2
+    trace.write_bytes(whole.strip() + b",")
+    assert "Line 9 of" in scout("score", tmp_path / "run", status=1).stderr
+
+
 def test_render_draws_each_pose_and_refuses_a_name_that_leaves_the_folder(scout, tmp_path):
     pose, poses = {"x": 0, "y": 0, "z": 1, "yaw_deg": 0, "pitch_deg": -12}, tmp_path / "poses.json"
     command = ["scenes", "render", "boxes", "box_room_0", "--poses", poses, "--out", tmp_path / "out"]
