@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -10,7 +12,7 @@ from benchmark.prices import Prices
 from leaderboard.api.inputs import EstimateQuery
 from leaderboard.api.outputs import EstimateOutput, RowOutput, SplitOutput
 from leaderboard.models import Split
-from leaderboard.selectors.board import board, with_ranks
+from leaderboard.selectors.board import board, rows_of
 from leaderboard.selectors.estimate import estimate
 
 
@@ -30,8 +32,9 @@ class SplitViewSet(ReadOnlyModelViewSet[Split]):
     @action(detail=True)
     def leaderboard(self, request: Request, slug: str) -> Response:
         """Published runs, best first by the unrounded headline metric."""
-        page = self.paginate_queryset(board(self.get_object()))  # type: ignore[arg-type]
-        return self.get_paginated_response(RowOutput(with_ranks(page), many=True).data)  # type: ignore[arg-type]
+        split = self.get_object()
+        ids: Any = self.paginate_queryset(board(split))  # type: ignore[arg-type]
+        return self.get_paginated_response(RowOutput(rows_of(split, ids), many=True).data)
 
     @extend_schema(parameters=[EstimateQuery], responses=EstimateOutput)
     @action(detail=True)

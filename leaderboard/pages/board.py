@@ -17,7 +17,7 @@ def home(request: HttpRequest) -> HttpResponse:
 def show(request: HttpRequest, slug: str) -> HttpResponse:
     split = get_object_or_404(Split.objects.select_related("current_scoring"), slug=slug)
     page = Paginator(board.board(split), board.PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = board.with_ranks(list(page))
+    rows = board.rows_of(split, page)
     own = board.unpublished(split, request.user) if isinstance(request.user, User) else []
 
     def with_cells(row: board.Row) -> Json:

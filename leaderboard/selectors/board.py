@@ -1,4 +1,4 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import count
 
@@ -25,9 +25,13 @@ def _standings(split: Split) -> QuerySet[Standing]:
     return standings.select_related("submission__owner").defer("tallies")
 
 
-def board(split: Split) -> QuerySet[Standing]:
-    """Best first. Of equal scores, the earlier submission is ahead."""
-    return _standings(split).filter(public=True)
+def board(split: Split) -> QuerySet[Standing, int]:
+    """Ids, best first, with the earlier of equals ahead. Paging through ids reads the index alone."""
+    return _standings(split).filter(public=True).values_list("id", flat=True)
+
+
+def rows_of(split: Split, page: Iterable[int]) -> list[Row]:
+    return with_ranks(list(_standings(split).filter(pk__in=list(page))))
 
 
 def unpublished(split: Split, owner: User) -> list[Row]:

@@ -29,7 +29,7 @@ def test_ranks_run_on_across_pages_ties_and_unranked_rows(client, site):
 
 
 @pytest.mark.parametrize(
-    ("path", "queries"), [("/api/v1/splits/boxes/leaderboard/", 4), ("/splits/boxes/", 6)]
+    ("path", "queries"), [("/api/v1/splits/boxes/leaderboard/", 5), ("/splits/boxes/", 7)]
 )
 @pytest.mark.parametrize("rows", [2, 120])
 def test_a_board_takes_the_same_queries_at_any_size(
