@@ -111,19 +111,7 @@ def test_run_reads_the_references_variables(scout, endpoint, tmp_path):
 def test_ctrl_c_keeps_the_reply_in_flight_and_a_second_run_cannot_share_the_folder(service, endpoint):
     service.add_boxes(count=1)
     endpoint.reply = gate = Gate(follow(PLAN), turn=2)
-    command = [
-        "run",
-        "--split",
-        "boxes",
-        "--out",
-        "run",
-        "--api",
-        "chat",
-        "--base-url",
-        endpoint.url,
-        "--model",
-        "m",
-    ]
+    command = f"run --split boxes --out run --api chat --base-url {endpoint.url} --model m".split()
     process = service.spawn(*command)
     service.wait(lambda: gate.waiting)
     assert "Another run is writing" in service.run(*command, status=1).stderr

@@ -150,18 +150,7 @@ def test_submit_sends_an_endpoint_and_the_owner_gets_an_email(service, endpoint)
     subprocess.run(
         [sys.executable, ROOT / "manage.py", "shell", "-c", give_address], env=environment, check=True
     )
-    options = [
-        "--split",
-        "boxes",
-        "--name",
-        "CLI",
-        "--base-url",
-        endpoint.url,
-        "--model",
-        "m",
-        "--max-pictures",
-        3,
-    ]
+    options = f"--split boxes --name CLI --base-url {endpoint.url} --model m --max-pictures 3".split()
     run = service.run(
         "submit", *options, SCOUT_URL=service.url, SCOUT_TOKEN=service.token, VLM_API_KEY=KEY
     ).stdout
@@ -170,6 +159,9 @@ def test_submit_sends_an_endpoint_and_the_owner_gets_an_email(service, endpoint)
         "responses",
         f"Bearer {KEY}",
     )
-    mail = service.wait(lambda: "".join(path.read_text() for path in service.folder.glob("mail/*")))
-    assert "Subject: Scout: CLI on boxes: done" in mail
-    assert f"{service.url}/submissions/{run.strip()}/" in mail
+
+    def mail():
+        return "".join(path.read_text() for path in service.folder.glob("mail/*"))
+
+    service.wait(lambda: "Subject: Scout: CLI on boxes: done" in mail())
+    assert f"{service.url}/submissions/{run.strip()}/" in mail()

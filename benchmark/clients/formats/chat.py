@@ -1,5 +1,6 @@
 """OpenAI's Chat Completions, as many servers speak it."""
 
+from collections import Counter
 from collections.abc import Collection
 from typing import Any
 
@@ -44,6 +45,7 @@ class ChatJoiner(Joiner):
         self._choice: Json = {}
         self._message: Json = {"role": "assistant", "content": None}
         self._open_items: dict[tuple[str, Any, str], Json] = {}
+        self._open_braces = Counter[object]()
 
     def add(self, event: Json) -> None:
         choice = first_object(event.pop("choices", None))
@@ -54,10 +56,8 @@ class ChatJoiner(Joiner):
 
     def close(self) -> None:
         # Some servers give no finish reason.
-        self.done |= bool(self._message.get("tool_calls")) or dump(self._message["content"]) not in (
-            "null",
-            '""',
-        )
+        said_something = dump(self._message["content"]) not in ("null", '""')
+        self.done |= said_something or bool(self._message.get("tool_calls"))
 
     def reply(self) -> Json:
         return self._top | {"choices": [self._choice | {"message": self._message}]}
@@ -84,10 +84,15 @@ class ChatJoiner(Joiner):
         """The call or reasoning block that a piece continues, or a new one."""
         if key == "tool_calls":
             slot = (key, as_count(piece.pop("index", None)), "")
-            current = self._open_items.get(slot, {})
-            # Google gives every call the same index, or none, and sometimes no id.
-            named_twice = all(as_object(call.get("function")).get("name") for call in (piece, current))
-            is_new = named_twice and (not piece.get("id") or piece["id"] != current.get("id"))
+            current, function = self._open_items.get(slot, {}), as_object(piece.get("function"))
+            # Google gives every call the same index, or none, and sometimes no id. Others repeat a call's
+            # name in each of its pieces.
+            named_twice = function.get("name") and as_object(current.get("function")).get("name")
+            arguments_whole = self._open_braces.get(slot) == 0
+            another = piece["id"] != current.get("id") if piece.get("id") else arguments_whole
+            is_new = bool(named_twice and another)
+            if written := function.get("arguments"):
+                self._open_braces[slot] += as_text(written).count("{") - as_text(written).count("}")
         else:
             slot = (key, as_count(piece.get("index")), as_text(piece.get("type")))
             is_new = "data" in piece  # Encrypted reasoning arrives whole.

@@ -10,7 +10,7 @@ from benchmark.clients.formats.base import CallIds
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Usage
 from tests.support.endpoint import FINISH, LOOK, SUBMIT, Raw, follow, stream
-from tests.support.wire import WIRES, Say
+from tests.support.wire import WIRES, Say, pieces
 
 every_api = pytest.mark.parametrize("api", WIRES)
 
@@ -182,6 +182,14 @@ def test_whole_calls_streamed_under_one_index_stay_apart(table, endpoint, same):
     )
     outcome = table.play()
     assert (outcome.ending, len(outcome.answer["predictions"])) == (Ending.FINISHED, 2)
+
+
+def test_a_call_whose_name_is_repeated_in_each_piece_stays_one(table, endpoint):
+    functions = [{"name": SUBMIT[0], "arguments": piece} for piece in ["", *pieces(json.dumps(SUBMIT[1]))]]
+    call = chat_stream(*({"tool_calls": [{"index": 0, "function": function}]} for function in functions))
+    endpoint.signed, endpoint.reply = False, lambda request: Say([FINISH]) if request.seen.turn else call
+    table.play()
+    assert [result["accepted"] for result in endpoint.requests[1].seen.results] == [2]
 
 
 FIELDS = (
