@@ -33,6 +33,11 @@ class StopSignals:
             self.hurry.set()
 
 
+def unwind_on_sigterm() -> None:
+    """As on Ctrl-C, so that half-made files are cleared away."""
+    signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
+
+
 def start_child(*arguments: str) -> subprocess.Popen[bytes]:
     command = [sys.executable, "-P", "-m", "scout_site", *arguments]
     return subprocess.Popen(command, stdin=subprocess.PIPE, env=os.environ | {CHILD_VARIABLE: "1"})

@@ -1,5 +1,6 @@
 """All settings come from the environment; docs/hosting.md lists them. The defaults need no other service."""
 
+import re
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -7,6 +8,7 @@ from urllib.parse import urlsplit
 
 import django_stubs_ext
 import environ
+from django.core.exceptions import ImproperlyConfigured
 
 from benchmark.clients.transport import DEADLINE_S
 from scout_site.home import scout_home, secret_key
@@ -15,17 +17,25 @@ django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
 env = environ.Env()
 ROOT = Path(__file__).resolve().parents[1]
 
+
+def _number(name: str, default: float) -> float:
+    text = env.str(name, "").strip()
+    if text and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
+        raise ImproperlyConfigured(f"{name} is {text!r}, and must be a plain number.")
+    return float(text or default)
+
+
 SCOUT_HOME = scout_home()
 SCOUT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 SCOUT_PUBLIC_URL: str = env.str("SCOUT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 SCOUT_ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SCOUT_ALLOWED_ENDPOINT_HOSTS", default=[])
-SCOUT_HIDDEN_RUNS_PER_MONTH: int = env.int("SCOUT_HIDDEN_RUNS_PER_MONTH", 3)
-SCOUT_PUBLIC_RUNS_PER_MONTH: int = env.int("SCOUT_PUBLIC_RUNS_PER_MONTH", 200)
-SCOUT_WORKER_SLOTS: int = env.int("SCOUT_WORKER_SLOTS", 128)
-SCOUT_LEASE_S: float = env.float("SCOUT_LEASE_S", 15)
-SCOUT_REQUEST_DEADLINE_S: float = env.float("SCOUT_REQUEST_DEADLINE_S", DEADLINE_S)
-SCOUT_STOP_GRACE_S: float = env.float("SCOUT_STOP_GRACE_S", 10)
-SCOUT_RELAY_SILENCE_S: float = env.float("SCOUT_RELAY_SILENCE_S", 20)
+SCOUT_HIDDEN_RUNS_PER_MONTH = int(_number("SCOUT_HIDDEN_RUNS_PER_MONTH", 3))
+SCOUT_PUBLIC_RUNS_PER_MONTH = int(_number("SCOUT_PUBLIC_RUNS_PER_MONTH", 200))
+SCOUT_WORKER_SLOTS = int(_number("SCOUT_WORKER_SLOTS", 128))
+SCOUT_LEASE_S = _number("SCOUT_LEASE_S", 15)
+SCOUT_REQUEST_DEADLINE_S = _number("SCOUT_REQUEST_DEADLINE_S", DEADLINE_S)
+SCOUT_STOP_GRACE_S = _number("SCOUT_STOP_GRACE_S", 10)
+SCOUT_RELAY_SILENCE_S = _number("SCOUT_RELAY_SILENCE_S", 20)
 
 DEBUG = env.bool("SCOUT_DEBUG", False)
 SECRET_KEY = env.str("SCOUT_SECRET_KEY", "") or secret_key(SCOUT_HOME)
@@ -42,6 +52,8 @@ database: dict[str, Any] = (
         "NAME": SCOUT_HOME / "scout.sqlite3",
     }
 )
+if not re.search("sqlite|postgres", database.get("ENGINE", "")):
+    raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.")
 if "sqlite" in database["ENGINE"]:
     options = {
         "transaction_mode": "IMMEDIATE",

@@ -11,6 +11,7 @@ from scenes.errors import InputError
 from scout_site.bootstrap import set_up_site
 from scout_site.cli.options import renderer_option
 from scout_site.home import scout_home
+from scout_site.processes import unwind_on_sigterm
 
 if TYPE_CHECKING:
     from benchmark.track import TaskSource, Track
@@ -56,6 +57,7 @@ def generate(slug: str, count: int, track: str, seed: str | None, hidden: bool) 
 def _add_split(
     slug: str, track_name: str, source: Callable[["Track[Any]", "Blobs"], "TaskSource[Any]"], **options: Any
 ) -> None:
+    unwind_on_sigterm()
     set_up_site()
 
     from tqdm import tqdm

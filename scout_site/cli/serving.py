@@ -7,7 +7,7 @@ import click
 
 from scout_site.bootstrap import set_up_site
 from scout_site.cli.options import renderer_option
-from scout_site.processes import StopSignals, start_child, stop_children, stop_with_parent
+from scout_site.processes import StopSignals, start_child, stop_children, stop_with_parent, unwind_on_sigterm
 
 HOST = "127.0.0.1"
 WEB_THREADS = 8
@@ -92,6 +92,7 @@ def worker(renderer: str, slots: int | None) -> None:
 def demo() -> None:
     """Add the dev split and queue its baselines, behind all other work."""
     stop_with_parent()
+    unwind_on_sigterm()
     os.nice(10)
     set_up_site()
 

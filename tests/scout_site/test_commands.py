@@ -203,3 +203,15 @@ def test_the_same_seed_gives_the_same_split(service):
         service.run("scenes", "generate", "--split", slug, "--count", 1, "--seed", 7)
     one, two = map(service.shelf.manifest, ("one", "two"))
     assert (one.tasks, one.scorer) == (two.tasks, "interchangeable")
+
+
+def test_a_split_that_is_stopped_halfway_leaves_nothing(service):
+    process = service.spawn("scenes", "generate", "--split", "long", "--count", 500)
+    service.wait(lambda: any(service.home.glob("blobs/*/*")))
+    process.terminate()
+    assert (process.wait(30), service.shelf.slugs(), list(service.home.glob("blobs/*"))) == (143, [], [])
+
+
+@pytest.mark.parametrize("name", ["DATABASE_URL", "SCOUT_LEASE_S"])
+def test_a_malformed_setting_is_named(service, name):
+    assert name in service.run("token", "ada", status=1, **{name: "junk"}).stderr
