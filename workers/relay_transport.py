@@ -1,5 +1,4 @@
 import time
-from uuid import UUID
 
 from benchmark.brake import Brake
 from benchmark.clients.transport import Answer
@@ -17,7 +16,6 @@ class RelayTransport:
 
     def __init__(self, database: Database, lease: Lease, brake: Brake, *, deadline_s: float) -> None:
         self._database, self._lease, self._brake, self._deadline_s = database, lease, brake, deadline_s
-        self._request_id: UUID | None = None
 
     def send(self, body: bytes, *, turn: int, stream: bool) -> Answer:
         request_id = self._database(relaying.post_request, self._lease, turn=turn, body=body, stream=stream)
@@ -28,17 +26,13 @@ class RelayTransport:
             if answer is None and waited_s > self._deadline_s + JOURNEY_S:
                 answer = Answer("The relay took the request and never answered.", trouble="network")
             if answer:
-                self._request_id = request_id
+                # A reply became a turn when it arrived, and a refusal must not be read twice.
+                self._database(relaying.discard_request, request_id)
                 return answer
             if self._brake.aborted or not under_way:
                 self._brake.check()
             time.sleep(min(0.05 + waited_s / 10, 1.0))
         raise StoppedError
-
-    def discard(self) -> None:
-        """Saving a reply removes its request. A refusal is removed here, so that it is not read again."""
-        if self._request_id:
-            self._database(relaying.discard_request, self._request_id)
 
     def close(self) -> None:
         pass

@@ -81,7 +81,6 @@ class EndpointModel:
             answer = self._transport.send(self._request(), turn=turn, stream=stream)
             if receipt := receipt_of(answer, self._endpoint, self._prices, self._adjustments):
                 return receipt
-            self._transport.discard()
             refusal, url = diagnose(answer), without_secrets(self._format.url(stream=stream))
             reason = refusal.explain(url)
             if refusal.ending and turn == 0:  # All episodes open alike, so the rest would end the same way.

@@ -51,9 +51,6 @@ TOO_LARGE = Answer(f"The reply was larger than {MAX_REPLY_BYTES >> 20} MB.", tro
 class Transport(Protocol):
     def send(self, body: bytes, *, turn: int, stream: bool) -> Answer: ...
 
-    def discard(self) -> None:
-        """The last answer held no reply, and need not be kept."""
-
     def close(self) -> None: ...
 
 
@@ -122,9 +119,6 @@ class HttpTransport:
         if answer.trouble and seconds >= self._deadline_s:
             answer = Answer(f"No whole reply came within {self._deadline_s:g} s.", trouble="network")
         return msgspec.structs.replace(answer, seconds=seconds)
-
-    def discard(self) -> None:
-        pass
 
     def close(self) -> None:
         self._client.close()

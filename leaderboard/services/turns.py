@@ -44,14 +44,12 @@ def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> None:
 @transaction.atomic
 def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
     """The only write that needs no lease: the reply is paid for, whoever owns the episode now."""
-    submission, episode = lock_submission(lease.submission.pk), lease.episode
-    played = record_reply(submission, episode, turn=turn, receipt=receipt)
+    submission = lock_submission(lease.submission.pk)
+    played = record_reply(submission, lease.episode, turn=turn, receipt=receipt)
     lease.held().filter(faults__gt=0).update(faults=0)
     if not {*receipt.adjustments} <= {*submission.adjustments}:
         submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
         submission.save(update_fields=["adjustments"])
-    if submission.relay:
-        episode.relay_requests.filter(turn=turn).delete()
     return played
 
 
