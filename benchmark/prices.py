@@ -80,7 +80,7 @@ def episode_cost_range_usd(
                 turn,
                 cached_input_tokens=before.input_tokens,
                 cache_write_tokens=new,
-                cache_write_1h_tokens=new * ("claude" in endpoint.model.lower()),
+                cache_write_1h_tokens=new * endpoint.is_claude,
             )
         )
     low, high = sorted(

@@ -25,7 +25,6 @@ OUR_HEADERS = {
     *("host", "content-length", "content-type", "content-encoding", "transfer-encoding", "connection"),
     *("accept-encoding", "upgrade", "expect", "te", EPISODE_HEADER.lower()),
 }
-# Compared in lower case and without underscores, since Gemini takes both spellings.
 OUR_BODY_KEYS = {
     *("model", "models", "messages", "input", "contents", "prompt", "instructions", "system"),
     *(
@@ -66,6 +65,11 @@ class Endpoint:
         return httpx2.URL(self.base_url).host
 
     @property
+    def is_claude(self) -> bool:
+        """Claude caches only on request, also behind a gateway such as OpenRouter."""
+        return "claude" in self.model.lower()
+
+    @property
     def secrets(self) -> list[str]:
         query = urlsplit(self.base_url).query
         in_query = [value for name, value in parse_qsl(query) if name not in PUBLIC_QUERY_NAMES]
@@ -97,11 +101,16 @@ def without_secrets(url: str) -> str:
     return f"{address}?{public}" if public else address
 
 
+def _plain(key: str) -> str:
+    """In lower case and without underscores, since Gemini takes both spellings."""
+    return key.lower().replace("_", "")
+
+
 def _efforts(settings: Json) -> Iterator[str]:
     for key, value in settings.items():
         if isinstance(value, dict):
             yield from _efforts(value)
-        elif key.lower().replace("_", "") in EFFORT_KEYS:
+        elif _plain(key) in EFFORT_KEYS:
             yield str(value)
 
 
@@ -140,7 +149,7 @@ def check_headers(headers: dict[str, str]) -> None:
 
 def check_extra_body(extra_body: Json) -> None:
     for key in extra_body:
-        if key.lower().replace("_", "") in OUR_BODY_KEYS:
+        if _plain(key) in OUR_BODY_KEYS:
             raise InputError(f"extra_body cannot set {key!r}, which would change the messages or the tools.")
     try:
         text = dump(tidy(extra_body))

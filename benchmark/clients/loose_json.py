@@ -63,9 +63,8 @@ def read_arguments(written: Any) -> Json | None:
     return written if isinstance(written, dict) else {} if written is None else None
 
 
-def replayable_arguments(written: Any) -> str:
+def replayable_arguments(written: Any, arguments: Json | None) -> str:
     """The model's own text where that is a JSON object; servers refuse a history with anything else."""
-    arguments = read_arguments(written)
     return written if arguments and isinstance(written, str) else dump(arguments or {})
 
 

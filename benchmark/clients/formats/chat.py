@@ -135,7 +135,7 @@ class Chat(Format):
 
     def prompt(self, prompt: Prompt) -> list[Json]:
         def content(value: Json) -> str | list[Json]:
-            return [_text(dump(value))] if self._needs_markers else dump(value)
+            return [_text(dump(value))] if self.endpoint.is_claude else dump(value)
 
         messages: list[Json] = [
             {"role": "tool", "tool_call_id": r.call.id, "content": content(r.value)} for r in prompt.results
@@ -146,7 +146,7 @@ class Chat(Format):
         return [*messages, {"role": "user", "content": parts}] if parts else messages
 
     def marked(self, message: Json) -> Json | None:
-        if not self._needs_markers:
+        if not self.endpoint.is_claude:
             return None
         parts = list(message["content"])
         last_text = max(index for index, part in enumerate(parts) if part["type"] == "text")
@@ -166,17 +166,12 @@ class Chat(Format):
     def usage(self, body: Json) -> Usage | None:
         reported = body.get("usage") or first_object(body.get("choices")).get("usage")
         usage = openai_usage(as_object(reported), given="prompt", made="completion")
-        if usage and self._needs_markers:
+        if usage and self.endpoint.is_claude:
             return replace(usage, cache_write_1h_tokens=usage.cache_write_tokens)
         return usage
 
     def trace_fields(self, echo: list[Json], reply: Reply) -> Json:
         return {"assistant": {"content": reply.text or None, "tool_calls": echo[0].get("tool_calls", [])}}
-
-    @property
-    def _needs_markers(self) -> bool:
-        """Claude caches only on request, also behind a gateway such as OpenRouter."""
-        return "claude" in self.endpoint.model.lower()
 
 
 def read_completion(body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
@@ -185,13 +180,13 @@ def read_completion(body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
     calls, echoed_calls = [], []
     for call in as_objects(message.get("tool_calls")):
         function = as_object(call.get("function"))
-        name, written, call_id = (
-            as_text(function.get("name")),
-            function.get("arguments"),
-            ids.take(call.get("id")),
-        )
-        calls.append(Call(name, read_arguments(written), call_id))
-        replayed = function | {"name": name or "unnamed", "arguments": replayable_arguments(written)}
+        name, written = as_text(function.get("name")), function.get("arguments")
+        arguments, call_id = read_arguments(written), ids.take(call.get("id"))
+        calls.append(Call(name, arguments, call_id))
+        replayed = function | {
+            "name": name or "unnamed",
+            "arguments": replayable_arguments(written, arguments),
+        }
         echoed_calls.append(call | {"id": call_id, "type": "function", "function": replayed})
     content = message.get("content")
     # Reasoning and signatures go back untouched. Empty fields do not, since strict servers refuse them.

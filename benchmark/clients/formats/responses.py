@@ -91,11 +91,12 @@ class Responses(Format):
             if item.get("type") == "function_call":
                 name, written = as_text(item.get("name")), item.get("arguments")
                 call_id, cut_off = ids.take(item.get("call_id")), item.get("status") == "incomplete"
-                calls.append(Call(name, None if cut_off else read_arguments(written), call_id))
+                arguments = read_arguments(written)
+                calls.append(Call(name, None if cut_off else arguments, call_id))
                 item = item | {
                     "call_id": call_id,
                     "name": name or "unnamed",
-                    "arguments": replayable_arguments(written),
+                    "arguments": replayable_arguments(written, arguments),
                 }
             elif item.get("type") == "message":
                 texts += [as_text(part.get("text")) for part in as_objects(item.get("content"))]
