@@ -66,9 +66,11 @@ def warnings_of(submission: Submission) -> list[str]:
 
 
 def cache_warning(submission: Submission) -> str:
-    spending, at_once = submission.spending, min(submission.concurrency, submission.split.task_count)
-    too_early = spending.replies <= TURNS_BEFORE_CACHE_WARNING * (at_once + 1)
-    if too_early or spending.known_tokens.get("cached_input_tokens") != 0:
+    spending = submission.spending
+    if spending.known_tokens.get("cached_input_tokens") != 0:  # first, since it runs for every reply
+        return ""
+    at_once = min(submission.concurrency, submission.split.task_count)
+    if spending.replies <= TURNS_BEFORE_CACHE_WARNING * (at_once + 1):
         return ""
     return (
         "The endpoint reports no cache reads, so each request pays in full for its whole history. "

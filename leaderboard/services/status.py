@@ -24,8 +24,8 @@ def set_status(submission: Submission, status: Status, cause: Cause | None = Non
         RelayRequest.objects.filter(episode__submission=submission).exclude(
             taken=True, answer__isnull=True
         ).delete()
-        never_began = not submission.episodes.filter(task__isnull=False, pictures__isnull=False).exists()
-        if status == Status.FAILED or (status == Status.CANCELLED and never_began):
+        shown_a_task = submission.episodes.filter(task__isnull=False, pictures__isnull=False)
+        if status == Status.FAILED or (status == Status.CANCELLED and not shown_a_task.exists()):
             submission.uses_quota = False
     submission.save()
     if status == Status.QUEUED:

@@ -106,8 +106,8 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
     if (request.max_pictures or 0) > budget:
         raise InputError(f"max_pictures can only lower this track's budget of {budget}.")
     check_endpoint(endpoint, relay=request.relay)
-    listed = PriceSource.LIST if has_price(endpoint, None) else ""
-    price_source = PriceSource.SUBMITTER if request.prices else listed
+    source = PriceSource.SUBMITTER if request.prices else PriceSource.LIST
+    price_source = source if has_price(endpoint, request.prices) else ""
     check_cap(request.max_cost_usd, price_source=price_source)
     return Submission(
         owner=owner,
