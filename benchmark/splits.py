@@ -1,5 +1,6 @@
 """A split is a manifest that lists task files by hash. The site's database only indexes these."""
 
+import hashlib
 import hmac
 import re
 from collections.abc import Callable, Iterable, Sequence
@@ -31,6 +32,10 @@ class Manifest(msgspec.Struct, frozen=True):
     @property
     def digest(self) -> Digest:
         return digest_of(msgspec.json.encode(self))
+
+
+def seed_of(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
 
 
 def task_seeds(seed: bytes, count: int) -> list[bytes]:

@@ -23,6 +23,9 @@ class Budgets(msgspec.Struct, frozen=True):
     max_turns: int
     max_pictures: int
 
+    def changed(self, *, max_turns: int | None = None, max_pictures: int | None = None) -> "Budgets":
+        return Budgets(max_turns or self.max_turns, max_pictures or self.max_pictures)
+
 
 @dataclass(frozen=True)
 class Scorer(Generic[TaskT]):

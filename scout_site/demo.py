@@ -1,16 +1,15 @@
 """What a fresh site starts with: the `dev` split and its baselines."""
 
-import hashlib
 from functools import partial
 
-from benchmark.splits import task_seeds
+from benchmark.splits import seed_of, task_seeds
 from benchmark.tracks import TRACKS
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baseline
 from leaderboard.storage import shelf
 
 DEV_ROOMS = 10
-DEV_SEED = hashlib.sha256(b"dev").digest()
+DEV_SEED = seed_of("dev")
 
 
 def add_demo() -> None:

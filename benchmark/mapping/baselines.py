@@ -9,7 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from benchmark.dialogue import Call, Json, Prompt
-from benchmark.mapping.survey import LENS, MAX_PITCH_DEG, to_task_frame
+from benchmark.mapping.survey import LENS, to_task_frame
 from benchmark.track import Baseline, Script
 from scenes.camera import Floats, Pose
 from scenes.render import Renderer
@@ -102,7 +102,7 @@ def _close_up(start: Pose, center: Floats, attempt: int) -> Pose:
     bearing = math.atan2(start.y - center[1], start.x - center[0]) + math.radians(swing_deg)
     rise_m = 0.6 if center[2] < 1.2 else 0.05
     x, y, z = (center + np.array([math.cos(bearing), math.sin(bearing), rise_m])).tolist()
-    return Pose(x, y, z, math.degrees(bearing) + 180, max(-math.degrees(math.atan(rise_m)), -MAX_PITCH_DEG))
+    return Pose(x, y, z, math.degrees(bearing) + 180, -math.degrees(math.atan(rise_m)))
 
 
 def mark_true_centers(room: Room, renderer: Renderer, *, error_px: float) -> Script:

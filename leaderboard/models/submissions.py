@@ -148,8 +148,7 @@ class Submission(models.Model):
 
     @property
     def budgets(self) -> Budgets:
-        budgets = self.split.track.budgets
-        return msgspec.structs.replace(budgets, max_pictures=self.max_pictures or budgets.max_pictures)
+        return self.split.track.budgets.changed(max_pictures=self.max_pictures)
 
     def endpoint(self, *, with_secrets: bool) -> Endpoint:
         secrets = vault.unseal(self.sealed_secrets) if with_secrets else {"base_url": self.base_url}

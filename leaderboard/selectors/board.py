@@ -5,7 +5,7 @@ from itertools import count
 from django.db.models import Q, QuerySet
 
 from leaderboard.models import Split, Standing, User
-from leaderboard.models.submissions import Origin, Submission
+from leaderboard.models.submissions import ACTIVE, Origin, Submission
 
 PAGE_SIZE = 50
 
@@ -41,7 +41,7 @@ def unpublished(split: Split, owner: User) -> list[Row]:
 
 
 def baselines_to_come(split: Split) -> int:
-    return split.submissions.filter(origin=Origin.BASELINE, status__in=("queued", "running")).count()
+    return split.submissions.filter(origin=Origin.BASELINE, status__in=ACTIVE).count()
 
 
 def with_ranks(page: Sequence[Standing]) -> list[Row]:

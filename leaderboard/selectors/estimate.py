@@ -1,7 +1,5 @@
 from dataclasses import dataclass
 
-from msgspec.structs import replace
-
 from benchmark.clients.endpoint import Endpoint
 from benchmark.prices import Prices, episode_cost_range_usd
 from leaderboard.models import Split
@@ -18,8 +16,8 @@ class Estimate:
 def estimate(
     split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
 ) -> Estimate:
-    budgets, tasks = split.track.budgets, split.task_count
-    turns = split.track.typical_usage(replace(budgets, max_pictures=max_pictures or budgets.max_pictures))
+    track, tasks = split.track, split.task_count
+    turns = track.typical_usage(track.budgets.changed(max_pictures=max_pictures))
     costs = episode_cost_range_usd(turns, endpoint, prices)
     return Estimate(
         input_tokens=tasks * sum(turn.input_tokens for turn in turns),

@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.core.mail import EmailMessage
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from leaderboard import wakeups
@@ -24,12 +25,12 @@ def notify(submission: Submission, *, headline: str, detail: str) -> None:
 
 
 def notices_are_due() -> bool:
-    return Notice.objects.filter(due_at__lte=timezone.now(), attempts__lt=MAX_ATTEMPTS).exists()
+    return _due().exists()
 
 
 def take_notice() -> tuple[int, EmailMessage] | None:
     """A notice that is due. Unless it is marked sent, it is due again a few minutes later."""
-    due = Notice.objects.filter(due_at__lte=timezone.now(), attempts__lt=MAX_ATTEMPTS)
+    due = _due()
     for notice in due.select_related("submission__owner").order_by("id")[:10]:
         retry_at = timezone.now() + timedelta(minutes=2**notice.attempts)
         taken = due.filter(pk=notice.pk, attempts=notice.attempts).update(
@@ -42,3 +43,7 @@ def take_notice() -> tuple[int, EmailMessage] | None:
 
 def mark_sent(notice_id: int) -> None:
     Notice.objects.filter(pk=notice_id).delete()
+
+
+def _due() -> QuerySet[Notice]:
+    return Notice.objects.filter(due_at__lte=timezone.now(), attempts__lt=MAX_ATTEMPTS)

@@ -60,7 +60,6 @@ def run(
     from benchmark.faults import NeedsOwnerError, StoppedError
     from benchmark.runs.local import LocalRun
     from benchmark.splits import Shelf
-    from benchmark.track import Budgets
     from benchmark.tracks import TRACKS, choose
     from scenes.render import open_renderer
 
@@ -71,8 +70,7 @@ def run(
     )
     for name in names:
         choose(manifest.tasks, name, kind="task")
-    standard = TRACKS[manifest.track].budgets
-    budgets = Budgets(max_turns or standard.max_turns, max_pictures or standard.max_pictures)
+    budgets = TRACKS[manifest.track].budgets.changed(max_turns=max_turns, max_pictures=max_pictures)
     local = LocalRun(shelf, manifest, baseline or endpoint_from(**endpoint), out, budgets=budgets)
     drawer = open_renderer(renderer, shelf.blobs)
     _stop_on_signals(local)

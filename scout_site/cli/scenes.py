@@ -1,4 +1,3 @@
-import hashlib
 import secrets
 from collections.abc import Callable
 from functools import partial
@@ -44,13 +43,11 @@ def import_(folder: Path, slug: str, track: str, scorer: str | None) -> None:
 @click.option("--hidden", is_flag=True, help="Show nobody but staff its tasks or per-task scores.")
 def generate(slug: str, count: int, track: str, seed: str | None, hidden: bool) -> None:
     """Make a split of generated tasks."""
-    from benchmark.splits import task_seeds
+    from benchmark.splits import seed_of, task_seeds
 
     if hidden and seed is not None and len(seed) < 32:
         raise InputError("A hidden split's seed must be too long to guess: 32 characters or more, or none.")
-    seeds = task_seeds(
-        secrets.token_bytes(32) if seed is None else hashlib.sha256(seed.encode()).digest(), count
-    )
+    seeds = task_seeds(secrets.token_bytes(32) if seed is None else seed_of(seed), count)
     _add_split(slug, track, lambda chosen, blobs: chosen.generate_tasks(seeds, blobs), hidden=hidden)
 
 
