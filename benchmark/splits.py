@@ -10,11 +10,12 @@ from typing import Any, TypeVar
 
 import msgspec
 
-from benchmark.track import TaskSource, Track
+from benchmark.track import Recipe, TaskSource, Track
 from benchmark.tracks import TRACKS, choose
 from scenes.blobs import Blobs, Digest, digest_of
 from scenes.errors import InputError
 from scenes.files import read_json, write_atomically
+from scenes.render import DEFAULT_LOOK
 
 TaskT = TypeVar("TaskT")
 SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
@@ -28,6 +29,13 @@ class Manifest(msgspec.Struct, frozen=True):
     hidden: bool
     tasks: dict[str, Digest]  # by name, in the order of play
     format: int = 1
+    # Left out of the file when unset, so that a manifest keeps its digest as fields are added.
+    recipe: Recipe | msgspec.UnsetType = msgspec.UNSET
+    pinned_look: str | msgspec.UnsetType = msgspec.UNSET
+
+    @property
+    def look(self) -> str:
+        return self.pinned_look or DEFAULT_LOOK
 
     @property
     def digest(self) -> Digest:
@@ -89,7 +97,14 @@ class Shelf:
                 name: staged.put(msgspec.json.encode(tasks.load(name))) for name in progress(tasks.names)
             }
             manifest = Manifest(
-                slug, track.name, track.protocol_version, scorer or tasks.scorer, hidden, digests
+                slug,
+                track.name,
+                track.protocol_version,
+                scorer or tasks.scorer,
+                hidden,
+                digests,
+                recipe=tasks.recipe or msgspec.UNSET,
+                pinned_look=msgspec.UNSET if tasks.look == DEFAULT_LOOK else tasks.look,
             )
             self._refuse_change(manifest)
         with suppress(FileExistsError):

@@ -11,7 +11,7 @@ from benchmark.dialogue import Call, Json, Prompt, Usage
 from benchmark.episode import Environment
 from benchmark.metrics import Metric, Tally
 from scenes.blobs import Blobs
-from scenes.render import Renderer
+from scenes.render import DEFAULT_LOOK, Renderer
 
 TaskT = TypeVar("TaskT")
 
@@ -40,6 +40,14 @@ class Baseline(Generic[TaskT]):
     reads_truth: bool = False
 
 
+class Recipe(msgspec.Struct, frozen=True):
+    """How a split was generated: enough to make it again, or to make more tasks of its kind."""
+
+    generator_version: int
+    options: Json
+    seeds: list[bytes]  # the tasks' own, which say nothing about the seed that they came from
+
+
 @dataclass(frozen=True)
 class TaskSource(Generic[TaskT]):
     """Tasks that are made or loaded one at a time, and the scorer that suits them."""
@@ -47,6 +55,8 @@ class TaskSource(Generic[TaskT]):
     names: Sequence[str]
     load: Callable[[str], TaskT]
     scorer: str
+    recipe: Recipe | None = None
+    look: str = DEFAULT_LOOK
 
 
 class Track(Protocol[TaskT]):
@@ -65,7 +75,7 @@ class Track(Protocol[TaskT]):
 
     def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[TaskT]: ...
 
-    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs) -> TaskSource[TaskT]: ...
+    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[TaskT]: ...
 
     def scene_of(self, task: TaskT) -> str: ...
 

@@ -16,7 +16,7 @@ def add_demo() -> None:
     """Safe to repeat, and to interrupt."""
     track, splits = TRACKS["mapping"], shelf()
     if "dev" not in splits.slugs():
-        splits.add("dev", track, partial(track.generate_tasks, task_seeds(DEV_SEED, DEV_ROOMS)))
+        splits.add("dev", track, partial(track.generate_tasks, task_seeds(DEV_SEED, DEV_ROOMS), options={}))
     split = index_split(splits.manifest("dev"))
     for name in split.track.baselines:
         submit_baseline(split=split, name=name)

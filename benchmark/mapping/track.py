@@ -9,7 +9,7 @@ from benchmark.mapping.environment import MappingEnvironment
 from benchmark.mapping.preflight import MappingPreflight
 from benchmark.mapping.scoring import METRICS, SCORERS
 from benchmark.metrics import Metric
-from benchmark.track import Baseline, Budgets, Scorer, TaskSource
+from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
 from scenes.blobs import Blobs
 from scenes.official import open_dataset
 from scenes.render import Renderer
@@ -43,15 +43,16 @@ class MappingTrack:
         dataset = open_dataset(folder)
         return TaskSource(dataset.names, lambda name: dataset.load_room(name, blobs), scorer="official")
 
-    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs) -> TaskSource[Room]:
-        from scenes.rooms import generate_room  # slow to load, and seldom needed
+    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Room]:
+        from scenes.rooms import GENERATOR_VERSION, generate_room  # slow to load, and seldom needed
 
         indices = {f"room_{index:03d}": index for index in range(len(seeds))}
 
         def generate(name: str) -> Room:
             return generate_room(seed=seeds[indices[name]], name=name, index=indices[name], blobs=blobs)
 
-        return TaskSource(list(indices), generate, scorer="interchangeable")
+        recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
+        return TaskSource(list(indices), generate, scorer="interchangeable", recipe=recipe)
 
     def scene_of(self, task: Room) -> str:
         return task.scene

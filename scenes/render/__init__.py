@@ -10,6 +10,7 @@ from scenes.camera import Lens, Pose
 from scenes.errors import InputError
 
 RENDERERS = ("auto", "cpu")
+DEFAULT_LOOK = "scout"  # A split pins its look, and only renderers of that look may draw it.
 
 
 class Renderer(Protocol):

@@ -1,5 +1,5 @@
 """Furnished rooms from a seed, built from parametric furniture and procedural textures."""
 
-from scenes.rooms.generate import generate_room
+from scenes.rooms.generate import GENERATOR_VERSION, generate_room
 
-__all__ = ["generate_room"]
+__all__ = ["GENERATOR_VERSION", "generate_room"]

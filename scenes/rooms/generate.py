@@ -14,6 +14,7 @@ from scenes.rooms.shell import build_stage, light
 from scenes.scene import store_scene
 
 SEED_BYTES = 32
+GENERATOR_VERSION = 2  # Raise it when a seed gives another room than in the last release.
 
 
 def generate_room(*, seed: bytes, name: str, index: int, blobs: Blobs) -> Room:

@@ -1,0 +1,16 @@
+import click
+
+from scout_site.cli.scenes import generating, importing, rendering
+
+
+@click.group()
+def scenes() -> None:
+    """Make splits, and look at their scenes."""
+
+
+for command in (
+    importing.import_,
+    generating.generate,
+    rendering.render,
+):
+    scenes.add_command(command)

@@ -1,0 +1,36 @@
+from pathlib import Path
+
+import click
+
+from scout_site.cli.options import renderer_option
+from scout_site.home import scout_home
+
+
+@click.command()
+@click.argument("split")
+@click.argument("task")
+@click.option(
+    "--poses",
+    type=click.Path(path_type=Path),
+    required=True,
+    help='JSON such as {"view.png": {"x": 0, "y": 0, "z": 1.45, "yaw_deg": 90, "pitch_deg": -12}}.',
+)
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True)
+@renderer_option
+def render(split: str, task: str, poses: Path, out: Path, renderer: str) -> None:
+    """Draw TASK of SPLIT from world poses, as 512 px PNGs."""
+    from benchmark.splits import Shelf
+    from benchmark.tracks import TRACKS
+    from scenes.camera import Lens
+    from scenes.files import write_atomically
+    from scenes.poses import read_poses
+    from scenes.render import open_renderer
+    from scenes.render.pictures import to_png
+
+    shelf = Shelf(scout_home())
+    manifest = shelf.manifest(split)
+    scene, views = TRACKS[manifest.track].scene_of(shelf.task(manifest, task)), read_poses(poses)
+    drawer = open_renderer(renderer, shelf.blobs)
+    for name, pose in views.items():
+        write_atomically(out / name, to_png(drawer.draw(scene, pose, Lens())))
+        click.echo(out / name)
