@@ -17,6 +17,7 @@ class Renderer(Protocol):
     """One instance serves any number of scenes and threads."""
 
     name: str
+    look: str
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         """(height, width, 3) RGB."""

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
+from scenes.render import DEFAULT_LOOK
 from scenes.render.cpu.assets import shape_asset, texture_asset
 from scenes.render.cpu.kernel import render
 from scenes.render.cpu.layout import Layout
@@ -40,6 +41,7 @@ class _Scratch:
 
 class CpuRenderer:
     name = "cpu"
+    look = DEFAULT_LOOK
 
     def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
         self._blobs = blobs
