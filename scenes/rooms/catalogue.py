@@ -5,6 +5,8 @@ import pkgutil
 
 from scenes.rooms import furniture
 from scenes.rooms.category import Category
+from scenes.rooms.dice import Dice
+from scenes.rooms.model import Model
 
 CATALOGUE = {
     member.name: member
@@ -12,3 +14,17 @@ CATALOGUE = {
     for member in vars(importlib.import_module(module.name)).values()
     if isinstance(member, Category)
 }
+
+
+class Catalogue:
+    """Where a room's objects come from. This one has the parametric designs alone."""
+
+    def build(self, category: Category, dice: Dice) -> Model:
+        return category.build(dice)
+
+    def extras(self, kind: str, dice: Dice) -> list[Category]:
+        """Categories beyond the built-in ones, to shuffle in with the extras of one room of that kind."""
+        return []
+
+
+BUILT_IN = Catalogue()

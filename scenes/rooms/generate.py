@@ -6,6 +6,7 @@ from scenes.blobs import Blobs
 from scenes.camera import Pose
 from scenes.geometry import bounds
 from scenes.room import START_PITCH_DEG, Room, Target, group_of
+from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.dice import Dice
 from scenes.rooms.furnish import START_MARGIN_M, furnish
 from scenes.rooms.kinds import KINDS
@@ -17,12 +18,14 @@ SEED_BYTES = 32
 GENERATOR_VERSION = 2  # Raise it when a seed gives another room than in the last release.
 
 
-def generate_room(*, seed: bytes, name: str, index: int, blobs: Blobs) -> Room:
+def generate_room(
+    *, seed: bytes, name: str, index: int, blobs: Blobs, catalogue: Catalogue = BUILT_IN
+) -> Room:
     """`seed` is the only source of randomness; `index` chooses the kind of room, in a cycle."""
     if len(seed) != SEED_BYTES:
         raise ValueError(f"A room's seed has {SEED_BYTES} bytes, not {len(seed)}.")
     dice, kind = Dice(seed), KINDS[index % len(KINDS)]
-    layout = furnish(kind, dice)
+    layout = furnish(kind, dice, catalogue)
     pieces = dice.shuffled(layout.pieces)
     objects = [piece.surfaces() for piece in pieces]
     names = [piece.category.name for piece in pieces]

@@ -44,7 +44,7 @@ def dining_set(layout: Layout) -> None:
     if not (table := layout.add(tables.dining_table)):
         return
     dice = layout.dice
-    chair, width_m = seating.chair.build(dice), table.block.size_m[0]
+    chair, width_m = layout.build(seating.chair), table.block.size_m[0]
     places = [(bearing_deg, 0.0) for bearing_deg in (0, 90, 180, 270)]
     if width_m > 1.4:
         places = [(bearing_deg, side * width_m / 4.5) for bearing_deg in (0, 180) for side in SIDES]
@@ -65,7 +65,7 @@ def lounge(layout: Layout) -> None:
     if not (sofa := layout.add(seating.sofa)):
         return
     dice = layout.dice
-    stand = storage.tv_stand.build(dice)
+    stand = layout.build(storage.tv_stand)
     wall = layout.wall_behind(sofa)
     opposite = layout.walls[layout.walls.index(wall) - 2]
     facing_m = dice.within(0.3) - layout.along_m(wall, sofa)
@@ -75,7 +75,7 @@ def lounge(layout: Layout) -> None:
         layout.add_by(sofa, category, side)
     layout.add_by(sofa, hangings.painting)
     if table := layout.add_around(sofa, tables.coffee_table, gap_m=dice.uniform(0.42, 0.6), askew_deg=4):
-        armchair = seating.armchair.build(dice)
+        armchair = layout.build(seating.armchair)
         for bearing_deg in (90, 270):
             layout.add_around(
                 table, seating.armchair, bearing_deg=bearing_deg, gap_m=0.3, askew_deg=25, model=armchair
@@ -87,7 +87,7 @@ def lounge(layout: Layout) -> None:
 def sleeping_corner(layout: Layout) -> None:
     if not (bed := layout.add(seating.bed)):
         return
-    nightstand, pillow = storage.nightstand.build(layout.dice), seating.pillow.build(layout.dice)
+    nightstand, pillow = layout.build(storage.nightstand), layout.build(seating.pillow)
     for side in SIDES:
         layout.add(seating.pillow, on=bed, model=pillow)
         if (stand := layout.add_by(bed, storage.nightstand, side, nightstand)) and layout.dice.chance(0.7):

@@ -11,6 +11,7 @@ from scenes.camera import Floats, Vector
 from scenes.geometry import Surface
 from scenes.room import START_HEIGHT_M
 from scenes.rooms.block import Block
+from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.category import AgainstWall, Category, Hung, InOpen, NearWall, On, Spot
 from scenes.rooms.dice import Dice
 from scenes.rooms.model import Model
@@ -49,9 +50,10 @@ _Place: TypeAlias = tuple[Block, Piece | None]
 class Layout:
     """Each way of adding an object returns None, and changes nothing, when it finds no place."""
 
-    def __init__(self, space: Block, dice: Dice) -> None:
+    def __init__(self, space: Block, dice: Dice, catalogue: Catalogue = BUILT_IN) -> None:
         self.space = space
         self.dice = dice
+        self.catalogue = catalogue
         self.pieces: list[Piece] = []
         width_m, depth_m, height_m = space.size_m
         # Each is a block with no depth that faces into the room.
@@ -62,13 +64,16 @@ class Layout:
             space.neighbour((width_m / 2, 0, 0), (depth_m, 0, height_m), 270),
         ]
 
+    def build(self, category: Category) -> Model:
+        return self.catalogue.build(category, self.dice)
+
     def add(self, category: Category, *, on: Piece | None = None, model: Model | None = None) -> Piece | None:
         """Puts an object wherever its category belongs."""
         spot = category.spot
         hosts = [on] if on else self.pieces
         if isinstance(spot, On) and not any(ledge.use & spot.uses for p in hosts for ledge in p.model.ledges):
             return None
-        model = model or category.build(self.dice)
+        model = model or self.build(category)
         if isinstance(spot, On):
             return self._first_free(category, model, self._on_ledges(model, spot, hosts))
         return self._first_free(category, model, ((self._anywhere(model, spot), None) for _ in range(_TRIES)))
@@ -81,7 +86,7 @@ class Layout:
         self, anchor: Piece, category: Category, side: int = 0, model: Model | None = None
     ) -> Piece | None:
         """On the same wall as `anchor`: to its left (-1), to its right (1), or over it (0)."""
-        model = model or category.build(self.dice)
+        model = model or self.build(category)
         wall = self.wall_behind(anchor)
         step_m = (anchor.block.size_m[0] + model.size_m[0]) / 2 + self.dice.uniform(0.02, 0.12)
         return self.add_along(wall, category, model, self.along_m(wall, anchor) + side * step_m)
@@ -98,7 +103,7 @@ class Layout:
         model: Model | None = None,
     ) -> Piece | None:
         """On the floor, facing `anchor` from its front (0), right (90), back (180) or left (270)."""
-        model = model or category.build(self.dice)
+        model = model or self.build(category)
         turn_deg = 180 + self.dice.within(askew_deg)
         reach_m = (
             _half_extents_m(anchor.block.size_m, bearing_deg)[1] + _half_extents_m(model.size_m, turn_deg)[1]
