@@ -9,6 +9,7 @@ import msgspec
 
 from benchmark.dialogue import Call, Json, Prompt, Usage
 from benchmark.episode import Environment
+from benchmark.findings import Inspection
 from benchmark.metrics import Metric, Tally
 from scenes.blobs import Blobs
 from scenes.render import DEFAULT_LOOK, Renderer
@@ -76,6 +77,9 @@ class Track(Protocol[TaskT]):
     def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[TaskT]: ...
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[TaskT]: ...
+
+    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[TaskT]:
+        """The checks that `scenes check` runs on a split that has this scorer."""
 
     def scene_of(self, task: TaskT) -> str: ...
 

@@ -3,6 +3,7 @@ from pathlib import Path
 
 from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
+from benchmark.findings import Inspection
 from benchmark.mapping import files
 from benchmark.mapping.baselines import BASELINES
 from benchmark.mapping.environment import MappingEnvironment
@@ -53,6 +54,11 @@ class MappingTrack:
 
         recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
         return TaskSource(list(indices), generate, scorer="interchangeable", recipe=recipe)
+
+    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Room]:
+        from benchmark.mapping.checks import RoomInspection  # slow to load, and seldom needed
+
+        return RoomInspection(blobs, renderer, scorer)
 
     def scene_of(self, task: Room) -> str:
         return task.scene

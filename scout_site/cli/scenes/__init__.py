@@ -1,6 +1,6 @@
 import click
 
-from scout_site.cli.scenes import generating, importing, rendering
+from scout_site.cli.scenes import checking, generating, importing, rendering
 
 
 @click.group()
@@ -12,5 +12,6 @@ for command in (
     importing.import_,
     generating.generate,
     rendering.render,
+    checking.check,
 ):
     scenes.add_command(command)

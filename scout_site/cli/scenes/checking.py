@@ -1,0 +1,58 @@
+from collections.abc import Sequence
+from typing import TYPE_CHECKING
+
+import click
+
+from scout_site.cli.options import renderer_option
+from scout_site.home import scout_home
+
+if TYPE_CHECKING:
+    from benchmark.findings import Finding
+
+FAULTS_SHOWN = 10
+VERDICTS = {True: ("pass", "green"), False: ("FAIL", "red"), None: ("n/a", None)}
+
+
+@click.command()
+@click.option("--split", "slug", required=True, help="The split to check.")
+@renderer_option
+@click.option("--json", "as_json", is_flag=True, help="Print every figure and fault as JSON.")
+def check(slug: str, renderer: str, as_json: bool) -> None:
+    """Check that a split's tasks are sound. Exits with 1 if a check fails."""
+    findings = _check_split(slug, renderer)
+    passed = all(finding.passed is not False for finding in findings)
+    if as_json:
+        import msgspec
+
+        click.echo(msgspec.json.format(msgspec.json.encode({"passed": passed, "checks": findings})))
+    else:
+        _print(findings)
+    click.get_current_context().exit(0 if passed else 1)
+
+
+def _check_split(slug: str, renderer: str) -> list["Finding"]:
+    from tqdm import tqdm
+
+    from benchmark.checking import check_split
+    from benchmark.splits import Shelf
+    from scenes.render import open_renderer
+
+    shelf = Shelf(scout_home())
+    return check_split(
+        shelf,
+        shelf.manifest(slug),
+        open_renderer(renderer, shelf.blobs),
+        lambda names, doing: tqdm(names, doing, unit="task", disable=None),
+    )
+
+
+def _print(findings: Sequence["Finding"]) -> None:
+    width = max(len(finding.name) for finding in findings)
+    for finding in findings:
+        verdict, color = VERDICTS[finding.passed]
+        click.echo(f"{click.style(f'{verdict:4}', fg=color)}  {finding.name:{width}}  {finding.summary}")
+        lines = list(finding.faults[:FAULTS_SHOWN])
+        if more := len(finding.faults) - len(lines):
+            lines.append(f"and {more} more, which --json lists")
+        for line in lines:
+            click.echo(" " * (width + 10) + line)
