@@ -34,4 +34,4 @@ class SubmissionAdmin(ReadOnlyAdmin):
     list_filter = ("status", "split")
     list_select_related = ("owner", "split")
     search_fields = ("name", "model", "owner__username")
-    exclude = ("sealed_secrets", "request_fingerprint")
+    exclude = ("sealed_secrets", "request_fingerprint", "share_token")

@@ -6,6 +6,7 @@ from celery import current_app
 from django.db import transaction
 
 PLAY = "scout.play"
+WORK = "scout.work"
 SEND_NOTICES = "scout.send_notices"
 
 logger = logging.getLogger(__name__)

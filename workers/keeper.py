@@ -11,6 +11,7 @@ from leaderboard import wakeups
 from leaderboard.services.notices import notices_are_due
 from leaderboard.services.sweeping import sweep
 from workers.database import Database
+from workers.job_slots import JobSlots
 from workers.slots import Slots
 
 BEAT_S = 1.0
@@ -19,18 +20,24 @@ logger = logging.getLogger(__name__)
 
 
 class Keeper:
-    def __init__(self, database: Database, slots: Slots) -> None:
-        self._database, self._slots = database, slots
+    def __init__(self, database: Database, slots: Slots, job_slots: JobSlots) -> None:
+        self._database, self._slots, self._job_slots = database, slots, job_slots
 
     def start(self) -> None:
         # Apart, so that a slow broker cannot hold up the heartbeat.
-        for chore in (self._slots.renew_leases, self._sweep):
+        for chore in (self._renew_leases, self._sweep):
             threading.Thread(target=_repeat, args=[chore], name=chore.__name__, daemon=True).start()
+
+    def _renew_leases(self) -> None:
+        self._slots.renew_leases()
+        self._job_slots.renew_leases()
 
     def _sweep(self) -> None:
         self._database(self._sweep_unless_just_reconnected)
         if self._slots.could_claim():
             wakeups.wake(wakeups.PLAY)
+        if self._job_slots.could_claim():
+            wakeups.wake(wakeups.WORK)
         if self._database(notices_are_due):
             wakeups.wake(wakeups.SEND_NOTICES)
 

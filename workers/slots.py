@@ -41,7 +41,7 @@ class Slots:
 
     def could_claim(self) -> bool:
         return self._has_room() and bool(
-            self._database(leases.claimable, except_owners=self._served_enough())
+            self._database(leases.claimable, look=self._renderer.look, except_owners=self._served_enough())
         )
 
     def renew_leases(self) -> None:
@@ -64,7 +64,10 @@ class Slots:
             if not self._has_room():
                 return None
             lease = self._database(
-                leases.claim, renderer=self._renderer.name, except_owners=self._served_enough()
+                leases.claim,
+                renderer=self._renderer.name,
+                look=self._renderer.look,
+                except_owners=self._served_enough(),
             )
             if not lease:
                 return None

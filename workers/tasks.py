@@ -7,15 +7,20 @@ from celery import Celery
 from leaderboard import wakeups
 from leaderboard.services.notices import mark_sent, take_notice
 from workers.database import Database
+from workers.job_slots import JobSlots
 from workers.slots import Slots
 
 logger = logging.getLogger(__name__)
 
 
-def register_tasks(app: Celery, database: Database, slots: Slots) -> None:
+def register_tasks(app: Celery, database: Database, slots: Slots, job_slots: JobSlots) -> None:
     @app.task(name=wakeups.PLAY, shared=False)
     def play() -> None:
         slots.play_while_there_is_work()
+
+    @app.task(name=wakeups.WORK, shared=False)
+    def work() -> None:
+        job_slots.work_while_there_is_work()
 
     @app.task(name=wakeups.SEND_NOTICES, shared=False)
     def send_notices() -> None:

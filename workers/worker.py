@@ -10,6 +10,7 @@ from django.conf import settings
 from leaderboard.storage import shelf
 from scenes.render import open_renderer
 from workers.database import Database
+from workers.job_slots import JOB_SLOTS, JobSlots
 from workers.keeper import Keeper
 from workers.slots import Slots
 from workers.tasks import register_tasks
@@ -25,12 +26,13 @@ class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
         database = Database()
         self._slots = Slots(database, open_renderer(renderer, shelf().blobs), count=slots)
-        self._keeper = Keeper(database, self._slots)
-        register_tasks(app, database, self._slots)
+        job_slots = JobSlots(database)
+        self._keeper = Keeper(database, self._slots, job_slots)
+        register_tasks(app, database, self._slots, job_slots)
         # The bare controller installs no signal handlers, which leaves stopping to us.
         controller = app.WorkController(
             pool="threads",
-            concurrency=slots + SPARE_THREADS,
+            concurrency=slots + JOB_SLOTS + SPARE_THREADS,
             without_mingle=True,
             without_gossip=True,
             without_heartbeat=True,

@@ -7,7 +7,8 @@ from rest_framework import serializers
 
 from benchmark.dialogue import Json
 from leaderboard.models import Split, Submission, Turn
-from leaderboard.selectors.submissions import sees_details, warnings_of
+from leaderboard.selectors.access import sees_details, viewer_of
+from leaderboard.selectors.submissions import warnings_of
 
 
 class Plain(serializers.Serializer[Any]):
@@ -65,22 +66,6 @@ class SplitOutput(serializers.ModelSerializer[Split]):
         )
 
 
-class RowOutput(Plain):
-    rank = serializers.IntegerField(allow_null=True, help_text="null for rows that are never ranked.")
-    id = serializers.UUIDField(source="submission.id")
-    name = serializers.CharField(source="submission.name")
-    owner = serializers.CharField(source="submission.owner", allow_null=True)
-    model = serializers.CharField(source="submission.model")
-    origin = serializers.CharField(source="submission.origin")
-    provider = serializers.CharField(source="submission.provider", allow_blank=True)
-    reasoning_effort = serializers.CharField(source="submission.reasoning_effort", allow_blank=True)
-    max_pictures = serializers.IntegerField(source="submission.max_pictures", allow_null=True)
-    cost_per_task_usd = serializers.FloatField(source="standing.cost_per_task_usd", allow_null=True)
-    price_source = serializers.CharField(source="submission.price_source", allow_blank=True)
-    submitted_at = serializers.DateTimeField(source="standing.submitted_at")
-    scores = ScoresOutput(source="standing.scores")
-
-
 class ProgressOutput(Plain):
     done = serializers.IntegerField(source="episodes_done")
     total = serializers.IntegerField(source="split.task_count")
@@ -118,7 +103,7 @@ class EndpointOutput(serializers.ModelSerializer[Submission]):
 
 class SubmissionOutput(serializers.ModelSerializer[Submission]):
     split = serializers.CharField()
-    owner = serializers.CharField(allow_null=True)
+    owner = serializers.CharField(source="byline", allow_null=True)
     progress = ProgressOutput(source="*")
     usage = UsageOutput(source="spending.report")
     scores = ScoresOutput(allow_null=True)
@@ -129,20 +114,20 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
         model = Submission
         fields = (
             *("id", "name", "split", "owner", "public", "origin", "model", "provider", "created_at"),
+            "attempt",
             *("status", "reason", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
         )
 
     @extend_schema_field(EndpointOutput(allow_null=True))
     def get_endpoint(self, submission: Submission) -> Json | None:
-        return (
-            EndpointOutput(submission).data
-            if sees_details(self.context["request"].user, submission)
-            else None
-        )
+        return EndpointOutput(submission).data if self._sees_details(submission) else None
 
     def get_warnings(self, submission: Submission) -> list[str]:
-        return warnings_of(submission)
+        return warnings_of(submission) if self._sees_details(submission) else []
+
+    def _sees_details(self, submission: Submission) -> bool:
+        return sees_details(viewer_of(self.context["request"]), submission)
 
 
 class TurnOutput(serializers.ModelSerializer[Turn]):

@@ -10,7 +10,8 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 from benchmark.clients.endpoint import Endpoint
 from benchmark.prices import Prices
 from leaderboard.api.inputs import EstimateQuery
-from leaderboard.api.outputs import EstimateOutput, RowOutput, SplitOutput
+from leaderboard.api.outputs import EstimateOutput, SplitOutput
+from leaderboard.api.rows import RowOutput
 from leaderboard.models import Split
 from leaderboard.selectors.board import board, rows_of
 from leaderboard.selectors.estimate import estimate

@@ -16,7 +16,8 @@ from leaderboard.api.inputs import RelayAnswer, RelayPoll, ResumeInput, Submissi
 from leaderboard.api.outputs import RelayOffer, SubmissionOutput, TurnOutput
 from leaderboard.models import Submission, User
 from leaderboard.models.submissions import OPEN
-from leaderboard.selectors.submissions import bill_of, owns, visible_to
+from leaderboard.selectors.access import Viewer, own, owns, viewer_of, visible_to
+from leaderboard.selectors.submissions import bill_of
 from leaderboard.services import relaying, steering
 from leaderboard.services.submitting import submit_endpoint
 from scenes.errors import InputError
@@ -37,15 +38,15 @@ class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
     lookup_value_regex = UUID_PATTERN
 
     def get_queryset(self) -> QuerySet[Submission]:
-        visible = visible_to(self.request.user)
+        visible = visible_to(viewer_of(self.request))
         if self.action != "list":
             return visible
-        own = visible.filter(owner=self._user())
-        return own.filter(status__in=OPEN) if self.request.query_params.get("open") == "true" else own
+        mine = visible.filter(own(self._user()))
+        return mine.filter(status__in=OPEN) if self.request.query_params.get("open") == "true" else mine
 
     @extend_schema(parameters=[OpenApiParameter("open", bool, description="Only runs that have not ended.")])
     def list(self, request: Request, *args: Any, **kwargs: Any) -> Response:
-        """Your own submissions, newest first."""
+        """Your own and your team's submissions, newest first."""
         return super().list(request, *args, **kwargs)
 
     @extend_schema(request=SubmissionInput, responses={201: SubmissionOutput}, parameters=[IDEMPOTENCY_KEY])
@@ -130,7 +131,7 @@ class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
         return user
 
     def _own(self) -> Submission:
-        if not owns(self._user(), submission := self.get_object()):
+        if not owns(Viewer(self._user()), submission := self.get_object()):
             raise PermissionDenied("Only a run's owner can do this.")
         return submission
 

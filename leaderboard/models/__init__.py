@@ -1,5 +1,6 @@
-from leaderboard.models.accounts import ApiToken, User
+from leaderboard.models.accounts import ApiToken, QuotaGrant, Team, User
 from leaderboard.models.episodes import Episode, Picture, RelayRequest, Turn
+from leaderboard.models.jobs import Job
 from leaderboard.models.scorings import Scoring, Standing
 from leaderboard.models.splits import Split, Task
 from leaderboard.models.submissions import Notice, Submission
@@ -7,14 +8,17 @@ from leaderboard.models.submissions import Notice, Submission
 __all__ = [
     "ApiToken",
     "Episode",
+    "Job",
     "Notice",
     "Picture",
+    "QuotaGrant",
     "RelayRequest",
     "Scoring",
     "Split",
     "Standing",
     "Submission",
     "Task",
+    "Team",
     "Turn",
     "User",
 ]

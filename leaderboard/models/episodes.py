@@ -17,10 +17,18 @@ class State(models.TextChoices):
     DONE = "done"
 
 
+class EpisodeQuerySet(models.QuerySet["Episode"]):
+    def scored(self) -> Self:
+        """Those on the split's own tasks: neither the preflight nor the controls."""
+        return self.filter(task__isnull=False, control=False)
+
+
 class Episode(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)  # also sent to the endpoint
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="episodes")
     task = models.ForeignKey(Task, models.PROTECT, null=True)  # none for the preflight
+    control = models.BooleanField(default=False)  # on a task made for this run alone, and not scored
+    position = models.PositiveIntegerField(default=0)  # in the order of play; equals go by task
     state = models.CharField(max_length=10, choices=State)
     lease_token = models.UUIDField(null=True)
     lease_expires_at = models.DateTimeField(null=True)
@@ -30,6 +38,8 @@ class Episode(models.Model):
     ending = models.CharField(max_length=20, blank=True)
     reason = models.TextField(blank=True)
     answer = models.JSONField(null=True)
+
+    objects = EpisodeQuerySet.as_manager()
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["submission", "task"], name="one_episode_per_task"),)

@@ -7,6 +7,7 @@ from benchmark.splits import load_task
 from benchmark.track import Track
 from benchmark.tracks import TRACKS
 from leaderboard.storage import shelf
+from scenes.render import DEFAULT_LOOK
 
 
 class Split(models.Model):
@@ -16,14 +17,16 @@ class Split(models.Model):
     track_name = models.CharField(max_length=30)
     protocol_version = models.PositiveIntegerField()
     manifest_digest = models.CharField(max_length=64)
-    hidden = models.BooleanField()
+    look = models.CharField(max_length=20, default=DEFAULT_LOOK)
+    hidden = models.BooleanField()  # False once a retired split's tasks are published
+    retired_at = models.DateTimeField(null=True)  # From then on it takes no submissions.
     task_count = models.PositiveIntegerField()
     # Null only inside the transaction that makes the split.
     current_scoring = models.OneToOneField("Scoring", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
     class Meta:
-        ordering = ("-hidden", "id")
+        ordering = (models.F("retired_at").desc(nulls_first=True), "-hidden", "id")
 
     def __str__(self) -> str:
         return self.slug
@@ -37,7 +40,7 @@ class Split(models.Model):
 
 
 class Task(models.Model):
-    split = models.ForeignKey(Split, models.CASCADE, related_name="tasks")
+    split = models.ForeignKey(Split, models.CASCADE, null=True, related_name="tasks")  # none for a control
     name = models.TextField()
     digest = models.CharField(max_length=64)
 

@@ -10,10 +10,11 @@ from benchmark.prices import Prices
 from benchmark.spending import Spending
 from benchmark.track import Budgets
 from leaderboard import vault
-from leaderboard.models.accounts import User
+from leaderboard.models.accounts import Team, User
 from leaderboard.models.splits import Split
 
 MAX_NAME_LENGTH = 100
+MAX_DESCRIPTION_LENGTH = 2_000
 MAX_MODEL_LENGTH = 200
 MAX_URL_LENGTH = 2_000
 MAX_EFFORT_LENGTH = 20
@@ -43,7 +44,14 @@ class Cause(models.TextChoices):
 
 class Origin(models.TextChoices):
     RUN_HERE = "run_here", "run here"
+    UPLOADED = "uploaded", "uploaded"
     BASELINE = "baseline", "baseline"
+
+
+class Moderation(models.TextChoices):
+    HIDDEN = "hidden"  # off the board, and seen by its owner and staff alone
+    DISQUALIFIED = "disqualified"  # on the board with the reason, and without a rank
+    VERIFIED = "verified"
 
 
 class PriceSource(models.TextChoices):
@@ -60,12 +68,30 @@ class Submission(models.Model):
     owner = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="submissions"
     )  # none for baselines
+    team = models.ForeignKey(Team, models.PROTECT, null=True, related_name="submissions")
     split = models.ForeignKey(Split, models.PROTECT, related_name="submissions")
-    name = models.CharField(max_length=MAX_NAME_LENGTH)
-    public = models.BooleanField(default=False)
     origin = models.CharField(max_length=10, choices=Origin)
+    attempt = models.PositiveIntegerField(null=True)  # none for baselines, and until it has been sent a task
     rankable = models.BooleanField(default=True)
+    unranked_reason = models.TextField(blank=True)  # public
     created_at = models.DateTimeField(default=timezone.now)
+
+    # What its owner says of it, and whom they show it to.
+    name = models.CharField(max_length=MAX_NAME_LENGTH)
+    description = models.TextField(max_length=MAX_DESCRIPTION_LENGTH, blank=True)
+    paper_url = models.URLField(max_length=MAX_URL_LENGTH, blank=True)
+    code_url = models.URLField(max_length=MAX_URL_LENGTH, blank=True)
+    open_weights = models.BooleanField(default=False)
+    public = models.BooleanField(default=False)
+    public_transcripts = models.BooleanField(default=False)
+    anonymous = models.BooleanField(default=False)
+    share_token = models.UUIDField(null=True, unique=True)  # the secret part of its private link
+    withdrawn_at = models.DateTimeField(null=True)
+
+    # What staff say of it.
+    moderation = models.CharField(max_length=12, choices=Moderation, blank=True)
+    moderation_reason = models.TextField(blank=True)
+    flag = models.TextField(blank=True)  # why it awaits review; for staff alone
 
     # What plays. For a baseline, `model` is its name in the track.
     api = models.CharField(max_length=10, blank=True)
@@ -124,6 +150,21 @@ class Submission(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("submission", args=[self.id])
+
+    @property
+    def byline(self) -> str | None:
+        """The only name for its makers that readers may be shown. Baselines have none."""
+        if self.owner_id is None:
+            return None
+        return "Anonymous" if self.anonymous else str(self.team or self.owner)
+
+    @property
+    def is_listed(self) -> bool:
+        return self.public and not self.withdrawn_at and self.moderation != Moderation.HIDDEN
+
+    @property
+    def is_ranked(self) -> bool:
+        return self.rankable and self.moderation != Moderation.DISQUALIFIED
 
     @property
     def is_open(self) -> bool:

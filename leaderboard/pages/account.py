@@ -8,8 +8,8 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from leaderboard.models import User
+from leaderboard.selectors.access import Viewer, own, visible_to
 from leaderboard.selectors.board import PAGE_SIZE
-from leaderboard.selectors.submissions import visible_to
 from leaderboard.services.tokens import issue_token, revoke_token
 
 
@@ -44,7 +44,9 @@ def show(request: HttpRequest) -> HttpResponse:
     context = {
         "new_token": issue_token(user=user) if request.method == "POST" else None,
         "tokens": user.tokens.order_by("-id"),
-        "page": Paginator(visible_to(user).filter(owner=user), PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": Paginator(visible_to(Viewer(user)).filter(own(user)), PAGE_SIZE).get_page(
+            request.GET.get("page")
+        ),
     }
     return render(request, "account.html", context)
 

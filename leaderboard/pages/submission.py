@@ -17,7 +17,7 @@ from leaderboard.models import Submission
 from leaderboard.models.episodes import State
 from leaderboard.pages.account import signed_in
 from leaderboard.pages.forms import ResumeForm
-from leaderboard.selectors import submissions
+from leaderboard.selectors import access, submissions
 from leaderboard.selectors.board import with_ranks
 from leaderboard.services import steering
 from scenes.errors import InputError
@@ -44,7 +44,7 @@ def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
 @login_required
 @require_POST
 def steer(request: HttpRequest, pk: UUID, act: Callable[..., None]) -> HttpResponse:
-    submission = get_object_or_404(signed_in(request).submissions, pk=pk)
+    submission = get_object_or_404(Submission, access.own(signed_in(request)), pk=pk)
     try:
         act(submission_id=submission.pk)
     except InputError as error:
@@ -56,7 +56,10 @@ def steer(request: HttpRequest, pk: UUID, act: Callable[..., None]) -> HttpRespo
 @login_required
 @require_POST
 def resume(request: HttpRequest, pk: UUID) -> HttpResponse:
-    submission, form = get_object_or_404(signed_in(request).submissions, pk=pk), ResumeForm(request.POST)
+    submission, form = (
+        get_object_or_404(Submission, access.own(signed_in(request)), pk=pk),
+        ResumeForm(request.POST),
+    )
     if form.is_valid() and form.passes(checked := ResumeInput(data=form.body())):
         try:
             steering.resume_run(submission_id=submission.pk, **checked.validated_data)
@@ -68,13 +71,14 @@ def resume(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _context(request: HttpRequest, pk: UUID) -> Json:
-    submission = get_object_or_404(submissions.visible_to(request.user), pk=pk)
+    viewer = access.viewer_of(request)
+    submission = get_object_or_404(access.visible_to(viewer), pk=pk)
     standing = submission.standings.filter(scoring=submission.split.current_scoring_id).first()
-    shows_episodes = submissions.sees_episodes(request.user, submission)
+    shows_episodes = access.sees_tasks(viewer, submission.split)
     return {
         "submission": submission,
-        "owns": submissions.owns(request.user, submission),
-        "sees_details": submissions.sees_details(request.user, submission),
+        "owns": access.owns(viewer, submission),
+        "sees_details": access.sees_details(viewer, submission),
         "checking": submission.is_active and submission.episodes.filter(state=State.HELD).exists(),
         "usage": submission.spending.report(),
         "warnings": submissions.warnings_of(submission),

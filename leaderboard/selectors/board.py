@@ -22,7 +22,7 @@ class Row:
 
 def _standings(split: Split) -> QuerySet[Standing]:
     standings = Standing.objects.filter(scoring=split.current_scoring_id)
-    return standings.select_related("submission__owner").defer("tallies")
+    return standings.select_related("submission__owner", "submission__team").defer("tallies")
 
 
 def board(split: Split) -> QuerySet[Standing, int]:

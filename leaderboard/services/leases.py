@@ -16,6 +16,7 @@ from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, Status
 from leaderboard.services.status import lock_submission, set_status
+from scenes.render import DEFAULT_LOOK
 
 
 @dataclass(frozen=True)
@@ -36,7 +37,7 @@ class Lease:
         return Episode.objects.filter(pk=self.episode.pk, lease_token=self.token)
 
 
-def claimable(*, except_owners: Collection[int | None] = ()) -> list[UUID]:
+def claimable(*, look: str = DEFAULT_LOOK, except_owners: Collection[int | None] = ()) -> list[UUID]:
     """Submissions with an episode to start. The account with the fewest running is first, baselines last."""
     running = Episode.objects.filter(state=State.RUNNING).values_list("submission", "submission__owner")
     by_submission, by_owner = Counter[UUID](), Counter[int | None]()
@@ -44,7 +45,9 @@ def claimable(*, except_owners: Collection[int | None] = ()) -> list[UUID]:
         by_submission[submission_id] += count
         by_owner[owner_id] += count
     waiting = Submission.objects.filter(
-        Exists(Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)), status__in=ACTIVE
+        Exists(Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)),
+        status__in=ACTIVE,
+        split__look=look,
     ).values_list("id", "owner", "eased_concurrency", "created_at")
     ranked = sorted(
         (owner_id is None, by_owner[owner_id], created_at, submission_id)
@@ -56,8 +59,11 @@ def claimable(*, except_owners: Collection[int | None] = ()) -> list[UUID]:
     return [row[-1] for row in ranked]
 
 
-def claim(*, renderer: str, except_owners: Collection[int | None] = ()) -> Lease | None:
-    claims = (_claim_from(candidate, renderer) for candidate in claimable(except_owners=except_owners))
+def claim(
+    *, renderer: str, look: str = DEFAULT_LOOK, except_owners: Collection[int | None] = ()
+) -> Lease | None:
+    candidates = claimable(look=look, except_owners=except_owners)
+    claims = (_claim_from(candidate, renderer) for candidate in candidates)
     return next(filter(None, claims), None)
 
 
@@ -68,9 +74,9 @@ def _claim_from(submission_id: UUID, renderer: str) -> Lease | None:
     if not submission.is_active or running >= submission.eased_concurrency:
         return None
     queued, token = submission.episodes.filter(state=State.QUEUED), uuid4()
-    episode_id = queued.order_by("task_id").values_list("id", flat=True).first()
+    episode_id = queued.order_by("position", "task_id").values_list("id", flat=True).first()
     if not episode_id or not queued.filter(pk=episode_id).update(
-        state=State.RUNNING, lease_token=token, lease_expires_at=_lease_end(), renderer=renderer
+        state=State.RUNNING, lease_token=token, lease_expires_at=lease_end(), renderer=renderer
     ):
         return None
     if submission.status == Status.QUEUED:
@@ -81,7 +87,7 @@ def _claim_from(submission_id: UUID, renderer: str) -> Lease | None:
 def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
     """The status of the run behind each lease that is still held, by token."""
     held = Episode.objects.filter(state=State.RUNNING, lease_token__in=[lease.token for lease in leases])
-    held.update(lease_expires_at=_lease_end())
+    held.update(lease_expires_at=lease_end())
     return dict(held.values_list("lease_token", "submission__status"))
 
 
@@ -89,6 +95,6 @@ def release(held: QuerySet[Episode], state: State = State.QUEUED, **changes: obj
     return bool(held.update(state=state, lease_token=None, lease_expires_at=None, **changes))
 
 
-def _lease_end() -> Combinable:
+def lease_end() -> Combinable:
     # The database's clock, because workers' clocks may disagree.
     return Now() + timedelta(seconds=settings.SCOUT_LEASE_S)

@@ -1,27 +1,37 @@
-"""Runs per account and split in a calendar month, UTC."""
+"""Letting a run in: quota and attempt numbers, which a team's members share."""
 
-from datetime import UTC, datetime, timedelta
+from datetime import datetime
 
-from django.conf import settings
+from django.db.models import Count, Max
 
-from leaderboard.errors import QuotaError
-from leaderboard.models import Split, User
+from leaderboard.errors import ConflictError, QuotaError
+from leaderboard.models import Split, Team, User
+from leaderboard.selectors.quota import pooled_runs, quota_of
 
 
 def lock_account(user: User) -> None:
-    """Two requests of one account take turns from here until their transactions end."""
-    User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    """Requests of one account or team take turns from here until their transactions end."""
+    user.team_id = User.objects.select_for_update(no_key=True).get(pk=user.pk).team_id
+    if user.team_id:
+        Team.objects.select_for_update(no_key=True).get(pk=user.team_id)
+
+
+def check_open(split: Split) -> None:
+    if split.retired_at:
+        raise ConflictError(f"The split {split.slug} is retired, and takes no more submissions.")
 
 
 def check_quota(*, user: User, split: Split, at: datetime) -> None:
     """Call with the account locked, and save the submission in the same transaction."""
-    limit = settings.SCOUT_HIDDEN_RUNS_PER_MONTH if split.hidden else settings.SCOUT_PUBLIC_RUNS_PER_MONTH
-    start = at.astimezone(UTC).replace(day=1, hour=0, minute=0, second=0, microsecond=0)
-    end = (start + timedelta(days=32)).replace(day=1)
-    runs = user.submissions.filter(split=split, uses_quota=True, created_at__gte=start, created_at__lt=end)
-    if runs.count() >= limit:
+    if not (quota := quota_of(user, split, at=at)).left:
         raise QuotaError(
-            f"You have used this month's {limit} runs on {split.slug}. "
-            f"The next is allowed at {end:%Y-%m-%d %H:%M} UTC.",
-            next_allowed_at=end,
+            f"{'Your team has' if user.team_id else 'You have'} used this month's {quota.limit} runs on "
+            f"{split.slug}. The next is allowed at {quota.renews_at:%Y-%m-%d %H:%M} UTC.",
+            next_allowed_at=quota.renews_at,
         )
+
+
+def next_attempt(user: User, split: Split) -> int:
+    """Call with the account locked."""
+    earlier = pooled_runs(user, split).aggregate(count=Count("attempt"), last=Max("attempt", default=0))
+    return int(max(earlier.values())) + 1

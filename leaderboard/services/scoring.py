@@ -3,15 +3,15 @@
 import logging
 from uuid import UUID
 
-import msgspec
 from django.db import Error as DatabaseError
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet, Sum
+from django.db.models import Exists, OuterRef, QuerySet
 
-from benchmark.metrics import summarize
-from leaderboard.models import Episode, Standing, Submission, Turn
+from benchmark.metrics import Tally
+from leaderboard.models import Episode, Scoring, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
+from leaderboard.services.standings import save_standing
 from leaderboard.services.status import fail_by_our_fault, lock_submission, set_status
 
 MAX_SCORING_FAULTS = 3
@@ -28,18 +28,19 @@ def score_if_complete(submission_id: UUID) -> None:
     submission = awaiting_scores().filter(pk=submission_id).select_related("split__current_scoring").first()
     if not submission:
         return
+    scoring = submission.split.current_scoring
+    assert scoring
     try:
-        standing = _standing(submission)
+        tallies = _tallies(submission, scoring)
     except DatabaseError:
         raise
     except Exception:
         logger.exception("Scoring submission %s failed", submission_id)
-        standing = None
+        tallies = None
     with transaction.atomic():
         submission = lock_submission(submission_id)
-        if submission.is_open and standing:
-            standing.public = submission.public
-            standing.save()
+        if submission.is_open and tallies:
+            save_standing(scoring, submission, tallies)
             set_status(submission, Status.DONE)
         elif submission.is_open:
             submission.scoring_faults += 1
@@ -48,24 +49,8 @@ def score_if_complete(submission_id: UUID) -> None:
                 fail_by_our_fault(submission, "The run could not be scored.")
 
 
-def _standing(submission: Submission) -> Standing:
-    track, scoring = submission.split.track, submission.split.current_scoring
-    assert scoring
+def _tallies(submission: Submission, scoring: Scoring) -> dict[str, Tally]:
+    track = submission.split.track
     tally = track.scorers[scoring.scorer].tally
     answers = dict(submission.episodes.values_list("task", "answer"))
-    tallies = {task.name: tally(task.load(track), answers[task.pk]) for task in submission.split.tasks.all()}
-    scores = summarize(track.metrics, list(tallies.values()))
-    headline = scores["all_episodes"][track.headline.pooling][track.headline.key]
-    # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
-    turns = Turn.objects.filter(episode__submission=submission, episode__task__isnull=False, played=True)
-    cost = turns.aggregate(turns=Count("id"), priced=Count("cost_usd"), usd=Sum("cost_usd"))
-    return Standing(
-        scoring=scoring,
-        submission=submission,
-        ranked=submission.rankable,
-        submitted_at=submission.created_at,
-        sort_key=-headline if track.headline.higher_is_better else headline,
-        cost_per_task_usd=cost["usd"] / len(tallies) if cost["turns"] == cost["priced"] > 0 else None,
-        scores=scores,
-        tallies=msgspec.to_builtins(tallies),
-    )
+    return {task.name: tally(task.load(track), answers.get(task.pk)) for task in submission.split.tasks.all()}

@@ -14,6 +14,7 @@ def index_split(manifest: Manifest) -> Split:
             "track_name": manifest.track,
             "protocol_version": manifest.protocol_version,
             "manifest_digest": manifest.digest,
+            "look": manifest.look,
             "hidden": manifest.hidden,
             "task_count": len(manifest.tasks),
         },

@@ -17,6 +17,7 @@ from leaderboard.models import RelayRequest, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.quota import check_quota, lock_account
+from leaderboard.services.standings import sync_standings
 from leaderboard.services.status import lock_submission, pause, set_status
 from leaderboard.services.submitting import check_cap, check_endpoint
 from scenes.errors import InputError
@@ -47,7 +48,7 @@ def publish_run(*, submission_id: UUID) -> None:
         raise ConflictError(f"This run is {submission.status}, so it has no score to publish.")
     submission.public = True
     submission.save(update_fields=["public"])
-    submission.standings.update(public=True)
+    sync_standings(submission)
 
 
 def resume_run(

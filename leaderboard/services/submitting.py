@@ -17,7 +17,7 @@ from leaderboard.errors import ConflictError
 from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, Origin, PriceSource
-from leaderboard.services.quota import check_quota, lock_account
+from leaderboard.services.quota import check_open, check_quota, lock_account
 from scenes.errors import InputError
 
 
@@ -72,6 +72,7 @@ def submit_endpoint(
         if earlier := _repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
             return earlier
         check_quota(user=owner, split=split, at=submission.created_at)
+        submission.team_id = owner.team_id
         submission.save(force_insert=True)
         Episode.objects.create(submission=submission, task=None, state=State.QUEUED)
         _add_episodes(submission, State.HELD)
@@ -85,7 +86,13 @@ def submit_baseline(*, split: Split, name: str) -> Submission:
         split=split,
         origin=Origin.BASELINE,
         model=name,
-        defaults={"name": baseline.title, "public": True, "rankable": not baseline.reads_truth},
+        defaults={
+            "name": baseline.title,
+            "public": True,
+            "public_transcripts": True,
+            "rankable": not baseline.reads_truth,
+            "unranked_reason": "It reads the true answers." if baseline.reads_truth else "",
+        },
     )
     if created:
         _add_episodes(submission, State.QUEUED)
@@ -101,6 +108,7 @@ def _repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submissio
 
 def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submission:
     endpoint, budget = request.endpoint, split.track.budgets.max_pictures
+    check_open(split)
     if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
         raise InputError("The name, the model and the effort must each be one line of visible text.")
     if (request.max_pictures or 0) > budget:

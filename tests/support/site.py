@@ -48,8 +48,10 @@ class Account:
 
 class InProcessWorker:
     def __init__(self, database, renderer, *, slots=16):
+        from workers.job_slots import JobSlots
         from workers.slots import Slots
 
+        self.job_slots = JobSlots(database)
         self.slots, self._threads = Slots(database, renderer, count=slots), ThreadPoolExecutor(32)
 
     def start(self, threads=1):
@@ -58,6 +60,10 @@ class InProcessWorker:
     def drain(self, threads=1):
         for future in self.start(threads):
             future.result(timeout=120)
+        self.do_jobs()
+
+    def do_jobs(self):
+        self._threads.submit(self.job_slots.work_while_there_is_work).result(timeout=120)
 
     def close(self):
         self.slots.close(abort=True)

@@ -1,0 +1,80 @@
+"""Who may see what. Every page and route that shows a submission starts from `visible_to`."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from django.contrib.auth.models import AnonymousUser
+from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
+from django.db.models.functions import Coalesce
+from django.http import HttpRequest
+
+from benchmark.dialogue import Ending
+from leaderboard.models import Episode, Split, Standing, Submission, User
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import Moderation, Origin, Status
+
+SHARE_TOKENS = "share_tokens"  # the session's list of the private links that it has followed
+CUT_SHORT = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
+
+
+@dataclass(frozen=True, slots=True)
+class Viewer:
+    user: User | AnonymousUser
+    share_tokens: Collection[str] = ()
+
+
+def viewer_of(request: HttpRequest) -> Viewer:
+    return Viewer(request.user, request.session.get(SHARE_TOKENS, ()))
+
+
+def own(user: User) -> Q:
+    """An account's submissions, and its team's."""
+    return Q(owner=user) | Q(team=user.team_id) if user.team_id else Q(owner=user)
+
+
+def visible_to(viewer: Viewer) -> QuerySet[Submission]:
+    """Each with `episodes_done` and `episodes_cut_short`, and with `scores` once the run has ended."""
+    done = Episode.objects.scored().filter(submission=OuterRef("pk"), state=State.DONE)
+    standing = Standing.objects.filter(submission=OuterRef("pk"), scoring=OuterRef("split__current_scoring"))
+    submissions = Submission.objects.select_related("owner", "team", "split__current_scoring").annotate(
+        episodes_done=_count(done),
+        episodes_cut_short=_count(done.filter(ending__in=CUT_SHORT)),
+        scores=Subquery(standing.values("scores")),
+    )
+    if viewer.user.is_staff:
+        return submissions
+    offered = (
+        Q(public=True, status=Status.DONE)
+        | Q(origin=Origin.BASELINE)
+        | Q(share_token__in=viewer.share_tokens)
+    )
+    shown = offered & Q(withdrawn_at=None) & ~Q(moderation=Moderation.HIDDEN)
+    return submissions.filter(shown | own(viewer.user) if isinstance(viewer.user, User) else shown)
+
+
+def _count(episodes: QuerySet[Episode]) -> Coalesce:
+    return Coalesce(Subquery(episodes.values("submission").annotate(n=Count("id")).values("n")), 0)
+
+
+def owns(viewer: Viewer, submission: Submission) -> bool:
+    user = viewer.user
+    if not isinstance(user, User):
+        return False
+    return submission.owner_id == user.pk or (user.team_id is not None and submission.team_id == user.team_id)
+
+
+def sees_details(viewer: Viewer, submission: Submission) -> bool:
+    """The endpoint's address and words, the run's settings, and who is behind an anonymous run."""
+    return viewer.user.is_staff or owns(viewer, submission)
+
+
+def sees_tasks(viewer: Viewer, split: Split) -> bool:
+    """Their names, pictures and truth, and any score or count that belongs to one of them."""
+    return viewer.user.is_staff or not split.hidden
+
+
+def sees_transcripts(viewer: Viewer, submission: Submission) -> bool:
+    """For a visible submission: its turns, pictures and answers."""
+    shared = str(submission.share_token) in viewer.share_tokens
+    allowed = submission.public_transcripts or shared or sees_details(viewer, submission)
+    return allowed and sees_tasks(viewer, submission.split)

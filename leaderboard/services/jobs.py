@@ -1,0 +1,67 @@
+"""The queue of background work that is no episode. As there, the database says who holds what."""
+
+from collections.abc import Collection
+from datetime import timedelta
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+from django.db.models.functions import Now
+
+from leaderboard import wakeups
+from leaderboard.models import Job
+from leaderboard.services.leases import lease_end
+
+AWAITED, WHEN_IDLE = 0, 1  # priorities
+MAX_TRIES = 5
+FIRST_RETRY = timedelta(seconds=1)
+
+
+@transaction.atomic
+def request_job(kind: str, subject: object, *, priority: int = AWAITED) -> None:
+    """Call it in the transaction that makes the work necessary. Requests that wait together run once."""
+    key = {"kind": kind, "subject": str(subject)}
+    while not Job.objects.filter(**key).update(requests=F("requests") + 1, tries=0, failed=False):
+        if Job.objects.get_or_create(**key, defaults={"priority": priority, "due_at": Now()})[1]:
+            break
+    wakeups.wake_on_commit(wakeups.WORK)
+
+
+def jobs_are_due() -> bool:
+    return _due().exists()
+
+
+def claim_job() -> Job | None:
+    """A job that is new, or whose worker has failed or died. Each claim counts as a try."""
+    for job_id in _due().order_by("priority", "id").values_list("id", flat=True)[:10]:
+        token = uuid4()
+        if _due().filter(pk=job_id).update(lease_token=token, due_at=lease_end(), tries=F("tries") + 1):
+            return Job.objects.filter(pk=job_id, lease_token=token).first()
+    return None
+
+
+def renew_jobs(tokens: Collection[UUID | None]) -> None:
+    Job.objects.filter(lease_token__in=tokens).update(due_at=lease_end())
+
+
+def finish_job(job: Job) -> None:
+    # Django reads before it deletes, unless nothing depends on the row; here it is one conditional DELETE.
+    if not _held(job).filter(requests=job.requests).delete()[0]:
+        _held(job).update(lease_token=None, due_at=Now(), tries=0)
+
+
+def retry_job(job: Job) -> None:
+    _held(job).update(lease_token=None, due_at=Now() + FIRST_RETRY * 2 ** (job.tries - 1))
+
+
+def fail_job(job: Job) -> None:
+    """It stays, for staff to see, until it is requested again."""
+    _held(job).filter(requests=job.requests).update(lease_token=None, due_at=Now(), failed=True)
+
+
+def _held(job: Job) -> QuerySet[Job]:
+    return Job.objects.filter(pk=job.pk, lease_token=job.lease_token)
+
+
+def _due() -> QuerySet[Job]:
+    return Job.objects.filter(due_at__lte=Now(), failed=False)

@@ -1,0 +1,15 @@
+"""What a worker does for each kind of job."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Chore:
+    """Both are given the job's subject. They may be killed, repeated, or run beside a stale copy."""
+
+    do: Callable[[str], None]
+    give_up: Callable[[str], None] = lambda subject: None
+
+
+CHORES: Mapping[str, Chore] = {}

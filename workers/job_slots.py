@@ -1,0 +1,60 @@
+"""The jobs that one worker process is doing. They have slots of their own, so no episode holds them up."""
+
+import logging
+import threading
+from collections.abc import Mapping
+from uuid import UUID
+
+from django.db import connection
+
+from leaderboard.models import Job
+from leaderboard.services import jobs
+from workers.chores import CHORES, Chore
+from workers.database import Database
+
+JOB_SLOTS = 2
+
+logger = logging.getLogger(__name__)
+
+
+class JobSlots:
+    def __init__(self, database: Database, chores: Mapping[str, Chore] = CHORES) -> None:
+        self._database, self._chores = database, chores
+        self._free = threading.Semaphore(JOB_SLOTS)
+        self._held: set[UUID | None] = set()
+
+    def work_while_there_is_work(self) -> None:
+        if not self._free.acquire(blocking=False):
+            return
+        try:
+            while job := self._database(jobs.claim_job):
+                self._held.add(job.lease_token)
+                try:
+                    self._do(job)
+                finally:
+                    self._held.remove(job.lease_token)
+        finally:
+            self._free.release()
+
+    def could_claim(self) -> bool:
+        return len(self._held) < JOB_SLOTS and self._database(jobs.jobs_are_due)
+
+    def renew_leases(self) -> None:
+        if tokens := list(self._held):
+            self._database(jobs.renew_jobs, tokens)
+
+    def _do(self, job: Job) -> None:
+        # A job may take minutes, so it has a connection of its own, and never holds up a paid reply.
+        try:
+            if job.tries > jobs.MAX_TRIES:
+                self._chores[job.kind].give_up(job.subject)
+                ending = jobs.fail_job
+            else:
+                self._chores[job.kind].do(job.subject)
+                ending = jobs.finish_job
+        except Exception:
+            logger.exception("The job %s failed", job)
+            ending = jobs.retry_job
+        finally:
+            connection.close()
+        self._database(ending, job)
