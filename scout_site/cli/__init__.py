@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from scenes.errors import InputError
-from scout_site.cli import running, scenes, serving, submitting
+from scout_site.cli import running, scenes, scoring, serving, submitting
 
 
 class Scout(click.Group):
@@ -36,7 +36,7 @@ for command in (
     serving.token,
     scenes.scenes,
     running.run,
-    running.score,
+    scoring.score,
     submitting.submit,
 ):
     main.add_command(command)

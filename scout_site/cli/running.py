@@ -1,4 +1,3 @@
-import json
 import signal
 import sys
 from pathlib import Path
@@ -7,16 +6,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from scout_site.cli.options import endpoint_from, endpoint_options, renderer_option
+from scout_site.cli.scoring import json_option, print_scores
 from scout_site.home import scout_home
 
 if TYPE_CHECKING:
     from benchmark.runs.local import LocalRun
-    from benchmark.runs.scoring import FolderScores
 
 EXIT_RESUMABLE = 3
 EXIT_INTERRUPTED = 130
-
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 
 
 @click.command()
@@ -98,7 +95,7 @@ def run(
             raise SystemExit(
                 EXIT_RESUMABLE if isinstance(fault, NeedsOwnerError) else EXIT_INTERRUPTED
             ) from None
-    _print_scores(result, as_json=as_json)
+    print_scores(result, as_json=as_json)
 
 
 def _stop_on_signals(local: "LocalRun") -> None:
@@ -112,35 +109,3 @@ def _stop_on_signals(local: "LocalRun") -> None:
 
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, stop)
-
-
-@click.command()
-@click.argument("folder", type=click.Path(path_type=Path))
-@click.option(
-    "--scorer", help="For mapping: official or interchangeable. Without it, the run's own, else official."
-)
-@json_option
-def score(folder: Path, scorer: str | None, as_json: bool) -> None:
-    """Score the run in FOLDER, ours or the reference's, against the truth inside it. Writes nothing."""
-    from benchmark.runs.scoring import score_folder
-
-    _print_scores(score_folder(folder, scorer=scorer), as_json=as_json)
-
-
-def _print_scores(result: "FolderScores", *, as_json: bool) -> None:
-    from benchmark.metrics import POOLINGS
-
-    if result.unanswered:
-        click.echo(f"Episodes with no answer, which score the worst: {result.unanswered}.", err=True)
-    if as_json:
-        click.echo(json.dumps(result.scores, indent=2))
-        return
-    everything, finished = summaries = result.scores["all_episodes"], result.scores["finished_only"]
-    heads = f"all episodes ({everything['episodes']})", f"finished ({finished['episodes']})"
-    click.echo(f"{'scorer: ' + result.scorer:<24}{heads[0]:>20}{heads[1]:>20}")
-    click.echo(" " * 24 + "".join(f"{pooling:>10}" for pooling in POOLINGS * 2))
-    for metric in result.track.metrics:
-        cells = (
-            metric.display(summary[pooling][metric.key]) for summary in summaries for pooling in POOLINGS
-        )
-        click.echo(f"{metric.key:<24}" + "".join(f"{cell:>10}" for cell in cells))

@@ -1,0 +1,42 @@
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+if TYPE_CHECKING:
+    from benchmark.runs.scoring import FolderScores
+
+json_option = click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
+
+
+@click.command()
+@click.argument("folder", type=click.Path(path_type=Path))
+@click.option(
+    "--scorer", help="For mapping: official or interchangeable. Without it, the run's own, else official."
+)
+@json_option
+def score(folder: Path, scorer: str | None, as_json: bool) -> None:
+    """Score the run in FOLDER, ours or the reference's, against the truth inside it. Writes nothing."""
+    from benchmark.runs.scoring import score_folder
+
+    print_scores(score_folder(folder, scorer=scorer), as_json=as_json)
+
+
+def print_scores(result: "FolderScores", *, as_json: bool) -> None:
+    from benchmark.metrics import POOLINGS
+
+    if result.unanswered:
+        click.echo(f"Episodes with no answer, which score the worst: {result.unanswered}.", err=True)
+    if as_json:
+        click.echo(json.dumps(result.scores, indent=2))
+        return
+    everything, finished = summaries = result.scores["all_episodes"], result.scores["finished_only"]
+    heads = f"all episodes ({everything['episodes']})", f"finished ({finished['episodes']})"
+    click.echo(f"{'scorer: ' + result.scorer:<24}{heads[0]:>20}{heads[1]:>20}")
+    click.echo(" " * 24 + "".join(f"{pooling:>10}" for pooling in POOLINGS * 2))
+    for metric in result.track.metrics:
+        cells = (
+            metric.display(summary[pooling][metric.key]) for summary in summaries for pooling in POOLINGS
+        )
+        click.echo(f"{metric.key:<24}" + "".join(f"{cell:>10}" for cell in cells))
