@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, Protocol, TypeAlias, TypeVar
 
 import msgspec
 
@@ -20,12 +20,28 @@ Script: TypeAlias = Generator[Sequence[Call] | str, Prompt, None]
 """A baseline in play: it yields each reply, as calls or as text, and is sent the prompt that follows."""
 
 
-class Budgets(msgspec.Struct, frozen=True):
+class Budgets(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What an episode is played under. A track has its own, and an ablation changes them."""
+
     max_turns: int
     max_pictures: int
+    picture_size_px: int | None = None  # as sent; None is the track's own size
+    without_tools: tuple[str, ...] = ()
+    prompts: dict[str, str] = {}  # texts that replace the track's, by name
 
-    def changed(self, *, max_turns: int | None = None, max_pictures: int | None = None) -> "Budgets":
-        return Budgets(max_turns or self.max_turns, max_pictures or self.max_pictures)
+    def changed(self, **changes: Any) -> "Budgets":
+        """A change that is None or empty is no change."""
+        return msgspec.structs.replace(self, **{name: value for name, value in changes.items() if value})
+
+    def differences(self, standard: "Budgets") -> list[str]:
+        phrases = {
+            "max_turns": f"{self.max_turns} replies",
+            "max_pictures": f"{self.max_pictures} pictures",
+            "picture_size_px": f"pictures of {self.picture_size_px} px",
+            "without_tools": f"no {', '.join(self.without_tools)}",
+            "prompts": "its own prompts",
+        }
+        return [text for name, text in phrases.items() if getattr(self, name) != getattr(standard, name)]
 
 
 @dataclass(frozen=True)
@@ -83,7 +99,8 @@ class Track(Protocol[TaskT]):
 
     def scene_of(self, task: TaskT) -> str: ...
 
-    def environment(self, task: TaskT, renderer: Renderer, budgets: Budgets) -> Environment: ...
+    def environment(self, task: TaskT, renderer: Renderer, budgets: Budgets) -> Environment:
+        """Raises InputError for an ablation that this track cannot play."""
 
     def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
         """A short episode on a task of no split. It ends as finished if the endpoint can play this track."""

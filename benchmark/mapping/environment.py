@@ -2,10 +2,12 @@
 
 from functools import partial
 
+from msgspec.structs import replace
+
 from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
-from benchmark.mapping import prompts
+from benchmark.mapping.prompts import Wording
 from benchmark.mapping.survey import LENS, Survey
-from benchmark.mapping.tools import TOOLS, RefusedError, read_call
+from benchmark.mapping.tools import RefusedError, offered_tools, read_call
 from benchmark.track import Budgets
 from scenes.camera import Pose
 from scenes.render import Renderer
@@ -17,7 +19,8 @@ REMIND_AT_REPLIES_LEFT = (10, 3)
 
 class MappingEnvironment:
     def __init__(self, room: Room, renderer: Renderer, budgets: Budgets) -> None:
-        self.briefing = Briefing(prompts.instructions(budgets), TOOLS)
+        self._wording, self._tools = Wording(budgets), offered_tools(without=budgets.without_tools)
+        self.briefing = Briefing(self._wording.say("instructions"), list(self._tools.values()))
         self.survey = Survey(room, max_pictures=budgets.max_pictures)
         self._renderer = renderer
         self._replies_left = budgets.max_turns
@@ -27,11 +30,11 @@ class MappingEnvironment:
         self._last_call_finished = False
 
     def opening(self) -> Cue:
-        return Cue(prompts.OPENING, self.new_views())
+        return Cue(self._wording.say("opening"), self.new_views())
 
     def execute(self, call: Call) -> Json:
         try:
-            result = self.survey.run(read_call(call))
+            result = self.survey.run(read_call(call, self._tools))
         except RefusedError as refusal:
             result = {"error": str(refusal)}
         self._last_call_finished = "finished" in result
@@ -49,9 +52,10 @@ class MappingEnvironment:
             return Ending.OUT_OF_TURNS
         notes = []
         if not reply.calls:
-            notes.append(prompts.nudge(len(self.survey.predictions), len(self.survey.room.targets)))
+            submitted, total = len(self.survey.predictions), len(self.survey.room.targets)
+            notes.append(self._wording.say("nudge", submitted=submitted, total=total))
         if self._replies_left in REMIND_AT_REPLIES_LEFT:
-            notes.append(prompts.reminder(self._replies_left))
+            notes.append(self._wording.say("reminder", replies_left=self._replies_left))
         return Cue(" ".join(notes), self.new_views())
 
     def answer(self) -> Json:
@@ -66,5 +70,6 @@ class MappingEnvironment:
     def _draw(self, pose: Pose) -> bytes:
         from scenes.render.pictures import to_jpeg  # OpenCV is slow to load, and only players draw.
 
-        rgb = self._renderer.draw(self.survey.room.scene, pose, LENS)
-        return to_jpeg(rgb, size_px=prompts.PICTURE_SIZE_PX)
+        size_px = self._wording.picture_size_px
+        lens = LENS if size_px <= LENS.width else replace(LENS, width=size_px, height=size_px)
+        return to_jpeg(self._renderer.draw(self.survey.room.scene, pose, lens), size_px=size_px)

@@ -1,14 +1,17 @@
 """Every word that a model is told, apart from the tools. A change here is a new protocol version."""
 
-from benchmark.track import Budgets
+from fractions import Fraction
+from string import Template
 
+from benchmark.track import Budgets
+from scenes.errors import InputError
+
+GRID_PX = 512
 PICTURE_SIZE_PX = 384
-OPENING = "Here is your first picture, taken from the start. Begin by listing the entities."
 AXES = "Task frame: +x forward, +y left and +z up, as the camera stood at the start, tilt included."
 
-
-def instructions(budgets: Budgets) -> str:
-    return f"""\
+TEXTS = {
+    "instructions": """\
 You control a camera in a furnished 3D scene. Your job is to find where its objects are.
 
 Call list_entities first. For each listed id, estimate the centre of that object's bounding box. Only listed \
@@ -20,22 +23,43 @@ camera's at that moment: +x forward, +y left, +z up. The camera starts tilted do
 share that tilt. The frame stays fixed when you move.
 
 One picture gives no depth. To place an object, photograph it from two or more places, mark the same point \
-in each picture, and pass the marks to triangulate_observations. Pictures reach you at {PICTURE_SIZE_PX} x \
-{PICTURE_SIZE_PX} pixels, but marks are in the camera's 512 x 512 grid, so multiply what you measure by 4/3.
+in each picture, and pass the marks to triangulate_observations. Pictures reach you at $picture_size x \
+$picture_size pixels, but marks are in the camera's 512 x 512 grid, so multiply what you measure by \
+$grid_factor.
 
 Submit only objects that you have seen. Submit early and in batches with submit_positions, and revise as \
 often as you like. When you are done, call finish_mapping.
 
-You have {budgets.max_turns} replies, each of which may hold many tool calls, and {budgets.max_pictures} \
-pictures, counting the first."""
-
-
-def nudge(submitted: int, total: int) -> str:
-    return (
-        f"That reply called no tool. You have submitted {submitted} of {total} objects. "
+You have $max_turns replies, each of which may hold many tool calls, and $max_pictures \
+pictures, counting the first.""",
+    "opening": "Here is your first picture, taken from the start. Begin by listing the entities.",
+    "nudge": (
+        "That reply called no tool. You have submitted $submitted of $total objects. "
         "Carry on with the tools, or call finish_mapping."
-    )
+    ),
+    "reminder": "You have $replies_left replies left. Submit what you have found, then call finish_mapping.",
+}
 
 
-def reminder(replies_left: int) -> str:
-    return f"You have {replies_left} replies left. Submit what you have found, then call finish_mapping."
+class Wording:
+    """The texts above, or an ablation's own, with their blanks filled in."""
+
+    def __init__(self, budgets: Budgets) -> None:
+        if unknown := budgets.prompts.keys() - TEXTS.keys():
+            raise InputError(f"There is no prompt named {min(unknown)!r}. Choose from: {', '.join(TEXTS)}.")
+        self._texts = TEXTS | budgets.prompts
+        if budgets.without_tools and "instructions" not in budgets.prompts:
+            self._texts["instructions"] += (
+                f"\n\nThis time you do not have: {', '.join(budgets.without_tools)}."
+            )
+        self.picture_size_px = budgets.picture_size_px or PICTURE_SIZE_PX
+        self._facts = {
+            "max_turns": budgets.max_turns,
+            "max_pictures": budgets.max_pictures,
+            "picture_size": self.picture_size_px,
+            "grid_factor": Fraction(GRID_PX, self.picture_size_px),
+        }
+
+    def say(self, name: str, **facts: int) -> str:
+        # A dollar sign that names no blank is the writer's own, and stays.
+        return Template(self._texts[name]).safe_substitute(self._facts, **facts)

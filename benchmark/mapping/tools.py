@@ -1,11 +1,13 @@
 """The ten tools as a model reads them. Each class is both the schema it is shown and the check on a call."""
 
+from collections.abc import Collection
 from typing import Annotated, Any, ClassVar
 
 import msgspec
 from msgspec import Meta
 
 from benchmark.dialogue import Call, Json, Tool
+from scenes.errors import InputError
 
 MAX_OBSERVATIONS = 256
 
@@ -125,9 +127,9 @@ ARGUMENTS: dict[str, type[Arguments]] = {
 }
 
 
-def read_call(call: Call) -> Arguments:
-    if call.name not in ARGUMENTS:
-        raise RefusedError(f"There is no such tool. The tools are: {', '.join(ARGUMENTS)}.")
+def read_call(call: Call, offered: Collection[str] = ARGUMENTS) -> Arguments:
+    if call.name not in offered:
+        raise RefusedError(f"There is no such tool. The tools are: {', '.join(offered)}.")
     if call.arguments is None:
         raise RefusedError("The arguments are not a whole JSON object. Were they cut off?")
     try:
@@ -153,3 +155,11 @@ def _describe(name: str, arguments: type[Arguments]) -> Tool:
 
 
 TOOLS = tuple(_describe(name, arguments) for name, arguments in ARGUMENTS.items())
+
+
+def offered_tools(*, without: Collection[str]) -> dict[str, Tool]:
+    if unknown := set(without) - ARGUMENTS.keys():
+        raise InputError(f"There is no tool named {min(unknown)!r}. Choose from: {', '.join(ARGUMENTS)}.")
+    if "submit_positions" in without:
+        raise InputError("Without submit_positions a model could give no answer.")
+    return {tool.name: tool for tool in TOOLS if tool.name not in without}
