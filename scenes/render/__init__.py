@@ -1,5 +1,7 @@
 """Renderers: a stored scene and a pose in, a picture out. Importing this loads none of them."""
 
+import logging
+import os
 from typing import Protocol
 
 import numpy as np
@@ -9,8 +11,14 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.errors import InputError
 
-RENDERERS = ("auto", "cpu")
+RENDERERS = ("auto", "cpu", "gl")
 DEFAULT_LOOK = "scout"  # A split pins its look, and only renderers of that look may draw it.
+
+logger = logging.getLogger(__name__)
+
+
+class RendererError(InputError):
+    """This renderer cannot be used on this machine, and starting it again will not help."""
 
 
 class Renderer(Protocol):
@@ -18,6 +26,7 @@ class Renderer(Protocol):
 
     name: str
     look: str
+    device: str  # what does the drawing, for people to read
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         """(height, width, 3) RGB."""
@@ -27,9 +36,24 @@ class Renderer(Protocol):
 
 
 def open_renderer(name: str, blobs: Blobs) -> Renderer:
-    """Returns once the renderer is compiled, which takes some seconds the first time on a machine."""
+    """`auto` is `gl` on a real GPU, and else `cpu`, which compiles for some seconds the first time."""
     if name not in RENDERERS:
         raise InputError(f"There is no renderer named {name!r}. Choose from: {', '.join(RENDERERS)}.")
+    from scenes.render.gl.context import may_have_gpu
+
+    if name == "gl" or (name == "auto" and may_have_gpu()):
+        from scenes.render.gl.renderer import GlRenderer
+
+        try:
+            return GlRenderer(blobs, gpu_only=name == "auto")
+        except Exception as error:  # A driver can fail in any way, such as by refusing a shader.
+            if name == "gl":
+                raise
+            logger.debug("Drawing on the CPU. %s", error)
     from scenes.render.cpu.renderer import CpuRenderer
 
     return CpuRenderer(blobs)
+
+
+def usable_cores() -> int:
+    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -1,18 +1,15 @@
 """Shapes and textures in the form that the compiled passes read."""
 
-import io
 from dataclasses import dataclass
 from typing import Any
 
 import cv2
 import numpy as np
 from numpy.typing import NDArray
-from PIL import Image
 
 from scenes.blobs import Blobs, Digest
-from scenes.geometry import MAX_TEXTURE_PX
 from scenes.render.cpu.records import MESH, TEXTURE, Records
-from scenes.render.cpu.srgb import BYTE_OF_WORD, WORD_OF_BYTE
+from scenes.render.textures import load_mip_levels
 from scenes.scene import load_shape
 
 
@@ -38,27 +35,14 @@ def shape_asset(blobs: Blobs, digest: Digest) -> Asset:
 
 
 def texture_asset(blobs: Blobs, digest: Digest) -> Asset:
-    with Image.open(io.BytesIO(blobs.get(digest)), formats=["PNG", "JPEG"]) as image:
-        if max(image.size) > MAX_TEXTURE_PX:
-            raise ValueError(f"Texture {digest} is over {MAX_TEXTURE_PX} pixels a side.")
-        rgba = np.asarray(image.convert("RGBA"))
-    levels = [cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_WRAP) for level in _mip_levels(rgba)]
+    rgba, *smaller = load_mip_levels(blobs, digest)
+    levels = [cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_WRAP) for level in (rgba, *smaller)]
     table = np.zeros(1, TEXTURE)
     for index, level in enumerate(levels):
         table["texels"][0, index], table["pitch"][0, index] = level.ctypes.data, level.shape[1]
     table["height"], table["width"] = rgba.shape[:2]
     table["last_level"], table["has_holes"] = len(levels) - 1, not rgba[..., 3].all()
     return _asset(table, levels)
-
-
-def _mip_levels(rgba: NDArray[np.uint8]) -> list[NDArray[np.uint8]]:
-    """Halved down to one texel, averaging light rather than its encoding."""
-    levels, linear = [rgba], cv2.LUT(rgba, WORD_OF_BYTE)
-    while max(linear.shape[:2]) > 1:
-        size = (max(linear.shape[1] // 2, 1), max(linear.shape[0] // 2, 1))
-        linear = cv2.resize(linear, size, interpolation=cv2.INTER_AREA)
-        levels.append(BYTE_OF_WORD.take(np.asarray(linear, np.uint16)))
-    return levels
 
 
 def _asset(table: Records, arrays: list[NDArray[Any]]) -> Asset:

@@ -8,6 +8,7 @@ import numba
 import numpy as np
 
 from scenes.blobs import digest_of
+from scenes.render import srgb
 from scenes.render.cpu.native import OPTIONS, view_at
 from scenes.render.cpu.records import LIGHT, STRIP, SURFACE, TRIANGLE, VERTEX, VIEW, Records
 from scenes.render.cpu.shading import shade
@@ -16,7 +17,8 @@ from scenes.render.cpu.visibility import rasterise
 
 def _compile() -> Callable[..., None]:
     # Numba keys its cache on this file and on the closure, but not on the files of the functions called.
-    sources = digest_of(b"".join(path.read_bytes() for path in sorted(Path(__file__).parent.glob("*.py"))))
+    files = [*sorted(Path(__file__).parent.glob("*.py")), Path(srgb.__file__)]
+    sources = digest_of(b"".join(path.read_bytes() for path in files))
 
     def render(
         view: Records,

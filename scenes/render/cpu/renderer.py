@@ -1,26 +1,20 @@
 """The `cpu` renderer: it rations cores and memory, and hands each frame to the compiled passes."""
 
-import os
 import threading
-from collections.abc import Callable, Iterator
-from contextlib import contextmanager, suppress
-from typing import Any, TypeVar
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 import numpy as np
-from cachetools import LRUCache
 from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.render import DEFAULT_LOOK
+from scenes.render import DEFAULT_LOOK, usable_cores
+from scenes.render.cache import MEMORY_CAP_BYTES, AssetCache
 from scenes.render.cpu.assets import shape_asset, texture_asset
 from scenes.render.cpu.kernel import render
-from scenes.render.cpu.layout import Layout
+from scenes.render.cpu.layout import CpuLayout
 from scenes.render.cpu.records import STRIP, TRIANGLE, VECTOR_PX, VERTEX
-
-T = TypeVar("T")
-
-MEMORY_CAP_BYTES = 1 << 30
 
 
 class _Scratch:
@@ -42,31 +36,28 @@ class _Scratch:
 class CpuRenderer:
     name = "cpu"
     look = DEFAULT_LOOK
+    device = "Numba"
 
     def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
-        self._blobs = blobs
-        self._loaded: LRUCache[object, Any] = LRUCache(memory_cap_bytes, getsizeof=lambda item: item.nbytes)
-        self._loaded_lock = threading.Lock()
+        self._load = AssetCache(blobs, memory_cap_bytes).load
         self._cores = threading.Semaphore(usable_cores())
         self._idle_scratch = [_Scratch() for _ in range(usable_cores())]
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         with self._core() as scratch:
             rgb = np.empty((lens.height, lens.width, 3), np.uint8)
-            self._render(self._load(Layout, scene), pose, lens, scratch, rgb.reshape(-1))
+            self._render(self._load(CpuLayout, scene), pose, lens, scratch, rgb.reshape(-1))
             return rgb
 
     def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
         with self._core() as scratch:
-            layout = self._load(Layout, scene)
+            layout = self._load(CpuLayout, scene)
             self._render(layout, pose, lens, scratch, np.empty(0, np.uint8))
             return layout.object_ids(scratch.numbers[: lens.height * lens.width].reshape(lens.height, -1))
 
     def _render(
-        self, layout: Layout, pose: Pose, lens: Lens, scratch: _Scratch, rgb: NDArray[np.uint8]
+        self, layout: CpuLayout, pose: Pose, lens: Lens, scratch: _Scratch, rgb: NDArray[np.uint8]
     ) -> None:
-        if min(lens.width, lens.height) < 1:
-            raise ValueError(f"A picture cannot be {lens.width} by {lens.height} pixels.")
         places, surfaces = layout.surfaces_in_view(pose, lens)
         parts = [layout.parts[place] for place in places]
         # These two keep the assets alive while the passes read them, even if the cache drops them.
@@ -78,7 +69,7 @@ class CpuRenderer:
         render(
             layout.view(pose, lens),
             surfaces,
-            layout.lights(pose),
+            layout.light_records(pose),
             scratch.vertices,
             scratch.triangles,
             scratch.strip,
@@ -95,16 +86,3 @@ class CpuRenderer:
                 yield scratch
             finally:
                 self._idle_scratch.append(scratch)
-
-    def _load(self, loader: Callable[[Blobs, Digest], T], digest: Digest) -> T:
-        with self._loaded_lock:
-            item: T | None = self._loaded.get((loader, digest))
-        if item is None:
-            item = loader(self._blobs, digest)
-            with self._loaded_lock, suppress(ValueError):  # Larger than the cap: used once and dropped.
-                self._loaded[loader, digest] = item
-        return item
-
-
-def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1

@@ -19,8 +19,8 @@ from scenes.render.cpu.native import (
 )
 from scenes.render.cpu.records import COLOR, MESH, NEARNESS, NO_TRIANGLE, NORMAL, STRIP_PX, Record, Records
 from scenes.render.cpu.sampling import sample_run
-from scenes.render.cpu.srgb import LINEAR_OF_BYTE
 from scenes.render.cpu.triangles import along_row, padded, set_planes
+from scenes.render.srgb import LINEAR_OF_BYTE
 
 TINY, EIGHTH, PER_PI, FOUR_PI = map(f32, (1e-6, 1 / 8, 1 / np.pi, 4 * np.pi))
 DIELECTRIC_REFLECTANCE = f32(0.04)

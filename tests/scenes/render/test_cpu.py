@@ -4,219 +4,27 @@ import threading
 import time
 import weakref
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 
-import numpy as np
 import pytest
 
 from scenes.blobs import Blobs
-from scenes.camera import Lens, Pose
 from scenes.errors import InputError
-from scenes.geometry import Material, Mesh, Surface
-from scenes.lighting import Lighting, PointLight, Sun
 from scenes.render import open_renderer
 from scenes.render.cpu import renderer as cpu
-from scenes.scene import store_scene
-from scenes.transforms import scaling, translation
 from tests.scenes.gltf_files import png
+from tests.scenes.render.studio import (
+    ORIGIN,
+    RED,
+    SMALL,
+    Studio,
+    noisy_scenes,
+    wall,
+)
 from tests.shared_data import ROOT
 
-ORIGIN = Pose(0, 0, 0, 0, 0)
-SMALL = Lens(64, 64, horizontal_fov_rad=np.pi / 2)
-FLAT = Lighting(ambient=1.0)
-RED, GREEN, BLUE, WHITE, BLACK = [255, 0, 0], [0, 255, 0], [0, 0, 255], [255, 255, 255], [0, 0, 0]
 
-
-def mesh_of(positions, triangles, uvs=None):
-    positions = np.float32(positions)
-    normals = np.tile(np.float32([-1, 0, 0]), (len(positions), 1))
-    return Mesh(
-        positions, normals, np.float32(positions[:, :2] if uvs is None else uvs), np.uint32(triangles)
-    )
-
-
-def wall(distance_m=1.0, repeats=1, **material):
-    """Faces the origin, and just fills the SMALL lens."""
-    corners = np.array([[1, 1, 1], [1, 1, -1], [1, -1, -1], [1, -1, 1]]) * distance_m
-    uvs = np.array([[0, 0], [0, 1], [1, 1], [1, 0]]) * repeats
-    return Surface(mesh_of(corners, [[0, 1, 2], [0, 2, 3]], uvs), Material(**material))
-
-
-class Studio:
-    def __init__(self, folder, **options):
-        self.blobs = Blobs(folder)
-        self.renderer = cpu.CpuRenderer(self.blobs, **options)
-
-    def store(self, *surfaces, lighting=FLAT):
-        return store_scene(self.blobs, stage=[], objects=[[s] for s in surfaces], lighting=lighting)
-
-    def draw(self, *surfaces, lighting=FLAT, pose=ORIGIN, lens=SMALL):
-        return self.renderer.draw(self.store(*surfaces, lighting=lighting), pose, lens)
-
-    def ids(self, *surfaces, pose=ORIGIN, lens=SMALL):
-        return self.renderer.object_ids(self.store(*surfaces), pose, lens)
-
-
-@pytest.fixture
-def studio(tmp_path):
-    return Studio(tmp_path)
-
-
-def cast_rays(triangles, pose, lens):
-    """Object ids by ray casting, to check the rasteriser against."""
-    pixels = np.mgrid[: lens.height, : lens.width][::-1].reshape(2, -1).T + 0.5
-    rays = lens.rays(pixels)
-    rays = rays / rays[:, :1] @ pose.rotation.T
-    ids, nearest = np.zeros(len(rays), int), np.full(len(rays), lens.far_m)
-    for number, corners in enumerate(triangles - pose.position, start=1):
-        weights = rays @ np.linalg.inv(corners)
-        depths = 1 / weights.sum(axis=1)
-        hit = (weights > 0).all(axis=1) & (depths >= lens.near_m) & (depths < nearest)
-        if np.linalg.det(corners) < 0:
-            ids[hit], nearest[hit] = number, depths[hit]
-    return ids.reshape(lens.height, lens.width)
-
-
-@pytest.mark.parametrize(("seed", "size"), list(enumerate([(64, 64), (97, 31), (13, 70), (1100, 150)] * 2)))
-def test_triangles_all_round_the_camera_show_where_rays_hit_them(studio, seed, size):
-    random = np.random.default_rng(seed)
-    triangles = random.normal(0, 1.5, (120, 1, 3)) + random.normal(0, 1, (120, 3, 3))
-    pose = Pose(*random.normal(0, 0.5, 3), random.uniform(-180, 180), random.uniform(-85, 85))
-    lens = Lens(*size, horizontal_fov_rad=1.4, near_m=0.6, far_m=3.0)
-    surfaces = [Surface(mesh_of(corners, [[0, 1, 2]]), Material()) for corners in triangles]
-    ids = studio.ids(*surfaces, pose=pose, lens=lens)
-    assert ids.any()
-    assert (ids != cast_rays(triangles, pose, lens)).mean() < 0.001
-    assert np.array_equal(studio.draw(*surfaces, pose=pose, lens=lens).any(axis=2), ids > 0)
-
-
-@pytest.mark.parametrize("jitter", [0.0, 0.004])
-def test_a_fine_mesh_has_no_cracks_even_with_corners_on_pixel_centres(studio, jitter):
-    grid = (np.mgrid[:70, :70].reshape(2, -1).T - 34.5) / 32
-    grid += np.random.default_rng(0).uniform(-jitter, jitter, grid.shape)
-    firsts = np.arange(70 * 70).reshape(70, 70)[:-1, :-1].reshape(-1, 1, 1)
-    triangles = (firsts + np.array([[0, 1, 70], [1, 71, 70]])).reshape(-1, 3)
-    assert studio.ids(Surface(mesh_of(np.insert(grid, 0, 1, axis=1), triangles), Material())).all()
-
-
-def test_backs_are_drawn_only_when_double_sided(studio):
-    behind = Pose(1.5, 0, 0, 180, 0)
-    assert not studio.draw(wall(), pose=behind).any()
-    assert studio.draw(wall(double_sided=True), pose=behind).all()
-
-
-def test_a_mirrored_surface_keeps_its_front_and_its_light(studio):
-    sun = Lighting(suns=(Sun((1, 0, 0), (1, 1, 1)),))
-    mirrored = wall().moved(scaling(1, -1, 1))
-    assert np.array_equal(studio.draw(mirrored, lighting=sun), studio.draw(wall(), lighting=sun))
-
-
-def test_an_empty_scene_is_black(studio):
-    assert not studio.draw().any()
-    assert not studio.ids().any()
-
-
-@pytest.mark.parametrize(
-    ("lighting", "light"),
-    [
-        (Lighting(ambient=0.3), 0.3),
-        (Lighting(0, suns=(Sun((3, 4, 0), (1, 1, 1)),)), 0.6 / np.pi),
-        (Lighting(0, suns=(Sun((-1, 0, 0), (1, 1, 1)),)), 0),
-        (Lighting(0.1, points=(PointLight((-1, 0, 0), (3, 3, 3)),)), 0.1 + 3 / 2**2 / np.pi),
-    ],
-)
-def test_a_matte_wall_follows_lamberts_law(studio, lighting, light):
-    color, emission = np.array([1.0, 0.8, 0.6]), np.array([0, 0, 0.2])
-    picture = studio.draw(wall(color=tuple(color), emission=tuple(emission)), lighting=lighting)
-    assert picture[32, 32] == pytest.approx(255 * (color * light + emission) ** (1 / 2.2), abs=2)
-
-
-def test_a_smooth_metal_mirrors_the_light_in_its_own_color(studio):
-    lamp = Lighting(0, points=(PointLight((0, 1, 0), (0.2, 0.2, 0.2)),))
-    picture = studio.draw(wall(color=(1, 0, 0), metallic=1, roughness=0.4), lighting=lamp)
-    row, column = np.unravel_index(picture[..., 0].argmax(), (64, 64))
-    assert (row, column) == pytest.approx((31.5, 15.5), abs=2)
-    assert picture[..., 1].max() < picture[..., 0].max() / 10
-
-
-def test_a_texture_is_upright_and_tinted(studio):
-    texture = png(np.kron([[RED, GREEN], [BLUE, WHITE]], np.ones((8, 8, 1))))
-    picture = studio.draw(wall(texture=texture, color=(1, 1, 0)))
-    assert picture[16::32, 16::32].tolist() == [[RED, GREEN], [BLACK, [255, 255, 0]]]
-
-
-@pytest.mark.parametrize(
-    ("wrap", "colors"),
-    [
-        ("repeat", [RED, BLUE, RED, BLUE]),
-        ("clamp", [RED, BLUE, BLUE, BLUE]),
-        ("mirror", [RED, BLUE, BLUE, RED]),
-    ],
-)
-def test_a_texture_wraps_as_its_material_says(studio, wrap, colors):
-    picture = studio.draw(wall(repeats=2, texture=png([[RED] * 5 + [BLUE] * 5]), wrap=(wrap, "repeat")))
-    assert picture[5, 8::16].tolist() == colors
-
-
-def test_a_texture_keeps_its_perspective(studio):
-    corners = [[1, 5, -1], [1, -5, -1], [3, -5, -1], [3, 5, -1]]
-    mesh = mesh_of(corners, [[0, 1, 2], [0, 2, 3]], [[0, 0], [0, 0], [1, 0], [1, 0]])
-    picture = studio.draw(Surface(mesh, Material(texture=png([[RED] * 32 + [BLUE] * 32]))))
-    # The colours meet 2 m ahead and 1 m down, which is 16 pixels below the horizon.
-    assert picture[[47, 48], 32].tolist() == [BLUE, RED]
-
-
-def test_a_far_pattern_becomes_the_mean_of_its_light(studio):
-    checks = png(np.indices((64, 64)).sum(axis=0) % 2 * 255)
-    assert studio.draw(wall(repeats=7.3, texture=checks)) == pytest.approx(255 * 0.5 ** (1 / 2.2), abs=2)
-
-
-def test_only_texels_with_no_alpha_at_all_are_holes(studio):
-    sieve = wall(texture=png([[[*RED, 0]] * 8 + [[*RED, 9]] * 8]))
-    assert studio.ids(sieve, wall(2.0))[9, [16, 48]].tolist() == [2, 1]
-    assert studio.draw(sieve, wall(2.0))[9, [16, 48]].tolist() == [WHITE, RED]
-
-
-def test_vertex_colors_blend_across_a_triangle(studio):
-    mesh = replace(wall().mesh, colors=np.float32([[1, 0, 0], [1, 0, 0], [0, 0, 1], [0, 0, 1]]))
-    share = (np.arange(64) + 0.5) / 64
-    expected = 255 * np.column_stack([1 - share, 0 * share, share]) ** (1 / 2.2)
-    assert studio.draw(Surface(mesh, Material()))[20] == pytest.approx(expected, abs=1)
-
-
-@pytest.mark.parametrize("wild", [np.nan, np.inf, -1e30, 1e-40])
-def test_wild_numbers_in_one_mesh_leave_the_others_drawn(studio, wild):
-    random = np.random.default_rng(0)
-    textures = [png(np.full((5, 3, 4), 255)), png(random.integers(0, 2, (5, 3, 4)))]
-    arrays = [random.normal(0, 2, (300, width)).astype(np.float32) for width in (3, 3, 2)]
-    for values in arrays:
-        values[random.random(values.shape) < 0.1] = wild
-    mesh = Mesh(*arrays, np.arange(300, dtype=np.uint32).reshape(-1, 3))
-    junk = [Surface(mesh, Material(texture=image)) for image in textures]
-    with np.errstate(all="ignore"):
-        ids, picture = studio.ids(wall(0.02), *junk), studio.draw(wall(0.02), *junk)
-    assert (ids == 1).any()
-    assert (picture[ids == 1] == 255).all()
-
-
-def noisy_scenes(studio, count):
-    lamp = Lighting(points=(PointLight((0, 0, 1), (2, 2, 2)),))
-    textures = [png(np.random.default_rng(seed).integers(0, 256, (64, 64, 3))) for seed in range(count)]
-    return [studio.store(wall(texture=t).moved(translation((1, 0, 0))), lighting=lamp) for t in textures]
-
-
-@pytest.mark.parametrize("cap_bytes", [1, 60_000, cpu.MEMORY_CAP_BYTES])
-def test_a_hundred_threads_get_the_same_bits_as_one_under_any_memory_cap(tmp_path, cap_bytes):
-    alone, crowded = Studio(tmp_path), Studio(tmp_path, memory_cap_bytes=cap_bytes)
-    scenes = noisy_scenes(alone, 7)
-    jobs = [(scenes[n % 7], Pose(0, 0, 0, n % 50 - 25, 5), Lens(40 + n % 60, 48)) for n in range(200)]
-    with ThreadPoolExecutor(100) as pool:
-        pictures = list(pool.map(lambda job: crowded.renderer.draw(*job), jobs))
-    assert all(np.array_equal(p, alone.renderer.draw(*job)) for p, job in zip(pictures, jobs, strict=True))
-
-
-def test_no_more_frames_are_drawn_at_once_than_there_are_cores(studio, monkeypatch):
-    inside, crowds = set(), []
+def test_no_more_frames_are_drawn_at_once_than_there_are_cores(tmp_path, monkeypatch):
+    studio, inside, crowds = Studio(tmp_path, "cpu"), set(), []
 
     def slow_render(*_):
         inside.add(threading.get_ident())
@@ -239,7 +47,7 @@ def test_textures_are_shared_between_scenes_and_freed_past_the_cap(tmp_path, mon
         return asset
 
     monkeypatch.setattr(cpu, "texture_asset", watched_load)
-    studio = Studio(tmp_path, memory_cap_bytes=100_000)
+    studio = Studio(tmp_path, "cpu", memory_cap_bytes=100_000)
     for distance_m in (1, 2, 3):
         studio.draw(wall(distance_m, texture=png([[RED]])))
     assert len(loaded) == 1
@@ -258,7 +66,7 @@ def test_a_new_process_loads_numba_only_on_opening_and_compiles_nothing():
 import sys
 import scenes.official, scenes.render
 assert not {"numba", "cv2"} & set(sys.modules)
-assert scenes.render.open_renderer("auto", None).name == "cpu"
+assert scenes.render.open_renderer("cpu", None).name == "cpu"
 from scenes.render.cpu.kernel import render
 assert render.stats.cache_hits and not render.stats.cache_misses
 """

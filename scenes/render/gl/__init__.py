@@ -1,0 +1,1 @@
+"""The `gl` renderer: OpenGL 3.3 over EGL, with no display."""

@@ -1,0 +1,108 @@
+"""Callers' threads decode, cull and pack. The one thread that owns the context only uploads and draws."""
+
+import threading
+from contextlib import closing
+from dataclasses import dataclass
+from functools import partial
+from itertools import accumulate
+from typing import TYPE_CHECKING
+
+import cv2
+import numpy as np
+from numpy.typing import NDArray
+
+from scenes.blobs import Blobs, Digest
+from scenes.camera import Lens, Pose
+from scenes.geometry import Mesh
+from scenes.render import DEFAULT_LOOK, usable_cores
+from scenes.render.cache import MEMORY_CAP_BYTES, AssetCache
+from scenes.render.gl.device import Device, Frame
+from scenes.render.gl.layout import GlLayout
+from scenes.render.owner import Owner
+from scenes.render.textures import load_mip_levels
+from scenes.scene import load_shape
+
+if TYPE_CHECKING:
+    from moderngl import Texture, VertexArray
+
+
+@dataclass(frozen=True)
+class _Shape:
+    array: "VertexArray"
+    runs: list[tuple[int, int]]  # each mesh's first index, and how many it has
+    nbytes: int
+
+
+@dataclass(frozen=True)
+class _Texture:
+    texture: "Texture"
+    nbytes: int
+
+
+class GlRenderer:
+    name = "gl"
+    look = DEFAULT_LOOK
+
+    def __init__(
+        self, blobs: Blobs, *, gpu_only: bool = False, memory_cap_bytes: int = MEMORY_CAP_BYTES
+    ) -> None:
+        self._owner = owner = Owner(lambda: closing(Device(gpu_only=gpu_only)), name="gl")
+        self.device = owner.call(lambda device: device.name)
+        self._load = AssetCache(blobs, memory_cap_bytes).load
+        self._shape, self._texture = partial(_load_shape, owner), partial(_load_texture, owner)
+        # A waiting frame keeps its assets alive past the cap, so only a few may wait.
+        self._turns = threading.Semaphore(usable_cores() + 1)
+
+    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+        rgba = self._render(scene, pose, lens, wants_ids=False)
+        return np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.uint8)
+
+    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+        return self._render(scene, pose, lens, wants_ids=True).view("<i4")[..., 0]
+
+    def _render(self, scene: Digest, pose: Pose, lens: Lens, *, wants_ids: bool) -> NDArray[np.uint8]:
+        with self._turns:
+            frame = self._frame(self._load(GlLayout, scene), pose, lens, wants_ids=wants_ids)
+            rgba = np.empty((lens.height, lens.width, 4), np.uint8)
+            self._owner.call(lambda device: device.render(frame, rgba))
+            return rgba
+
+    def _frame(self, layout: GlLayout, pose: Pose, lens: Lens, *, wants_ids: bool) -> Frame:
+        places = layout.places_in_view(pose, lens)
+        parts = [layout.parts[place] for place in places.tolist()]
+        shapes = {digest: self._load(self._shape, digest) for digest in {part.shape for part in parts}}
+        textures = {
+            digest: self._load(self._texture, digest).texture if digest else None
+            for digest in {part.texture for part in parts}
+        }
+        draws = [
+            (surface, layout.fronts[place], textures[part.texture], shape.array, shape.runs[part.mesh])
+            for surface, place, part in zip(layout.surfaces(places, pose), places, parts, strict=True)
+            for shape in [shapes[part.shape]]
+        ]
+        uniforms = layout.uniforms(pose, lens) | {"wants_ids": wants_ids}
+        return Frame((lens.width, lens.height), uniforms, layout.light_block(pose), draws)
+
+
+def _load_shape(owner: Owner[Device], blobs: Blobs, digest: Digest) -> _Shape:
+    meshes = load_shape(blobs, digest)
+    vertices = np.concatenate([_vertices(mesh) for mesh in meshes])
+    first_vertices = accumulate((len(mesh.positions) for mesh in meshes), initial=0)
+    indices = np.concatenate([mesh.triangles + at for mesh, at in zip(meshes, first_vertices, strict=False)])
+    counts = [mesh.triangles.size for mesh in meshes]
+    return _Shape(
+        owner.call(lambda device: device.upload_shape(vertices, indices)),
+        list(zip(accumulate(counts, initial=0), counts, strict=False)),
+        vertices.nbytes + indices.nbytes,
+    )
+
+
+def _vertices(mesh: Mesh) -> NDArray[np.float32]:
+    colors = np.ones_like(mesh.positions) if mesh.colors is None else mesh.colors
+    return np.hstack([mesh.positions, mesh.normals, mesh.uvs, colors])
+
+
+def _load_texture(owner: Owner[Device], blobs: Blobs, digest: Digest) -> _Texture:
+    levels = load_mip_levels(blobs, digest)
+    texture = owner.call(lambda device: device.upload_texture(levels))
+    return _Texture(texture, sum(level.nbytes for level in levels))
