@@ -13,7 +13,7 @@ from benchmark.track import Track
 from benchmark.tracks import TRACKS
 from scenes.blobs import Blobs, digest_of
 from scenes.errors import InputError
-from scenes.render import Renderer
+from scenes.render import Renderer, require_look
 
 
 def check_split(
@@ -23,6 +23,7 @@ def check_split(
     progress: Callable[[Sequence[str], str], Iterable[str]] = lambda names, _: names,
 ) -> list[Finding]:
     """`progress` wraps each pass over the tasks' names, and is told what the pass does."""
+    require_look(renderer, manifest.look)
     track = TRACKS[manifest.track]
     inspection = track.inspection(shelf.blobs, renderer, manifest.scorer)
     for name in progress(list(manifest.tasks), "Checking"):

@@ -8,7 +8,7 @@ from celery import Celery
 from django.conf import settings
 
 from leaderboard.storage import shelf
-from scenes.render import open_renderer
+from scenes.render.proof import open_proved_renderer
 from workers.database import Database
 from workers.job_slots import JOB_SLOTS, JobSlots
 from workers.keeper import Keeper
@@ -25,7 +25,7 @@ logger = logging.getLogger(__name__)
 class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
         database = Database()
-        self._slots = Slots(database, open_renderer(renderer, shelf().blobs), count=slots)
+        self._slots = Slots(database, open_proved_renderer(renderer, shelf().blobs), count=slots)
         job_slots = JobSlots(database)
         self._keeper = Keeper(database, self._slots, job_slots)
         register_tasks(app, database, self._slots, job_slots)

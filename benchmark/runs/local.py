@@ -30,7 +30,7 @@ from benchmark.track import Budgets
 from benchmark.tracks import TRACKS, choose
 from scenes.errors import InputError
 from scenes.files import read_json, write_atomically, write_json
-from scenes.render import Renderer
+from scenes.render import Renderer, require_look
 
 
 class LocalRun:
@@ -58,6 +58,7 @@ class LocalRun:
         on_episode: Callable[[str, Json], None] = lambda name, info: None,
     ) -> FolderScores:
         """Raises NeedsOwnerError or StoppedError if the run has to be resumed later."""
+        require_look(renderer, self._manifest.look)
         with _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
             self._id = record_settings(self._out, self._settings()).id
             # With every task's truth in place from the start, one that was never played still counts as 0.
@@ -131,14 +132,21 @@ class LocalRun:
             except Exception as error:
                 if (stuck := isinstance(error, NeedsOwnerError)) or log.receipts():
                     self._write_episode(
-                        name, environment.answer(), None, str(error) or "Stopped.", stuck=stuck
+                        name, renderer, environment.answer(), None, str(error) or "Stopped.", stuck=stuck
                     )
                 raise
         log.save_results(outcome.turns - 1, outcome.last_results)
-        self._write_episode(name, outcome.answer, outcome.ending, outcome.reason)
+        self._write_episode(name, renderer, outcome.answer, outcome.ending, outcome.reason)
 
     def _write_episode(
-        self, name: str, answer: Json, ending: Ending | None, reason: str, *, stuck: bool = False
+        self,
+        name: str,
+        renderer: Renderer,
+        answer: Json,
+        ending: Ending | None,
+        reason: str,
+        *,
+        stuck: bool = False,
     ) -> None:
         folder, task = self._out / name, self._shelf.task(self._manifest, name)
         log, tally = FolderLog(folder), self._track.scorers[self._manifest.scorer].tally(task, answer)
@@ -158,6 +166,7 @@ class LocalRun:
         info = {
             "model": self._endpoint.model,
             "scene": name,
+            "renderer": renderer.name,
             "api_mode": self._endpoint.api,
             "reasoning_effort": self._endpoint.reasoning_effort,
             "max_turns": self._budgets.max_turns,

@@ -38,7 +38,7 @@ class Renderer(Protocol):
 def open_renderer(name: str, blobs: Blobs) -> Renderer:
     """`auto` is `gl` on a real GPU, and else `cpu`, which compiles for some seconds the first time."""
     if name not in RENDERERS:
-        raise InputError(f"There is no renderer named {name!r}. Choose from: {', '.join(RENDERERS)}.")
+        raise RendererError(f"There is no renderer named {name!r}. Choose from: {', '.join(RENDERERS)}.")
     from scenes.render.gl.context import may_have_gpu
 
     if name == "gl" or (name == "auto" and may_have_gpu()):
@@ -53,6 +53,15 @@ def open_renderer(name: str, blobs: Blobs) -> Renderer:
     from scenes.render.cpu.renderer import CpuRenderer
 
     return CpuRenderer(blobs)
+
+
+def require_look(renderer: Renderer, look: str) -> None:
+    if renderer.look != look:
+        right = "auto, cpu or gl" if look == DEFAULT_LOOK else look
+        raise InputError(
+            f"This split is pinned to the {look} look, which the {renderer.name} renderer does not have. "
+            f"Use --renderer {right}."
+        )
 
 
 def usable_cores() -> int:

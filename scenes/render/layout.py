@@ -55,7 +55,8 @@ def axes_to_screen(pose: Pose, lens: Lens) -> Floats:
 
 def world_to_screen(pose: Pose, lens: Lens) -> Floats:
     """(3, 4). The point (x, y, w) lies w metres ahead, on the centre of pixel (x / w, y / w)."""
-    return axes_to_screen(pose, lens) @ np.column_stack([np.eye(3), -pose.position])
+    matrix: Floats = axes_to_screen(pose, lens) @ np.column_stack([np.eye(3), -pose.position])
+    return matrix
 
 
 def _box_corners(mesh: Mesh) -> Floats:

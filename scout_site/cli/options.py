@@ -12,7 +12,13 @@ if TYPE_CHECKING:
 
 F = TypeVar("F", bound=Callable[..., Any])
 
-renderer_option = click.option("--renderer", default="auto", help="auto or cpu.")
+renderer_option = click.option(
+    "--renderer",
+    default="auto",
+    envvar="SCOUT_RENDERER",
+    show_envvar=True,
+    help="cpu, gl, or auto: gl on a GPU and cpu without one.",
+)
 
 
 def endpoint_options(command: F) -> F:

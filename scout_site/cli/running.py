@@ -58,7 +58,7 @@ def run(
     from benchmark.runs.local import LocalRun
     from benchmark.splits import Shelf
     from benchmark.tracks import TRACKS, choose
-    from scenes.render import open_renderer
+    from scenes.render.proof import open_proved_renderer
 
     shelf = Shelf(scout_home())
     manifest = shelf.manifest(slug)
@@ -69,7 +69,7 @@ def run(
         choose(manifest.tasks, name, kind="task")
     budgets = TRACKS[manifest.track].budgets.changed(max_turns=max_turns, max_pictures=max_pictures)
     local = LocalRun(shelf, manifest, baseline or endpoint_from(**endpoint), out, budgets=budgets)
-    drawer = open_renderer(renderer, shelf.blobs)
+    drawer = open_proved_renderer(renderer, shelf.blobs)
     _stop_on_signals(local)
     with tqdm(total=len(names), unit="episode", disable=None) as bar:
 

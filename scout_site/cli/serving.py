@@ -12,6 +12,7 @@ from scout_site.processes import StopSignals, start_child, stop_children, stop_w
 HOST = "127.0.0.1"
 WEB_THREADS = 8
 RESTART_AFTER_S = 1.0
+EXIT_RENDERER = 78  # sysexits.h's error of configuration, which starting again does not mend
 
 
 @click.command()
@@ -39,7 +40,12 @@ def serve(port: int, no_demo: bool, no_worker: bool) -> None:
     demos = [] if no_demo else [start_child("demo")]
     try:
         while not signals.wait(0.1):
-            if workers and workers[0].poll() is not None and not signals.wait(RESTART_AFTER_S):
+            if workers and workers[0].poll() == EXIT_RENDERER:
+                click.echo(
+                    "The worker cannot draw, so runs will wait. Mend that, then run `scout worker`.", err=True
+                )
+                workers = []
+            elif workers and workers[0].returncode is not None and not signals.wait(RESTART_AFTER_S):
                 click.echo("The worker stopped. Starting another.", err=True)
                 workers = [start_child("worker")]
     finally:
@@ -74,10 +80,15 @@ def worker(renderer: str, slots: int | None) -> None:
 
     from django.conf import settings
 
+    from scenes.render import RendererError
     from scout_site.celery import app
     from workers.worker import Worker
 
-    process = Worker(app, renderer=renderer, slots=slots or settings.SCOUT_WORKER_SLOTS)
+    try:
+        process = Worker(app, renderer=renderer, slots=slots or settings.SCOUT_WORKER_SLOTS)
+    except RendererError as error:
+        click.echo(f"Error: {error}", err=True)
+        os._exit(EXIT_RENDERER)  # Not SystemExit: a broken driver may crash while it is unloaded.
     signals = StopSignals()
     process.start()
     while process.alive and not signals.wait(0.1):

@@ -56,10 +56,10 @@ def box_room(name, blobs, *, walled_in=()):
     return Room(name, "generated", "test", scene, START, radius, tuple(targets))
 
 
-def add_box_split(shelf, slug, *, count, hidden=False):
+def add_box_split(shelf, slug, *, count, hidden=False, **options):
     names = [f"{'hidden' if hidden else 'box'}_room_{index}" for index in range(count)]
 
     def source(blobs):
-        return TaskSource(names, lambda name: box_room(name, blobs), scorer="official")
+        return TaskSource(names, lambda name: box_room(name, blobs), scorer="official", **options)
 
     return shelf.add(slug, TRACKS["mapping"], source, hidden=hidden)

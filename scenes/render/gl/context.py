@@ -3,7 +3,7 @@
 import os
 from itertools import count
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 from scenes.render import RendererError
 
@@ -52,7 +52,7 @@ def open_context(*, gpu_only: bool) -> "Context":
     )
 
 
-def release_context(context: "Context") -> None:
+def release_context(context: Any) -> None:
     context.__exit__(None, None, None)  # EGL frees only a context that is no longer current.
     context.release()
 
@@ -64,6 +64,10 @@ def _create(index: int) -> "Context":
         raise RendererError("The gl renderer needs Linux and the Python package moderngl.") from error
 
     # With the libraries named, moderngl runs neither ldconfig nor a compiler to look for them.
-    return moderngl.create_context(
-        330, standalone=True, backend="egl", device_index=index, libgl="libGL.so.1", libegl="libEGL.so.1"
-    )
+    options: dict[str, Any] = {
+        "backend": "egl",
+        "libgl": "libGL.so.1",
+        "libegl": "libEGL.so.1",
+        "device_index": index,
+    }
+    return moderngl.create_context(330, standalone=True, **options)

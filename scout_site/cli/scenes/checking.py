@@ -14,12 +14,12 @@ VERDICTS = {True: ("pass", "green"), False: ("FAIL", "red"), None: ("n/a", None)
 
 
 @click.command()
-@click.option("--split", "slug", required=True, help="The split to check.")
+@click.option("--split", "slug", help="The split to check. Without it, only the renderer is.")
 @renderer_option
 @click.option("--json", "as_json", is_flag=True, help="Print every figure and fault as JSON.")
-def check(slug: str, renderer: str, as_json: bool) -> None:
-    """Check that a split's tasks are sound. Exits with 1 if a check fails."""
-    findings = _check_split(slug, renderer)
+def check(slug: str | None, renderer: str, as_json: bool) -> None:
+    """Check that a split's tasks are sound, or that a renderer draws right. Exits with 1 if a check fails."""
+    findings = [_check_renderer(renderer)] if slug is None else _check_split(slug, renderer)
     passed = all(finding.passed is not False for finding in findings)
     if as_json:
         import msgspec
@@ -28,6 +28,18 @@ def check(slug: str, renderer: str, as_json: bool) -> None:
     else:
         _print(findings)
     click.get_current_context().exit(0 if passed else 1)
+
+
+def _check_renderer(name: str) -> "Finding":
+    from benchmark.findings import Finding
+    from benchmark.splits import Shelf
+    from scenes.render import RendererError
+    from scenes.render.proof import check_renderer
+
+    try:
+        return Finding("renderer", True, check_renderer(name, Shelf(scout_home()).blobs))
+    except RendererError as error:
+        return Finding("renderer", False, str(error))
 
 
 def _check_split(slug: str, renderer: str) -> list["Finding"]:

@@ -24,13 +24,14 @@ def render(split: str, task: str, poses: Path, out: Path, renderer: str) -> None
     from scenes.camera import Lens
     from scenes.files import write_atomically
     from scenes.poses import read_poses
-    from scenes.render import open_renderer
+    from scenes.render import open_renderer, require_look
     from scenes.render.pictures import to_png
 
     shelf = Shelf(scout_home())
     manifest = shelf.manifest(split)
     scene, views = TRACKS[manifest.track].scene_of(shelf.task(manifest, task)), read_poses(poses)
     drawer = open_renderer(renderer, shelf.blobs)
+    require_look(drawer, manifest.look)
     for name, pose in views.items():
         write_atomically(out / name, to_png(drawer.draw(scene, pose, Lens())))
         click.echo(out / name)

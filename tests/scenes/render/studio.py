@@ -4,16 +4,20 @@ from ctypes.util import find_library
 
 import numpy as np
 import pytest
+from msgspec import structs
 
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
 from scenes.geometry import Material, Mesh, Surface
 from scenes.lighting import Lighting, PointLight
+from scenes.official import open_dataset
 from scenes.render.cpu import renderer as cpu
 from scenes.render.gl.renderer import GlRenderer
+from scenes.rooms import generate_room
 from scenes.scene import store_scene
 from scenes.transforms import translation
 from tests.scenes.gltf_files import png
+from tests.shared_data import shared
 
 ORIGIN = Pose(0, 0, 0, 0, 0)
 SMALL = Lens(64, 64, horizontal_fov_rad=np.pi / 2)
@@ -63,3 +67,25 @@ def noisy_scenes(studio, count):
     lamp = Lighting(points=(PointLight((0, 0, 1), (2, 2, 2)),))
     textures = [png(np.random.default_rng(seed).integers(0, 256, (64, 64, 3))) for seed in range(count)]
     return [studio.store(wall(texture=t).moved(translation((1, 0, 0))), lighting=lamp) for t in textures]
+
+
+def real_rooms(source, blobs, *, count):
+    """Of "generated" or "sample". Each comes with its start, and three other ways to look from there."""
+    if source == "generated":
+        seeds = [bytes([index + 1] * 32) for index in range(count)]
+        rooms = [generate_room(seed=s, name=f"room_{i}", index=i, blobs=blobs) for i, s in enumerate(seeds)]
+    else:
+        dataset = open_dataset(shared("data/official-sample"))
+        rooms = [dataset.load_room(name, blobs) for name in dataset.names[:count]]
+    turns = [(0, -12), (90, -35), (180, 5), (270, -12)]
+    return [
+        (room, [structs.replace(room.start, yaw_deg=room.start.yaw_deg + y, pitch_deg=p) for y, p in turns])
+        for room in rooms
+    ]
+
+
+def differences(first, second, views):
+    """For each (scene, pose): the mean difference of colours, of 255, and the share of ids that differ."""
+    colors = [np.abs(first.draw(*v, Lens()).astype(int) - second.draw(*v, Lens())).mean() for v in views]
+    ids = [(first.object_ids(*v, Lens()) != second.object_ids(*v, Lens())).mean() for v in views]
+    return np.array(colors), np.array(ids)
