@@ -18,7 +18,7 @@ from leaderboard.models import Submission, User
 from leaderboard.models.submissions import OPEN
 from leaderboard.selectors.access import Viewer, own, owns, viewer_of, visible_to
 from leaderboard.selectors.submissions import bill_of
-from leaderboard.services import relaying, steering
+from leaderboard.services import publishing, relaying, steering
 from leaderboard.services.submitting import submit_endpoint
 from scenes.errors import InputError
 
@@ -88,7 +88,7 @@ class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
     @action(detail=True, methods=["post"])
     def publish(self, request: Request, pk: str) -> Response:
         """Put the run on the leaderboard, now or when it ends."""
-        steering.publish_run(submission_id=self._own().pk)
+        publishing.publish_run(submission_id=self._own().pk)
         return self._show(pk)
 
     @extend_schema(responses=TurnOutput(many=True))

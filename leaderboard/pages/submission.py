@@ -19,13 +19,13 @@ from leaderboard.pages.account import signed_in
 from leaderboard.pages.forms import ResumeForm
 from leaderboard.selectors import access, submissions
 from leaderboard.selectors.board import with_ranks
-from leaderboard.services import steering
+from leaderboard.services import publishing, steering
 from scenes.errors import InputError
 
 ACTS: dict[str, Callable[..., None]] = {
     "pause": steering.pause_run,
     "cancel": steering.cancel_run,
-    "publish": steering.publish_run,
+    "publish": publishing.publish_run,
 }
 
 

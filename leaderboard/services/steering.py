@@ -17,7 +17,6 @@ from leaderboard.models import RelayRequest, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.quota import check_quota, lock_account
-from leaderboard.services.standings import sync_standings
 from leaderboard.services.status import lock_submission, pause, set_status
 from leaderboard.services.submitting import check_cap, check_endpoint
 from scenes.errors import InputError
@@ -39,16 +38,6 @@ def cancel_run(*, submission_id: UUID) -> None:
         set_status(submission, Status.CANCELLED, Cause.OWNER, "Cancelled by its owner.")
     elif submission.status != Status.CANCELLED:
         raise ConflictError(f"This run is {submission.status}, so it cannot be cancelled.")
-
-
-@transaction.atomic
-def publish_run(*, submission_id: UUID) -> None:
-    submission = lock_submission(submission_id)
-    if submission.status in (Status.FAILED, Status.CANCELLED):
-        raise ConflictError(f"This run is {submission.status}, so it has no score to publish.")
-    submission.public = True
-    submission.save(update_fields=["public"])
-    sync_standings(submission)
 
 
 def resume_run(
