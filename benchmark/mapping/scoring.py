@@ -1,5 +1,3 @@
-from collections.abc import Callable
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -18,21 +16,29 @@ METRICS = (
 )
 # Farther than any two points of a world, so that no match crosses groups.
 OTHER_GROUP_M = 1e4
+# By scorer: whether a prediction gets the box of the id that was submitted, or of the target that it meets.
+KEEPS_OWN_BOX = {"official": True, "interchangeable": False}
 
 
-def _scorer(box_of_prediction: Callable[[Floats, list[int]], Floats]) -> Scorer[Room]:
+def pair_up(room: Room, predictions: Json, scorer: str) -> tuple[list[int], Floats, Floats]:
+    """The predicted ids' places in the room, then each one's IoU with, and distance from, every target."""
+    # Rows follow the room's order, so the order of submission cannot change a last digit.
+    named = [index for index, target in enumerate(room.targets) if target.id in predictions]
+    lows, highs = np.array([(t.low_m, t.high_m) for t in room.targets]).transpose(1, 0, 2)
+    groups = np.array([target.group for target in room.targets])
+    points = np.array([predictions[room.targets[index].id] for index in named]).reshape(-1, 3)
+    centers = to_world(room, points)[:, None]
+    same_group = groups[named, None] == groups
+    sizes = highs - lows
+    half_sizes = (sizes[named, None] if KEEPS_OWN_BOX[scorer] else sizes[None]) / 2
+    ious = _iou(centers - half_sizes, centers + half_sizes, lows, highs) * same_group
+    errors = np.where(same_group, np.linalg.norm(centers - (lows + highs) / 2, axis=2), OTHER_GROUP_M)
+    return named, ious, errors
+
+
+def _scorer(name: str) -> Scorer[Room]:
     def tally(room: Room, answer: Json | None) -> Tally:
-        predictions = answer["predictions"] if answer else {}
-        # Rows follow the room's order, so the order of submission cannot change a last digit.
-        named = [index for index, target in enumerate(room.targets) if target.id in predictions]
-        lows, highs = np.array([(t.low_m, t.high_m) for t in room.targets]).transpose(1, 0, 2)
-        groups = np.array([target.group for target in room.targets])
-        points = np.array([predictions[room.targets[index].id] for index in named]).reshape(-1, 3)
-        centers = to_world(room, points)[:, None]
-        same_group = groups[named, None] == groups
-        half_sizes = box_of_prediction(highs - lows, named) / 2
-        ious = _iou(centers - half_sizes, centers + half_sizes, lows, highs) * same_group
-        errors = np.where(same_group, np.linalg.norm(centers - (lows + highs) / 2, axis=2), OTHER_GROUP_M)
+        named, ious, errors = pair_up(room, answer["predictions"] if answer else {}, name)
         sums = {
             "targets": len(room.targets),
             "submitted": len(named),
@@ -52,14 +58,15 @@ def _iou(lows: Floats, highs: Floats, true_lows: Floats, true_highs: Floats) -> 
     return ious
 
 
-def _best_total(gains: Floats | NDArray[np.bool_]) -> float:
+def best_pairs(gains: Floats | NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
     """Pairs across groups gain nothing, so one assignment over the room equals one for each group."""
     from scipy.optimize import linear_sum_assignment  # slow to load, and most processes never score
 
-    return float(gains[linear_sum_assignment(gains, maximize=True)].sum())
+    return linear_sum_assignment(gains, maximize=True)
 
 
-SCORERS = {
-    "official": _scorer(lambda sizes, named: sizes[named, None]),  # the box of the id that was submitted
-    "interchangeable": _scorer(lambda sizes, named: sizes[None]),  # the box of the target that it meets
-}
+def _best_total(gains: Floats | NDArray[np.bool_]) -> float:
+    return float(gains[best_pairs(gains)].sum())
+
+
+SCORERS = {name: _scorer(name) for name in KEEPS_OWN_BOX}

@@ -1,0 +1,64 @@
+"""A room as an answer has it: each object moved to its prediction, and those without one left out."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from weakref import WeakValueDictionary
+
+import msgspec
+import numpy as np
+from msgspec.structs import replace
+from numpy.typing import NDArray
+
+from benchmark.mapping.matching import Match
+from benchmark.mapping.survey import LENS
+from scenes.blobs import Blobs, Digest, digest_of
+from scenes.camera import Floats, Lens, Pose
+from scenes.render import open_renderer
+from scenes.room import Room
+from scenes.scene import Part, load_scene
+
+VIEWS = {"left": 55.0, "start": 0.0, "right": -55.0}  # degrees of yaw from the start
+
+
+def view_pose(room: Room, view: str) -> Pose:
+    return replace(room.start, yaw_deg=room.start.yaw_deg + VIEWS[view])
+
+
+@dataclass(frozen=True)
+class _Sketch:
+    scene: bytes
+
+
+class _Sketchbook(Blobs):
+    """Reads a store, and also the scenes that are being drawn, which are never written to it."""
+
+    def __init__(self, stored: Blobs) -> None:
+        self._stored = stored
+        self.sketches: WeakValueDictionary[object, _Sketch] = WeakValueDictionary()
+
+    def get(self, digest: Digest) -> bytes:
+        return sketch.scene if (sketch := self.sketches.get(digest)) else self._stored.get(digest)
+
+
+class Reconstructor:
+    """Draws in the default look, from any number of threads. `renderer` also draws stored scenes."""
+
+    def __init__(self, blobs: Blobs) -> None:
+        self._blobs = _Sketchbook(blobs)
+        self.renderer = open_renderer("cpu", self._blobs)
+
+    def draw(self, room: Room, matches: Sequence[Match], pose: Pose, lens: Lens = LENS) -> NDArray[np.uint8]:
+        shifts = {0: np.zeros(3)} | {m.box + 1: m.center_m - room.targets[m.box].center_m for m in matches}
+        scene = load_scene(self._blobs, room.scene)
+        parts = tuple(
+            _moved(part, shifts[part.object_id]) for part in scene.parts if part.object_id in shifts
+        )
+        data = msgspec.msgpack.encode(replace(scene, parts=parts))
+        sketch = self._blobs.sketches.setdefault(digest_of(data), _Sketch(data))
+        return self.renderer.draw(digest_of(sketch.scene), pose, lens)
+
+
+def _moved(part: Part, shift_m: Floats) -> Part:
+    transform = np.array(part.transform).reshape(3, 4)
+    transform[:, 3] += shift_m
+    return replace(part, transform=tuple(transform.ravel().tolist()))
