@@ -6,7 +6,12 @@ from scenes.render import open_renderer
 from tests.support.endpoint import MockEndpoint
 from tests.support.rooms import add_box_split
 
-pytest_plugins = ["tests.support.site", "tests.support.service", "tests.support.browser"]
+pytest_plugins = [
+    "tests.support.site",
+    "tests.support.service",
+    "tests.support.browser",
+    "tests.support.staff",
+]
 
 hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None

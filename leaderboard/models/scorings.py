@@ -1,7 +1,6 @@
 from django.db import models
 
-from leaderboard.models.splits import Split
-from leaderboard.models.submissions import Submission
+from leaderboard.models.splits import Split, Task
 
 
 class Scoring(models.Model):
@@ -10,37 +9,12 @@ class Scoring(models.Model):
     split = models.ForeignKey(Split, models.CASCADE, related_name="scorings")
     scorer = models.CharField(max_length=30)
     version = models.PositiveIntegerField()
+    excluded = models.JSONField(default=list)  # names of tasks that count for nobody; as secret as the tasks
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
         return f"{self.scorer} v{self.version}"
 
-
-class Standing(models.Model):
-    """A leaderboard row. Its rank is derived on read, so publishing a run touches no other row."""
-
-    scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="standings", db_index=False)
-    submission = models.ForeignKey(Submission, models.CASCADE, related_name="standings")
-    # Copied from the submission, so that one index serves the board.
-    public = models.BooleanField()
-    ranked = models.BooleanField()
-    submitted_at = models.DateTimeField()
-
-    sort_key = models.FloatField()  # the unrounded headline, signed so that the best is lowest
-    cost_per_task_usd = models.FloatField(null=True)
-    scores = models.JSONField()
-    tallies = models.JSONField()  # by task name
-
-    class Meta:
-        ordering = ("sort_key", "submitted_at", "id")
-        constraints = (models.UniqueConstraint(fields=["scoring", "submission"], name="one_standing_each"),)
-        indexes = (
-            models.Index(
-                fields=["scoring", "sort_key", "submitted_at", "id", "ranked", "public"],
-                condition=models.Q(public=True),
-                name="board_order",
-            ),
-        )
-
-    def __str__(self) -> str:
-        return str(self.submission)
+    def tasks(self) -> models.QuerySet[Task]:
+        """Those that count."""
+        return Task.objects.filter(split=self.split_id).exclude(name__in=self.excluded)

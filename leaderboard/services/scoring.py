@@ -53,4 +53,4 @@ def _tallies(submission: Submission, scoring: Scoring) -> dict[str, Tally]:
     track = submission.split.track
     tally = track.scorers[scoring.scorer].tally
     answers = dict(submission.episodes.values_list("task", "answer"))
-    return {task.name: tally(task.load(track), answers.get(task.pk)) for task in submission.split.tasks.all()}
+    return {task.name: tally(task.load(track), answers.get(task.pk)) for task in scoring.tasks()}
