@@ -88,6 +88,7 @@ class Track(Protocol[TaskT]):
     scorers: Mapping[str, Scorer[TaskT]]
     default_scorer: str
     baselines: Mapping[str, Baseline[TaskT]]
+    control_count: int  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
     scores_file_stem: str  # of the JSON and CSV files at the top of a run folder
 
     def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[TaskT]: ...

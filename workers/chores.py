@@ -3,6 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
+from leaderboard.services import controls
+
 
 @dataclass(frozen=True)
 class Chore:
@@ -12,4 +14,6 @@ class Chore:
     give_up: Callable[[str], None] = lambda subject: None
 
 
-CHORES: Mapping[str, Chore] = {}
+CHORES: Mapping[str, Chore] = {
+    controls.CHECK_CONTROLS: Chore(controls.check_controls),
+}

@@ -10,14 +10,16 @@ from benchmark.brake import Brake
 from benchmark.clients.model import PATIENT, EndpointModel, Patience
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport, Transport
-from benchmark.dialogue import Briefing, Json
+from benchmark.dialogue import Briefing, Ending, Json
 from benchmark.episode import Model, Outcome, play
 from benchmark.faults import NeedsOwnerError, StoppedError
 from leaderboard.models.submissions import Origin
 from leaderboard.services import endings, pacing, scoring
+from leaderboard.services.controls import generate_controls
 from leaderboard.services.leases import Lease
 from leaderboard.services.submitting import address_guard
 from leaderboard.storage import shelf
+from scenes.blobs import Digest
 from scenes.render import Renderer
 from workers.database import Database
 from workers.relay_transport import RelayTransport
@@ -38,7 +40,8 @@ class Player:
     def run(self) -> None:
         database, lease = self._database, self._lease
         try:
-            database(endings.end_episode, lease, self._play())
+            outcome = self._play()
+            database(endings.end_episode, lease, outcome, controls=self._controls(outcome))
         except StoppedError:
             database(endings.hand_back, lease)
         except NeedsOwnerError as fault:
@@ -70,6 +73,15 @@ class Player:
             finally:
                 self._answer_so_far = environment.answer()
 
+    def _controls(self, outcome: Outcome) -> list[Digest]:
+        """Made before any task is sent, so that no pause gives one away."""
+        controls = []
+        if self._lease.episode.is_preflight and outcome.ending is Ending.FINISHED:
+            for digest in generate_controls(self._lease.submission):
+                self._brake.check()
+                controls.append(digest)
+        return controls
+
     def _endpoint_model(self, briefing: Briefing, stack: ExitStack) -> EndpointModel:
         submission, episode = self._lease.submission, self._lease.episode
         endpoint, deadline_s = submission.endpoint(with_secrets=True), settings.SCOUT_REQUEST_DEADLINE_S
@@ -93,6 +105,7 @@ class Player:
             patience=PREFLIGHT_PATIENCE if episode.is_preflight else PATIENT,
             adjustments=submission.adjustments,
             before_retry=self._ease_off,
+            quote_errors=episode.is_preflight or not submission.split.hidden,
         )
 
     def _ease_off(self) -> None:

@@ -61,9 +61,12 @@ class Refusal:
     advice: str = ""
     retry_after_s: float | None = None
 
-    def explain(self, url: str) -> str:
+    def explain(self, url: str, *, quote: bool = True) -> str:
         outcome = f"answered HTTP {self.status}" if self.status else "failed"
-        return f"POST {url} {outcome}: {self.said.rstrip('.') or 'no message'}. {self.advice}".strip()
+        said = self.said.rstrip(".") or "no message"
+        if self.status and not quote:
+            said = "its message is not kept, since it could quote a hidden task"
+        return f"POST {url} {outcome}: {said}. {self.advice}".strip()
 
 
 def embedded_error(body: Json) -> Any:

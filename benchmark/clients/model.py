@@ -49,7 +49,9 @@ class EndpointModel:
         patience: Patience = PATIENT,
         adjustments: Collection[str] = (),
         before_retry: Callable[[], None] = lambda: None,
+        quote_errors: bool = True,
     ) -> None:
+        self._quote_errors = quote_errors
         self._endpoint, self._briefing, self._transport = endpoint, briefing, transport
         self._brake, self._prices, self._patience = brake, prices, patience
         self._adjustments, self._before_retry = set(adjustments), before_retry
@@ -82,7 +84,7 @@ class EndpointModel:
             if receipt := receipt_of(answer, self._endpoint, self._prices, self._adjustments):
                 return receipt
             refusal, url = diagnose(answer), without_secrets(self._format.url(stream=stream))
-            reason = refusal.explain(url)
+            reason = refusal.explain(url, quote=self._quote_errors)
             if refusal.ending and turn == 0:  # All episodes open alike, so the rest would end the same way.
                 raise NeedsOwnerError(reason)
             if refusal.ending:

@@ -38,6 +38,7 @@ class MappingTrack:
     scorers: Mapping[str, Scorer[Room]] = SCORERS
     default_scorer = "official"
     baselines: Mapping[str, Baseline[Room]] = BASELINES
+    control_count = 8
     scores_file_stem = "eight_metrics"
 
     def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[Room]:

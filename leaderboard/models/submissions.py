@@ -126,6 +126,7 @@ class Submission(models.Model):
     relay_id = models.UUIDField(null=True)
     relay_seen_at = models.DateTimeField(null=True)
 
+    reference = models.BooleanField(default=False)  # run by the host, outside all quotas
     uses_quota = models.BooleanField(default=True)
     idempotency_key = models.CharField(max_length=255, blank=True)
     request_fingerprint = models.CharField(max_length=64, blank=True)

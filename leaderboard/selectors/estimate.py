@@ -1,8 +1,10 @@
 from dataclasses import dataclass
 
 from benchmark.clients.endpoint import Endpoint
+from benchmark.clients.providers import provider_name
 from benchmark.prices import Prices, episode_cost_range_usd
 from leaderboard.models import Split
+from leaderboard.selectors.controls import control_count
 
 
 @dataclass(frozen=True, slots=True)
@@ -16,7 +18,7 @@ class Estimate:
 def estimate(
     split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
 ) -> Estimate:
-    track, tasks = split.track, split.task_count
+    track, tasks = split.track, split.task_count + control_count(split, provider=provider_name(endpoint.host))
     turns = track.typical_usage(track.budgets.changed(max_pictures=max_pictures))
     costs = episode_cost_range_usd(turns, endpoint, prices)
     return Estimate(

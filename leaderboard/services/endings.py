@@ -1,5 +1,6 @@
 """The ways in which a worker lets go of an episode. Each does nothing if the lease was lost."""
 
+from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -12,8 +13,11 @@ from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.leases import Lease, release
 from leaderboard.services.notices import notify
+from leaderboard.services.quota import lock_account
+from leaderboard.services.starting import start_run
 from leaderboard.services.status import fail_by_our_fault, lock_submission, pause, set_status
 from leaderboard.services.turns import save_results
+from scenes.blobs import Digest
 
 MAX_FAULTS = 8
 MIN_TOKENS_PER_PICTURE = 24  # with its name; the thriftiest models take about this
@@ -24,7 +28,10 @@ NO_TOOL_CALL = (
 
 
 @transaction.atomic
-def end_episode(lease: Lease, outcome: Outcome) -> None:
+def end_episode(lease: Lease, outcome: Outcome, *, controls: Sequence[Digest] = ()) -> None:
+    """`controls` are the tasks to add to a run whose preflight this is."""
+    if lease.episode.is_preflight and lease.submission.owner:
+        lock_account(lease.submission.owner)
     submission = lock_submission(lease.submission.pk)
     if not release(
         lease.held(), State.DONE, ending=outcome.ending, reason=outcome.reason, answer=outcome.answer
@@ -33,7 +40,7 @@ def end_episode(lease: Lease, outcome: Outcome) -> None:
     save_results(lease, turn=outcome.turns - 1, results=outcome.last_results)
     if lease.episode.is_preflight:
         if outcome.ending is Ending.FINISHED:
-            submission.episodes.filter(state=State.HELD).update(state=State.QUEUED)
+            start_run(submission, controls=controls)
             _warn_of_dropped_pictures(submission, lease.episode)
         else:
             _fail_preflight(submission, outcome.reason or NO_TOOL_CALL)

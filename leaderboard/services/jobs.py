@@ -10,7 +10,7 @@ from django.db.models.functions import Now
 
 from leaderboard import wakeups
 from leaderboard.models import Job
-from leaderboard.services.leases import lease_end
+from leaderboard.services.clock import lease_end
 
 AWAITED, WHEN_IDLE = 0, 1  # priorities
 MAX_TRIES = 5

@@ -3,18 +3,15 @@
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
-from datetime import timedelta
 from uuid import UUID, uuid4
 
-from django.conf import settings
 from django.db import transaction
 from django.db.models import Count, Exists, OuterRef, QuerySet
-from django.db.models.expressions import Combinable
-from django.db.models.functions import Now
 
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, Status
+from leaderboard.services.clock import lease_end
 from leaderboard.services.status import lock_submission, set_status
 from scenes.render import DEFAULT_LOOK
 
@@ -93,8 +90,3 @@ def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
 
 def release(held: QuerySet[Episode], state: State = State.QUEUED, **changes: object) -> bool:
     return bool(held.update(state=state, lease_token=None, lease_expires_at=None, **changes))
-
-
-def lease_end() -> Combinable:
-    # The database's clock, because workers' clocks may disagree.
-    return Now() + timedelta(seconds=settings.SCOUT_LEASE_S)

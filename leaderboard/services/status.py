@@ -7,6 +7,8 @@ from django.utils import timezone
 from leaderboard import wakeups
 from leaderboard.models import RelayRequest, Submission
 from leaderboard.models.submissions import Cause, Status
+from leaderboard.services.controls import CHECK_CONTROLS
+from leaderboard.services.jobs import request_job
 from leaderboard.services.notices import notify
 
 
@@ -28,6 +30,8 @@ def set_status(submission: Submission, status: Status, cause: Cause | None = Non
         if status == Status.FAILED or (status == Status.CANCELLED and not shown_a_task.exists()):
             submission.uses_quota = False
     submission.save()
+    if status == Status.DONE and submission.episodes.filter(control=True).exists():
+        request_job(CHECK_CONTROLS, submission.pk)
     if status == Status.QUEUED:
         wakeups.wake_on_commit(wakeups.PLAY)
     elif not submission.is_active and cause != Cause.OWNER:

@@ -58,7 +58,7 @@ def resume_run(
         if submission.owner:
             lock_account(submission.owner)
         submission = _resumable(lock_submission(submission_id))
-        if submission.owner and not submission.uses_quota:
+        if submission.owner and not (submission.uses_quota or submission.reference):
             check_quota(user=submission.owner, split=submission.split, at=submission.created_at)
             submission.uses_quota = True
         if max_cost_usd is not ...:

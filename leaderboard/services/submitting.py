@@ -1,5 +1,6 @@
 """Making submissions."""
 
+from collections.abc import Sequence
 from dataclasses import asdict, dataclass
 
 import msgspec
@@ -16,7 +17,7 @@ from leaderboard import vault, wakeups
 from leaderboard.errors import ConflictError
 from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
-from leaderboard.models.submissions import DEFAULT_CONCURRENCY, Origin, PriceSource
+from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
 from leaderboard.services.quota import check_open, check_quota, lock_account
 from scenes.errors import InputError
 
@@ -73,10 +74,28 @@ def submit_endpoint(
             return earlier
         check_quota(user=owner, split=split, at=submission.created_at)
         submission.team_id = owner.team_id
-        submission.save(force_insert=True)
-        Episode.objects.create(submission=submission, task=None, state=State.QUEUED)
-        _add_episodes(submission, State.HELD)
+        _queue(submission)
     return submission
+
+
+def submit_reference(*, owner: User, splits: Sequence[Split], request: RunRequest) -> list[Submission]:
+    """The host's own runs of one model, all or none. One that is under way is not started again."""
+    checked = [_checked_submission(owner, split, request) for split in splits]
+    runs = []
+    with transaction.atomic():
+        lock_account(owner)
+        for submission in checked:
+            same = {"split": submission.split, "name": submission.name, "model": submission.model}
+            if not (run := Submission.objects.filter(reference=True, status__in=OPEN, **same).first()):
+                run, submission.reference, submission.uses_quota = submission, True, False
+                _queue(run)
+            runs.append(run)
+    return runs
+
+
+def submit_baselines(split: Split) -> None:
+    for name in split.track.baselines:
+        submit_baseline(split=split, name=name)
 
 
 @transaction.atomic
@@ -140,6 +159,12 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         relay=request.relay,
         relay_seen_at=timezone.now() if request.relay else None,
     )
+
+
+def _queue(submission: Submission) -> None:
+    submission.save(force_insert=True)
+    Episode.objects.create(submission=submission, task=None, state=State.QUEUED)
+    _add_episodes(submission, State.HELD)
 
 
 def _add_episodes(submission: Submission, state: State) -> None:

@@ -1,0 +1,48 @@
+"""Whoever controls an endpoint can keep hidden tasks and solve them offline. Fresh ones give that away."""
+
+import secrets
+from collections.abc import Iterator
+from statistics import fmean
+
+import msgspec
+from django.db.models import QuerySet
+
+from benchmark.controls import FLAG_ABOVE, excess
+from benchmark.splits import task_seeds
+from leaderboard.models import Episode, Submission
+from leaderboard.selectors.controls import control_count
+from leaderboard.storage import shelf
+from scenes.blobs import Digest
+
+CHECK_CONTROLS = "check_controls"
+
+
+def generate_controls(submission: Submission) -> Iterator[Digest]:
+    """Stores each task as it goes, and touches no table. Their seed is never kept."""
+    split, blobs = submission.split, shelf().blobs
+    count = control_count(split, provider=submission.provider)
+    if count and (recipe := shelf().manifest(split.slug).recipe):
+        source = split.track.generate_tasks(task_seeds(secrets.token_bytes(32), count), blobs, recipe.options)
+        for name in source.names:
+            yield blobs.put(msgspec.json.encode(source.load(name)))
+
+
+def check_controls(submission_id: str) -> None:
+    submission = Submission.objects.select_related("split__current_scoring").get(pk=submission_id)
+    track, scoring = submission.split.track, submission.split.current_scoring
+    assert scoring
+    metric, tally = track.headline, track.scorers[scoring.scorer].tally
+
+    def scores(episodes: QuerySet[Episode]) -> list[float]:
+        tallies = (tally(e.task.load(track), e.answer) for e in episodes.select_related("task") if e.task)
+        return [metric.pooled([one], "macro") or 0.0 for one in tallies]
+
+    hidden, control = scores(submission.episodes.scored()), scores(submission.episodes.filter(control=True))
+    errors = excess(hidden, control) * (1 if metric.higher_is_better else -1)
+    if errors > FLAG_ABOVE:
+        flag = (
+            f"{metric.label} is {metric.display(fmean(hidden))} on the split but "
+            f"{metric.display(fmean(control))} on {len(control)} control tasks, {errors:.1f} standard errors "
+            "apart. The endpoint may have seen the split before."
+        )
+        Submission.objects.filter(pk=submission_id).update(flag=flag)
