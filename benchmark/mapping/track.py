@@ -47,11 +47,14 @@ class MappingTrack:
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Room]:
         from scenes.rooms import GENERATOR_VERSION, generate_room  # slow to load, and seldom needed
+        from scenes.rooms.stocked import catalogue_for
 
+        catalogue, options = catalogue_for(options)
         indices = {f"room_{index:03d}": index for index in range(len(seeds))}
 
         def generate(name: str) -> Room:
-            return generate_room(seed=seeds[indices[name]], name=name, index=indices[name], blobs=blobs)
+            index = indices[name]
+            return generate_room(seed=seeds[index], name=name, index=index, blobs=blobs, catalogue=catalogue)
 
         recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
         return TaskSource(list(indices), generate, scorer="interchangeable", recipe=recipe)

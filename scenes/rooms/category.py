@@ -49,10 +49,12 @@ Design: TypeAlias = Callable[[Parts, Dice], None]
 class Category:
     name: str
     spot: Spot
-    design: Design
+    design: Design | None  # None where only furniture libraries have its models
     spread: float  # objects are scaled by up to this share either way, so size does not give distance away
 
     def build(self, dice: Dice) -> Model:
+        if self.design is None:
+            raise LookupError(f"Only a stocked catalogue can build a {self.name}.")
         parts = Parts()
         self.design(parts, dice)
         return parts.model(scale=1 + dice.within(self.spread))

@@ -2,6 +2,7 @@
 
 import math
 from collections import defaultdict
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from enum import Flag, auto
 from functools import lru_cache
@@ -59,6 +60,31 @@ class Model:
     surfaces: tuple[Surface, ...]  # one for each material
     ledges: tuple[Ledge, ...]
     part_boxes_m: Floats  # (parts, 2, 3): lowest and highest corners
+
+    @staticmethod
+    def centered(surfaces: Sequence[Surface], ledges: Sequence[Ledge], part_boxes_m: Floats) -> "Model":
+        """From parts that lie anywhere."""
+        low_m, high_m = part_boxes_m[:, 0].min(axis=0), part_boxes_m[:, 1].max(axis=0)
+        offset_m = -(low_m + (high_m - low_m) * (0.5, 0.5, 0))
+        return Model(
+            _vector(high_m - low_m),
+            tuple(replace(s, mesh=shapes.transformed(s.mesh, np.eye(3), offset_m)) for s in surfaces),
+            tuple(replace(ledge, center_m=_vector(offset_m + ledge.center_m)) for ledge in ledges),
+            part_boxes_m + offset_m,
+        )
+
+    def scaled(self, scale: float) -> "Model":
+        """The meshes stay as they are, so every size of a library's model is stored as one shape."""
+
+        def grown(values: Vector) -> Vector:
+            return _vector(np.array(values) * scale)
+
+        return Model(
+            grown(self.size_m),
+            tuple(surface.moved(np.diag([scale, scale, scale, 1])) for surface in self.surfaces),
+            tuple(Ledge(ledge.use, grown(ledge.size_m), grown(ledge.center_m)) for ledge in self.ledges),
+            self.part_boxes_m * scale,
+        )
 
 
 @lru_cache(maxsize=64)
@@ -175,22 +201,5 @@ class Parts:
 
     def model(self, scale: float) -> Model:
         points = [mesh.positions for meshes in self._meshes.values() for mesh in meshes]
-        boxes = np.array([(part.min(axis=0), part.max(axis=0)) for part in points], dtype=np.float64) * scale
-        low, high = boxes[:, 0].min(axis=0), boxes[:, 1].max(axis=0)
-        offset = -(low + (high - low) * (0.5, 0.5, 0))
-        return Model(
-            size_m=_vector(high - low),
-            surfaces=tuple(
-                replace(surface, mesh=shapes.transformed(surface.mesh, np.eye(3) * scale, offset))
-                for surface in self.surfaces()
-            ),
-            ledges=tuple(
-                Ledge(
-                    ledge.use,
-                    _vector(np.array(ledge.size_m) * scale),
-                    _vector(np.array(ledge.center_m) * scale + offset),
-                )
-                for ledge in self._ledges
-            ),
-            part_boxes_m=boxes + offset,
-        )
+        boxes_m = np.array([(part.min(axis=0), part.max(axis=0)) for part in points], dtype=np.float64)
+        return Model.centered(self.surfaces(), self._ledges, boxes_m).scaled(scale)

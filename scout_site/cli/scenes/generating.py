@@ -12,11 +12,13 @@ from scout_site.cli.scenes.adding import add_split, split_option, track_option
 @track_option
 @click.option("--seed", help="Any text. The same seed gives the same tasks. Without it, a random one.")
 @click.option("--hidden", is_flag=True, help="Show nobody but staff its tasks or per-task scores.")
-def generate(slug: str, count: int, track: str, seed: str | None, hidden: bool) -> None:
+@click.option("--furniture", is_flag=True, help="Add the installed Sweet Home 3D furniture libraries.")
+def generate(slug: str, count: int, track: str, seed: str | None, hidden: bool, furniture: bool) -> None:
     """Make a split of generated tasks."""
     from benchmark.splits import seed_of, task_seeds
 
     if hidden and seed is not None and len(seed) < 32:
         raise InputError("A hidden split's seed must be too long to guess: 32 characters or more, or none.")
     seeds = task_seeds(secrets.token_bytes(32) if seed is None else seed_of(seed), count)
-    add_split(slug, track, lambda chosen, blobs: chosen.generate_tasks(seeds, blobs, {}), hidden=hidden)
+    options = {"furniture": True} if furniture else {}
+    add_split(slug, track, lambda chosen, blobs: chosen.generate_tasks(seeds, blobs, options), hidden=hidden)
