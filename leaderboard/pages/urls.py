@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from leaderboard.pages import account, board, submission, submit
+from leaderboard.pages import account, board, credits, submission, submit
 
 urlpatterns = [
     path("", board.home, name="home"),
@@ -14,6 +14,7 @@ urlpatterns = [
         path(f"submissions/<uuid:pk>/{name}/", submission.steer, {"act": act}, name=name)
         for name, act in submission.ACTS.items()
     ),
+    path("credits/", credits.show, name="credits"),
     path("account/", account.show, name="account"),
     path("account/tokens/<int:token_id>/revoke/", account.revoke, name="revoke"),
     path("accounts/signup/", account.sign_up, name="signup"),
