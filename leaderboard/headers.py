@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 # Plotly styles its figures inline.
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-    "base-uri 'none'; form-action 'self'"
+    "base-uri 'none'; form-action 'self'; object-src 'none'; frame-ancestors 'none'"
 )
 
 View = Callable[[HttpRequest], HttpResponse]

@@ -1,7 +1,6 @@
 """All settings come from the environment; docs/hosting.md lists them. The defaults need no other service."""
 
 import re
-from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -127,10 +126,8 @@ TEMPLATES = [
     }
 ]
 
-plotly = find_spec("plotly")
-assert plotly is not None
 STATIC_URL = "/static/"
-STATICFILES_DIRS = [ROOT / "static", ("plotly", Path(str(plotly.origin)).with_name("package_data"))]
+STATICFILES_DIRS = [ROOT / "static"]
 WHITENOISE_USE_FINDERS = True  # so there is no build step
 
 AUTH_USER_MODEL = "leaderboard.User"

@@ -3,7 +3,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 
 from benchmark.dialogue import Json
-from leaderboard.figures import headline_bars
 from leaderboard.models import Split, User
 from leaderboard.selectors import board
 
@@ -31,6 +30,5 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "rows": list(map(with_cells, rows)),
         "unpublished": list(map(with_cells, own)),
         "baselines_to_come": board.baselines_to_come(split),
-        "figure": headline_bars(split.track.headline, rows) if rows and page.number == 1 else None,
     }
     return render(request, "board.html", context)

@@ -1,10 +1,12 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from leaderboard.pages import account, board, credits, submission, submit
+from leaderboard.pages import account, board, credits, plotly, submission, submit
 
 urlpatterns = [
     path("", board.home, name="home"),
+    path(plotly.ROUTE, plotly.script, name="plotly"),
+    path("leaderboard/", board.home, name="leaderboard"),
     path("splits/<slug:slug>/", board.show, name="board"),
     path("submit/", submit.submit, name="submit"),
     path("submissions/<uuid:pk>/", submission.show, name="submission"),

@@ -28,7 +28,6 @@ def expect_row(page, scores):
         "1",
         *(f"{value:.2%}" for value in scores.values()),
     ]
-    expect(page.locator("#figure .ytick")).to_contain_text([NAME[:20]])
 
 
 def test_the_form_scores_the_real_apartments(page, service, endpoint):

@@ -1,0 +1,47 @@
+"""One colour per model, on every page."""
+
+import re
+from collections import Counter
+from collections.abc import Iterable
+from dataclasses import dataclass
+from hashlib import sha256
+
+# Petroff's ten colours (arXiv:2107.02270), which stay apart under each common colour blindness.
+PALETTE = (
+    *("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6"),
+    *("#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd"),
+)
+NEUTRAL = "#8793a0"  # for guides and fronts, on light and on dark
+DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
+SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down")
+PATTERNS = ("", "/", ".", "x", "\\", "-")
+
+
+@dataclass(frozen=True, slots=True)
+class Style:
+    colour: str
+    dash: str  # for `line.dash`
+    symbol: str  # for `marker.symbol`
+    pattern: str  # for a bar's `marker.pattern.shape`
+
+
+def colour_of(model: str) -> str:
+    """`anthropic/claude-opus-5-5` and `Claude Opus 5.5` are one model."""
+    name = re.sub(r"[\W_]", "", model.rpartition("/")[2].casefold())
+    return PALETTE[int.from_bytes(sha256(name.encode()).digest()) % len(PALETTE)]
+
+
+def styles_of(models: Iterable[str]) -> list[Style]:
+    """One for each series of a figure. Series that share a colour differ in dash, symbol and pattern."""
+    uses: Counter[str] = Counter()
+    styles = []
+    for colour in map(colour_of, models):
+        turn = uses[colour] % len(DASHES)
+        styles.append(Style(colour, DASHES[turn], SYMBOLS[turn], PATTERNS[turn]))
+        uses[colour] += 1
+    return styles
+
+
+def translucent(colour: str, opacity: float) -> str:
+    red, green, blue = bytes.fromhex(colour[1:])
+    return f"rgba({red},{green},{blue},{opacity})"
