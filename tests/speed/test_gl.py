@@ -11,7 +11,7 @@ from scenes.camera import Lens
 from scenes.render import open_renderer
 from tests.scenes.render.studio import differences, need_gl, real_rooms
 
-PASSES = 10
+PASSES = 20
 THREADS = 128
 
 
@@ -26,13 +26,15 @@ def frame_times_ms(renderer, views):
 
 
 def crowded_frames_per_s(renderer, views):
-    alone = [renderer.draw(*view, Lens()) for view in views]
+    alone = [renderer.draw(*view, Lens()).tobytes() for view in views]
+
+    def same_as_alone(view, expected):
+        return renderer.draw(*view, Lens()).tobytes() == expected
+
     with ThreadPoolExecutor(THREADS) as pool:
         start_s = time.perf_counter()
-        frames = list(pool.map(lambda view: renderer.draw(*view, Lens()), views * PASSES))
-        elapsed_s = time.perf_counter() - start_s
-    assert all(map(np.array_equal, frames, alone * PASSES))
-    return len(frames) / elapsed_s
+        assert all(pool.map(same_as_alone, views * PASSES, alone * PASSES))
+        return len(views) * PASSES / (time.perf_counter() - start_s)
 
 
 @pytest.mark.speed

@@ -1,7 +1,8 @@
 """Callers' threads decode, cull and pack. The one thread that owns the context only uploads and draws."""
 
 import threading
-from contextlib import closing
+from collections.abc import Iterator
+from contextlib import closing, contextmanager
 from dataclasses import dataclass
 from functools import partial
 from itertools import accumulate
@@ -52,20 +53,31 @@ class GlRenderer:
         self._shape, self._texture = partial(_load_shape, owner), partial(_load_texture, owner)
         # A waiting frame keeps its assets alive past the cap, so only a few may wait.
         self._turns = threading.Semaphore(usable_cores() + 1)
+        self._idle_buffers: list[NDArray[np.uint8]] = [np.empty(0, np.uint8)] * (usable_cores() + 1)
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
-        rgba = self._render(scene, pose, lens, wants_ids=False)
-        return np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.uint8)
+        with self._rendered(scene, pose, lens, wants_ids=False) as rgba:
+            return np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.uint8)
 
     def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
-        return self._render(scene, pose, lens, wants_ids=True).view("<i4")[..., 0]
+        with self._rendered(scene, pose, lens, wants_ids=True) as rgba:
+            return rgba.view("<i4")[..., 0].astype(np.int32)
 
-    def _render(self, scene: Digest, pose: Pose, lens: Lens, *, wants_ids: bool) -> NDArray[np.uint8]:
+    @contextmanager
+    def _rendered(
+        self, scene: Digest, pose: Pose, lens: Lens, *, wants_ids: bool
+    ) -> Iterator[NDArray[np.uint8]]:
+        """In a buffer that is reused, because reading back into fresh pages takes longer than drawing."""
         with self._turns:
             frame = self._frame(self._load(GlLayout, scene), pose, lens, wants_ids=wants_ids)
-            rgba = np.empty((lens.height, lens.width, 4), np.uint8)
-            self._owner.call(lambda device: device.render(frame, rgba))
-            return rgba
+            buffer, size = self._idle_buffers.pop(), lens.height * lens.width * 4
+            try:
+                buffer = buffer if len(buffer) >= size else np.zeros(size, np.uint8)
+                rgba = buffer[:size].reshape(lens.height, lens.width, 4)
+                self._owner.call(lambda device: device.render(frame, rgba))
+                yield rgba
+            finally:
+                self._idle_buffers.append(buffer)
 
     def _frame(self, layout: GlLayout, pose: Pose, lens: Lens, *, wants_ids: bool) -> Frame:
         places = layout.places_in_view(pose, lens)

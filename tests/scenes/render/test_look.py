@@ -44,7 +44,8 @@ def test_triangles_all_round_the_camera_show_where_rays_hit_them(studio, seed, s
     surfaces = [Surface(mesh_of(corners, [[0, 1, 2]]), Material()) for corners in triangles]
     ids = studio.ids(*surfaces, pose=pose, lens=lens)
     assert ids.any()
-    assert (ids != cast_rays(triangles, pose, lens)).mean() < 0.001
+    # A GPU moves corners by up to 1/512 of a pixel, which can tip one that lies on an edge.
+    assert (ids != cast_rays(triangles, pose, lens)).sum() <= max(1, ids.size / 1000)
     assert np.array_equal(studio.draw(*surfaces, pose=pose, lens=lens).any(axis=2), ids > 0)
 
 
