@@ -12,13 +12,13 @@ from scenes.errors import InputError
 from scenes.files import read_bytes
 from scenes.geometry import Surface
 from scenes.gltf import load_gltf
-from scenes.paths import follow
+from scenes.paths import Folder
 from scenes.transforms import axis_turn, scaling, translation
 
 
-def load_urdf(path: Path, *, root: Path | None = None) -> list[Surface]:
-    """In the root link's axes. Its meshes must be glTF files under `root`, or its folder."""
-    root = root or path.parent
+def load_urdf(path: Path, *, folder: Folder | None = None) -> list[Surface]:
+    """In the root link's axes. Its meshes must be glTF files in `folder`, or its own."""
+    folder = folder or Folder(path.parent)
     try:
         robot = ElementTree.fromstring(read_bytes(path))
         links = {_required(link, ".", "name"): link for link in robot.findall("link")}
@@ -30,12 +30,12 @@ def load_urdf(path: Path, *, root: Path | None = None) -> list[Surface]:
         ]
         if not visuals:
             raise ValueError("it has no <visual>")
-        return [s.moved(transform) for visual, transform in visuals for s in _surfaces(visual, path, root)]
+        return [s.moved(transform) for visual, transform in visuals for s in _surfaces(visual, path, folder)]
     except (ElementTree.ParseError, LookupError, ValueError) as error:  # LookupError: an unknown encoding
         raise InputError(f"{path} is not a usable URDF file: {error}.") from error
 
 
-def _surfaces(visual: Element, path: Path, root: Path) -> list[Surface]:
+def _surfaces(visual: Element, path: Path, folder: Folder) -> list[Surface]:
     shape = visual.find("geometry/*")
     if shape is None:
         raise ValueError("a <visual> has no geometry")
@@ -45,7 +45,7 @@ def _surfaces(visual: Element, path: Path, root: Path) -> list[Surface]:
     if not filename.lower().endswith((".glb", ".gltf")):
         raise InputError(f"{path} uses {filename}, and Scout draws only glTF meshes.")
     scale = scaling(*_triple(shape, "scale", "1 1 1"))
-    return [s.moved(scale) for s in load_gltf(follow(filename, source=path, root=root), root=root)]
+    return [s.moved(scale) for s in load_gltf(folder.follow(filename, source=path), folder=folder)]
 
 
 def _link_transform(name: str, joints: dict[str, Element], links: dict[str, Element]) -> Floats:

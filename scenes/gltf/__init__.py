@@ -1,75 +1,62 @@
 """Loading glTF 2.0. What the renderers could not draw is refused by name."""
 
-from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
-import numpy as np
-
-from scenes.camera import Floats
 from scenes.geometry import Surface
 from scenes.gltf import schema
 from scenes.gltf.container import Container
+from scenes.gltf.glow import split_by_glow
+from scenes.gltf.limits import MAX_TRIANGLES
 from scenes.gltf.materials import Materials
-from scenes.gltf.meshes import read_mesh
-from scenes.transforms import quaternion_turn, scaling, translation
+from scenes.gltf.meshes import Geometry
+from scenes.gltf.nodes import placed_meshes
+from scenes.paths import Folder
 
-EXTENSIONS = {"KHR_materials_emissive_strength", "KHR_mesh_quantization", "KHR_texture_transform"}
+EXTENSIONS = {
+    "EXT_meshopt_compression",
+    "EXT_texture_webp",
+    "GOOGLE_texture_basis",
+    "KHR_draco_mesh_compression",
+    "KHR_lights_punctual",  # A scene's lights are its dataset's, never a model's.
+    "KHR_materials_emissive_strength",
+    "KHR_mesh_quantization",
+    "KHR_meshopt_compression",
+    "KHR_texture_basisu",
+    "KHR_texture_transform",
+}
 
 
-def load_gltf(path: Path, *, root: Path | None = None) -> list[Surface]:
-    """The default scene, in the file's own axes. Files that it names must lie under `root`, or its folder."""
-    file = Container(path, root or path.parent)
+def load_gltf(path: Path, *, folder: Folder | None = None) -> list[Surface]:
+    """The default scene, in the file's own axes. Files that it names must lie in `folder`, or its own."""
+    file = Container(path, folder or Folder(path.parent))
     if unknown := sorted(set(file.document.extensions_required) - EXTENSIONS):
         raise file.unsupported(" and ".join(unknown))
-    materials = Materials(file)
+    placed, meshes = placed_meshes(file), file.document.meshes
+    materials = Materials(
+        file, {primitive.material for p in placed for primitive in meshes[p.mesh].primitives}
+    )
 
     @cache
-    def surfaces_of(mesh: int) -> list[Surface]:
-        return [_surface(file, materials, primitive) for primitive in file.document.meshes[mesh].primitives]
+    def surfaces_of(mesh: int, weights: tuple[float, ...]) -> list[Surface]:
+        return [s for part in meshes[mesh].primitives for s in _surfaces(file, materials, part, weights)]
 
-    surfaces = [s.moved(transform) for mesh, transform in _placed_meshes(file) for s in surfaces_of(mesh)]
-    if not surfaces:
-        raise file.broken("its scene has no meshes")
+    surfaces, triangles = [], 0
+    for placement in placed:
+        for surface in surfaces_of(placement.mesh, placement.weights):
+            surfaces.append(surface.moved(placement.transform))
+            # Counted again: Draco need not hold what its accessors declare, and glow adds triangles.
+            if (triangles := triangles + len(surface.mesh.triangles)) > MAX_TRIANGLES:
+                raise file.too_large(f"{MAX_TRIANGLES:,} triangles")
     return surfaces
 
 
-def _surface(file: Container, materials: Materials, primitive: schema.Primitive) -> Surface:
-    index = primitive.material
-    source = schema.Material() if index is None else file.pick(file.document.materials, index, "material")
-    material = materials.convert(source)
-    return Surface(read_mesh(file, primitive, source.pbr_metallic_roughness.base_color_texture), material)
-
-
-def _placed_meshes(file: Container) -> Iterator[tuple[int, Floats]]:
-    document, seen = file.document, set()
-    waiting = [
-        (index, np.eye(4)) for index in file.pick(document.scenes, document.scene, "scene").nodes[::-1]
-    ]
-    while waiting:
-        index, parent = waiting.pop()
-        if index in seen:
-            raise file.broken(f"node {index} is in its scene twice")
-        seen.add(index)
-        node = file.pick(document.nodes, index, "node")
-        transform = parent @ _local_transform(file, node)
-        waiting += [(child, transform) for child in node.children[::-1]]
-        if node.mesh is None:
-            continue
-        mesh = file.pick(document.meshes, node.mesh, "mesh")
-        if node.skin is not None:
-            raise file.unsupported("a skinned mesh")
-        if any(node.weights or mesh.weights):
-            raise file.unsupported("morph targets")
-        if "EXT_mesh_gpu_instancing" in node.extensions:
-            raise file.unsupported("EXT_mesh_gpu_instancing")
-        yield node.mesh, transform
-
-
-def _local_transform(file: Container, node: schema.Node) -> Floats:
-    if node.matrix:
-        return np.array(node.matrix).reshape(4, 4).T
-    if not np.linalg.norm(node.rotation):
-        raise file.broken("a node's rotation is all zeros")
-    x, y, z, w = node.rotation
-    return translation(node.translation) @ quaternion_turn(w=w, x=x, y=y, z=z) @ scaling(*node.scale)
+def _surfaces(
+    file: Container, materials: Materials, primitive: schema.Primitive, weights: tuple[float, ...]
+) -> list[Surface]:
+    source, geometry = materials.source(primitive.material), Geometry(file, primitive)
+    mesh = geometry.mesh(source.pbr_metallic_roughness.base_color_texture, weights)
+    surface = Surface(mesh, materials.convert(source))
+    if glow := materials.glow(source):
+        return split_by_glow(surface, geometry.uvs(source.emissive_texture), glow)
+    return [surface]

@@ -1,80 +1,81 @@
 """glTF materials, reduced to what the benchmark's look has."""
 
-import io
+from collections.abc import Iterable
 
 import numpy as np
-from PIL import Image
 
-from scenes.geometry import MAX_TEXTURE_PX, Material, Wrap
+from scenes.geometry import Material, Wrap
 from scenes.gltf import schema
 from scenes.gltf.container import Container
+from scenes.gltf.glow import Glow
+from scenes.gltf.images import Images, clear_texture
 
 WRAPS: dict[int, Wrap] = {10497: "repeat", 33071: "clamp", 33648: "mirror"}
-KTX_SIGNATURE = b"\xabKTX"
+IMAGE_EXTENSIONS = ("KHR_texture_basisu", "GOOGLE_texture_basis", "EXT_texture_webp")
 
 
 class Materials:
-    def __init__(self, file: Container) -> None:
+    def __init__(self, file: Container, used: Iterable[int | None]) -> None:
         self._file = file
-        self._images: dict[int, tuple[bytes, tuple[int, ...]]] = {}
+        textures = [use for index in used for use in _drawn_textures(self.source(index)) if use]
+        self._images = Images(file, {self._image_of(use) for use in textures})
+        self._glows: dict[tuple[int, tuple[Wrap, Wrap]], Glow] = {}
+
+    def source(self, index: int | None) -> schema.Material:
+        file = self._file
+        return schema.Material() if index is None else file.pick(file.document.materials, index, "material")
 
     def convert(self, source: schema.Material) -> Material:
+        """Its emission is still to be multiplied by its `glow`, if it has one."""
         if source.extensions.glossiness is not None:
             raise self._file.unsupported("KHR_materials_pbrSpecularGlossiness")
-        if source.emissive_texture and any(source.emissive_factor):
-            raise self._file.unsupported("an emissive texture")
-        pbr = source.pbr_metallic_roughness
+        pbr, (paint, finish, _) = source.pbr_metallic_roughness, _drawn_textures(source)
         roughness, metallic = pbr.roughness_factor, pbr.metallic_factor
-        if pbr.metallic_roughness_texture:
-            _, (_, green, blue) = self._image(pbr.metallic_roughness_texture)
+        if finish:
+            _, green, blue = self._images.mean(self._image_of(finish))
             roughness, metallic = roughness * green / 255, metallic * blue / 255
-        texture, sampler = None, schema.Sampler()
-        if pbr.base_color_factor[3] == 0:
-            texture = _clear_texture()
-        elif use := pbr.base_color_texture:
-            texture, _ = self._image(use)
-            if (index := self._file.document.textures[use.index].sampler) is not None:
-                sampler = self._file.pick(self._file.document.samplers, index, "sampler")
+        untextured = None if pbr.base_color_factor[3] else clear_texture()
         return Material(
             color=pbr.base_color_factor[:3],
-            texture=texture,
+            texture=self._images.stored(self._image_of(paint)) if paint else untextured,
             roughness=roughness,
             metallic=metallic,
             emission=tuple(
                 np.multiply(source.emissive_factor, source.extensions.glow.emissive_strength).tolist()
             ),
-            wrap=(WRAPS[sampler.wrap_s], WRAPS[sampler.wrap_t]),
+            wrap=self._wrap(paint),
             double_sided=source.double_sided,
         )
 
-    def _image(self, use: schema.TextureUse) -> tuple[bytes, tuple[int, ...]]:
-        """The image file and its mean colour. Decoding it now keeps a broken one from failing in a run."""
-        file = self._file
-        texture = file.pick(file.document.textures, use.index, "texture")
-        if texture.source is None:
-            raise file.unsupported(" and ".join(texture.extensions) or "a texture with no image")
-        if texture.source not in self._images:
-            image = file.pick(file.document.images, texture.source, "image")
-            data = (
-                file.fetch(image.uri or "data:")
-                if image.buffer_view is None
-                else file.view(image.buffer_view)
-            )
-            if bytes(data[:4]) == KTX_SIGNATURE:
-                raise file.unsupported("a KTX2 texture")
-            try:
-                with Image.open(io.BytesIO(data), formats=["PNG", "JPEG"]) as picture:
-                    if picture.mode.startswith("I"):
-                        raise file.unsupported("a 16-bit grey texture")
-                    if max(picture.size) > MAX_TEXTURE_PX:
-                        raise file.unsupported(f"a texture over {MAX_TEXTURE_PX} pixels a side")
-                    mean = tuple(picture.convert("RGBA").convert("RGB").reduce(picture.size).tobytes())
-            except (OSError, ValueError, SyntaxError, Image.DecompressionBombError) as error:
-                raise file.broken(f"image {texture.source} is not a readable PNG or JPEG") from error
-            self._images[texture.source] = bytes(data), mean
-        return self._images[texture.source]
+    def glow(self, source: schema.Material) -> Glow | None:
+        if (use := _drawn_textures(source)[2]) is None:
+            return None
+        image, wrap = key = self._image_of(use), self._wrap(use)
+        if key not in self._glows:
+            self._glows[key] = Glow(self._images.picture(image), wrap)
+        return self._glows[key]
+
+    def _wrap(self, use: schema.TextureUse | None) -> tuple[Wrap, Wrap]:
+        document, sampler = self._file.document, schema.Sampler()
+        if use and (index := document.textures[use.index].sampler) is not None:
+            sampler = self._file.pick(document.samplers, index, "sampler")
+        return WRAPS[sampler.wrap_s], WRAPS[sampler.wrap_t]
+
+    def _image_of(self, use: schema.TextureUse) -> int:
+        """A compressed image is the author's first choice: a plain one beside it may be a placeholder."""
+        texture = self._file.pick(self._file.document.textures, use.index, "texture")
+        choices = [texture.extensions[name].source for name in IMAGE_EXTENSIONS if name in texture.extensions]
+        for index in [*choices, texture.source]:
+            if index is not None:
+                return index
+        raise self._file.unsupported(" and ".join(texture.extensions) or "a texture with no image")
 
 
-def _clear_texture() -> bytes:
-    Image.new("RGBA", (1, 1)).save(file := io.BytesIO(), "PNG")
-    return file.getvalue()
+def _drawn_textures(source: schema.Material) -> list[schema.TextureUse | None]:
+    """Base colour, metallic-roughness and emissive, each where it can show."""
+    pbr = source.pbr_metallic_roughness
+    return [
+        pbr.base_color_texture if pbr.base_color_factor[3] else None,
+        pbr.metallic_roughness_texture,
+        source.emissive_texture if any(source.emissive_factor) else None,
+    ]

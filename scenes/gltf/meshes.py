@@ -1,85 +1,125 @@
 """glTF primitives as meshes."""
 
 import math
+import re
+from typing import Any
 
+import DracoPy
 import numpy as np
 from numpy.typing import NDArray
 
 from scenes.camera import Floats
 from scenes.geometry import Mesh
 from scenes.gltf import schema
-from scenes.gltf.container import Container
-
-TRIANGLES, STRIP = 4, 5  # of the modes; 6 is a fan
+from scenes.gltf.container import WIDTHS, Container, as_fractions
 
 
-def read_mesh(file: Container, primitive: schema.Primitive, texture: schema.TextureUse | None) -> Mesh:
-    """The mesh carries the one set of texture coordinates that `texture` uses, already transformed."""
-    if primitive.mode < TRIANGLES:
-        raise file.unsupported("points or lines")
-    positions = _attribute(file, primitive, "POSITION", "VEC3")
-    if positions is None:
-        raise file.broken("a mesh has no POSITION")
-    normals = _attribute(file, primitive, "NORMAL", "VEC3")
-    colors = _attribute(file, primitive, "COLOR_0", "VEC3", "VEC4")
-    uvs = _uvs(file, primitive, texture) if texture else np.zeros((len(positions), 2))
-    if any(values is not None and len(values) != len(positions) for values in (normals, colors, uvs)):
-        raise file.broken("a mesh's attributes differ in length")
+class Geometry:
+    """One primitive. Only the vertices that its triangles use are read: the rest would widen its box."""
 
-    corners = _triangles(file, primitive, len(positions))
-    if normals is None:
-        # Flat shading: each triangle gets corners of its own.
-        kept, triangles = corners.ravel(), np.arange(corners.size)
-        a, b, c = positions[corners].transpose(1, 0, 2)
-        normals = np.cross(b - a, c - a).repeat(3, axis=0)
-    else:
-        # Vertices that no triangle uses would widen the object's box.
-        kept, triangles = np.unique(corners, return_inverse=True)
-        normals = normals[kept]
-    return Mesh(
-        positions=positions[kept].astype(np.float32),
-        normals=(normals / np.linalg.norm(normals, axis=1, keepdims=True).clip(min=1e-300)).astype(
-            np.float32
-        ),
-        uvs=uvs[kept].astype(np.float32),
-        triangles=triangles.reshape(-1, 3).astype(np.uint32),
-        colors=None if colors is None else colors[kept, :3].astype(np.float32),
-    )
+    def __init__(self, file: Container, primitive: schema.Primitive) -> None:
+        if primitive.mode < schema.TRIANGLES:
+            raise file.unsupported("points or lines")
+        self._file, self._primitive = file, primitive
+        self._unpacked: dict[str, NDArray[Any]] = {}
+        order = None
+        if draco := primitive.extensions.draco:
+            order = self._unpack(draco)
+        elif primitive.indices is not None:
+            order = file.array(primitive.indices, "SCALAR")[:, 0]
+        self._count = len(self._stored("POSITION", "VEC3"))
+        corners = self._corners(np.arange(self._count) if order is None else order)
+        if "NORMAL" in primitive.attributes:
+            self._kept, self._triangles = np.unique(corners, return_inverse=True)
+        else:  # Flat shading: each triangle gets corners of its own.
+            self._kept, self._triangles = corners.ravel(), np.arange(corners.size)
 
+    def mesh(self, texture: schema.TextureUse | None, weights: tuple[float, ...]) -> Mesh:
+        """It carries the one set of texture coordinates that `texture` uses."""
+        attributes, positions = self._primitive.attributes, self._morphed("POSITION", weights)
+        if "NORMAL" in attributes:
+            normals = self._morphed("NORMAL", weights)
+        else:
+            a, b, c = positions.reshape(-1, 3, 3).transpose(1, 0, 2)
+            normals = np.cross(b - a, c - a).repeat(3, axis=0)
+        normals /= np.linalg.norm(normals, axis=1, keepdims=True).clip(min=1e-300)
+        colors = self._values("COLOR_0", "VEC3", "VEC4") if "COLOR_0" in attributes else None
+        return Mesh(
+            positions=positions.astype(np.float32),
+            normals=normals.astype(np.float32),
+            uvs=self.uvs(texture).astype(np.float32),
+            triangles=self._triangles.reshape(-1, 3).astype(np.uint32),
+            colors=None if colors is None else colors[:, :3].astype(np.float32),
+        )
 
-def _attribute(file: Container, primitive: schema.Primitive, name: str, *types: str) -> Floats | None:
-    if name not in primitive.attributes:
-        return None
-    values = file.array(primitive.attributes[name], *types)
-    if not np.isfinite(values).all():
-        raise file.broken(f"a mesh's {name} holds a number that is not finite")
-    return values.astype(np.float64)
+    def uvs(self, texture: schema.TextureUse | None) -> Floats:
+        """With the texture's transform applied."""
+        if texture is None:
+            return np.zeros((len(self._kept), 2))
+        transform = texture.extensions.transform
+        name = f"TEXCOORD_{texture.tex_coord if transform.tex_coord is None else transform.tex_coord}"
+        # THOR meshes may start at TEXCOORD_1, and the reference fills the gap with their first set.
+        sets = sorted(key for key in self._primitive.attributes if re.fullmatch(r"TEXCOORD_\d", key))
+        if not sets:
+            uvs = self.uvs(None)  # Viewers give such a mesh the texture's first texel.
+        elif name > sets[-1]:
+            raise self._file.broken(f"a textured mesh has no {name}")
+        else:
+            uvs = self._values(name if name in sets else sets[0], "VEC2")
+        cos, sin = math.cos(transform.rotation), math.sin(transform.rotation)
+        moved: Floats = (uvs * transform.scale) @ np.array([[cos, -sin], [sin, cos]]) + transform.offset
+        return moved
 
+    def _morphed(self, name: str, weights: tuple[float, ...]) -> Floats:
+        values = self._values(name, "VEC3")
+        if any(weights) and len(weights) != len(self._primitive.targets):
+            raise self._file.broken("a mesh's weights do not match its morph targets")
+        for weight, target in zip(weights, self._primitive.targets, strict=False):
+            if weight and name in target:
+                self._file.spend(values.nbytes)
+                values += weight * self._used(name, self._file.array(target[name], "VEC3"), target[name])
+        return values
 
-def _uvs(file: Container, primitive: schema.Primitive, texture: schema.TextureUse) -> Floats:
-    transform = texture.extensions.transform
-    name = f"TEXCOORD_{texture.tex_coord if transform.tex_coord is None else transform.tex_coord}"
-    uvs = _attribute(file, primitive, name, "VEC2")
-    if uvs is None:
-        raise file.broken(f"a textured mesh has no {name}")
-    cos, sin = math.cos(transform.rotation), math.sin(transform.rotation)
-    moved: Floats = (uvs * transform.scale) @ np.array([[cos, -sin], [sin, cos]]) + transform.offset
-    return moved
+    def _values(self, name: str, *types: str) -> Floats:
+        return self._used(name, self._stored(name, *types), self._primitive.attributes[name])
 
+    def _stored(self, name: str, *types: str) -> NDArray[Any]:
+        if (values := self._unpacked.get(name)) is None:
+            return self._file.array(self._primitive.attributes[name], *types)
+        if values.shape[1] not in [WIDTHS[kind] for kind in types]:
+            raise self._file.broken(f"a Draco mesh's {name} is not {' or '.join(types)}")
+        return values
 
-def _triangles(file: Container, primitive: schema.Primitive, vertex_count: int) -> NDArray[np.int64]:
-    order = (
-        np.arange(vertex_count)
-        if primitive.indices is None
-        else file.array(primitive.indices, "SCALAR")[:, 0]
-    )
-    if order.dtype.kind == "f" or order.min() < 0 or order.max() >= vertex_count:
-        raise file.broken("a triangle names a vertex that its mesh lacks")
-    if len(order) < 3 or (primitive.mode == TRIANGLES and len(order) % 3):
-        raise file.broken(f"{len(order)} corners do not make whole triangles")
-    order = order.astype(np.int64)
-    if primitive.mode == TRIANGLES:
-        return order.reshape(-1, 3)
-    n = np.arange(len(order) - 2)
-    places = [n, n + 1 + n % 2, n + 2 - n % 2] if primitive.mode == STRIP else [n + 1, n + 2, 0 * n]
-    return order[np.column_stack(places)]
+    def _used(self, name: str, values: NDArray[Any], accessor: int) -> Floats:
+        file = self._file
+        if len(values) != self._count:
+            raise file.broken("a mesh's attributes differ in length")
+        if not np.isfinite(values := values[self._kept]).all():
+            raise file.broken(f"a mesh's {name} holds a number that is not finite")
+        if file.pick(file.document.accessors, accessor, "accessor").normalized:
+            values = as_fractions(values)
+        return values.astype(np.float64)
+
+    def _unpack(self, draco: schema.Draco) -> NDArray[Any]:
+        data = bytes(self._file.view(draco.buffer_view))
+        try:
+            mesh = DracoPy.decode(data)
+            found = {attribute["unique_id"]: attribute["data"] for attribute in mesh.attributes}
+            self._unpacked = {name: found[number] for name, number in draco.attributes.items()}
+            self._file.spend(sum(values.nbytes for values in self._unpacked.values()))
+            return np.ravel(mesh.faces)
+        except (DracoPy.FileTypeException, AttributeError, KeyError, MemoryError, ValueError) as error:
+            raise self._file.broken(f"buffer view {draco.buffer_view} is not the Draco mesh named") from error
+
+    def _corners(self, order: NDArray[Any]) -> NDArray[np.int64]:
+        mode = schema.TRIANGLES if self._primitive.extensions.draco else self._primitive.mode
+        if len(order) < 3 or (mode == schema.TRIANGLES and len(order) % 3):
+            raise self._file.broken(f"{len(order)} corners do not make whole triangles")
+        if order.dtype.kind == "f" or order.min() < 0 or order.max() >= self._count:
+            raise self._file.broken("a triangle names a vertex that its mesh lacks")
+        order = order.astype(np.int64)
+        if mode == schema.TRIANGLES:
+            return order.reshape(-1, 3)
+        n = np.arange(len(order) - 2)
+        places = [n, n + 1 + n % 2, n + 2 - n % 2] if mode == schema.STRIP else [n + 1, n + 2, 0 * n]
+        return order[np.column_stack(places)]

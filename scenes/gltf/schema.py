@@ -9,6 +9,8 @@ Count: TypeAlias = Annotated[int, msgspec.Meta(ge=1, le=1 << 27)]
 Number: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e30, le=1e30)]
 WrapCode: TypeAlias = Literal[10497, 33071, 33648]
 
+TRIANGLES, STRIP = 4, 5  # of the modes; 6 is a fan
+
 
 class Element(msgspec.Struct, rename="camel"):
     pass
@@ -18,11 +20,27 @@ class Buffer(Element):
     uri: str | None = None
 
 
+class Meshopt(Element):
+    buffer: Index
+    byte_length: Index
+    byte_stride: Annotated[int, msgspec.Meta(ge=1, le=256)]
+    count: Count
+    mode: Literal["ATTRIBUTES", "TRIANGLES", "INDICES"]
+    byte_offset: Index = 0
+    filter: Literal["NONE", "OCTAHEDRAL", "QUATERNION", "EXPONENTIAL", "COLOR"] = "NONE"
+
+
+class BufferViewExtensions(Element):
+    meshopt: Meshopt | None = msgspec.field(default=None, name="EXT_meshopt_compression")
+    ratified_meshopt: Meshopt | None = msgspec.field(default=None, name="KHR_meshopt_compression")
+
+
 class BufferView(Element):
     buffer: Index
     byte_length: Index
     byte_offset: Index = 0
     byte_stride: Index = 0
+    extensions: BufferViewExtensions = msgspec.field(default_factory=BufferViewExtensions)
 
 
 class SparseValues(Element):
@@ -62,10 +80,14 @@ class Sampler(Element):
     wrap_t: WrapCode = 10497
 
 
+class TextureExtension(Element):
+    source: Index | None = None
+
+
 class Texture(Element):
     source: Index | None = None
     sampler: Index | None = None
-    extensions: dict[str, Any] = {}
+    extensions: dict[str, TextureExtension] = {}
 
 
 class TextureTransform(Element):
@@ -116,23 +138,34 @@ class Material(Element):
     extensions: MaterialExtensions = msgspec.field(default_factory=MaterialExtensions)
 
 
+class Draco(Element):
+    buffer_view: Index
+    attributes: dict[str, Index]
+
+
+class PrimitiveExtensions(Element):
+    draco: Draco | None = msgspec.field(default=None, name="KHR_draco_mesh_compression")
+
+
 class Primitive(Element):
     attributes: dict[str, Index]
     indices: Index | None = None
     material: Index | None = None
     mode: Literal[0, 1, 2, 3, 4, 5, 6] = 4
+    targets: list[dict[str, Index]] = []
+    extensions: PrimitiveExtensions = msgspec.field(default_factory=PrimitiveExtensions)
 
 
 class Mesh(Element):
     primitives: list[Primitive]
-    weights: list[Number] = []
+    weights: tuple[Number, ...] = ()
 
 
 class Node(Element):
     children: list[Index] = []
     mesh: Index | None = None
     skin: Index | None = None
-    weights: list[Number] = []
+    weights: tuple[Number, ...] = ()
     matrix: Annotated[list[Number], msgspec.Meta(min_length=16, max_length=16)] | None = None
     translation: tuple[Number, Number, Number] = (0.0, 0.0, 0.0)
     rotation: tuple[Number, Number, Number, Number] = (0.0, 0.0, 0.0, 1.0)

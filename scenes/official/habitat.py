@@ -1,12 +1,18 @@
 """Habitat's `*.scene_instance.json`, which all the official scenes are written in."""
 
 import math
-from typing import Annotated
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Annotated, Protocol
 
 import msgspec
 
 from scenes.camera import Floats
+from scenes.errors import InputError
+from scenes.geometry import Surface
+from scenes.lighting import Lighting
 from scenes.official.ground_truth import Number, Triple
+from scenes.room import Target
 from scenes.transforms import axis_turn, quaternion_turn, translation
 
 
@@ -30,6 +36,20 @@ class SceneInstance(msgspec.Struct):
     stage_instance: Instance
     object_instances: list[Instance] = []
     articulated_object_instances: list[Instance] = []
+
+
+class Assembly(Protocol):
+    """A scene file, put together by the rules of its family. Surfaces are in the world's axes."""
+
+    lighting: Lighting
+
+    def stage(self) -> list[Surface]: ...
+
+    def objects(self, targets: Sequence[Target]) -> list[list[Surface]]: ...
+
+
+def no_such_object(scene_file: Path, object_id: str) -> InputError:
+    return InputError(f"{scene_file} has no object {object_id}, which the ground truth lists.")
 
 
 def y_up_to_z_up() -> Floats:

@@ -1,7 +1,7 @@
 """The ReplicaCAD apartments, put together as the reference does it."""
 
 from collections import Counter
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from pathlib import Path, PurePosixPath
 
 import msgspec
@@ -11,11 +11,13 @@ from scenes.files import read_json
 from scenes.geometry import Surface
 from scenes.gltf import load_gltf
 from scenes.lighting import Lighting, PointLight
-from scenes.official.habitat import Instance, SceneInstance, y_up_to_z_up
-from scenes.paths import follow
+from scenes.official.habitat import Instance, SceneInstance, no_such_object, y_up_to_z_up
+from scenes.paths import Folder
+from scenes.room import Target
 from scenes.transforms import scaling
 from scenes.urdf import load_urdf
 
+ASSETS = "assets/scene_datasets/replica_cad_dataset"
 LAMPS_M = [(-1.1, 2.775, 2.3), (-0.5, -1.44, 2.3), (2.4, -1.6, 2.3), (2.5, -6.1, 2.3), (3.14, 3.24, 3.0)]
 
 
@@ -26,38 +28,40 @@ class _ObjectConfig(msgspec.Struct):
 class Apartment:
     lighting = Lighting(points=tuple(PointLight(position, (2.0, 1.6, 1.0)) for position in LAMPS_M))
 
-    def __init__(self, scene_file: Path, dataset: Path) -> None:
-        self._file, self._dataset = scene_file, dataset
-        self._assets = dataset / "assets/scene_datasets/replica_cad_dataset"
+    def __init__(self, scene_file: Path, folder: Folder) -> None:
+        self._file, self._folder = scene_file, folder
         self._scene = scene = read_json(scene_file, SceneInstance)
         self._rigid = {f"{item.template_name}-{n}": item for n, item in enumerate(scene.object_instances)}
         self._articulated = dict(_numbered_by_template(scene.articulated_object_instances))
 
     def stage(self) -> list[Surface]:
         path = self._asset(f"stages/{_short_name(self._scene.stage_instance)}.glb")
-        return [surface.moved(y_up_to_z_up()) for surface in load_gltf(path, root=self._dataset)]
+        return [surface.moved(y_up_to_z_up()) for surface in load_gltf(path, folder=self._folder)]
 
-    def object(self, object_id: str) -> list[Surface]:
+    def objects(self, targets: Sequence[Target]) -> list[list[Surface]]:
+        return [self._object(target.id) for target in targets]
+
+    def _object(self, object_id: str) -> list[Surface]:
         if item := self._rigid.get(object_id):
             config = self._asset(f"configs/objects/{_short_name(item)}.object_config.json")
-            path = follow(read_json(config, _ObjectConfig).render_asset, source=config, root=self._dataset)
-            surfaces, transform = load_gltf(path, root=self._dataset), item.to_world()
+            path = self._folder.follow(read_json(config, _ObjectConfig).render_asset, source=config)
+            surfaces, transform = load_gltf(path, folder=self._folder), item.to_world()
         elif item := self._articulated.get(object_id):
-            surfaces = load_urdf(self._find_urdf(_short_name(item)), root=self._dataset)
+            surfaces = load_urdf(self._find_urdf(_short_name(item)), folder=self._folder)
             transform = item.to_world() @ scaling(*[item.uniform_scale] * 3)
         else:
-            raise InputError(f"{self._file} has no object {object_id}, which the ground truth lists.")
+            raise no_such_object(self._file, object_id)
         return [surface.moved(transform) for surface in surfaces]
 
     def _asset(self, relative: str) -> Path:
-        return follow(relative, source=self._file, root=self._dataset, start=self._assets)
+        return self._folder.follow(relative, source=self._file, start=self._folder.root / ASSETS)
 
     def _find_urdf(self, name: str) -> Path:
         """Its folder's name cannot be told from its own."""
-        for path in sorted(self._assets.glob("urdf/*/*.urdf")):
+        for path in self._folder.find(f"{ASSETS}/urdf", "*.urdf"):
             if path.stem == name:
-                return path
-        raise InputError(f"{self._file} needs {name}.urdf, which is in no folder of {self._assets / 'urdf'}.")
+                return self._folder.fetch(path)
+        raise InputError(f"{self._file} needs {name}.urdf, which is in no folder of {ASSETS}/urdf.")
 
 
 def _short_name(item: Instance) -> str:

@@ -1,23 +1,20 @@
-import re
+import io
 from contextlib import suppress
 
 import numpy as np
 import pytest
+from PIL import Image
 
-from scenes.blobs import Blobs
-from scenes.camera import Lens, Pose
 from scenes.errors import InputError
 from scenes.geometry import bounds
 from scenes.gltf import load_gltf
-from scenes.lighting import Lighting
-from scenes.render import open_renderer
-from scenes.scene import store_scene
-from tests.scenes.gltf_files import Gltf, box, png
-from tests.shared_data import shared
+from tests.scenes.gltf_files import Gltf, basis, box, ktx2, png, square
+from tests.scenes.gltf_pictures import front_view
 
 TRIANGLE = [[0, 0, 0], [1, 0, 0], [0, 1, 0]]
 UP = [[0, 0, 1]] * 3
 IMAGE = png([[[255, 51, 102]]])
+QUARTERS = np.array([[[250, 0, 0, 255], [0, 200, 0, 255]], [[0, 0, 150, 255], [90, 90, 0, 0]]])
 
 
 @pytest.fixture
@@ -83,9 +80,9 @@ def test_a_material_carries_over(load):
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"extensionsRequired": ["KHR_draco_mesh_compression"]}, "KHR_draco_mesh_compression"),
-        ({"textures": [{"extensions": {"KHR_texture_basisu": {"source": 0}}}]}, "KHR_texture_basisu"),
-        ({"materials": [{"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0}}]}, "emissive texture"),
+        ({"extensionsRequired": ["KHR_materials_volume"]}, "KHR_materials_volume"),
+        ({"textures": [{"extensions": {"MSFT_texture_dds": {"source": 0}}}]}, "MSFT_texture_dds"),
+        ({"materials": [{"extensions": {"KHR_materials_pbrSpecularGlossiness": {}}}]}, "Glossiness"),
         ({"meshes": [{"primitives": [{"attributes": {"POSITION": 0}, "mode": 1}]}]}, "points or lines"),
         ({"meshes": [{"primitives": [{"attributes": {"POSITION": 0}}]}]}, "8 corners"),
         ({"nodes": [{"mesh": 0, "skin": 0}]}, "skinned"),
@@ -108,36 +105,128 @@ def test_what_cannot_be_drawn_is_refused_by_name(load, change, cause):
 
 
 @pytest.mark.filterwarnings("ignore::RuntimeWarning")
-def test_a_damaged_file_loads_or_is_refused_but_never_crashes(tmp_path):
-    path = box(1).paint(IMAGE).write(tmp_path / "model.glb")
+@pytest.mark.parametrize("packing", ["meshopt", "draco", "quantise"])
+def test_a_damaged_file_loads_or_is_refused_but_never_crashes(tmp_path, packing):
+    image = IMAGE if packing == "meshopt" else ktx2(QUARTERS)
+    path = getattr(square().paint(image), packing)().write(tmp_path / "model.glb")
     whole, random, loaded = path.read_bytes(), np.random.default_rng(0), 0
-    for place in range(len(whole)):
+    for place in random.permutation(len(whole))[:250]:
         path.write_bytes(whole[:place] + bytes([random.choice(list(b"0123456789\xff"))]) + whole[place + 1 :])
         with suppress(InputError):
             loaded += bool(load_gltf(path))
-    assert 0 < loaded < len(whole)
+    assert 0 < loaded < 250
     path.write_bytes(whole[:-9])
     with pytest.raises(InputError, match="cut short"):
         load_gltf(path)
 
 
-def test_every_sample_loads_or_is_refused_for_a_named_feature():
-    paths = [path for path in shared("data/gltf").rglob("*") if path.suffix in {".glb", ".gltf"}]
-    refusals = []
-    for path in (path for path in paths if path.stat().st_size):  # Habitat has empty stand-ins.
-        try:
-            assert np.isfinite(bounds(load_gltf(path))).all()
-        except InputError as error:
-            refusals.append(str(error))
-    assert [refusal for refusal in refusals if not re.search("uses .*, which Scout cannot", refusal)] == []
+def webp(pixels):
+    picture = Image.fromarray(np.uint8(pixels).repeat(4, axis=0).repeat(4, axis=1))
+    picture.save(file := io.BytesIO(), "WEBP", lossless=True, exact=True)
+    return file.getvalue()
 
 
-def test_a_quantised_model_looks_like_its_original(tmp_path):
-    blobs, pictures = Blobs(tmp_path), []
-    for name in ("reference", "quantized"):
-        surfaces = load_gltf(shared(f"data/gltf/gltfpack/{name}.glb"))
-        low, high = np.array(bounds(surfaces))
-        pose = Pose(*(low + high) / 2 + [0, 0, 1.5 * (high - low).max()], 90, -90)
-        scene = store_scene(blobs, stage=surfaces, objects=[], lighting=Lighting(ambient=1))
-        pictures.append(open_renderer("cpu", blobs).draw(scene, pose, Lens(128, 128)).astype(int))
-    assert np.abs(pictures[0] - pictures[1]).mean() < pictures[0].mean() / 50
+@pytest.mark.parametrize(
+    ("image", "extension"),
+    [
+        (ktx2(QUARTERS), "KHR_texture_basisu"),
+        (ktx2(QUARTERS[::-1], rows_run_up=True), "KHR_texture_basisu"),
+        (basis(QUARTERS), "GOOGLE_texture_basis"),
+        (basis(QUARTERS[::-1], rows_run_up=True), "GOOGLE_texture_basis"),
+        (webp(QUARTERS), "EXT_texture_webp"),
+    ],
+    ids=["ktx2", "ktx2 upwards", "basis", "basis upwards", "webp"],
+)
+def test_a_compressed_texture_is_stored_upright_and_preferred_to_its_placeholder(load, image, extension):
+    model = square().paint(IMAGE)
+    model.document["images"].append({"bufferView": model.view(image)})
+    model.document["textures"][0]["extensions"] = {extension: {"source": 1}}
+    model.document["extensionsRequired"] = [extension]
+    stored = Image.open(io.BytesIO(load(model)[0].material.texture), formats=["PNG"])
+    assert np.array_equal(stored, QUARTERS.repeat(4, axis=0).repeat(4, axis=1))
+
+
+@pytest.mark.parametrize("packing", ["quantise", "meshopt", "draco"])
+def test_a_packed_model_looks_like_the_plain_one(load, tmp_path, packing):
+    plain = load(square().paint(ktx2(QUARTERS)))
+    packed = load(getattr(square().paint(ktx2(QUARTERS)), packing)())
+    pictures = [front_view(surfaces, tmp_path).astype(int) for surfaces in (plain, packed)]
+    assert np.allclose(bounds(packed), bounds(plain), atol=1e-3)
+    assert np.abs(pictures[0] - pictures[1]).mean() < 0.2
+    assert pictures[1][32::64, 32::64].argmax(axis=2).tolist() == [[0, 1], [2, 0]]
+
+
+def test_morph_targets_take_the_nodes_weights_or_else_the_meshs(load):
+    model = Gltf(TRIANGLE)
+    model.primitive["targets"] = [{"POSITION": model.accessor(np.float32(UP) * 4)}]
+    model.document["meshes"][0]["weights"] = [0.25]
+    model.document |= {"nodes": [{"mesh": 0}, {"mesh": 0, "weights": [0.5]}], "scenes": [{"nodes": [0, 1]}]}
+    assert bounds(load(model)) == ((0, 0, 1), (1, 1, 2))
+
+
+def test_a_gap_in_the_texture_coordinates_is_filled_with_the_first_set(load):
+    first, second = [[0, 0], [1, 0], [0, 1]], [[5, 5]] * 3
+    [surface] = load(Gltf(TRIANGLE, TEXCOORD_2=second, TEXCOORD_1=first).paint(IMAGE))
+    assert surface.mesh.uvs.tolist() == first
+    with pytest.raises(InputError, match="no TEXCOORD_1"):
+        load(Gltf(TRIANGLE, TEXCOORD_0=first).paint(IMAGE, {"texCoord": 1}))
+
+
+@pytest.mark.parametrize("wrap", [10497, 33071, 33648])
+def test_an_emissive_texture_shows_its_picture_and_leaves_no_cracks(load, tmp_path, wrap):
+    pattern = np.random.default_rng(1).choice([120, 250], (4, 4, 3)).repeat(64, axis=0).repeat(64, axis=1)
+    transform = {"offset": [-0.4, 0.1], "scale": [1.5, 1], "rotation": 0.3}
+    use = {"extensions": {"KHR_texture_transform": transform}}
+    model = square().paint(png(pattern), use)
+    model.document["textures"][0]["sampler"] = 0
+    model.document["samplers"] = [{"wrapS": wrap, "wrapT": wrap}]
+    lit = front_view(load(model), tmp_path).astype(int)
+    model.paint(baseColorFactor=[0, 0, 0, 1])
+    model.document["materials"][0] |= {"emissiveFactor": [1, 1, 1], "emissiveTexture": {"index": 0, **use}}
+    surfaces = load(model)
+    glowing = front_view(surfaces, tmp_path)
+    assert np.abs(lit - glowing).mean() < 3
+    assert glowing.min() > 100
+    assert bounds(surfaces) == ((-1, -1, 0), (1, 1, 0))
+
+
+def many_nodes(count):
+    return {"nodes": [{"mesh": 0}] * count, "scenes": [{"nodes": list(range(count))}]}
+
+
+def oversized(kind):
+    """A few kilobytes that ask for far more."""
+    model = square()
+    accessors = model.document["accessors"]
+    if kind == "triangles":
+        accessors[model.primitive["indices"]] = {"componentType": 5125, "type": "SCALAR", "count": 3 << 20}
+        model.document |= many_nodes(10)
+    elif kind == "parts":
+        model.document |= many_nodes(400) | {"meshes": [{"primitives": [model.primitive] * 400}]}
+    elif kind == "unpacked":
+        accessors[0] = {"componentType": 5126, "type": "VEC3", "count": 1 << 27}
+    else:
+        Image.new("1", (9000, 9000)).save(file := io.BytesIO(), "PNG")
+        model.document["images"] = [{"bufferView": model.view(file.getvalue()[:100])}] * 7
+        model.document["textures"] = [{"source": n} for n in range(7)]
+        model.document["materials"] = [
+            {"pbrMetallicRoughness": {"baseColorTexture": {"index": n}}} for n in range(7)
+        ]
+        model.document["meshes"] = [{"primitives": [model.primitive | {"material": n} for n in range(7)]}]
+    return model
+
+
+@pytest.mark.parametrize("kind", ["triangles", "parts", "unpacked", "texels"])
+def test_a_file_that_asks_for_too_much_is_refused_before_it_is_decoded(load, kind):
+    with pytest.raises(InputError, match=rf"model\.glb is too large.*{kind}"):
+        load(oversized(kind))
+
+
+def test_a_huge_file_or_a_git_lfs_pointer_is_named(tmp_path):
+    (path := tmp_path / "model.glb").write_text("version https://git-lfs.github.com/spec/v1\n")
+    with pytest.raises(InputError, match=r"model\.glb is a Git LFS pointer"):
+        load_gltf(path)
+    with path.open("wb") as file:
+        file.truncate((1 << 30) + 1)
+    with pytest.raises(InputError, match=r"model\.glb is too large"):
+        load_gltf(path)

@@ -63,14 +63,14 @@ def test_a_missing_or_broken_file_is_named_and_nothing_is_stored(tiny, store, fi
 @pytest.mark.parametrize(
     ("file", "keys", "value", "cause"),
     [
-        (TRUTH, ["objects", 0, "bbox_world_max_m", 2], 0.502, "stool-3 in .*ground_truth.json is 2.0 mm"),
+        (TRUTH, ["objects", 0, "bbox_world_max_m", 2], 0.502, "tiny_1: 1 of the 4 .*stool-3 by 2.0 mm"),
         (TRUTH, ["objects", 0, "bbox_world_max_m", 2], -1, "ground_truth.json.*minimum above"),
         (TRUTH, ["objects", 0, "bbox_world_max_m", 2], float("nan"), "ground_truth.json.*bbox_world_max_m"),
         (TRUTH, ["objects", 0, "id"], "chest_01-0", "ground_truth.json.*2 objects have the id chest_01-0"),
         (TRUTH, ["objects", 0, "id"], "chest_01-1", "scene_instance.json has no object chest_01-1"),
         (TRUTH, ["objects", 0, "group"], "", "ground_truth.json.*group"),
         (TRUTH, ["objects"], [], "ground_truth.json.*objects"),
-        (TRUTH, ["scene_builder"], "ProcTHOR", "ground_truth.json is from ProcTHOR"),
+        (TRUTH, ["scene_builder"], "HSSD", "ground_truth.json is from HSSD"),
         (TRUTH, ["source_file"], "scene_datasets/../../../other.json", "ground_truth.json.*outside"),
         (TRUTH, ["source_file"], "/other.json", "ground_truth.json.*outside"),
         (CONFIG, ["render_asset"], "/other.glb", "object_config.json.*outside"),
