@@ -8,7 +8,7 @@ from rest_framework import serializers
 from benchmark.dialogue import Json
 from leaderboard.models import Split, Submission, Turn
 from leaderboard.selectors.access import sees_details, viewer_of
-from leaderboard.selectors.submissions import warnings_of
+from leaderboard.selectors.submissions import share_url, warnings_of
 
 
 class Plain(serializers.Serializer[Any]):
@@ -109,6 +109,8 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
     scores = ScoresOutput(allow_null=True)
     endpoint = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
     warnings = serializers.SerializerMethodField()
+    reason = serializers.SerializerMethodField(help_text="Empty for anyone but the owner and staff.")
+    share_url = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
 
     class Meta:
         model = Submission
@@ -117,6 +119,8 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
             "attempt",
             *("status", "reason", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
+            *("description", "paper_url", "code_url", "open_weights"),
+            *("public_transcripts", "anonymous", "share_url", "withdrawn_at"),
         )
 
     @extend_schema_field(EndpointOutput(allow_null=True))
@@ -125,6 +129,12 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
 
     def get_warnings(self, submission: Submission) -> list[str]:
         return warnings_of(submission) if self._sees_details(submission) else []
+
+    def get_reason(self, submission: Submission) -> str:
+        return submission.reason if self._sees_details(submission) else ""
+
+    def get_share_url(self, submission: Submission) -> str | None:
+        return share_url(self.context["request"], submission) if self._sees_details(submission) else None
 
     def _sees_details(self, submission: Submission) -> bool:
         return sees_details(viewer_of(self.context["request"]), submission)

@@ -1,29 +1,26 @@
-from typing import Any, TypeVar
+from typing import Any
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
-from rest_framework.exceptions import NotAuthenticated, PermissionDenied
-from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.request import Request
 from rest_framework.response import Response
-from rest_framework.serializers import Serializer
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from leaderboard.api.inputs import RelayAnswer, RelayPoll, ResumeInput, SubmissionInput
 from leaderboard.api.outputs import RelayOffer, SubmissionOutput, TurnOutput
-from leaderboard.models import Submission, User
+from leaderboard.api.publishing import PublishingRoutes
+from leaderboard.api.runs import UUID_PATTERN
+from leaderboard.models import Submission
 from leaderboard.models.submissions import OPEN
-from leaderboard.selectors.access import Viewer, own, owns, viewer_of, visible_to
+from leaderboard.selectors.access import own
 from leaderboard.selectors.submissions import bill_of
-from leaderboard.services import publishing, relaying, steering
+from leaderboard.services import relaying, steering
 from leaderboard.services.submitting import submit_endpoint
 from scenes.errors import InputError
 
-InputT = TypeVar("InputT", bound=Serializer[Any])
-UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
 IDEMPOTENCY_KEY = OpenApiParameter(
     "Idempotency-Key",
     location="header",
@@ -31,14 +28,9 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 )
 
 
-class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
-    queryset = Submission.objects.none()  # tells the schema the model
-    serializer_class = SubmissionOutput
-    permission_classes = (IsAuthenticatedOrReadOnly,)
-    lookup_value_regex = UUID_PATTERN
-
+class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
     def get_queryset(self) -> QuerySet[Submission]:
-        visible = visible_to(viewer_of(self.request))
+        visible = super().get_queryset()
         if self.action != "list":
             return visible
         mine = visible.filter(own(self._user()))
@@ -84,13 +76,6 @@ class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
         steering.cancel_run(submission_id=self._own().pk)
         return self._show(pk)
 
-    @extend_schema(request=None)
-    @action(detail=True, methods=["post"])
-    def publish(self, request: Request, pk: str) -> Response:
-        """Put the run on the leaderboard, now or when it ends."""
-        publishing.publish_run(submission_id=self._own().pk)
-        return self._show(pk)
-
     @extend_schema(responses=TurnOutput(many=True))
     @action(detail=True)
     def turns(self, request: Request, pk: str) -> Response:
@@ -124,21 +109,3 @@ class SubmissionViewSet(ReadOnlyModelViewSet[Submission]):
             self._own(), request_id=UUID(request_id), answer=self._read(RelayAnswer).answer()
         )
         return Response(status=204)
-
-    def _user(self) -> User:
-        if not isinstance(user := self.request.user, User):
-            raise NotAuthenticated
-        return user
-
-    def _own(self) -> Submission:
-        if not owns(Viewer(self._user()), submission := self.get_object()):
-            raise PermissionDenied("Only a run's owner can do this.")
-        return submission
-
-    def _read(self, shape: type[InputT]) -> InputT:
-        given = shape(data=self.request.data)
-        given.is_valid(raise_exception=True)
-        return given
-
-    def _show(self, submission_id: UUID | str, *, status: int = 200) -> Response:
-        return Response(self.get_serializer(self.get_queryset().get(pk=submission_id)).data, status)

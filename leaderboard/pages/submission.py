@@ -4,6 +4,7 @@ from uuid import UUID
 import msgspec
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
@@ -19,21 +20,20 @@ from leaderboard.pages.account import signed_in
 from leaderboard.pages.forms import ResumeForm
 from leaderboard.selectors import access, submissions
 from leaderboard.selectors.board import with_ranks
-from leaderboard.services import publishing, steering
+from leaderboard.services import steering
 from scenes.errors import InputError
 
 ACTS: dict[str, Callable[..., None]] = {
     "pause": steering.pause_run,
     "cancel": steering.cancel_run,
-    "publish": publishing.publish_run,
 }
 
 
 @never_cache
-def show(request: HttpRequest, pk: UUID, form: ResumeForm | None = None) -> HttpResponse:
+def show(request: HttpRequest, pk: UUID, **refused: Form) -> HttpResponse:
     context = _context(request, pk)
-    context["form"] = form or ResumeForm(initial={"max_cost_usd": context["submission"].max_cost_usd})
-    return render(request, "submission.html", context, status=400 if form else 200)
+    context["form"] = ResumeForm(initial={"max_cost_usd": context["submission"].max_cost_usd})
+    return render(request, "submission.html", context | refused, status=400 if refused else 200)
 
 
 @never_cache
@@ -67,7 +67,7 @@ def resume(request: HttpRequest, pk: UUID) -> HttpResponse:
             form.add_error(None, str(error))
         else:
             return redirect(submission)
-    return show(request, pk, form)
+    return show(request, pk, form=form)
 
 
 def _context(request: HttpRequest, pk: UUID) -> Json:

@@ -1,7 +1,7 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from leaderboard.pages import account, board, credits, plotly, submission, submit
+from leaderboard.pages import account, board, credits, plotly, publishing, submission, submit
 
 urlpatterns = [
     path("", board.home, name="home"),
@@ -17,6 +17,7 @@ urlpatterns = [
         for name, act in submission.ACTS.items()
     ),
     path("credits/", credits.show, name="credits"),
+    *publishing.urlpatterns,
     path("account/", account.show, name="account"),
     path("account/tokens/<int:token_id>/revoke/", account.revoke, name="revoke"),
     path("accounts/signup/", account.sign_up, name="signup"),

@@ -1,4 +1,6 @@
 from django.db.models import Count, F, Q, QuerySet
+from django.http import HttpRequest
+from django.urls import reverse
 
 from benchmark.dialogue import Json
 from leaderboard.models import Submission, Turn
@@ -11,6 +13,11 @@ def episodes_of(submission: Submission) -> list[Json]:
     episodes = submission.episodes.scored().order_by("task_id")
     named = episodes.values("state", "ending", "reason", name=F("task__name"))
     return [dict(row) for row in named.annotate(turn_count=Count("turns", filter=Q(turns__played=True)))]
+
+
+def share_url(request: HttpRequest, submission: Submission) -> str | None:
+    token = submission.share_token
+    return request.build_absolute_uri(reverse("shared", args=[token])) if token else None
 
 
 def bill_of(submission: Submission) -> QuerySet[Turn]:

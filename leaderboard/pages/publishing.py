@@ -1,0 +1,74 @@
+"""The owner's forms on a submission's page, and the private link."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from uuid import UUID
+
+from django.contrib import messages
+from django.contrib.auth.decorators import login_required
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import path
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from leaderboard.api.inputs import Strict
+from leaderboard.api.publishing import DetailsInput, PublishInput, ShareInput
+from leaderboard.models import Submission
+from leaderboard.pages.account import signed_in
+from leaderboard.pages.publishing_forms import DetailsForm, OwnerForm, PublishForm, ShareForm
+from leaderboard.pages.submission import show
+from leaderboard.selectors import access
+from leaderboard.services import publishing
+from scenes.errors import InputError
+
+MAX_LINKS_REMEMBERED = 100
+
+
+@dataclass(frozen=True)
+class Change:
+    service: Callable[..., None]
+    done: str
+    form: type[OwnerForm] = OwnerForm
+    checks: type[Strict] = Strict
+
+
+CHANGES = {
+    "describe": Change(publishing.describe_run, "The details are saved.", DetailsForm, DetailsInput),
+    "publish": Change(publishing.publish_run, "Your choices are saved.", PublishForm, PublishInput),
+    "share": Change(publishing.share_run, "The private link is ready.", ShareForm, ShareInput),
+    "unshare": Change(publishing.revoke_link, "The private link no longer works."),
+    "withdraw": Change(publishing.withdraw_run, "The run is withdrawn. Its attempt still counts."),
+}
+
+
+@login_required
+@require_POST
+def change(request: HttpRequest, pk: UUID, name: str) -> HttpResponse:
+    submission, wanted = get_object_or_404(Submission, access.own(signed_in(request)), pk=pk), CHANGES[name]
+    form = wanted.form(submission, request.POST)
+    if not (form.is_valid() and form.passes(checked := wanted.checks(data=form.body()))):
+        return show(request, pk, **{f"{name}_form": form})
+    try:
+        wanted.service(submission_id=pk, **checked.validated_data)
+    except InputError as error:
+        messages.error(request, str(error))
+    else:
+        messages.success(request, wanted.done)
+    return redirect(submission)
+
+
+@never_cache
+def follow_link(request: HttpRequest, token: UUID) -> HttpResponse:
+    """The secret moves to the session, so that no later address or referrer holds it."""
+    viewer = access.Viewer(request.user, [str(token)])
+    submission = get_object_or_404(access.visible_to(viewer), share_token=token)
+    others = [known for known in request.session.get(access.SHARE_TOKENS, []) if known != str(token)]
+    request.session[access.SHARE_TOKENS] = [*others, str(token)][-MAX_LINKS_REMEMBERED:]
+    return redirect(submission)
+
+
+urlpatterns = [
+    *(path(f"submissions/<uuid:pk>/{name}/", change, {"name": name}, name=name) for name in CHANGES),
+    path("shared/<uuid:token>/", follow_link, name="shared"),
+]
