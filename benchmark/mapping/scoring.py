@@ -42,9 +42,9 @@ def _scorer(name: str) -> Scorer[Room]:
         sums = {
             "targets": len(room.targets),
             "submitted": len(named),
-            "mean_iou": _best_total(ious),
-            **{key: _best_total(ious > threshold) for key, threshold in THRESHOLDS.items()},
-            "error_m": abs(_best_total(-errors)),
+            "mean_iou": best_total(ious),
+            **{key: best_total(ious > threshold) for key, threshold in THRESHOLDS.items()},
+            "error_m": abs(best_total(-errors)),
         }
         return Tally(finished=bool(answer and answer["finished"]), sums=sums)
 
@@ -65,7 +65,7 @@ def best_pairs(gains: Floats | NDArray[np.bool_]) -> tuple[NDArray[np.intp], NDA
     return linear_sum_assignment(gains, maximize=True)
 
 
-def _best_total(gains: Floats | NDArray[np.bool_]) -> float:
+def best_total(gains: Floats | NDArray[np.bool_]) -> float:
     return float(gains[best_pairs(gains)].sum())
 
 
