@@ -11,7 +11,7 @@ from benchmark.dialogue import Call, Json, Prompt, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.metrics import Metric, Tally
-from scenes.blobs import Blobs
+from scenes.blobs import Blobs, Digest
 from scenes.render import DEFAULT_LOOK, Renderer
 
 TaskT = TypeVar("TaskT")
@@ -25,7 +25,7 @@ class Budgets(msgspec.Struct, frozen=True, omit_defaults=True):
 
     max_turns: int
     max_pictures: int
-    picture_size_px: int | None = None  # as sent; None is the track's own size
+    picture_size_px: int = 384  # as sent
     without_tools: tuple[str, ...] = ()
     prompts: dict[str, str] = {}  # texts that replace the track's, by name
 
@@ -99,6 +99,9 @@ class Track(Protocol[TaskT]):
         """The checks that `scenes check` runs on a split that has this scorer."""
 
     def scene_of(self, task: TaskT) -> str: ...
+
+    def files_of(self, task: TaskT, blobs: Blobs) -> set[Digest]:
+        """Every blob that playing this task needs, apart from the task's own."""
 
     def environment(self, task: TaskT, renderer: Renderer, budgets: Budgets) -> Environment:
         """Raises InputError for an ablation that this track cannot play."""

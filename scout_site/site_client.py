@@ -22,9 +22,15 @@ class SiteClient:
         self.url = url.rstrip("/")
         if not token.isascii() or not token.isprintable():
             raise InputError("SCOUT_TOKEN has an unusual character in it. Copy it again.")
-        self._http = httpx2.Client(headers={"Authorization": f"Bearer {token}"}, timeout=60)
+        self._http = httpx2.Client(headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=60)
 
     def call(self, method: str, path: str, **options: Any) -> Any:
+        response = self.send(method, path, **options)
+        with suppress(ValueError):
+            return None if response.status_code == 204 else response.json()
+        raise SiteDownError(f"{self.url} did not answer as a Scout site does. Check SCOUT_URL.")
+
+    def send(self, method: str, path: str, **options: Any) -> httpx2.Response:
         try:
             response = self._http.request(method, f"{self.url}/api/v1/{path}", **options)
         except (httpx2.InvalidURL, httpx2.UnsupportedProtocol):
@@ -35,9 +41,7 @@ class SiteClient:
             raise SiteDownError(f"Cannot reach {self.url}: {error}") from error
         status = response.status_code
         if response.is_success:
-            with suppress(ValueError):
-                return None if status == 204 else response.json()
-            raise SiteDownError(f"{self.url} did not answer as a Scout site does. Check SCOUT_URL.")
+            return response
         complaint = f"{self.url} answered HTTP {status}: {printable(response.text, 600)}"
         if status >= 500 or status in (408, 429):
             raise SiteDownError(complaint)

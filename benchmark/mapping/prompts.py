@@ -7,7 +7,6 @@ from benchmark.track import Budgets
 from scenes.errors import InputError
 
 GRID_PX = 512
-PICTURE_SIZE_PX = 384
 AXES = "Task frame: +x forward, +y left and +z up, as the camera stood at the start, tilt included."
 
 TEXTS = {
@@ -52,7 +51,7 @@ class Wording:
             self._texts["instructions"] += (
                 f"\n\nThis time you do not have: {', '.join(budgets.without_tools)}."
             )
-        self.picture_size_px = budgets.picture_size_px or PICTURE_SIZE_PX
+        self.picture_size_px = budgets.picture_size_px
         self._facts = {
             "max_turns": budgets.max_turns,
             "max_pictures": budgets.max_pictures,

@@ -11,10 +11,11 @@ from benchmark.mapping.preflight import MappingPreflight
 from benchmark.mapping.scoring import METRICS, SCORERS
 from benchmark.metrics import Metric
 from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
-from scenes.blobs import Blobs
+from scenes.blobs import Blobs, Digest
 from scenes.official import open_dataset
 from scenes.render import Renderer
 from scenes.room import Room
+from scenes.scene import load_scene
 
 # Round figures behind the estimate of cost; docs/endpoints.md says where they come from.
 OPENING_TOKENS = 3_500
@@ -66,6 +67,9 @@ class MappingTrack:
 
     def scene_of(self, task: Room) -> str:
         return task.scene
+
+    def files_of(self, task: Room, blobs: Blobs) -> set[Digest]:
+        return {task.scene, *load_scene(blobs, task.scene).assets}
 
     def environment(self, task: Room, renderer: Renderer, budgets: Budgets) -> Environment:
         return MappingEnvironment(task, renderer, budgets)

@@ -44,6 +44,8 @@ class LocalRun:
         self._baseline = (
             choose(self._track.baselines, player, kind="baseline") if isinstance(player, str) else None
         )
+        if self._baseline and budgets.without_tools:
+            raise InputError("A baseline is a fixed script, and cannot do without a tool.")
         self._endpoint = Endpoint("chat", "http://baseline", player) if isinstance(player, str) else player
         self._format = choose(FORMATS, self._endpoint.api, kind="API format")(self._endpoint)
         self._brakes = {name: Brake() for name in manifest.tasks}
@@ -59,8 +61,10 @@ class LocalRun:
     ) -> FolderScores:
         """Raises NeedsOwnerError or StoppedError if the run has to be resumed later."""
         require_look(renderer, self._manifest.look)
+        # Made only so that an ablation that cannot be played is refused before the folder records it.
+        self._track.environment(self._shelf.task(self._manifest, tasks[0]), renderer, self._budgets)
         with _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
-            self._id = record_settings(self._out, self._settings()).id
+            self._id = record_settings(self._out, self._settings(tasks, concurrency)).id
             # With every task's truth in place from the start, one that was never played still counts as 0.
             for name in tasks:
                 self._track.write_episode(self._out / name, self._shelf.task(self._manifest, name), None)
@@ -75,7 +79,9 @@ class LocalRun:
             except BaseException:
                 self.stop()
                 raise
-            return self._write_summary({name: future.result() for future, name in futures.items()})
+            for future in futures:
+                future.result()
+            return self._write_summary({n: info for n in self._manifest.tasks if (info := self._info(n))})
 
     def stop(self, *, abort: bool = False) -> None:
         """Replies on their way are waited for and kept, unless `abort`."""
@@ -85,7 +91,7 @@ class LocalRun:
     def spending(self) -> Spending:
         return Spending.of(r for name in self._manifest.tasks for r in FolderLog(self._out / name).receipts())
 
-    def _settings(self) -> RunSettings:
+    def _settings(self, tasks: Sequence[str], concurrency: int) -> RunSettings:
         manifest, endpoint = self._manifest, self._endpoint
         return RunSettings(
             split=manifest.slug,
@@ -98,6 +104,8 @@ class LocalRun:
             api="baseline" if self._baseline else endpoint.api,
             reasoning_effort=endpoint.reasoning_effort,
             extra_body=endpoint.extra_body,
+            tasks=list(tasks),
+            concurrency=concurrency,
         )
 
     def _info(self, name: str) -> Json:

@@ -4,6 +4,7 @@ from pathlib import Path
 from uuid import UUID, uuid4
 
 import msgspec
+from msgspec.structs import replace
 
 from benchmark.dialogue import Json
 from benchmark.track import Budgets
@@ -11,6 +12,7 @@ from scenes.errors import InputError
 from scenes.files import read_json, write_json
 
 FILE_NAME = "scout_run.json"
+FREE_ON_RESUME = ("id", "tasks", "concurrency")
 
 
 class RunSettings(msgspec.Struct, frozen=True):
@@ -26,6 +28,9 @@ class RunSettings(msgspec.Struct, frozen=True):
     extra_body: Json
     id: UUID = msgspec.field(default_factory=uuid4)
     format: int = 1
+    # These two change no episode, so a resume may alter them. The tasks add up.
+    tasks: list[str] = []
+    concurrency: int | None = None
 
 
 def recorded_settings(run: Path) -> RunSettings | None:
@@ -40,9 +45,19 @@ def record_settings(run: Path, settings: RunSettings) -> RunSettings:
         write_json(run / FILE_NAME, settings)
         return settings
     for field in RunSettings.__struct_fields__:
-        if field != "id" and (before := getattr(recorded, field)) != (now := getattr(settings, field)):
-            raise InputError(
-                f"{run} holds a run whose {field} is {before!r}, not {now!r}. "
-                "Resume it with the same settings, or choose another --out."
-            )
-    return recorded
+        if field not in FREE_ON_RESUME:
+            _require_same(run, field, getattr(recorded, field), getattr(settings, field))
+    tasks = list(dict.fromkeys(recorded.tasks + settings.tasks))
+    write_json(run / FILE_NAME, merged := replace(recorded, tasks=tasks, concurrency=settings.concurrency))
+    return merged
+
+
+def _require_same(run: Path, name: str, before: object, now: object) -> None:
+    if isinstance(before, Budgets):
+        for field in Budgets.__struct_fields__:
+            _require_same(run, field, getattr(before, field), getattr(now, field))
+    elif before != now:
+        raise InputError(
+            f"{run} holds a run whose {name} is {before!r:.200}, not {now!r:.200}. "
+            "Resume it with the same settings, or choose another --out."
+        )

@@ -2,13 +2,16 @@
 
 import json
 import os
+import sys
 from collections.abc import Callable
+from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
 import click
 
 if TYPE_CHECKING:
     from benchmark.clients.endpoint import Endpoint
+    from scout_site.site_client import SiteClient
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -26,6 +29,7 @@ def endpoint_options(command: F) -> F:
         click.option(
             "--extra-body", metavar="JSON", help="Sampling settings, such as '{\"temperature\": 0}'."
         ),
+        click.option("--ask-key", is_flag=True, help="Type the key at a prompt, instead of VLM_API_KEY."),
         click.option("--reasoning-effort", envvar="REASONING_EFFORT", show_envvar=True),
         click.option("--model", envvar="VLM_MODEL", show_envvar=True),
         click.option("--base-url", envvar="VLM_BASE_URL", show_envvar=True),
@@ -46,14 +50,16 @@ def endpoint_from(
     model: str | None,
     reasoning_effort: str | None,
     extra_body: str | None,
+    ask_key: bool,
 ) -> "Endpoint":
-    """The key and the headers come from the environment alone, to keep them out of shell history."""
+    """The key and the headers come from the environment or a prompt, to keep them out of shell history."""
     from benchmark.clients.endpoint import Endpoint
+    from benchmark.clients.providers import SELF_HOSTED, provider_name
 
     if not base_url or not model:
         raise click.UsageError("Give --base-url and --model, or set VLM_BASE_URL and VLM_MODEL.")
     headers = _json_object("VLM_HEADERS", os.environ.get("VLM_HEADERS"))
-    return Endpoint(
+    endpoint = Endpoint(
         api=api or _api_from_environment(),
         base_url=base_url.strip(),
         model=model.strip(),
@@ -62,6 +68,27 @@ def endpoint_from(
         reasoning_effort=(reasoning_effort or "").strip(),
         extra_body=_json_object("--extra-body", extra_body),
     )
+    needs_key = provider_name(endpoint.host) != SELF_HOSTED and not endpoint.secrets
+    if ask_key or (needs_key and sys.stdin.isatty()):
+        return replace(endpoint, api_key=_ask(f"API key for {endpoint.host}"))
+    return endpoint
+
+
+def open_site(*, signed_in: bool) -> "SiteClient":
+    """The site at SCOUT_URL. Without SCOUT_TOKEN, a terminal is asked for one if it is needed."""
+    from scout_site.site_client import SiteClient
+
+    url, token = (os.environ.get(name, "").strip() for name in ("SCOUT_URL", "SCOUT_TOKEN"))
+    url = url or "http://127.0.0.1:8000"
+    if signed_in and not token:
+        if not sys.stdin.isatty():
+            raise click.UsageError("Set SCOUT_TOKEN to an API token from your account page.")
+        token = _ask(f"API token for {url}")
+    return SiteClient(url, token)
+
+
+def _ask(what: str) -> str:
+    return str(click.prompt(what, hide_input=True, err=True)).strip()
 
 
 def _api_from_environment() -> str:

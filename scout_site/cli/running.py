@@ -1,6 +1,9 @@
+import json
 import signal
 import sys
+from collections.abc import Sequence
 from pathlib import Path
+from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -11,26 +14,37 @@ from scout_site.home import scout_home
 
 if TYPE_CHECKING:
     from benchmark.runs.local import LocalRun
+    from benchmark.runs.scoring import FolderScores
 
 EXIT_RESUMABLE = 3
 EXIT_INTERRUPTED = 130
 
 
 @click.command()
-@click.option("--split", "slug", required=True)
+@click.option(
+    "--split", "slug", required=True, help="One in SCOUT_HOME. `scout scenes pull` copies a site's."
+)
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The run folder."
 )
 @endpoint_options
-@click.option(
-    "--baseline", help="Play this instead of an endpoint: random, marker-1px, marker-4px, marker-16px."
-)
+@click.option("--baseline", help="Play this instead of an endpoint, such as random or marker-4px.")
 @click.option("--tasks", help="Only these tasks, by name, with commas between.")
 @click.option("--concurrency", type=click.IntRange(1, 256), default=4, help="Episodes at once.")
 @click.option(
-    "--max-turns", type=click.IntRange(1), help="Replies in an episode, instead of the track's budget."
+    "--repeats", type=click.IntRange(1, 100), help="Play it all N times, into OUT/repeat_1 and so on."
 )
-@click.option("--max-pictures", type=click.IntRange(1), help="Pictures in an episode, likewise.")
+@click.option("--max-turns", type=click.IntRange(1), help="Ablation: replies in an episode.")
+@click.option("--max-pictures", type=click.IntRange(1), help="Ablation: pictures in an episode.")
+@click.option(
+    "--image-size", type=click.IntRange(32, 2048), help="Ablation: the side of a picture, in pixels."
+)
+@click.option("--without-tool", multiple=True, help="Ablation: a tool to take away. May be repeated.")
+@click.option(
+    "--prompts",
+    type=click.Path(exists=True, dir_okay=False, path_type=Path),
+    help="Ablation: your own instructions as text, or several prompts by name as .toml or .json.",
+)
 @click.option("--end-stuck-episodes", is_flag=True, help="Give up those that the endpoint refused last time.")
 @renderer_option
 @json_option
@@ -40,8 +54,12 @@ def run(
     baseline: str | None,
     tasks: str | None,
     concurrency: int,
+    repeats: int | None,
     max_turns: int | None,
     max_pictures: int | None,
+    image_size: int | None,
+    without_tool: tuple[str, ...],
+    prompts: Path | None,
     end_stuck_episodes: bool,
     renderer: str,
     as_json: bool,
@@ -50,28 +68,42 @@ def run(
     """Evaluate a model on this machine, with no site.
 
     The key is read from VLM_API_KEY. Every reply is saved as it arrives, and the same command resumes from
-    the same turn. Exit status 3 means that the endpoint needs attention first.
+    the same turn. Exit status 3 means that the endpoint needs attention first. A run with an ablation can be
+    uploaded, but is not ranked.
+
+    \b
+      scout run --split dev --base-url http://localhost:8001/v1 --api chat --model M --out runs/full
+      scout run ... --without-tool triangulate_observations --out runs/by-eye
+      scout compare runs/full runs/by-eye
     """
     from tqdm import tqdm
 
     from benchmark.faults import NeedsOwnerError, StoppedError
     from benchmark.runs.local import LocalRun
+    from benchmark.runs.prompt_file import read_prompts
+    from benchmark.runs.repeats import run_folders
     from benchmark.splits import Shelf
     from benchmark.tracks import TRACKS, choose
     from scenes.render.proof import open_proved_renderer
 
     shelf = Shelf(scout_home())
     manifest = shelf.manifest(slug)
-    names = list(dict.fromkeys(filter(None, map(str.strip, (tasks or "").split(","))))) or list(
-        manifest.tasks
-    )
+    track = TRACKS[manifest.track]
+    names = _listed(tasks or "") or list(manifest.tasks)
     for name in names:
         choose(manifest.tasks, name, kind="task")
-    budgets = TRACKS[manifest.track].budgets.changed(max_turns=max_turns, max_pictures=max_pictures)
-    local = LocalRun(shelf, manifest, baseline or endpoint_from(**endpoint), out, budgets=budgets)
+    budgets = track.budgets.changed(
+        max_turns=max_turns,
+        max_pictures=max_pictures,
+        picture_size_px=image_size,
+        without_tools=tuple(sorted(_listed(",".join(without_tool)))),
+        prompts=prompts and read_prompts(prompts),
+    )
+    player = baseline or endpoint_from(**endpoint)
+    runs = [LocalRun(shelf, manifest, player, f, budgets=budgets) for f in run_folders(out, repeats=repeats)]
     drawer = open_proved_renderer(renderer, shelf.blobs)
-    _stop_on_signals(local)
-    with tqdm(total=len(names), unit="episode", disable=None) as bar:
+    _stop_on_signals(runs)
+    with tqdm(total=len(names) * len(runs), unit="episode", disable=None) as bar:
 
         def report(name: str, info: dict[str, Any]) -> None:
             bar.update()
@@ -80,14 +112,9 @@ def run(
             )
             bar.write(line.strip(), file=sys.stderr)
 
+        options: dict[str, Any] = {"concurrency": concurrency, "end_stuck_episodes": end_stuck_episodes}
         try:
-            result = local.play(
-                drawer,
-                tasks=names,
-                concurrency=concurrency,
-                end_stuck_episodes=end_stuck_episodes,
-                on_episode=report,
-            )
+            results = [local.play(drawer, tasks=names, on_episode=report, **options) for local in runs]
         except (NeedsOwnerError, StoppedError) as fault:
             click.echo(
                 f"{fault}\nEvery reply so far is kept. Run the same command to go on.".strip(), err=True
@@ -95,15 +122,34 @@ def run(
             raise SystemExit(
                 EXIT_RESUMABLE if isinstance(fault, NeedsOwnerError) else EXIT_INTERRUPTED
             ) from None
-    print_scores(result, as_json=as_json)
+    if repeats is None:
+        print_scores(results[0], as_json=as_json)
+    else:
+        _print_repeats(results, as_json=as_json)
 
 
-def _stop_on_signals(local: "LocalRun") -> None:
+def _listed(text: str) -> list[str]:
+    return list(dict.fromkeys(filter(None, map(str.strip, text.split(",")))))
+
+
+def _print_repeats(results: Sequence["FolderScores"], *, as_json: bool) -> None:
+    if as_json:
+        click.echo(json.dumps({"repeats": [result.scores for result in results]}, indent=2))
+        return
+    click.echo(f"{f'{len(results)} repeats, all episodes':<28}{'mean':>10}{'SD':>10}")
+    for metric in results[0].track.metrics:
+        values = [result.scores["all_episodes"][metric.pooling][metric.key] for result in results]
+        mean, spread = fmean(values), stdev(values) if len(values) > 1 else None
+        click.echo(f"{metric.key:<28}{metric.display(mean):>10}{metric.display(spread):>10}")
+
+
+def _stop_on_signals(runs: Sequence["LocalRun"]) -> None:
     received = []
 
     def stop(number: int, frame: object) -> None:
         received.append(number)
-        local.stop(abort=len(received) > 1)
+        for local in runs:
+            local.stop(abort=len(received) > 1)
         if len(received) == 1:
             click.echo("\nWaiting for replies on their way. Ctrl-C again stops now.", err=True)
 

@@ -1,10 +1,9 @@
-import os
 import time
 from typing import TYPE_CHECKING, Any
 
 import click
 
-from scout_site.cli.options import endpoint_from, endpoint_options
+from scout_site.cli.options import endpoint_from, endpoint_options, open_site
 from scout_site.cli.running import EXIT_INTERRUPTED
 from scout_site.processes import StopSignals
 
@@ -46,11 +45,8 @@ def submit(
     endpoint. If it stops, the run pauses; the same command resumes it.
     """
     from benchmark.clients.endpoint import without_secrets
-    from scout_site.site_client import SiteClient
 
-    if not (token := os.environ.get("SCOUT_TOKEN", "").strip()):
-        raise click.UsageError("Set SCOUT_TOKEN to an API token from your account page.")
-    site = SiteClient(os.environ.get("SCOUT_URL", "").strip() or "http://127.0.0.1:8000", token)
+    site = open_site(signed_in=True)
     endpoint = endpoint_from(**endpoint_settings)
     described = {key: getattr(endpoint, key) for key in ("api", "model", "reasoning_effort", "extra_body")}
     secrets = {key: getattr(endpoint, key) for key in ("base_url", "api_key", "headers")}

@@ -5,36 +5,12 @@ import shutil
 import signal
 
 import pytest
-from click.testing import CliRunner
 from PIL import Image
 
-from scout_site.cli import main
 from tests.scenes.tiny_dataset import write_tiny_dataset
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import KEY, Gate
 from tests.support.wire import WIRES
-
-
-@pytest.fixture
-def scout(shelf, monkeypatch):
-    """In this process, for commands that leave Django alone."""
-    monkeypatch.setattr("scout_site.cli.running._stop_on_signals", lambda local: None)
-
-    def invoke(*arguments, status=0, **environment):
-        result = CliRunner().invoke(main, list(map(str, arguments)), env=environment, catch_exceptions=False)
-        assert result.exit_code == status, result.output
-        return result
-
-    return invoke
-
-
-@pytest.fixture
-def run(scout, endpoint, tmp_path):
-    def play(*options, api="chat", **settings):
-        where = ["--split", "boxes", "--out", tmp_path / "run", "--api", api, "--base-url", endpoint.url]
-        return scout("run", *where, "--model", "m", *options, VLM_API_KEY=KEY, **settings)
-
-    return play
 
 
 @pytest.mark.parametrize("api", WIRES)
