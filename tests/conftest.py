@@ -7,10 +7,10 @@ from tests.support.endpoint import MockEndpoint
 from tests.support.rooms import add_box_split
 
 pytest_plugins = [
-    "tests.support.commands",
     "tests.support.site",
     "tests.support.service",
     "tests.support.browser",
+    "tests.support.commands",
     "tests.support.staff",
 ]
 

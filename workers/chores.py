@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from leaderboard.services import controls
+from leaderboard.services import controls, seasons
 
 
 @dataclass(frozen=True)
@@ -15,5 +15,6 @@ class Chore:
 
 
 CHORES: Mapping[str, Chore] = {
+    seasons.NEXT_SEASON: Chore(seasons.make_requested_season),
     controls.CHECK_CONTROLS: Chore(controls.check_controls),
 }

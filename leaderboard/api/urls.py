@@ -4,6 +4,7 @@ from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
+from leaderboard.api import split_files
 from leaderboard.api.splits import SplitViewSet
 from leaderboard.api.submissions import SubmissionViewSet
 
@@ -20,6 +21,8 @@ router.register("submissions", SubmissionViewSet, basename="api-submission")
 
 urlpatterns = [
     *router.urls,
+    path("splits/<slug:slug>/manifest/", split_files.manifest, name="api-split-manifest"),
+    path("splits/<slug:slug>/files/<slug:digest>/", split_files.file, name="api-split-file"),
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     re_path("", no_such_route),
 ]

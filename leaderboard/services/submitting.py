@@ -18,6 +18,7 @@ from leaderboard.errors import ConflictError
 from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
+from leaderboard.services import audit
 from leaderboard.services.quota import check_open, check_quota, lock_account
 from scenes.errors import InputError
 
@@ -89,6 +90,7 @@ def submit_reference(*, owner: User, splits: Sequence[Split], request: RunReques
             if not (run := Submission.objects.filter(reference=True, status__in=OPEN, **same).first()):
                 run, submission.reference, submission.uses_quota = submission, True, False
                 _queue(run)
+                audit.record(actor=owner, act="start reference run", subject=run)
             runs.append(run)
     return runs
 

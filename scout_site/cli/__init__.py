@@ -5,7 +5,7 @@ from typing import Any
 import click
 
 from scenes.errors import InputError
-from scout_site.cli import running, scenes, scoring, serving, submitting
+from scout_site.cli import reference, running, scenes, scoring, seasons, serving, status, submitting
 
 
 class Scout(click.Group):
@@ -38,5 +38,8 @@ for command in (
     running.run,
     scoring.score,
     submitting.submit,
+    status.status,
+    reference.reference,
+    seasons.season,
 ):
     main.add_command(command)

@@ -1,6 +1,6 @@
 import click
 
-from scout_site.cli.scenes import checking, generating, importing, rendering
+from scout_site.cli.scenes import checking, generating, importing, pulling, rendering
 
 
 @click.group()
@@ -11,6 +11,7 @@ def scenes() -> None:
 for command in (
     importing.import_,
     generating.generate,
+    pulling.pull,
     rendering.render,
     checking.check,
 ):
