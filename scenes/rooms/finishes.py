@@ -9,6 +9,7 @@ from scenes.rooms import textures
 from scenes.rooms.dice import Dice
 
 BRIGHT_COLORS = ("#c8372d", "#e0802b", "#e6bd35", "#3f9150", "#23929b", "#2c62b3", "#74489e", "#d6648c")
+DEEP_COLORS = ("#6d1f24", "#1f3559", "#24492f", "#4a2f1d", "#2a2a2e", "#a8402f", "#1f5a63")
 _MUTED_COLORS = ("#5d7692", "#6d8764", "#a85f48", "#c29b4a", "#7c7f86", "#3f5069", "#8c4a55", "#4b8583")
 _PALE_COLORS = ("#ece7dc", "#dfe6ea", "#d5e0d0", "#ecdcc4", "#e8d6d2", "#c9d8e4", "#e4e2de", "#efe7c6")
 _WOOD_COLORS = ("#d9b382", "#c2925c", "#a56f42", "#83532f", "#63402a", "#b5a188", "#9a5536")

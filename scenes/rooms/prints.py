@@ -2,13 +2,14 @@
 
 import itertools
 import math
+import random
 from collections.abc import Sequence
 
-from PIL import Image, ImageDraw, ImageFont
+from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
 from scenes.geometry import Material
 from scenes.rooms.dice import Dice
-from scenes.rooms.finishes import BRIGHT_COLORS
+from scenes.rooms.finishes import BRIGHT_COLORS, DEEP_COLORS
 from scenes.rooms.textures import encode
 
 _SIZE_PX = 192
@@ -46,6 +47,19 @@ class _Canvas:
         x_px, y_px, height_px = self._px((x, y, height))
         self._draw.text((x_px, y_px), words, color, ImageFont.load_default(height_px), anchor="mm")
 
+    def blur(self, radius: float) -> None:
+        self._image.paste(self._image.filter(ImageFilter.GaussianBlur(radius * _SIZE_PX / 100)))
+
+    def brush(self, dice: Dice) -> None:
+        """Paints the picture over in short strokes."""
+        hand, sketch = random.Random(dice.random()), self._image.tobytes()
+        for _ in range(900):
+            x, y = hand.randrange(_SIZE_PX), hand.randrange(_SIZE_PX)
+            at, lift = 3 * (y * _SIZE_PX + x), hand.randint(-28, 28)
+            color = tuple(min(max(channel + lift, 0), 255) for channel in sketch[at : at + 3])
+            slant = hand.uniform(-4, 4)
+            self._draw.line((x - 7, y - slant, x + 7, y + slant), color, 4)
+
     def material(self) -> Material:
         return Material(texture=encode(self._image), roughness=0.7)
 
@@ -69,16 +83,21 @@ def view(dice: Dice) -> Material:
     return _scenery(dice, "#b9e0ff").material()
 
 
-def artwork(dice: Dice) -> Material:
-    if dice.chance(0.6):
-        return _scenery(dice, dice.choice(("#f2b880", "#9cc6e6", "#e79a8a", "#4d5c94"))).material()
-    canvas = _Canvas(_PAPER)
+def _abstract(dice: Dice) -> _Canvas:
+    canvas = _Canvas(dice.choice((_PAPER, *DEEP_COLORS)))
     for color in dice.sample(BRIGHT_COLORS, 6):
         x, y, size = dice.uniform(15, 85), dice.uniform(15, 85), dice.uniform(12, 26)
         if dice.chance(0.5):
             canvas.disc(color, x, y, size)
         else:
             canvas.polygon(color, x - size, y + size, x + size, y + size, x + dice.within(size), y - size)
+    return canvas
+
+
+def artwork(dice: Dice) -> Material:
+    sky = dice.choice(("#f2b880", "#9cc6e6", "#e79a8a", "#4d5c94"))
+    canvas = _scenery(dice, sky) if dice.chance(0.6) else _abstract(dice)
+    canvas.brush(dice)
     return canvas.material()
 
 
@@ -198,28 +217,93 @@ def scribbles(dice: Dice) -> Material:
     return canvas.material()
 
 
-def reflection() -> Material:
-    canvas = _Canvas("#b7cfda")
-    for left, width in [(35, 16), (58, 5), (105, 9)]:
-        canvas.polygon("#e6f2f7", left, 0, left + width, 0, left + width - 60, 100, left - 60, 100)
+def reflection(dice: Dice) -> Material:
+    """A pale room, out of focus."""
+    canvas, corner, door = _Canvas("#d5dde0"), dice.uniform(55, 75), dice.uniform(8, 25)
+    canvas.rectangle("#b4bfc4", corner, 0, 100, 100)
+    canvas.polygon("#f1f4f4", 0, 0, 100, 0, 100, 8, corner, 20, 0, 13)
+    canvas.polygon("#a39a8c", 0, 86, corner, 76, 100, 90, 100, 100, 0, 100)
+    canvas.polygon("#f7f8f6", door, 28, door + 24, 30, door + 24, 81, door, 84)
+    canvas.polygon("#7f888c", door + 3, 31, door + 21, 33, door + 21, 81, door + 3, 84)
+    canvas.line("#eef5f8", 3, 105, 25, 45, 105)
+    canvas.blur(1.2)
     return canvas.material()
 
 
 def medallion(dice: Dice) -> Material:
-    field, border = dice.sample(("#8c2f35", "#2f4a73", "#b98a45", "#3f6b62", "#7b7d86", "#a85f48"), 2)
-    cream = "#e5d9bf"
+    field, border, accent = dice.sample(("#8c2f35", "#2f4a73", "#b98a45", "#3f6b62", "#7b7d86", "#a85f48"), 3)
+    cream = "#cdbf9f"
     canvas = _Canvas(border)
-    for inset, color in [(4, cream), (6, border), (12, cream), (14, field)]:
+    for inset, color in [(3, accent), (4, border), (11, cream), (12, field)]:
         canvas.rectangle(color, inset, inset, 100 - 2 * inset, 100 - 2 * inset)
-    for along in range(9, 92, 6):
-        for x, y in [(along, 9), (along, 91), (9, along), (91, along)]:
-            canvas.disc(cream, x, y, 1.3)
-    motif = dice.choice(("diamond", "rosette", "lattice"))
-    if motif == "lattice":
-        for x, y in itertools.product(range(26, 75, 16), repeat=2):
-            canvas.diamond(cream, x, y, 7)
-            canvas.diamond(border, x, y, 4)
-        return canvas.material()
-    for reach, color in [(30, cream), (26, border), (15, cream), (9, field)]:
-        (canvas.diamond if motif == "diamond" else canvas.disc)(color, 50, 50, reach)
+    for along in range(8, 93, 4):
+        for x, y in [(along, 7.5), (along, 92.5), (7.5, along), (92.5, along)]:
+            canvas.diamond(cream if along % 8 else accent, x, y, 1.8)
+    step = dice.choice((6, 11))
+    for x, y in itertools.product(range(17, 84, step), repeat=2):
+        canvas.diamond(cream if (x + y - 34) // step % 2 else accent, x, y, 0.42 * step)
+        canvas.diamond(border, x, y, 0.22 * step)
+    if dice.chance(0.6):
+        motif = dice.choice((canvas.diamond, canvas.disc))
+        for reach, color in [(19, cream), (18, border), (12, accent), (7, cream), (5, field)]:
+            motif(color, 50, 50, reach)
+    canvas.blur(0.3)
+    return canvas.material()
+
+
+def book_cover(dice: Dice, color: str) -> Material:
+    canvas, ink = _Canvas(color), dice.choice(("#e8cf8a", _PAPER))
+    if dice.chance(0.5):
+        canvas.line(ink, 1, 9, 6, 93, 6, 93, 94, 9, 94, 9, 6)
+    title = dice.choice(
+        ("Collected Poems", "World History", "Short Stories", "English Grammar", "Fairy Tales")
+    )
+    for row, word in enumerate(title.upper().split()):
+        canvas.text(ink, word, 51, 24 + 15 * row, 14)
+    canvas.diamond(ink, 51, 60, 5)
+    canvas.text(ink, f"Volume {dice.randint(1, 9)}", 51, 82, 8)
+    return canvas.material()
+
+
+def page(dice: Dice) -> Material:
+    canvas = _Canvas(_PAPER)
+    for top in range(10, 91, 5):
+        canvas.rectangle("#55555a", 12, top, 76 if dice.chance(0.8) else dice.uniform(25, 60), 1.3)
+    if dice.chance(0.4):
+        canvas.rectangle(dice.choice(DEEP_COLORS), 12, dice.choice((10, 55)), 76, 33)
+    return canvas.material()
+
+
+def lock_screen(dice: Dice) -> Material:
+    canvas = _Canvas(dice.choice(("#16223f", "#101114", "#1d3b4a")))
+    for color in dice.sample(BRIGHT_COLORS, 2):
+        canvas.disc(color, dice.uniform(0, 100), dice.uniform(60, 100), 30)
+    canvas.blur(14)
+    canvas.text(_PAPER, f"{dice.randint(1, 12)}:{dice.randint(10, 59)}", 50, 22, 26)
+    canvas.rectangle("#000000", 32, 0, 36, 4)
+    for left in range(10, 80, 22):
+        canvas.rectangle(dice.choice(BRIGHT_COLORS), left, 86, 14, 7)
+    return canvas.material()
+
+
+def recycling_sign(background: str) -> Material:
+    """Three arrows that chase each other."""
+    canvas = _Canvas(background)
+    for hour in (0, 4, 8):
+        turn = (*_towards(hour - 0.9, 27), *_towards(hour, 40), *_towards(hour + 0.9, 27))
+        canvas.line(_PAPER, 11, *turn)
+        canvas.polygon(
+            _PAPER, *_towards(hour + 0.7, 13), *_towards(hour + 1.1, 42), *_towards(hour + 2.3, 22)
+        )
+    return canvas.material()
+
+
+def china(dice: Dice) -> Material:
+    canvas, color = _Canvas("#fbfbf8"), dice.choice(("#2f4f96", "#2f4f96", "#3f7a55", "#a8402f", "#b98a45"))
+    for radius, shade in [(47, color), (45.5, "#fbfbf8"), (35, color), (34, "#dcdcd8"), (30, "#f4f4f0")]:
+        canvas.disc(shade, 50, 50, radius)
+    for mark in range(count := dice.choice((12, 20))):
+        canvas.diamond(color, *_towards(12 * mark / count, 40), 3)
+    for petal in range(dice.choice((0, 6))):
+        canvas.disc(color, *_towards(2 * petal, 8), 3.5)
     return canvas.material()

@@ -6,7 +6,7 @@ from scenes.rooms import finishes, shapes, textures
 from scenes.rooms.category import AgainstWall, Hung, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, CHARCOAL, DARK_GLASS, PORCELAIN, STEEL, WHITE, shaded, tinted
-from scenes.rooms.furniture.joinery import carcass, centers, doors, knobs, tap
+from scenes.rooms.furniture.joinery import around, carcass, centers, doors, tap
 from scenes.rooms.model import CORNERS, FORWARD, RIGHTWARD, SIDES, Parts, Use
 
 _WATER = tinted("#9fd0e4", roughness=0.3)
@@ -36,7 +36,7 @@ def toilet(parts: Parts, dice: Dice) -> None:
 
 @category(AgainstWall(), spread=0.08)
 def bathtub(parts: Parts, dice: Dice) -> None:
-    stretch, squareness = (dice.uniform(1.95, 2.35), 1, 1), dice.choice((0.25, 0.7))
+    stretch, squareness = (dice.uniform(2.05, 2.4), 1, 1), dice.choice((0.25, 0.7))
     if squareness < 0.5:
         outside = [(0.25, 0.1), (0.32, 0.2), (0.35, 0.54), (0.375, 0.58)]
         for x, y in CORNERS:
@@ -44,7 +44,10 @@ def bathtub(parts: Parts, dice: Dice) -> None:
     else:
         outside = [(0.35, 0), (0.35, 0.3), (0.35, 0.54), (0.375, 0.58)]
     parts.vessel(PORCELAIN, outside, wall=0.045, stretch=stretch, squareness=squareness)
-    parts.lathe(_WATER, [(0.31, 0.36), (0, 0.36)], stretch=stretch, squareness=squareness)
+    if dice.chance(0.4):
+        parts.lathe(_WATER, [(0.31, 0.44), (0, 0.44)], stretch=stretch, squareness=squareness)
+        for _ in range(14):
+            parts.ball(WHITE, dice.uniform(0.04, 0.069), (dice.within(0.45), dice.within(0.16), 0.45))
     tap(parts, finishes.metal(dice), (0, 0.35, 0.575), 0.17)
 
 
@@ -74,30 +77,46 @@ def bathroom_vanity(parts: Parts, dice: Dice) -> None:
         parts.ledge(Use.BASIN, (width / 2 - 0.23, 0.48), (side * (width / 4 + 0.115), -0.02, 0.795))
 
 
-@category(Hung(1.0, 1.1), spread=0.1)
+@category(Hung(0.9, 1.0), spread=0.1)
 def shower_head(parts: Parts, dice: Dice) -> None:
     metal = finishes.metal(dice)
     parts.cylinder(metal, 0.028, 0.26, (-0.13, -0.03, 0.03), RIGHTWARD)
     parts.bend(
         metal, 0.012, (0, -0.03, 0.03), (0, -0.03, 0.8), (0, -0.03, 1.02), (0, -0.27, 1.0), (0, -0.3, 0.92)
     )
-    at, tilt = (0, -0.31, 0.9), (-30, 0, 0)
-    parts.lathe(metal, [(0.1, 0), (0.1, 0.012), (0, 0.05)], at, tilt)
-    parts.lathe(tinted("#d9dde2", textures.tiles(64)), [(0, 0), (0.1, 0)], at, tilt)
+    at, tilt = (0, -0.31, 0.9), (-42, 0, 0)
+    rose, radius = Parts(), dice.uniform(0.1, 0.14)
+    rose.lathe(metal, [(0.88 * radius, 0), (radius, 0), (radius, 0.015), (0, 0.055)])
+    rose.lathe(WHITE, [(0, 0), (0.88 * radius, 0)])
+    for count in (6, 12, 18):
+        for x, y in around(count, radius * count / 24):
+            rose.panel(BLACK, (0.012, 0.012), (x, y, -0.001), FORWARD)
+    parts.attach(rose, at, tilt)
+    parts.bend(
+        STEEL, 0.008, (0.06, -0.03, 0.03), (0.12, -0.05, -0.15), (0.22, -0.05, 0.1), (0.03, -0.04, 0.7)
+    )
     parts.cylinder(metal, 0.025, 0.04, (0, 0, 0.7), FORWARD)
 
 
-@category(AgainstWall(), spread=0.08)
+@category(AgainstWall(), spread=0.1)
 def washing_machine(parts: Parts, dice: Dice) -> None:
-    body = finishes.enamel(dice)
-    parts.box(body, (0.6, 0.56, 0.85), soft=0.015)
-    parts.box(shaded(body, 0.7), (0.57, 0.01, 0.11), (0, -0.28, 0.72))
-    parts.panel(DARK_GLASS, (0.14, 0.05), (0.18, -0.287, 0.775))
-    parts.panel(body, (0.16, 0.07), (-0.18, -0.287, 0.775))
-    knobs(parts, CHARCOAL, 2, 0.13, (0.01, -0.285, 0.775))
-    parts.ring(dice.choice((STEEL, CHARCOAL)), 0.185, 0.055, (0, -0.285, 0.4), FORWARD)
-    parts.ball(DARK_GLASS, (0.17, 0.03, 0.17), (0, -0.28, 0.4))
-    parts.ledge(Use.BASIN, (0.55, 0.5), (0, 0, 0.85))
+    body, depth, door = (
+        dice.choice((PORCELAIN, PORCELAIN, STEEL)),
+        dice.uniform(0.46, 0.58),
+        dice.uniform(0.19, 0.22),
+    )
+    front = -depth / 2
+    parts.box(body, (0.6, depth, 0.85), soft=0.015)
+    parts.panel(shaded(body, 0.35), (0.58, 0.135), (0, front - 0.001, 0.77))
+    parts.box(body, (0.57, 0.01, 0.12), (0, front, 0.712))
+    parts.panel(DARK_GLASS, (0.16, 0.07), (0.185, front - 0.007, 0.775))
+    parts.panel(shaded(body, 0.6), (0.16, 0.07), (-0.19, front - 0.007, 0.775))
+    parts.cylinder(CHARCOAL, 0.04, 0.025, (0, front, 0.773), FORWARD)
+    parts.panel(shaded(body, 0.4), (0.57, 0.008), (0, front - 0.001, 0.1))
+    parts.ring(STEEL, door, 0.05, (0, front - 0.005, 0.41), FORWARD)
+    parts.ring(BLACK, door - 0.035, 0.045, (0, front - 0.012, 0.41), FORWARD)
+    parts.ball(tinted("#39485a", roughness=0.25), (door - 0.04, 0.035, door - 0.04), (0, front, 0.41))
+    parts.ledge(Use.BASIN, (0.55, depth - 0.06), (0, 0, 0.85))
 
 
 @category(Hung(0.7, 1.1))
@@ -127,10 +146,10 @@ def toilet_paper(parts: Parts, dice: Dice) -> None:
 @category(Hung(0.16, 0.25), spread=0.15)
 def radiator(parts: Parts, dice: Dice) -> None:
     fins, height = dice.randint(7, 13), dice.uniform(0.45, 0.62)
-    width = 0.07 * fins
+    width, paint = 0.07 * fins, dice.choice((WHITE, WHITE, STEEL, tinted("#eadfc3")))
     parts.box(CHARCOAL, (width - 0.06, 0.02, height - 0.08), (0, -0.01, 0.04))
     for x in centers(width, fins):
-        parts.box(WHITE, (0.048, 0.085, height), (x, -0.06, 0), soft=0.02)
+        parts.box(paint, (0.048, 0.085, height), (x, -0.06, 0), soft=0.02)
     for z in (0.05, height - 0.05):
-        parts.cylinder(WHITE, 0.018, width + 0.03, (-width / 2, -0.06, z), RIGHTWARD)
+        parts.cylinder(paint, 0.018, width + 0.03, (-width / 2, -0.06, z), RIGHTWARD)
     parts.cylinder(BLACK, 0.024, 0.05, (width / 2 + 0.03, -0.06, height - 0.05), RIGHTWARD)

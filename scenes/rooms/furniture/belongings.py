@@ -1,6 +1,10 @@
 """Things that people leave about: reading, stationery, toys and sports gear."""
 
-from scenes.rooms import finishes, prints
+from dataclasses import replace
+
+import numpy as np
+
+from scenes.rooms import finishes, prints, shapes, textures
 from scenes.rooms.category import InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
@@ -8,17 +12,37 @@ from scenes.rooms.furniture.joinery import around, centers
 from scenes.rooms.model import FACE_UP, FORWARD, RIGHTWARD, SIDES, UPRIGHT, Parts, Use
 
 _TO_HAND = Use.TABLE | Use.SIDE | Use.DESK | Use.BED
+_PAGES = tinted("#f1ead6")
+
+
+def _shut_book(parts: Parts, dice: Dice, color: str, width: float) -> None:
+    cover, thickness = tinted(color), dice.uniform(0.025, 0.05)
+    parts.box(_PAGES, (width - 0.008, 0.218, thickness - 0.004), (0, 0, 0.002))
+    parts.ball(cover, (0.008, 0.115, thickness / 2), (-width / 2, 0, thickness / 2))
+    parts.box(cover, (0.006, 0.23, thickness), (-width / 2, 0, 0))
+    for z in (0, thickness - 0.003):
+        parts.box(cover, (width, 0.23, 0.003), (0.002, 0, z))
+    parts.panel(
+        prints.book_cover(dice, color), (width - 0.008, 0.226), (0.004, 0, thickness + 0.001), FACE_UP
+    )
+    parts.box(finishes.RED, (0.008, 0.03, 0.001), (-0.02, -0.122, thickness / 2))
+
+
+def _open_book(parts: Parts, dice: Dice, color: str, width: float) -> None:
+    parts.box(tinted(color), (2 * width + 0.012, 0.212, 0.004))
+    across, along = np.meshgrid(np.array([0, 0.08, 0.25, 0.55, 1]), (0, 1))
+    rise = np.broadcast_to((0.008, 0.021, 0.028, 0.024, 0.015), across.shape)
+    for side in SIDES:
+        parts.box(_PAGES, (0.93 * width, 0.198, 0.01), (side * 0.535 * width, 0, 0.004))
+        leaf = shapes.sheet(np.dstack([side * across * width, (along - 0.5) * 0.2, rise]))
+        uvs = np.abs(leaf.positions[:, :2] / (width, 0.2) - (0, 0.5)).astype(np.float32)
+        parts.add(prints.page(dice), replace(leaf, uvs=uvs), (0, 0, 0))
 
 
 @category(On(_TO_HAND | Use.SHELF))
 def book(parts: Parts, dice: Dice) -> None:
-    cover, thickness = finishes.plastic(dice), dice.uniform(0.03, 0.06)
-    parts.box(tinted("#f1ead6"), (0.152, 0.218, thickness - 0.004), (0, 0, 0.002))
-    parts.box(cover, (0.006, 0.23, thickness), (-0.079, 0, 0))
-    for z in (0, thickness - 0.004):
-        parts.box(cover, (0.16, 0.23, 0.004), (0.002, 0, z))
-    title = dice.choice(("POEMS", "HISTORY", "ATLAS", "A NOVEL", "STORIES"))
-    parts.panel(prints.label(dice, title), (0.125, 0.19), (0.003, 0, thickness + 0.001), FACE_UP)
+    style = _open_book if dice.chance(0.35) else _shut_book
+    style(parts, dice, dice.choice(finishes.DEEP_COLORS), dice.uniform(0.135, 0.17))
 
 
 @category(On(Use.TABLE | Use.DINING | Use.DESK | Use.SEAT | Use.BED))
@@ -98,26 +122,55 @@ def basketball(parts: Parts, dice: Dice) -> None:
 
 @category(InOpen())
 def dumbbell(parts: Parts, dice: Dice) -> None:
-    weights = dice.choice((BLACK, finishes.plastic(dice)))
-    parts.cylinder(STEEL, 0.014, 0.32, (-0.16, 0, 0), RIGHTWARD)
+    weights, radius = (
+        dice.choice((BLACK, finishes.CHARCOAL, finishes.plastic(dice))),
+        dice.uniform(0.05, 0.07),
+    )
+    parts.cylinder(STEEL, 0.014, 0.36, (-0.18, 0, 0), RIGHTWARD)
+    hexagonal = dice.chance(0.5)
     for side in SIDES:
-        for radius, x in [(0.065, 0.085), (0.052, 0.12)]:
-            parts.cylinder(weights, radius, 0.03, (side * x - 0.015, 0, 0), RIGHTWARD)
+        turn = (0, side * 90, 0)
+        if hexagonal:
+            head = [
+                (0, 0),
+                (0.7 * radius, 0),
+                (radius, 0.02),
+                (radius, 0.09),
+                (0.7 * radius, 0.11),
+                (0, 0.11),
+            ]
+            parts.add(weights, shapes.lathe(head, 6), (side * 0.072, 0, 0), turn)
+            continue
+        for disc in range(3):
+            parts.cylinder(
+                weights, radius * (1.25 - 0.2 * disc), 0.02, (side * (0.07 + 0.026 * disc), 0, 0), turn
+            )
+        parts.cylinder(STEEL, 0.022, 0.014, (side * 0.144, 0, 0), turn)
 
 
-@category(NearWall(60))
+@category(NearWall(35))
 def backpack(parts: Parts, dice: Dice) -> None:
-    canvas = finishes.plastic(dice)
-    parts.box(canvas, (0.3, 0.18, 0.42), soft=0.08)
-    parts.box(shaded(canvas, 0.6), (0.22, 0.08, 0.18), (0, -0.09, 0.04), soft=0.03)
-    parts.box(WHITE, (0.17, 0.006, 0.006), (0, -0.13, 0.18))
-    parts.bend(BLACK, 0.007, (-0.04, 0.02, 0.41), (-0.04, 0.02, 0.48), (0.04, 0.02, 0.48), (0.04, 0.02, 0.41))
+    canvas = tinted(dice.choice((*finishes.DEEP_COLORS, "#2c62b3", "#b98a45")), textures.weave(), roughness=1)
+    trim, height = dice.choice((BLACK, tinted("#8a5a33"))), dice.uniform(0.4, 0.48)
+    outline = [(0, 0), (0.15, 0), (0.165, 0.06), (0.16, 0.6 * height), (0.135, 0.85 * height)]
+    outline += [(0.08, 0.97 * height), (0, height)]
+    parts.lathe(canvas, outline, stretch=(1, 0.55, 1), squareness=0.45)
+    parts.lathe(trim, [(0.152, 0), (0.168, 0.06)], stretch=(1, 0.56, 1), squareness=0.45)
+    parts.box(shaded(canvas, 1.5), (0.24, 0.07, 0.17), (0, -0.095, 0.05), soft=0.025)
+    parts.box(STEEL, (0.2, 0.006, 0.007), (0, -0.13, 0.185))
+    parts.box(trim, (0.012, 0.006, 0.045), (0.07, -0.133, 0.145))
+    parts.panel(tinted("#b98a55"), (0.04, 0.04), (0, -0.089, 0.66 * height), (-5, 45, 0))
+    zip_line = [(0.15, -0.06, 0.3 * height), (0.145, -0.06, 0.92 * height)]
+    parts.bend(STEEL, 0.004, *zip_line, *[(-x, y, z) for x, y, z in reversed(zip_line)])
+    loop = [(-0.03, 0.02, height - 0.01), (-0.03, 0.02, height + 0.05)]
+    parts.bend(trim, 0.006, *loop, *[(-x, y, z) for x, y, z in reversed(loop)])
     for side in SIDES:
-        x = side * 0.07
-        parts.bend(
-            BLACK, 0.014, (x, 0.07, 0.37), (x, 0.17, 0.35), (1.7 * x, 0.17, 0.12), (1.5 * x, 0.06, 0.06)
+        strap = shapes.curve(
+            (0.05, 0.04, 0.92 * height), (0.09, 0.15, 0.85 * height), (0.2, 0.13, 0.2), (0.14, 0.06, 0.03)
         )
-        parts.box(shaded(canvas, 0.6), (0.04, 0.1, 0.13), (side * 0.15, 0, 0.05), soft=0.018)
+        edges = [(strap + np.array([offset, 0, 0])) * (side, 1, 1) for offset in (-0.025, 0.025)]
+        parts.add(trim, shapes.sheet(np.stack(edges)), (0, 0, 0))
+        parts.box(trim, (0.035, 0.09, 0.12), (side * 0.163, 0, 0.05), soft=0.015)
 
 
 @category(NearWall(25), spread=0.12)

@@ -1,11 +1,13 @@
 """Lamps, plants, rugs and ornaments."""
 
+import itertools
+
 from scenes.geometry import Material
-from scenes.rooms import finishes, prints, textures
+from scenes.rooms import finishes, prints, shapes, textures
 from scenes.rooms.category import InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BARK, BRASS, LEAF, WHITE, glowing, shaded, tinted
-from scenes.rooms.furniture.joinery import around, ear, frame, leaf
+from scenes.rooms.furniture.joinery import around, centers, ear, frame, leaf
 from scenes.rooms.model import FACE_UP, SIDES, Parts, Use
 
 _ON_SHOW = Use.SIDE | Use.SHELF | Use.TABLE | Use.MEDIA
@@ -106,7 +108,9 @@ def vase(parts: Parts, dice: Dice) -> None:
         (1.5 * neck, 0.25),
     ]
     parts.vessel(finishes.ceramic(dice), outside)
-    if dice.chance(0.5):
+    for radius, z in outside[1:4] if dice.chance(0.6) else ():
+        parts.ring(dice.choice((BRASS, tinted("#2f4f96"))), radius - 0.001, 0.008, (0, 0, z))
+    if dice.chance(0.25):
         petals = finishes.plastic(dice)
         for x, y in around(4, 0.05):
             z = dice.uniform(0.33, 0.42)
@@ -155,8 +159,12 @@ def _floor_covering(parts: Parts, edge: Material, pattern: Material, width: floa
 
 @category(InOpen(0.5, squared=True))
 def rug(parts: Parts, dice: Dice) -> None:
-    width = dice.uniform(1.1, 1.8)
-    _floor_covering(parts, tinted("#e5d9bf"), prints.medallion(dice), width, width * dice.uniform(0.55, 0.75))
+    width, wool = dice.uniform(1.1, 1.8), tinted("#e5d9bf")
+    depth = width * dice.uniform(0.55, 0.75)
+    _floor_covering(parts, wool, prints.medallion(dice), width, depth)
+    tassel = shapes.panel(0.07, depth / 60)
+    for side, y in itertools.product(SIDES, centers(depth, 30)):
+        parts.add(wool, tassel, (side * (width / 2 + 0.03), y, 0.004), FACE_UP)
 
 
 @category(InOpen(0.4))

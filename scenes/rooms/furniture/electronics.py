@@ -1,10 +1,10 @@
 """Screens, gadgets and other things with a plug or a battery."""
 
 from scenes.geometry import Material
-from scenes.rooms import finishes, prints
+from scenes.rooms import finishes, prints, shapes
 from scenes.rooms.category import NearWall, On, category
 from scenes.rooms.dice import Dice
-from scenes.rooms.finishes import BLACK, BRIGHT_COLORS, CHARCOAL, DARK_GLASS, STEEL, WHITE, shaded
+from scenes.rooms.finishes import BLACK, CHARCOAL, DARK_GLASS, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import around
 from scenes.rooms.model import FACE_UP, FORWARD, SIDES, Parts, Use
 
@@ -71,8 +71,11 @@ def computer_mouse(parts: Parts, dice: Dice) -> None:
 
 @category(On(_TO_HAND | Use.DINING), spread=0.15)
 def cell_phone(parts: Parts, dice: Dice) -> None:
-    parts.box(dice.choice((BLACK, STEEL, finishes.plastic(dice))), (0.078, 0.158, 0.01), soft=0.004)
-    parts.panel(prints.buttons(4, 7, dice.sample(BRIGHT_COLORS, 7)), (0.068, 0.142), (0, 0, 0.011), FACE_UP)
+    width = dice.uniform(0.072, 0.082)
+    parts.box(dice.choice((BLACK, STEEL, finishes.plastic(dice))), (width, 0.158, 0.01), soft=0.005)
+    parts.panel(BLACK, (width - 0.006, 0.15), (0, 0, 0.0105), FACE_UP)
+    parts.panel(prints.lock_screen(dice), (width - 0.011, 0.13), (0, 0.005, 0.0115), FACE_UP)
+    parts.panel(STEEL, (0.01, 0.01), (0, -0.068, 0.0115), FACE_UP, oval=True)
 
 
 @category(On(Use.TABLE | Use.SEAT | Use.MEDIA | Use.SIDE))
@@ -104,14 +107,20 @@ def printer(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.buttons(3, 1, ("#5ab0e8", "#dddddd", "#6ad08a")), (0.1, 0.028), (0.11, -0.132, 0.122))
 
 
-@category(On(Use.MEDIA | Use.SHELF | Use.SIDE, 25), spread=0.3)
+@category(On(Use.MEDIA | Use.SHELF | Use.SIDE, 20), spread=0.3)
 def speaker(parts: Parts, dice: Dice) -> None:
-    parts.box(dice.choice((finishes.wood(dice), BLACK)), (0.15, 0.16, 0.26))
-    parts.panel(CHARCOAL, (0.136, 0.246), (0, -0.0815, 0.13))
-    for radius, z in [(0.054, 0.085), (0.026, 0.2)]:
-        parts.ring(STEEL, radius, 0.009, (0, -0.082, z), FORWARD)
-        parts.cylinder(BLACK, radius, 0.003, (0, -0.081, z), FORWARD)
-        parts.ball(STEEL, (radius / 3, 0.007, radius / 3), (0, -0.084, z))
+    drivers = dice.choice(((0.062, 0.03), (0.06, 0.06, 0.026)))
+    height, z = 2.25 * sum(drivers) + 0.025, 0.012
+    parts.box(dice.choice((BLACK, BLACK, CHARCOAL)), (0.155, 0.13, height), soft=0.012)
+    cone = dice.choice((STEEL, WHITE, finishes.BRASS))
+    for radius in drivers:
+        at = (0, -0.066, z + 1.125 * radius)
+        parts.ring(STEEL, radius, 0.005, at, FORWARD)
+        parts.ring(BLACK, 0.88 * radius, 0.2 * radius, at, FORWARD)
+        parts.lathe(cone, [(0.8 * radius, 0.005), (0.55 * radius, 0.003)], at, FORWARD)
+        parts.lathe(shaded(cone, 0.45), [(0.55 * radius, 0.003), (0, 0.001)], at, FORWARD)
+        parts.ball(BLACK, (0.3 * radius, 0.01, 0.3 * radius), at)
+        z += 2.25 * radius
 
 
 @category(On(Use.DESK | Use.SIDE | Use.BED))
@@ -134,17 +143,19 @@ def alarm_clock(parts: Parts, dice: Dice) -> None:
         parts.tube(STEEL, 0.005, [(side * 0.042, 0, 0), (side * 0.025, 0, 0.025)])
 
 
-@category(NearWall(50), spread=0.15)
+@category(NearWall(30), spread=0.15)
 def electric_fan(parts: Parts, dice: Dice) -> None:
-    body, blades, height = dice.choice((WHITE, CHARCOAL)), finishes.plastic(dice), dice.uniform(0.65, 1.05)
-    parts.lathe(body, [(0, 0), (0.17, 0), (0.16, 0.02), (0.018, 0.05), (0.016, height)], (0, 0.08, 0))
+    body, height = dice.choice((WHITE, CHARCOAL, BLACK)), dice.uniform(0.45, 1.0)
+    blades = dice.choice((STEEL, finishes.GLASS, tinted("#4d8fd1")))
+    parts.lathe(body, [(0, 0), (0.17, 0), (0.16, 0.02), (0.022, 0.05), (0.02, height)], (0, 0.08, 0))
     parts.ball(body, (0.055, 0.1, 0.055), (0, 0.055, height))
-    for angle in (15, 105, 195, 285):
+    for index in range(count := dice.randint(3, 5)):
         blade = Parts()
-        blade.ball(blades, (0.055, 0.005, 0.08), (0, 0, 0.095))
-        parts.attach(blade, (0, -0.02, height), (0, angle, 0))
-    parts.ring(body, 0.195, 0.014, (0, -0.02, height), FORWARD)
-    for x, z in around(14, 0.195):
-        parts.tube(
-            body, 0.002, [(0, -0.06, height), (0.7 * x, -0.055, height + 0.7 * z), (x, -0.02, height + z)]
-        )
+        blade.ball(blades, (0.065, 0.005, 0.085), (0.015, 0, 0.105))
+        parts.attach(blade, (0, -0.02, height), (0, 15 + 360 * index / count, 0))
+    parts.ring(body, 0.215, 0.016, (0, -0.02, height), FORWARD)
+    parts.ring(body, 0.14, 0.005, (0, -0.066, height), FORWARD)
+    parts.cylinder(body, 0.045, 0.01, (0, -0.066, height), FORWARD)
+    for x, z in around(24, 0.215):
+        wire = [(0, -0.07, height), (0.7 * x, -0.065, height + 0.7 * z), (x, -0.02, height + z)]
+        parts.add(body, shapes.tube([*wire, (0.25 * x, 0.04, height + 0.25 * z)], 0.0022, sides=3), (0, 0, 0))

@@ -21,9 +21,13 @@ def _framed(
 
 @category(Hung(1.1, 1.55), spread=0.3)
 def painting(parts: Parts, dice: Dice) -> None:
-    border = dice.choice((finishes.wood, finishes.metal))(dice)
-    size = dice.uniform(0.4, 0.95), dice.uniform(0.4, 0.65)
-    _framed(parts, border, prints.artwork(dice), size, dice.uniform(0.02, 0.05))
+    (width, height), depth = (dice.uniform(0.4, 0.95), dice.uniform(0.4, 0.65)), dice.uniform(0.02, 0.05)
+    if dice.chance(0.5):
+        parts.box(tinted("#e5dcc8"), (width, depth, height))
+        parts.panel(prints.artwork(dice), (width, height), (0, -depth / 2 - 0.002, height / 2))
+    else:
+        border = dice.choice((finishes.wood, finishes.metal))(dice)
+        _framed(parts, border, prints.artwork(dice), (width, height), depth)
 
 
 @category(Hung(1.08, 1.25))
@@ -31,11 +35,11 @@ def mirror(parts: Parts, dice: Dice) -> None:
     border = dice.choice((finishes.wood, finishes.metal))(dice)
     width, height = dice.uniform(0.45, 0.7), dice.uniform(0.6, 0.85)
     if dice.chance(0.5):
-        _framed(parts, border, prints.reflection(), (width, height), 0.035)
+        _framed(parts, border, prints.reflection(dice), (width, height), 0.035)
     else:
         disc = [(0, 0), (0.5, 0), (0.5, 0.03), (0, 0.03)]
         parts.lathe(border, disc, turn=FORWARD, stretch=(width, height, 1))
-        parts.panel(prints.reflection(), (width - 0.05, height - 0.05), (0, -0.033, 0), oval=True)
+        parts.panel(prints.reflection(dice), (width - 0.05, height - 0.05), (0, -0.033, 0), oval=True)
 
 
 @category(Hung(0.9, 1.15))
@@ -72,15 +76,17 @@ def light_switch(parts: Parts, dice: Dice) -> None:
         parts.box(WHITE, (0.027, 0.01, 0.056), (x, -0.005, 0.032), (8, 0, 0))
 
 
-@category(Hung(0.25, 0.45))
+@category(Hung(0.3, 1.05))
 def power_outlet(parts: Parts, dice: Dice) -> None:
-    cover = dice.choice((WHITE, tinted("#eadfc3")))
-    parts.box(shaded(cover, 0.4), (0.085, 0.003, 0.13), (0, 0.003, -0.0025))
-    parts.box(cover, (0.08, 0.008, 0.125), soft=0.003)
-    for z in (0.037, 0.088):
-        parts.panel(shaded(cover, 0.7), (0.044, 0.042), (0, -0.005, z), oval=True)
-        for x, rise, height in [(-0.009, 0.005, 0.014), (0.009, 0.005, 0.014), (0, -0.011, 0.007)]:
-            parts.panel(finishes.BLACK, (0.005, height), (x, -0.006, z + rise))
+    cover, sockets = dice.choice((WHITE, WHITE, tinted("#eadfc3"))), dice.randint(1, 2)
+    parts.box(shaded(cover, 0.4), (0.1 * sockets + 0.004, 0.003, 0.104), (0, 0.003, -0.002))
+    parts.box(cover, (0.1 * sockets, 0.008, 0.1), soft=0.003)
+    for x in centers(0.094 * sockets, sockets):
+        parts.panel(shaded(cover, 0.35), (0.068, 0.068), (x, -0.005, 0.05), oval=True)
+        parts.panel(shaded(cover, 0.8), (0.06, 0.06), (x, -0.006, 0.05), oval=True)
+        for side in SIDES:
+            parts.panel(finishes.BLACK, (0.012, 0.012), (x + side * 0.015, -0.007, 0.05), oval=True)
+            parts.panel(CHARCOAL, (0.006, 0.009), (x, -0.007, 0.05 + side * 0.026))
 
 
 @category(Hung(0.8, 1.05), spread=0.12)

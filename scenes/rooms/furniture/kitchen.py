@@ -1,6 +1,7 @@
 """Fitted units and appliances."""
 
-from scenes.geometry import Material
+import numpy as np
+
 from scenes.rooms import finishes, prints
 from scenes.rooms.category import AgainstWall, Hung, On, category
 from scenes.rooms.dice import Dice
@@ -12,17 +13,18 @@ _FRONT = -0.29
 _UNDER_WORKTOP = 0.86
 
 
-def _base_unit(parts: Parts, dice: Dice, width: float) -> tuple[Material, Material]:
-    """Returns the materials for its worktop and its fittings."""
+def _base_unit(parts: Parts, dice: Dice, width: float, *, sunk: bool = False) -> None:
+    """One that is `sunk` has a basin's depth left free, in place of its drawers and worktop."""
     body, handle, top = finishes.joinery(dice), finishes.metal(dice), finishes.stone(dice)
     parts.box(shaded(body, 0.3), (width, 0.5, 0.1), (0, 0.04, 0))
-    carcass(parts, shaded(body, 0.85), (width, 0.58, 0.76), 0.1)
+    carcass(parts, shaded(body, 0.85), (width, 0.58, 0.6 if sunk else 0.76), 0.1)
     bays = max(1, round(width / 0.8))
     for x in centers(width, bays):
-        drawers(parts, body, handle, (width / bays, 0.17), (x, _FRONT, 0.69), 1)
+        if not sunk:
+            drawers(parts, body, handle, (width / bays, 0.17), (x, _FRONT, 0.69), 1)
         doors(parts, body, handle, (width / bays, 0.59), (x, _FRONT, 0.1), grip=0.78)
-    parts.box(top, (width, 0.62, 0.04), (0, -0.02, _UNDER_WORKTOP))
-    return top, handle
+    if not sunk:
+        parts.box(top, (width, 0.62, 0.04), (0, -0.02, _UNDER_WORKTOP))
 
 
 @category(AgainstWall(0.8), spread=0.05)
@@ -35,12 +37,18 @@ def kitchen_counter(parts: Parts, dice: Dice) -> None:
 @category(AgainstWall(0.8), spread=0.05)
 def kitchen_sink(parts: Parts, dice: Dice) -> None:
     width = dice.uniform(0.75, 1.0)
-    _base_unit(parts, dice, width)
-    bowl = dice.choice((STEEL, finishes.PORCELAIN))
-    outside = [(0.2, 0), (0.2, 0.055)]
-    parts.vessel(bowl, outside, (0, -0.06, 0.89), wall=0.02, stretch=(1.6, 1, 1), squareness=0.75)
-    parts.cylinder(BLACK, 0.03, 0.004, (0, -0.06, 0.91))
-    tap(parts, STEEL, (0, 0.2, 0.9), dice.uniform(0.24, 0.32))
+    _base_unit(parts, dice, width, sunk=True)
+    steel, bowls = dice.choice((STEEL, STEEL, finishes.PORCELAIN)), dice.randint(1, 2)
+    parts.box(steel, (width, 0.13, 0.04), (0, 0.225, _UNDER_WORKTOP))
+    parts.box(steel, (width, 0.05, 0.2), (0, -0.305, 0.7))
+    for x in np.linspace(-1, 1, bowls + 1) * (width / 2 - 0.025):
+        parts.box(steel, (0.05, 0.44, 0.2), (x, -0.06, 0.7))
+    parts.box(shaded(steel, 0.6), (width - 0.02, 0.13, 0.16), (0, 0.224, 0.7))
+    parts.box(shaded(steel, 0.4), (width - 0.02, 0.46, 0.06), (0, -0.06, 0.7))
+    for x in centers(width - 0.05, bowls):
+        parts.cylinder(STEEL, 0.045, 0.003, (x, 0.03, 0.76))
+        parts.cylinder(BLACK, 0.03, 0.005, (x, 0.03, 0.76))
+    tap(parts, finishes.metal(dice), (0, 0.22, 0.9), dice.uniform(0.26, 0.36))
 
 
 @category(AgainstWall(0.8), spread=0.05)
@@ -72,11 +80,12 @@ def fridge(parts: Parts, dice: Dice) -> None:
 
 @category(Hung(1.52, 1.6), spread=0.08)
 def range_hood(parts: Parts, dice: Dice) -> None:
-    body = dice.choice((STEEL, CHARCOAL))
-    parts.box(shaded(body, 0.8), (0.62, 0.44, 0.05))
-    parts.lathe(body, [(0.22, 0.05), (0.1, 0.24)], stretch=(1.4, 1, 1), squareness=0.9)
-    parts.box(body, (0.28, 0.32, dice.uniform(0.5, 0.62)), (0, 0.06, 0.05))
-    parts.panel(prints.buttons(4, 1, ("#dddddd",)), (0.14, 0.024), (0, -0.222, 0.025))
+    body, width = dice.choice((STEEL, STEEL, finishes.PORCELAIN)), dice.uniform(0.6, 0.72)
+    parts.box(body, (width, 0.44, 0.05))
+    parts.lathe(body, [(0.22, 0.05), (0.1, 0.24)], stretch=(width / 0.44, 1, 1), squareness=0.9)
+    parts.box(body, (0.28, 0.3, dice.uniform(0.5, 0.62)), (0, 0.07, 0.05))
+    parts.panel(prints.buttons(4, 1, ("#dddddd",)), (0.18, 0.028), (0, -0.222, 0.025))
+    parts.panel(prints.buttons(14, 2, ("#9a9ea3",)), (width - 0.08, 0.34), (0, 0, -0.001), FORWARD)
 
 
 @category(On(Use.WORKTOP, 8, at_back=True), spread=0.15)

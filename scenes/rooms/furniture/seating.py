@@ -5,7 +5,7 @@ from scenes.rooms.category import AgainstWall, InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded
 from scenes.rooms.furniture.joinery import around, centers, legs, pad
-from scenes.rooms.model import SIDES, Parts, Use
+from scenes.rooms.model import FORWARD, SIDES, Parts, Use
 
 
 def _upholstered_seat(parts: Parts, dice: Dice, width: float, places: int) -> None:
@@ -35,7 +35,25 @@ def sofa(parts: Parts, dice: Dice) -> None:
 
 @category(NearWall(40), spread=0.1)
 def armchair(parts: Parts, dice: Dice) -> None:
-    _upholstered_seat(parts, dice, dice.uniform(0.76, 0.95), 1)
+    if dice.chance(0.4):
+        _upholstered_seat(parts, dice, dice.uniform(0.76, 0.95), 1)
+        return
+    cover, wood, half = finishes.upholstery(dice), finishes.wood(dice), dice.uniform(0.3, 0.36)
+    body, back, winged = shaded(cover, 0.65), dice.uniform(0.55, 0.75), dice.chance(0.5)
+    legs(parts, dice, wood, (2 * half + 0.04, 0.64, 0.26), 0.05)
+    parts.box(body, (2 * half + 0.04, 0.68, 0.1), (0, 0, 0.24), soft=0.02)
+    parts.box(cover, (2 * half - 0.08, 0.62, 0.12), (0, -0.05, 0.33), soft=0.05)
+    parts.box(cover, (2 * half, 0.14, back), (0, 0.26, 0.33), (-10, 0, 0), soft=0.06)
+    parts.ledge(Use.SEAT, (2 * half - 0.2, 0.46), (0, -0.07, 0.45))
+    for side in SIDES:
+        x = side * half
+        if winged:
+            parts.box(body, (0.09, 0.6, 0.28), (x, -0.02, 0.3), soft=0.03)
+            parts.cylinder(cover, 0.065, 0.6, (x + side * 0.015, 0.27, 0.59), FORWARD)
+            parts.box(body, (0.07, 0.22, back - 0.3), (x, 0.22, 0.6), (-10, 0, 0), soft=0.03)
+        else:
+            parts.box(wood, (0.04, 0.04, 0.3), (x, -0.28, 0.3))
+            parts.box(wood, (0.07, 0.66, 0.03), (x, 0, 0.6), soft=0.012)
 
 
 @category(NearWall(30), spread=0.1)

@@ -1,15 +1,18 @@
 """Cupboards, shelves and containers."""
 
+import math
+
 from scenes.camera import Vector
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, textures
 from scenes.rooms.category import AgainstWall, Hung, NearWall, category
 from scenes.rooms.dice import Dice
-from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
-from scenes.rooms.furniture.joinery import around, carcass, centers, doors, drawers, frame, legs
-from scenes.rooms.model import CORNERS, RIGHTWARD, SIDES, Parts, Use
+from scenes.rooms.finishes import BLACK, CHARCOAL, STEEL, WHITE, shaded, tinted
+from scenes.rooms.furniture.joinery import around, carcass, centers, doors, drawers, ear, frame, legs
+from scenes.rooms.model import CORNERS, FACE_UP, RIGHTWARD, SIDES, Parts, Use
 
 _FEET = 0.09
+_MANILA = tinted("#dcc183")
 
 
 def _cupboard(parts: Parts, dice: Dice, size: Vector, use: Use | None) -> tuple[Material, Material]:
@@ -64,27 +67,43 @@ def tv_stand(parts: Parts, dice: Dice) -> None:
     parts.box(body, (width / 3, 0.018, 0.02), (0, -0.219, _FEET + height / 2))
 
 
-@category(AgainstWall(), spread=0.12)
+@category(AgainstWall(), spread=0.14)
 def filing_cabinet(parts: Parts, dice: Dice) -> None:
-    body, rows = tinted(dice.choice(("#9da3aa", "#c9c2ae", "#5b6470", "#6f8577"))), dice.randint(2, 4)
-    carcass(parts, body, (0.42, 0.52, 0.31 * rows), 0)
-    drawers(parts, body, BLACK, (0.4, 0.31 * rows - 0.02), (0, -0.26, 0.01), rows)
+    body, rows = tinted(dice.choice(("#9da3aa", "#c4c7c9", "#5b6470", "#6f8577"))), dice.randint(2, 4)
+    width, pitch = dice.uniform(0.38, 0.48), dice.uniform(0.29, 0.33)
+    carcass(parts, shaded(body, 0.8), (width, 0.5, pitch * rows + 0.04), 0)
+    pulled_out = dice.randrange(2 * rows)
     for row in range(rows):
-        parts.panel(WHITE, (0.1, 0.04), (0, -0.28, 0.31 * row + 0.23))
-    parts.ledge(Use.SIDE, (0.4, 0.5), (0, 0, 0.31 * rows))
+        z, y = 0.03 + pitch * row, -0.262 - 0.17 * (row == pulled_out)
+        parts.box(body, (width - 0.04, 0.02, pitch - 0.025), (0, y, z))
+        parts.box(BLACK, (0.11, 0.004, 0.06), (0, y - 0.011, z + 0.6 * pitch))
+        parts.panel(WHITE, (0.09, 0.042), (0, y - 0.015, z + 0.6 * pitch + 0.03))
+        parts.box(CHARCOAL, (0.15, 0.025, 0.028), (0, y - 0.02, z + 0.35 * pitch), soft=0.008)
+        if row == pulled_out:
+            parts.box(shaded(body, 0.5), (width - 0.07, 0.18, 0.55 * pitch), (0, y + 0.09, z + 0.01))
+            for offset in centers(0.14, 5):
+                folder, tab = dice.choice((_MANILA, _MANILA, WHITE)), (dice.within(0.1), y + 0.09 + offset, z)
+                parts.box(folder, (width - 0.1, 0.008, 0.72 * pitch), (0, *tab[1:]))
+                parts.box(finishes.plastic(dice), (0.07, 0.006, 0.82 * pitch), tab)
+    parts.ledge(Use.SIDE, (width - 0.02, 0.48), (0, 0, pitch * rows + 0.04))
 
 
 @category(AgainstWall(0.8), spread=0.1)
 def bookcase(parts: Parts, dice: Dice) -> None:
-    body = finishes.joinery(dice)
-    width, bay, rows = dice.uniform(0.65, 1.1), dice.uniform(0.36, 0.41), dice.randint(3, 5)
-    height = rows * bay + 0.028
-    frame(parts, body, (width, 0.32, height), 0.028)
-    parts.box(shaded(body, 0.45), (width - 0.02, 0.01, height - 0.02), (0, 0.153, 0.01))
-    for row in range(rows):
-        if row:
-            parts.box(body, (width - 0.056, 0.31, 0.028), (0, -0.004, row * bay))
-            parts.ledge(Use.SHELF, (width - 0.08, 0.27), (0, -0.024, row * bay + 0.028), bay - 0.035)
+    """It holds no books of its own, which could not be told from those that are targets."""
+    body = finishes.wood(dice) if dice.chance(0.8) else WHITE
+    width, bay, rows = dice.uniform(0.65, 1.25), dice.uniform(0.32, 0.37), dice.randint(4, 5)
+    height, columns = rows * bay + 0.028, 1 if width < 0.95 else 2
+    frame(parts, body, (width, 0.3, height), 0.028, 0.05)
+    parts.box(shaded(body, 0.7), (width, 0.29, 0.05), (0, 0.005, 0))
+    parts.box(shaded(body, 0.22), (width - 0.02, 0.01, height - 0.02), (0, 0.143, 0.06))
+    if columns > 1:
+        parts.box(body, (0.024, 0.28, height - 0.04), (0, 0, 0.07))
+    for row in range(1, rows):
+        z = 0.05 + row * bay
+        parts.box(body, (width - 0.056, 0.29, 0.028), (0, -0.004, z))
+        for x in centers(width - 0.03, columns):
+            parts.ledge(Use.SHELF, (width / columns - 0.07, 0.26), (x, -0.018, z + 0.028), bay - 0.035)
 
 
 @category(Hung(0.95, 1.35), spread=0.15)
@@ -132,24 +151,56 @@ def laundry_basket(parts: Parts, dice: Dice) -> None:
         parts.ball(finishes.cloth(dice), (0.11, 0.09, 0.06), at, (dice.within(25), dice.within(25), 0))
 
 
+def _dustbin(parts: Parts, dice: Dice, radius: float, height: float) -> None:
+    zinc = dice.choice((STEEL, tinted("#8b9197", roughness=0.45), tinted("#3f5a48")))
+    parts.lathe(zinc, [(0, 0), (0.82 * radius, 0), (radius, height)])
+    for x, y in around(18, radius):
+        parts.tube(
+            shaded(zinc, 0.5),
+            0.005,
+            [(0.84 * x, 0.84 * y, 0.1 * height), (0.97 * x, 0.97 * y, 0.85 * height)],
+        )
+    lid = [(radius, 0), (1.07 * radius, 0), (1.07 * radius, 0.025), (0.7 * radius, 0.045), (0, 0.055)]
+    parts.lathe(zinc, lid, (0, 0, height))
+    parts.ring(shaded(zinc, 0.4), 1.05 * radius, 0.008, (0, 0, height))
+    parts.bend(
+        CHARCOAL,
+        0.007,
+        *[(x, 0, height + z) for x, z in [(-0.05, 0.05), (-0.05, 0.1), (0.05, 0.1), (0.05, 0.05)]],
+    )
+    for side in SIDES:
+        ear(parts, CHARCOAL, 0.012, side * 0.95 * radius, side * 0.04, 0.7 * height, 0.85 * height)
+
+
+def _recycling_bin(parts: Parts, dice: Dice, radius: float, height: float) -> None:
+    color = dice.choice(("#2f6b3c", "#27549c", "#4d5055", "#6f747a"))
+    body = tinted(color, roughness=0.6)
+    parts.lathe(body, [(0, 0), (0.8 * radius, 0), (radius, height)], squareness=0.8)
+    parts.box(BLACK, (2.05 * radius, 2.05 * radius, 0.012), (0, 0, height - 0.012))
+    parts.box(shaded(body, 0.75), (2.15 * radius, 2.15 * radius, 0.04), (0, 0, height), soft=0.015)
+    parts.panel(BLACK, (1.3 * radius, 0.6 * radius), (0, -0.3 * radius, height + 0.041), FACE_UP)
+    sign, face = prints.recycling_sign(color), Parts()
+    lean_deg = math.degrees(math.atan2(0.2 * radius, height))
+    face.panel(
+        sign, (1.1 * radius, 1.1 * radius), (0, -0.92 * radius - 0.002, 0.6 * height), (lean_deg, 0, 0)
+    )
+    for turn_deg in (0, 90, 270):
+        parts.attach(face, (0, 0, 0), (0, 0, turn_deg))
+
+
+def _pedal_bin(parts: Parts, dice: Dice, radius: float, height: float) -> None:
+    body = dice.choice((STEEL, STEEL, WHITE))
+    parts.cylinder(BLACK, radius + 0.004, 0.04)
+    parts.cylinder(body, radius, height)
+    parts.cylinder(BLACK, radius + 0.005, 0.03, (0, 0, height - 0.02))
+    parts.lathe(body, [(radius, 0), (0.7 * radius, 0.02), (0, 0.03)], (0, 0, height + 0.01))
+    parts.box(CHARCOAL, (0.11, 0.07, 0.014), (0, -radius - 0.02, 0.02))
+
+
 @category(NearWall(40))
 def trash_can(parts: Parts, dice: Dice) -> None:
-    body, radius, height = finishes.casing(dice), dice.uniform(0.12, 0.16), dice.uniform(0.3, 0.55)
-    if dice.chance(0.35):
-        parts.vessel(body, [(0.75 * radius, 0), (radius, height)], lining=BLACK)
-        parts.ring(BLACK, radius, 0.014, (0, 0, height))
-        parts.cylinder(BLACK, 0.93 * radius, 0.005, (0, 0, height - 0.03))
-        for x, y in around(7, radius / 2):
-            crumpled = (dice.within(90), dice.within(90), 0)
-            parts.box(
-                WHITE, (0.05, 0.055, 0.045), (x, y, height - dice.uniform(0.015, 0.03)), crumpled, soft=0.012
-            )
-        return
-    parts.cylinder(BLACK, radius + 0.004, 0.03)
-    parts.cylinder(body, radius, height)
-    parts.cylinder(BLACK, radius + 0.005, 0.018, (0, 0, height))
-    parts.lathe(body, [(radius, 0), (0.7 * radius, 0.028), (0, 0.04)], (0, 0, height + 0.018))
-    parts.box(BLACK, (0.08, 0.07, 0.012), (0, -radius - 0.02, 0.02))
+    radius = dice.uniform(0.12, 0.17)
+    dice.choice((_dustbin, _recycling_bin, _pedal_bin))(parts, dice, radius, radius * dice.uniform(3, 3.9))
 
 
 @category(NearWall(60))

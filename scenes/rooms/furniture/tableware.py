@@ -1,10 +1,12 @@
 """Dishes, cookware and cutlery."""
 
+from dataclasses import replace
+
 from scenes.geometry import Material
-from scenes.rooms import finishes
+from scenes.rooms import finishes, prints, shapes
 from scenes.rooms.category import On, category
 from scenes.rooms.dice import Dice
-from scenes.rooms.finishes import BLACK, CHARCOAL, GLASS, PORCELAIN, STEEL, shaded, tinted
+from scenes.rooms.finishes import BLACK, CHARCOAL, PORCELAIN, STEEL, shaded, tinted
 from scenes.rooms.furniture.joinery import centers, ear
 from scenes.rooms.model import FACE_UP, SIDES, Parts, Use
 
@@ -21,10 +23,9 @@ def mug(parts: Parts, dice: Dice) -> None:
 
 @category(On(_MEALS))
 def plate(parts: Parts, dice: Dice) -> None:
-    parts.lathe(PORCELAIN, [(0, 0), (0.07, 0), (0.12, 0.017), (0.12, 0.02)])
-    parts.lathe(finishes.plastic(dice), [(0.12, 0.02), (0.106, 0.017)])
-    parts.lathe(PORCELAIN, [(0.106, 0.017), (0.084, 0.013)])
-    parts.lathe(shaded(PORCELAIN, 0.8), [(0.084, 0.013), (0.072, 0.005), (0, 0.005)])
+    parts.lathe(shaded(PORCELAIN, 0.8), [(0, 0), (0.08, 0), (0.12, 0.013), (0.12, 0.016)])
+    face = shapes.lathe([(0.12, 0.016), (0.084, 0.011), (0.072, 0.005), (0, 0.005)], 24)
+    parts.add(prints.china(dice), replace(face, uvs=face.positions[:, :2] / 0.24 + 0.5), (0, 0, 0))
 
 
 @category(On(_MEALS | Use.TABLE | Use.SHELF), spread=0.3)
@@ -35,10 +36,13 @@ def bowl(parts: Parts, dice: Dice) -> None:
 
 @category(On(_MEALS | Use.TABLE))
 def wine_glass(parts: Parts, dice: Dice) -> None:
-    wine = tinted(dice.choice(("#6e1228", "#6e1228", "#e3cf7a")), roughness=0.3)
-    parts.lathe(GLASS, [(0, 0), (0.035, 0), (0.005, 0.009), (0.004, 0.085)])
-    parts.lathe(wine, [(0.004, 0.085), (0.03, 0.1), (0.041, 0.125), (0.041, 0.135), (0, 0.135)])
-    parts.lathe(GLASS, [(0.041, 0.135), (0.033, 0.185), (0.031, 0.185), (0.039, 0.135)])
+    wine = tinted(dice.choice(("#5c0f22", "#5c0f22", "#7d1a2c", "#e3cf7a")), roughness=0.2)
+    glass, belly = tinted("#dfe6e8", roughness=0.2), dice.uniform(0.033, 0.041)
+    parts.lathe(shaded(glass, 0.8), [(0, 0), (0.031, 0), (0.006, 0.006), (0.003, 0.02), (0.003, 0.1)])
+    parts.lathe(wine, [(0.003, 0.1), (0.65 * belly, 0.11), (0.93 * belly, 0.128), (belly, 0.15), (0, 0.15)])
+    # Only the far wall is drawn, as if the near one were clear.
+    parts.lathe(shaded(glass, 0.75), [(0.8 * belly, 0.205), (0.96 * belly, 0.175), (belly, 0.15)])
+    parts.ring(glass, 0.8 * belly, 0.003, (0, 0, 0.205))
 
 
 @category(On(_MEALS | Use.TABLE, 60))

@@ -10,14 +10,16 @@ from scenes.rooms.model import FACE_UP, RIGHTWARD, SIDES, Parts, Use
 _WASHING = Use.BASIN | Use.SHELF | Use.SIDE
 
 
-@category(On(_WASHING | Use.WORKTOP, 80))
+@category(On(_WASHING | Use.WORKTOP, 40))
 def soap_dispenser(parts: Parts, dice: Dice) -> None:
-    pump = finishes.metal(dice)
-    outline = [(0, 0), (0.034, 0), (0.034, 0.1), (0.026, 0.118), (0, 0.122)]
-    parts.lathe(finishes.plastic(dice), outline, stretch=(1, 0.8, 1), squareness=dice.choice((0, 0.5)))
-    parts.cylinder(pump, 0.013, 0.016, (0, 0, 0.12))
-    parts.cylinder(pump, 0.005, 0.03, (0, 0, 0.135))
-    parts.tube(pump, (0.008, 0.006, 0.004), [(0.012, 0, 0.168), (-0.035, 0, 0.168), (-0.046, 0, 0.158)])
+    pump, radius = dice.choice((STEEL, WHITE, BLACK)), dice.uniform(0.036, 0.044)
+    outline = [(0, 0), (radius, 0), (radius, 0.09), (0.75 * radius, 0.108), (0, 0.112)]
+    parts.lathe(finishes.ceramic(dice), outline, stretch=(1, 0.7, 1), squareness=dice.choice((0.3, 0.6)))
+    parts.panel(prints.label(dice, "SOAP"), (1.2 * radius, 0.055), (0, -0.7 * radius - 0.001, 0.048))
+    parts.cylinder(pump, 0.015, 0.02, (0, 0, 0.11))
+    parts.cylinder(pump, 0.005, 0.032, (0, 0, 0.128))
+    parts.cylinder(pump, 0.014, 0.014, (0, 0, 0.158))
+    parts.tube(pump, (0.006, 0.005, 0.004), [(0, 0, 0.166), (-0.045, 0, 0.166), (-0.054, 0, 0.156)])
 
 
 @category(On(_WASHING, 40))
@@ -58,14 +60,18 @@ def comb(parts: Parts, dice: Dice) -> None:
 
 @category(On(Use.BASIN | Use.SIDE))
 def hair_dryer(parts: Parts, dice: Dice) -> None:
-    body = finishes.plastic(dice)
+    body, at = dice.choice((BLACK, WHITE, finishes.plastic(dice))), (0, 0, 0.052)
     parts.lathe(
-        body, [(0, 0), (0.032, 0.005), (0.043, 0.04), (0.038, 0.1), (0.028, 0.16)], (0, 0, 0.043), RIGHTWARD
+        body, [(0.04, 0.008), (0.052, 0.035), (0.05, 0.08), (0.037, 0.14), (0.034, 0.17)], at, RIGHTWARD
     )
-    parts.cylinder(BLACK, 0.029, 0.045, (0.155, 0, 0.043), RIGHTWARD)
-    parts.tube(body, (0.022, 0.017), [(0.055, -0.02, 0.04), (0.03, -0.16, 0.017)])
+    parts.lathe(finishes.CHARCOAL, [(0, -0.004), (0.028, 0), (0.04, 0.008)], at, RIGHTWARD)
+    parts.ring(STEEL, 0.047, 0.008, (0.022, 0, 0.052), RIGHTWARD)
+    parts.ring(STEEL, 0.034, 0.008, (0.17, 0, 0.052), RIGHTWARD)
+    parts.lathe(BLACK, [(0.03, 0.17), (0.04, 0.22), (0, 0.22)], at, RIGHTWARD, stretch=(0.7, 1, 1))
+    parts.tube(body, (0.025, 0.02), [(0.065, -0.03, 0.048), (0.045, -0.16, 0.02)])
+    parts.box(finishes.RED, (0.012, 0.026, 0.008), (0.057, -0.085, 0.055))
     parts.bend(
-        BLACK, 0.004, (0.03, -0.16, 0.017), (0.03, -0.21, 0.004), (0.12, -0.19, 0.004), (0.13, -0.1, 0.004)
+        BLACK, 0.004, (0.045, -0.16, 0.02), (0.04, -0.2, 0.004), (0.12, -0.19, 0.004), (0.14, -0.13, 0.004)
     )
 
 
