@@ -4,6 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
+from scenes.camera import Vector
 from scenes.rooms.dice import Dice
 from scenes.rooms.model import Model, Parts, Use
 
@@ -44,6 +45,11 @@ class On:
 Spot: TypeAlias = AgainstWall | NearWall | InOpen | Hung | On
 Design: TypeAlias = Callable[[Parts, Dice], None]
 
+RIGID = (0.0, 0.0, 0.0)
+UPWARDS = (0.0, 0.0, 0.15)
+SIDEWAYS = (0.12, 0.0, 0.0)
+EVERY_WAY = (0.08, 0.08, 0.08)
+
 
 @dataclass(frozen=True)
 class Category:
@@ -51,15 +57,18 @@ class Category:
     spot: Spot
     design: Design | None  # None where only furniture libraries have its models
     spread: float  # objects are scaled by up to this share either way, so size does not give distance away
+    stretch: Vector = RIGID  # and by up to these shares along x, y and z, for a design of fixed proportions
 
     def build(self, dice: Dice) -> Model:
         if self.design is None:
             raise LookupError(f"Only a stocked catalogue can build a {self.name}.")
         parts = Parts()
         self.design(parts, dice)
-        return parts.model(scale=1 + dice.within(self.spread))
+        scale = 1 + dice.within(self.spread)
+        x, y, z = (scale * (1 + dice.within(share)) for share in self.stretch)
+        return parts.model((x, y, z))
 
 
-def category(spot: Spot, *, spread: float = 0.22) -> Callable[[Design], Category]:
+def category(spot: Spot, *, spread: float = 0.22, stretch: Vector = RIGID) -> Callable[[Design], Category]:
     """Makes a design into the category of the same name."""
-    return lambda design: Category(design.__name__, spot, design, spread)
+    return lambda design: Category(design.__name__, spot, design, spread, stretch)

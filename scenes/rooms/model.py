@@ -73,7 +73,7 @@ class Model:
             part_boxes_m + offset_m,
         )
 
-    def scaled(self, scale: float) -> "Model":
+    def scaled(self, scale: float | Vector) -> "Model":
         """The meshes stay as they are, so every size of a library's model is stored as one shape."""
 
         def grown(values: Vector) -> Vector:
@@ -81,7 +81,7 @@ class Model:
 
         return Model(
             grown(self.size_m),
-            tuple(surface.moved(np.diag([scale, scale, scale, 1])) for surface in self.surfaces),
+            tuple(surface.moved(np.diag([*grown((1, 1, 1)), 1])) for surface in self.surfaces),
             tuple(Ledge(ledge.use, grown(ledge.size_m), grown(ledge.center_m)) for ledge in self.ledges),
             self.part_boxes_m * scale,
         )
@@ -199,7 +199,7 @@ class Parts:
     def surfaces(self) -> list[Surface]:
         return [Surface(shapes.merged(meshes), material) for material, meshes in self._meshes.items()]
 
-    def model(self, scale: float) -> Model:
+    def model(self, scale: float | Vector) -> Model:
         points = [mesh.positions for meshes in self._meshes.values() for mesh in meshes]
         boxes_m = np.array([(part.min(axis=0), part.max(axis=0)) for part in points], dtype=np.float64)
         return Model.centered(self.surfaces(), self._ledges, boxes_m).scaled(scale)

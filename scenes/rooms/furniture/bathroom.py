@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenes.rooms import finishes, shapes, textures
-from scenes.rooms.category import AgainstWall, Hung, category
+from scenes.rooms.category import EVERY_WAY, SIDEWAYS, AgainstWall, Hung, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, CHARCOAL, DARK_GLASS, PORCELAIN, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import around, carcass, centers, doors, tap
@@ -12,7 +12,7 @@ from scenes.rooms.model import CORNERS, FORWARD, RIGHTWARD, SIDES, Parts, Use
 _WATER = tinted("#9fd0e4", roughness=0.3)
 
 
-@category(AgainstWall(), spread=0.1)
+@category(AgainstWall(), spread=0.1, stretch=EVERY_WAY)
 def toilet(parts: Parts, dice: Dice) -> None:
     oval = (1, 1.3, 1)
     seat = dice.choice((PORCELAIN, PORCELAIN, finishes.wood(dice)))
@@ -51,7 +51,7 @@ def bathtub(parts: Parts, dice: Dice) -> None:
     tap(parts, finishes.metal(dice), (0, 0.35, 0.575), 0.17)
 
 
-@category(AgainstWall(), spread=0.1)
+@category(AgainstWall(), spread=0.1, stretch=EVERY_WAY)
 def pedestal_sink(parts: Parts, dice: Dice) -> None:
     parts.lathe(
         shaded(PORCELAIN, 0.85), [(0, 0), (0.13, 0), (0.08, 0.08), (0.07, 0.5), (0.1, 0.7)], (0, 0.05, 0)
@@ -133,7 +133,7 @@ def towel(parts: Parts, dice: Dice) -> None:
     parts.box(shaded(cloth, 0.6), (width, 0.008, drop), (0, -0.02, 0))
 
 
-@category(Hung(0.55, 0.75), spread=0.15)
+@category(Hung(0.55, 0.75), spread=0.15, stretch=SIDEWAYS)
 def toilet_paper(parts: Parts, dice: Dice) -> None:
     holder = finishes.metal(dice)
     parts.cylinder(WHITE, 0.056, 0.105, (-0.0525, -0.07, 0), RIGHTWARD)

@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from scenes.rooms import finishes, prints, shapes, textures
-from scenes.rooms.category import InOpen, NearWall, On, category
+from scenes.rooms.category import EVERY_WAY, SIDEWAYS, InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import around, centers
@@ -52,7 +52,7 @@ def newspaper(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.newsprint(dice), (0.26, 0.33), (0, 0, 0.013), FACE_UP)
 
 
-@category(On(Use.DESK | Use.TABLE))
+@category(On(Use.DESK | Use.TABLE), stretch=SIDEWAYS)
 def pencil(parts: Parts, dice: Dice) -> None:
     for material, outline in [
         (tinted("#e88b95"), [(0, 0), (0.0065, 0), (0.0065, 0.012)]),
@@ -84,7 +84,7 @@ def scissors(parts: Parts, dice: Dice) -> None:
         parts.attach(half, (0, 0, 0), (0, 0, side * opening))
 
 
-@category(On(_TO_HAND))
+@category(On(_TO_HAND), stretch=SIDEWAYS)
 def eyeglasses(parts: Parts, dice: Dice) -> None:
     rim = dice.choice((BLACK, finishes.BARK, finishes.RED))
     parts.tube(rim, 0.003, [(-0.011, 0, 0.034), (0.011, 0, 0.034)])
@@ -95,7 +95,7 @@ def eyeglasses(parts: Parts, dice: Dice) -> None:
         parts.tube(rim, 0.003, [(x, 0, 0.036), (x, 0.1, 0.022), (x, 0.13, 0.003)])
 
 
-@category(On(Use.BED | Use.SEAT | Use.SHELF, 40), spread=0.3)
+@category(On(Use.BED | Use.SEAT | Use.SHELF, 40), spread=0.3, stretch=EVERY_WAY)
 def teddy_bear(parts: Parts, dice: Dice) -> None:
     fur, pale = tinted(dice.choice(("#a9713d", "#7b5030", "#d2aa72"))), tinted("#ecd9b8")
     parts.ball(fur, (0.075, 0.065, 0.09), (0, 0, 0.09))
@@ -114,7 +114,7 @@ def teddy_bear(parts: Parts, dice: Dice) -> None:
 @category(InOpen(), spread=0.1)
 def basketball(parts: Parts, dice: Dice) -> None:
     ball = Parts()
-    ball.ball(tinted("#d9691f"), 0.12, (0, 0, 0))
+    ball.ball(tinted(dice.choice(("#d9691f", "#c4561b", "#a8532a"))), 0.12, (0, 0, 0))
     for turn in (UPRIGHT, FORWARD, (90, 0, 55), (90, 0, -55)):
         ball.ring(BLACK, 0.119, 0.006, (0, 0, 0), turn)
     parts.attach(ball, (0, 0, 0), (dice.within(90), dice.within(90), 0))

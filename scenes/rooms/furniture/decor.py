@@ -4,7 +4,7 @@ import itertools
 
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, shapes, textures
-from scenes.rooms.category import InOpen, NearWall, On, category
+from scenes.rooms.category import SIDEWAYS, UPWARDS, InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BARK, BRASS, LEAF, WHITE, glowing, shaded, tinted
 from scenes.rooms.furniture.joinery import around, centers, ear, frame, leaf
@@ -49,7 +49,7 @@ def table_lamp(parts: Parts, dice: Dice) -> None:
     _lampshade(parts, dice, 0.125, 0.25)
 
 
-@category(On(Use.DESK, 80, at_back=True))
+@category(On(Use.DESK, 80, at_back=True), stretch=UPWARDS)
 def desk_lamp(parts: Parts, dice: Dice) -> None:
     body = dice.choice((finishes.plastic, finishes.metal))(dice)
     elbow, head = (0.07, 0, dice.uniform(0.2, 0.27)), (-0.08, 0, 0.42)
@@ -142,7 +142,7 @@ def photo_frame(parts: Parts, dice: Dice) -> None:
     parts.box(finishes.CHARCOAL, (0.04, 0.003, 0.1), (0, 0.05, 0), (16, 0, 0))
 
 
-@category(On(Use.SHELF | Use.SIDE, 40), spread=0.3)
+@category(On(Use.SHELF | Use.SIDE, 40), spread=0.3, stretch=UPWARDS)
 def trophy(parts: Parts, dice: Dice) -> None:
     gold = dice.choice((BRASS, tinted("#e6bd35", roughness=0.35)))
     parts.box(finishes.BLACK, (0.08, 0.08, 0.04))
@@ -167,7 +167,7 @@ def rug(parts: Parts, dice: Dice) -> None:
         parts.add(wool, tassel, (side * (width / 2 + 0.03), y, 0.004), FACE_UP)
 
 
-@category(InOpen(0.4))
+@category(InOpen(0.4), stretch=SIDEWAYS)
 def bath_mat(parts: Parts, dice: Dice) -> None:
     color = dice.choice(finishes.BRIGHT_COLORS)
     _floor_covering(parts, shaded(tinted(color), 0.5), tinted(color, textures.stripes(8, 0.2)), 0.75, 0.48)

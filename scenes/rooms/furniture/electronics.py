@@ -2,7 +2,7 @@
 
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, shapes
-from scenes.rooms.category import NearWall, On, category
+from scenes.rooms.category import EVERY_WAY, SIDEWAYS, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, CHARCOAL, DARK_GLASS, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import around
@@ -57,7 +57,7 @@ def keyboard(parts: Parts, dice: Dice) -> None:
     parts.panel(_keys(dice), (width - 0.016, 0.124), (0, 0, 0.02), FACE_UP)
 
 
-@category(On(Use.DESK, 30), spread=0.15)
+@category(On(Use.DESK, 30), spread=0.15, stretch=SIDEWAYS)
 def computer_mouse(parts: Parts, dice: Dice) -> None:
     body = dice.choice((WHITE, STEEL, finishes.plastic(dice)))
     dome = [(0.032, 0.01), (0.029, 0.021), (0.02, 0.031), (0, 0.036)]
@@ -78,7 +78,7 @@ def cell_phone(parts: Parts, dice: Dice) -> None:
     parts.panel(STEEL, (0.01, 0.01), (0, -0.068, 0.0115), FACE_UP, oval=True)
 
 
-@category(On(Use.TABLE | Use.SEAT | Use.MEDIA | Use.SIDE))
+@category(On(Use.TABLE | Use.SEAT | Use.MEDIA | Use.SIDE), stretch=SIDEWAYS)
 def remote_control(parts: Parts, dice: Dice) -> None:
     parts.box(dice.choice((BLACK, CHARCOAL)), (0.05, 0.19, 0.018), soft=0.007)
     parts.panel(prints.buttons(3, 5, ("#d5d7da",)), (0.036, 0.085), (0, -0.038, 0.019), FACE_UP)
@@ -86,7 +86,7 @@ def remote_control(parts: Parts, dice: Dice) -> None:
     parts.cylinder(finishes.RED, 0.006, 0.004, (-0.01, 0.075, 0.017))
 
 
-@category(On(Use.DESK | Use.DINING))
+@category(On(Use.DESK | Use.DINING), stretch=SIDEWAYS)
 def calculator(parts: Parts, dice: Dice) -> None:
     parts.box(dice.choice((CHARCOAL, STEEL)), (0.105, 0.155, 0.015), soft=0.005)
     parts.panel(
@@ -95,7 +95,7 @@ def calculator(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.readout(str(dice.randint(100, 9999))), (0.086, 0.032), (0, 0.052, 0.016), FACE_UP)
 
 
-@category(On(Use.DESK | Use.SIDE, 15, at_back=True), spread=0.15)
+@category(On(Use.DESK | Use.SIDE, 15, at_back=True), spread=0.15, stretch=EVERY_WAY)
 def printer(parts: Parts, dice: Dice) -> None:
     body = dice.choice((WHITE, CHARCOAL, STEEL))
     parts.box(body, (0.39, 0.26, 0.16), soft=0.015)
@@ -123,7 +123,7 @@ def speaker(parts: Parts, dice: Dice) -> None:
         z += 2.25 * radius
 
 
-@category(On(Use.DESK | Use.SIDE | Use.BED))
+@category(On(Use.DESK | Use.SIDE | Use.BED), stretch=EVERY_WAY)
 def headphones(parts: Parts, dice: Dice) -> None:
     shell = finishes.casing(dice)
     parts.bend(BLACK, 0.01, (-0.075, 0, 0.04), (-0.11, 0.16, 0.06), (0.11, 0.16, 0.06), (0.075, 0, 0.04))

@@ -4,8 +4,8 @@ import math
 
 import numpy as np
 
-from scenes.rooms import finishes, prints
-from scenes.rooms.category import On, category
+from scenes.rooms import finishes, prints, textures
+from scenes.rooms.category import EVERY_WAY, UPWARDS, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BARK, GLASS, LEAF, tinted
 from scenes.rooms.furniture.joinery import around, centers, leaf
@@ -15,7 +15,7 @@ _MEALS = Use.DINING | Use.WORKTOP
 _SNACKS = _MEALS | Use.TABLE | Use.DESK
 
 
-@category(On(_SNACKS))
+@category(On(_SNACKS), stretch=UPWARDS)
 def apple(parts: Parts, dice: Dice) -> None:
     skin = tinted(dice.choice(("#c22626", "#c22626", "#8fbf3a")), roughness=0.4)
     outline = [
@@ -36,19 +36,24 @@ def apple(parts: Parts, dice: Dice) -> None:
 def banana(parts: Parts, dice: Dice) -> None:
     sweep = dice.uniform(0.7, 0.95)
     path = [(0.12 * math.sin(a), 0.12 * math.cos(a), 0.018) for a in np.linspace(-sweep, sweep, 9)]
-    parts.tube(tinted("#f0cf35"), (0.005, 0.013, 0.017, 0.018, 0.018, 0.018, 0.016, 0.008, 0.005), path)
+    parts.tube(
+        tinted(dice.choice(("#f0cf35", "#dcd043", "#e8b92e"))),
+        (0.005, 0.013, 0.017, 0.018, 0.018, 0.018, 0.016, 0.008, 0.005),
+        path,
+    )
     for end in (path[0], path[-1]):
         parts.ball(BARK, 0.0065, end)
 
 
 @category(On(_MEALS))
 def pineapple(parts: Parts, dice: Dice) -> None:
+    scales = tinted(dice.choice(("#dca632", "#c98a2a", "#b5a838")))
     parts.ball(tinted("#8a6420"), (0.062, 0.062, 0.088), (0, 0, 0.088))
     for row, z in enumerate(centers(0.15, 6)):
         radius = 0.06 * math.sqrt(1 - (z / 0.088) ** 2)
         for x, y in list(around(18, radius))[row % 2 :: 2]:
             parts.box(
-                tinted("#dca632"),
+                scales,
                 (0.019, 0.012, 0.019),
                 (x, y, 0.08 + z),
                 (0, 0, -math.degrees(math.atan2(x, y))),
@@ -60,13 +65,17 @@ def pineapple(parts: Parts, dice: Dice) -> None:
 @category(On(_MEALS))
 def bread(parts: Parts, dice: Dice) -> None:
     length = dice.uniform(0.12, 0.18)
-    parts.ball(tinted("#b9752f"), (length, 0.062, 0.048), (0, 0, 0.048))
+    parts.ball(
+        tinted(dice.choice(("#b9752f", "#8f5524", "#cf9548")), textures.stone()),
+        (length, 0.062, 0.048),
+        (0, 0, 0.048),
+    )
     for x in centers(1.3 * length, 4):
         rise = 0.048 * math.sqrt(1 - (x / length) ** 2)
         parts.ball(tinted("#f0d9a4"), (0.011, 0.044, 0.018), (x, 0, 0.032 + rise), (0, 0, 25))
 
 
-@category(On(_MEALS | Use.TABLE | Use.SHELF), spread=0.15)
+@category(On(_MEALS | Use.TABLE | Use.SHELF), spread=0.15, stretch=UPWARDS)
 def wine_bottle(parts: Parts, dice: Dice) -> None:
     glass = tinted(dice.choice(("#1f4a26", "#3b1820", "#5d7429")), roughness=0.25)
     parts.lathe(glass, [(0, 0), (0.038, 0), (0.038, 0.18), (0.031, 0.205), (0.015, 0.23), (0.013, 0.3)])
@@ -75,7 +84,7 @@ def wine_bottle(parts: Parts, dice: Dice) -> None:
     parts.cylinder(dice.choice((finishes.RED, finishes.BRASS)), 0.0155, 0.05, (0, 0, 0.258))
 
 
-@category(On(_SNACKS | Use.SIDE))
+@category(On(_SNACKS | Use.SIDE), stretch=UPWARDS)
 def water_bottle(parts: Parts, dice: Dice) -> None:
     blue = tinted(dice.choice(("#2c72c9", "#23a3c4")))
     parts.lathe(GLASS, [(0, 0), (0.032, 0), (0.03, 0.05), (0.033, 0.14), (0.027, 0.175), (0.013, 0.2)])
@@ -83,7 +92,7 @@ def water_bottle(parts: Parts, dice: Dice) -> None:
     parts.cylinder(blue, 0.016, 0.018, (0, 0, 0.198))
 
 
-@category(On(_MEALS, 60))
+@category(On(_MEALS, 60), stretch=EVERY_WAY)
 def cereal_box(parts: Parts, dice: Dice) -> None:
     parts.box(finishes.plastic(dice), (0.19, 0.055, 0.28))
     front = prints.label(dice, "CEREAL")

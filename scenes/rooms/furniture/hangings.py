@@ -4,7 +4,7 @@ import numpy as np
 
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, shapes
-from scenes.rooms.category import AgainstWall, Hung, category
+from scenes.rooms.category import SIDEWAYS, AgainstWall, Hung, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import CHARCOAL, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import centers, frame
@@ -57,7 +57,7 @@ def wall_clock(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.dial(dice), (0.29, 0.29), (0, -0.028, 0), oval=True)
 
 
-@category(Hung(1.2, 1.5))
+@category(Hung(1.2, 1.5), stretch=SIDEWAYS)
 def calendar(parts: Parts, dice: Dice) -> None:
     parts.box(WHITE, (0.3, 0.006, 0.36))
     parts.panel(prints.month(dice), (0.3, 0.34), (0, -0.005, 0.17))

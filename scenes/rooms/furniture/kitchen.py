@@ -3,7 +3,7 @@
 import numpy as np
 
 from scenes.rooms import finishes, prints
-from scenes.rooms.category import AgainstWall, Hung, On, category
+from scenes.rooms.category import EVERY_WAY, UPWARDS, AgainstWall, Hung, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, CHARCOAL, GLASS, STEEL, shaded, tinted
 from scenes.rooms.furniture.joinery import carcass, centers, doors, drawers, ear, knobs, pull, tap
@@ -88,7 +88,7 @@ def range_hood(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.buttons(14, 2, ("#9a9ea3",)), (width - 0.08, 0.34), (0, 0, -0.001), FORWARD)
 
 
-@category(On(Use.WORKTOP, 8, at_back=True), spread=0.15)
+@category(On(Use.WORKTOP, 8, at_back=True), spread=0.15, stretch=EVERY_WAY)
 def microwave(parts: Parts, dice: Dice) -> None:
     parts.box(finishes.casing(dice), (0.5, 0.34, 0.28), soft=0.01)
     parts.box(BLACK, (0.35, 0.01, 0.23), (-0.06, -0.17, 0.025))
@@ -111,7 +111,7 @@ def toaster(parts: Parts, dice: Dice) -> None:
     knobs(parts, BLACK, 1, 0, (0.06, -0.075, 0.06))
 
 
-@category(On(Use.WORKTOP | Use.HOB, 60))
+@category(On(Use.WORKTOP | Use.HOB, 60), stretch=UPWARDS)
 def kettle(parts: Parts, dice: Dice) -> None:
     body = finishes.casing(dice)
     parts.lathe(body, [(0, 0), (0.095, 0), (0.102, 0.03), (0.09, 0.09), (0.058, 0.135), (0, 0.15)])
@@ -120,7 +120,7 @@ def kettle(parts: Parts, dice: Dice) -> None:
     parts.bend(BLACK, 0.01, (-0.06, 0, 0.125), (-0.075, 0, 0.235), (0.075, 0, 0.235), (0.06, 0, 0.125))
 
 
-@category(On(Use.WORKTOP, 20, at_back=True))
+@category(On(Use.WORKTOP, 20, at_back=True), stretch=EVERY_WAY)
 def coffee_machine(parts: Parts, dice: Dice) -> None:
     body = dice.choice((CHARCOAL, BLACK, finishes.RED, STEEL))
     parts.box(body, (0.2, 0.25, 0.035), soft=0.012)
@@ -134,7 +134,7 @@ def coffee_machine(parts: Parts, dice: Dice) -> None:
     parts.bend(BLACK, 0.009, (0.05, -0.05, 0.185), (0.135, -0.08, 0.185), (0.12, -0.08, 0.07))
 
 
-@category(On(Use.WORKTOP, 40))
+@category(On(Use.WORKTOP, 40), stretch=UPWARDS)
 def blender(parts: Parts, dice: Dice) -> None:
     parts.lathe(finishes.casing(dice), [(0, 0), (0.085, 0), (0.062, 0.13), (0, 0.13)], squareness=0.5)
     knobs(parts, BLACK, 1, 0, (0, -0.07, 0.055))

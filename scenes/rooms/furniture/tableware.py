@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, shapes
-from scenes.rooms.category import On, category
+from scenes.rooms.category import SIDEWAYS, UPWARDS, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, CHARCOAL, PORCELAIN, STEEL, shaded, tinted
 from scenes.rooms.furniture.joinery import centers, ear
@@ -21,7 +21,7 @@ def mug(parts: Parts, dice: Dice) -> None:
     ear(parts, glaze, 0.012, 0.042, 0.04, 0.2 * height, 0.85 * height)
 
 
-@category(On(_MEALS))
+@category(On(_MEALS), stretch=UPWARDS)
 def plate(parts: Parts, dice: Dice) -> None:
     parts.lathe(shaded(PORCELAIN, 0.8), [(0, 0), (0.08, 0), (0.12, 0.013), (0.12, 0.016)])
     face = shapes.lathe([(0.12, 0.016), (0.084, 0.011), (0.072, 0.005), (0, 0.005)], 24)
@@ -45,7 +45,7 @@ def wine_glass(parts: Parts, dice: Dice) -> None:
     parts.ring(glass, 0.8 * belly, 0.003, (0, 0, 0.205))
 
 
-@category(On(_MEALS | Use.TABLE, 60))
+@category(On(_MEALS | Use.TABLE, 60), stretch=UPWARDS)
 def teapot(parts: Parts, dice: Dice) -> None:
     glaze = finishes.ceramic(dice)
     parts.lathe(glaze, [(0, 0), (0.048, 0), (0.074, 0.028), (0.08, 0.06), (0.068, 0.095), (0.04, 0.115)])
@@ -70,7 +70,7 @@ def cooking_pot(parts: Parts, dice: Dice) -> None:
         parts.ball(BLACK, 0.016, (0, 0, height + 0.036))
 
 
-@category(On(Use.HOB | Use.WORKTOP))
+@category(On(Use.HOB | Use.WORKTOP), stretch=UPWARDS)
 def frying_pan(parts: Parts, dice: Dice) -> None:
     parts.vessel(dice.choice((STEEL, finishes.RED, CHARCOAL)), [(0.095, 0), (0.12, 0.04)], lining=BLACK)
     parts.tube(
@@ -92,7 +92,7 @@ def _cutlery_handle(parts: Parts, material: Material) -> None:
     parts.box(STEEL, (0.06, 0.008, 0.004), (0.015, 0, 0.005))
 
 
-@category(On(_MEALS))
+@category(On(_MEALS), stretch=SIDEWAYS)
 def fork(parts: Parts, dice: Dice) -> None:
     _cutlery_handle(parts, dice.choice((STEEL, BLACK, finishes.plastic(dice))))
     parts.box(STEEL, (0.02, 0.031, 0.004), (0.05, 0, 0.005))
@@ -100,7 +100,7 @@ def fork(parts: Parts, dice: Dice) -> None:
         parts.box(STEEL, (0.05, 0.004, 0.003), (0.083, y, 0.009), (0, -9, 0))
 
 
-@category(On(_MEALS))
+@category(On(_MEALS), stretch=SIDEWAYS)
 def spoon(parts: Parts, dice: Dice) -> None:
     _cutlery_handle(parts, dice.choice((STEEL, BLACK, finishes.plastic(dice))))
     parts.vessel(
@@ -108,7 +108,7 @@ def spoon(parts: Parts, dice: Dice) -> None:
     )
 
 
-@category(On(_MEALS))
+@category(On(_MEALS), stretch=SIDEWAYS)
 def knife(parts: Parts, dice: Dice) -> None:
     parts.box(dice.choice((BLACK, finishes.wood(dice))), (0.11, 0.024, 0.016), (-0.055, 0.006, 0), soft=0.006)
     blade = [(0, 0), (0.021, 0), (0.02, 0.09), (0.012, 0.15), (0, 0.18)]

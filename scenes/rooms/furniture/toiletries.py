@@ -1,7 +1,7 @@
 """Small things for washing and cleaning."""
 
 from scenes.rooms import finishes, prints
-from scenes.rooms.category import NearWall, On, category
+from scenes.rooms.category import EVERY_WAY, SIDEWAYS, UPWARDS, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import centers, leaf
@@ -22,7 +22,7 @@ def soap_dispenser(parts: Parts, dice: Dice) -> None:
     parts.tube(pump, (0.006, 0.005, 0.004), [(0, 0, 0.166), (-0.045, 0, 0.166), (-0.054, 0, 0.156)])
 
 
-@category(On(_WASHING, 40))
+@category(On(_WASHING, 40), stretch=UPWARDS)
 def shampoo_bottle(parts: Parts, dice: Dice) -> None:
     outline = [(0, 0), (0.04, 0), (0.043, 0.13), (0.036, 0.165), (0, 0.175)]
     parts.lathe(finishes.plastic(dice), outline, stretch=(1, 0.55, 1), squareness=0.5)
@@ -30,7 +30,7 @@ def shampoo_bottle(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.label(dice, "Shampoo"), (0.062, 0.09), (0, -0.0245, 0.085))
 
 
-@category(On(_WASHING | Use.WORKTOP, 60))
+@category(On(_WASHING | Use.WORKTOP, 60), stretch=UPWARDS)
 def spray_bottle(parts: Parts, dice: Dice) -> None:
     body, head = finishes.plastic(dice), dice.choice((WHITE, finishes.RED))
     parts.lathe(body, [(0, 0), (0.048, 0), (0.048, 0.11), (0.02, 0.17), (0.018, 0.2)], stretch=(1, 0.6, 1))
@@ -41,7 +41,7 @@ def spray_bottle(parts: Parts, dice: Dice) -> None:
     parts.tube(head, 0.005, [(-0.035, 0, 0.22), (-0.04, 0, 0.195), (-0.055, 0, 0.172)])
 
 
-@category(On(Use.BASIN | Use.SIDE))
+@category(On(Use.BASIN | Use.SIDE), stretch=SIDEWAYS)
 def toothbrush(parts: Parts, dice: Dice) -> None:
     handle = finishes.plastic(dice)
     parts.box(handle, (0.12, 0.015, 0.01), (-0.04, 0, 0), soft=0.004)
@@ -50,7 +50,7 @@ def toothbrush(parts: Parts, dice: Dice) -> None:
         parts.box(WHITE, (0.0065, 0.013, 0.014), (0.081 + x, 0, 0.007))
 
 
-@category(On(Use.BASIN | Use.SIDE))
+@category(On(Use.BASIN | Use.SIDE), stretch=SIDEWAYS)
 def comb(parts: Parts, dice: Dice) -> None:
     body = dice.choice((BLACK, finishes.plastic(dice)))
     parts.box(body, (0.18, 0.016, 0.007), soft=0.003)
@@ -58,7 +58,7 @@ def comb(parts: Parts, dice: Dice) -> None:
         parts.box(body, (0.005, 0.03, 0.004), (x, -0.02, 0))
 
 
-@category(On(Use.BASIN | Use.SIDE))
+@category(On(Use.BASIN | Use.SIDE), stretch=SIDEWAYS)
 def hair_dryer(parts: Parts, dice: Dice) -> None:
     body, at = dice.choice((BLACK, WHITE, finishes.plastic(dice))), (0, 0, 0.052)
     parts.lathe(
@@ -85,7 +85,7 @@ def tissue_box(parts: Parts, dice: Dice) -> None:
         leaf(parts, WHITE, 0.1, 0.075, (0, 0, height - 0.03), (0, side * 14, 90 + side * 80))
 
 
-@category(On(_WASHING))
+@category(On(_WASHING), stretch=EVERY_WAY)
 def rubber_duck(parts: Parts, dice: Dice) -> None:
     rubber = tinted(dice.choice(("#f7d21e", "#f9c513")), roughness=0.4)
     parts.ball(rubber, (0.052, 0.038, 0.03), (0, 0, 0.03))
@@ -104,7 +104,7 @@ def plunger(parts: Parts, dice: Dice) -> None:
     parts.cylinder(finishes.wood(dice), 0.012, dice.uniform(0.36, 0.46), (0, 0, 0.08))
 
 
-@category(NearWall())
+@category(NearWall(), stretch=UPWARDS)
 def bucket(parts: Parts, dice: Dice) -> None:
     body = finishes.plastic(dice)
     parts.vessel(body, [(0.1, 0), (0.135, 0.25)])
@@ -112,7 +112,7 @@ def bucket(parts: Parts, dice: Dice) -> None:
     parts.bend(STEEL, 0.005, (-0.138, 0, 0.23), (-0.14, -0.06, 0.38), (0.14, -0.06, 0.38), (0.138, 0, 0.23))
 
 
-@category(NearWall(25), spread=0.15)
+@category(NearWall(25), spread=0.15, stretch=EVERY_WAY)
 def bathroom_scale(parts: Parts, dice: Dice) -> None:
     body = finishes.casing(dice)
     parts.box(body, (0.29, 0.31, 0.042), soft=0.018)
