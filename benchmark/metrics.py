@@ -30,6 +30,8 @@ class Metric:
     higher_is_better: bool = True
     pooling: Pooling = "macro"  # the one that is shown and ranked by default
     worst: float = 0.0  # its value where there is nothing to divide by, as in a missing episode
+    group: str = ""  # the heading that it shares with its neighbours in a table
+    in_centimetres: bool = False  # how a distance is shown; it is always kept in metres
 
     def pooled(self, tallies: Sequence[Tally], pooling: Pooling) -> float | None:
         """None when there are no episodes: a mean of nothing is not 0."""
@@ -42,11 +44,21 @@ class Metric:
     def display(self, value: float | None) -> str:
         if value is None:
             return "\N{EN DASH}"
+        if self.in_centimetres:
+            return f"{100 * value:,.1f} cm"
         return f"{value:.2%}" if self.unit == "share" else f"{value:.2f} {self.unit}"
 
     def _ratio(self, tallies: Sequence[Tally]) -> float:
         below = math.fsum(tally.sums[self.denominator] for tally in tallies)
         return math.fsum(tally.sums[self.numerator] for tally in tallies) / below if below else self.worst
+
+
+def measure(measures: Sequence[Metric], tallies: Sequence[Tally]) -> dict[str, float | None]:
+    """Each in its own pooling. A measure sets no rank, so with nothing to divide by it is unknown."""
+    return {
+        m.key: m.pooled([tally for tally in tallies if tally.sums[m.denominator]], m.pooling)
+        for m in measures
+    }
 
 
 def summarize(metrics: Sequence[Metric], tallies: Sequence[Tally]) -> Json:

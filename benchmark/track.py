@@ -11,6 +11,7 @@ from benchmark.dialogue import Call, Json, Prompt, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.metrics import Metric, Tally
+from benchmark.papers import Paper
 from scenes.blobs import Blobs, Digest
 from scenes.render import DEFAULT_LOOK, Renderer
 
@@ -85,6 +86,8 @@ class Track(Protocol[TaskT]):
     budgets: Budgets
     metrics: Sequence[Metric]
     headline: Metric
+    measures: Sequence[Metric]  # shown beside the scores, to explain them
+    paper: Paper | None
     scorers: Mapping[str, Scorer[TaskT]]
     default_scorer: str
     baselines: Mapping[str, Baseline[TaskT]]

@@ -11,8 +11,24 @@ from scenes.room import Room
 THRESHOLDS = {"gt0": 0.0, "gt50": 0.5, "gt90": 0.9}
 LABELS = {"mean_iou": "Mean IoU", "gt0": "IoU > 0", "gt50": "IoU > 0.5", "gt90": "IoU > 0.9"}
 METRICS = (
-    *(Metric(f"all_{key}", label, key, "targets") for key, label in LABELS.items()),
-    *(Metric(f"submitted_{key}", f"{label}, submitted", key, "submitted") for key, label in LABELS.items()),
+    *(Metric(f"all_{key}", label, key, "targets", group="All targets") for key, label in LABELS.items()),
+    *(
+        Metric(f"submitted_{key}", f"{label}, submitted", key, "submitted", group="Submitted targets only")
+        for key, label in LABELS.items()
+    ),
+)
+MEASURES = (
+    Metric("coverage", "Coverage", "submitted", "targets", pooling="micro"),
+    Metric(
+        "center_error_m",
+        "Centre error",
+        "error_m",
+        "submitted",
+        unit="m",
+        higher_is_better=False,
+        pooling="micro",
+        in_centimetres=True,
+    ),
 )
 # Farther than any two points of a world, so that no match crosses groups.
 OTHER_GROUP_M = 1e4

@@ -7,9 +7,11 @@ from benchmark.findings import Inspection
 from benchmark.mapping import files
 from benchmark.mapping.baselines import BASELINES
 from benchmark.mapping.environment import MappingEnvironment
+from benchmark.mapping.paper import PAPER
 from benchmark.mapping.preflight import MappingPreflight
-from benchmark.mapping.scoring import METRICS, SCORERS
+from benchmark.mapping.scoring import MEASURES, METRICS, SCORERS
 from benchmark.metrics import Metric
+from benchmark.papers import Paper
 from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
 from scenes.blobs import Blobs, Digest
 from scenes.official import open_dataset
@@ -36,6 +38,8 @@ class MappingTrack:
     budgets = Budgets(max_turns=100, max_pictures=100)
     metrics: Sequence[Metric] = METRICS
     headline = METRICS[0]
+    measures: Sequence[Metric] = MEASURES
+    paper: Paper | None = PAPER
     scorers: Mapping[str, Scorer[Room]] = SCORERS
     default_scorer = "official"
     baselines: Mapping[str, Baseline[Room]] = BASELINES

@@ -4,7 +4,7 @@ from leaderboard.models.episodes import Episode, Picture, RelayRequest, Turn
 from leaderboard.models.jobs import Job
 from leaderboard.models.scorings import Scoring
 from leaderboard.models.splits import Split, Task
-from leaderboard.models.standings import Standing
+from leaderboard.models.standings import RankRanges, SortKey, Standing
 from leaderboard.models.submissions import Notice, Submission
 
 __all__ = [
@@ -15,8 +15,10 @@ __all__ = [
     "Notice",
     "Picture",
     "QuotaGrant",
+    "RankRanges",
     "RelayRequest",
     "Scoring",
+    "SortKey",
     "Split",
     "Standing",
     "Submission",

@@ -16,7 +16,11 @@ class Standing(models.Model):
 
     sort_key = models.FloatField()  # the unrounded headline, signed so that the best is lowest
     cost_per_task_usd = models.FloatField(null=True)
+    seconds_per_task = models.FloatField(null=True)  # waiting for the model
+    tokens_per_task = models.FloatField(null=True)
     scores = models.JSONField()
+    intervals = models.JSONField(default=dict)  # the headline's [low, high] or null, by scope and pooling
+    measures = models.JSONField(default=dict)
     tallies = models.JSONField()  # by task name
 
     class Meta:
@@ -32,3 +36,33 @@ class Standing(models.Model):
 
     def __str__(self) -> str:
         return str(self.submission)
+
+
+class SortKey(models.Model):
+    """A standing's value in one column, so that one index serves every order of every track's board."""
+
+    standing = models.ForeignKey(Standing, models.CASCADE, related_name="sort_keys")
+    scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="+", db_index=False)
+    column = models.CharField(max_length=80)
+    value = models.FloatField()  # signed so that the best is lowest; what is unknown goes last
+    tiebreak = models.FloatField()  # the standing's own key
+
+    class Meta:
+        indexes = (
+            models.Index(fields=["scoring", "column", "value", "tiebreak", "standing"], name="column_order"),
+        )
+
+    def __str__(self) -> str:
+        return self.column
+
+
+class RankRanges(models.Model):
+    """Paired comparisons at the top of a board. They hold only while `contenders` is still that top."""
+
+    scoring = models.OneToOneField(Scoring, models.CASCADE, primary_key=True, related_name="+")
+    contenders = models.JSONField()  # [id, sort key] of each standing, best first
+    ranges = models.JSONField()  # [best, worst] of each; the worst is null where it may lie past them all
+    lead = models.JSONField(null=True)  # [value, low, high] of the first's headline less the second's
+
+    def __str__(self) -> str:
+        return str(self.scoring)

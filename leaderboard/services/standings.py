@@ -3,10 +3,12 @@
 from collections.abc import Mapping
 
 import msgspec
-from django.db.models import Count, Sum
 
 from benchmark.metrics import Tally, summarize
-from leaderboard.models import Scoring, Standing, Submission, Turn
+from leaderboard.columns import fields_from_tallies, fields_from_turns, sort_values
+from leaderboard.models import Scoring, SortKey, Standing, Submission, Turn
+from leaderboard.services.jobs import request_job
+from leaderboard.services.rank_ranges import COMPARE_TOP
 
 
 def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str, Tally]) -> None:
@@ -16,9 +18,7 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
     headline = scores["all_episodes"][track.headline.pooling][track.headline.key]
     # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
     turns = Turn.objects.filter(episode__in=submission.episodes.scored(), played=True)
-    cost = turns.aggregate(turns=Count("id"), priced=Count("cost_usd"), usd=Sum("cost_usd"))
-    priced = cost["turns"] == cost["priced"] > 0
-    Standing.objects.update_or_create(
+    standing, created = Standing.objects.update_or_create(
         scoring=scoring,
         submission=submission,
         defaults={
@@ -26,13 +26,28 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
             "ranked": submission.is_ranked,
             "submitted_at": submission.created_at,
             "sort_key": -headline if track.headline.higher_is_better else headline,
-            "cost_per_task_usd": cost["usd"] / scoring.split.task_count if priced else None,
             "scores": scores,
             "tallies": msgspec.to_builtins(tallies),
+            **fields_from_tallies(track, tallies),
+            **fields_from_turns(turns),
         },
     )
+    if not created:
+        standing.sort_keys.all().delete()
+    SortKey.objects.bulk_create(
+        SortKey(standing=standing, scoring=scoring, column=column, value=value, tiebreak=standing.sort_key)
+        for column, value in sort_values(track, standing).items()
+    )
+    if standing.public and scoring.pk == scoring.split.current_scoring_id:
+        refresh_board(scoring)
 
 
 def sync_standings(submission: Submission) -> None:
     """Call with the submission locked, after any change to it that the board shows or filters by."""
-    submission.standings.update(public=submission.is_listed, ranked=submission.is_ranked)
+    if submission.standings.update(public=submission.is_listed, ranked=submission.is_ranked):
+        request_job(COMPARE_TOP, submission.split_id)
+
+
+def refresh_board(scoring: Scoring) -> None:
+    """Call in the transaction that makes it its split's current scoring, or that changes its rows."""
+    request_job(COMPARE_TOP, scoring.split_id)

@@ -20,3 +20,20 @@ def counted(number: int | None) -> str:
 @register.filter
 def break_at_commas(label: str) -> str:
     return ", ".join(part.replace(" ", "\N{NO-BREAK SPACE}") for part in label.split(", "))
+
+
+@register.filter
+def rounded(number: float) -> str:
+    """To three figures, as in 1.25M."""
+    size, suffix = float(f"{number:.3g}"), ""
+    for larger in "kMB":
+        if size >= 1000:
+            size, suffix = size / 1000, larger
+    return f"{size:g}{suffix}"
+
+
+@register.filter
+def duration(seconds: float) -> str:
+    if seconds < 100:
+        return f"{seconds:.0f} s" if seconds >= 10 else f"{seconds:.2g} s"
+    return f"{seconds / 60:.1f} min" if seconds < 6000 else f"{seconds / 3600:.1f} h"

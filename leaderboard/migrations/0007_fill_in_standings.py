@@ -1,0 +1,41 @@
+from typing import Any
+
+import msgspec
+from django.db import migrations
+
+from benchmark.metrics import Tally
+from benchmark.tracks import TRACKS
+from leaderboard.columns import fields_from_tallies, fields_from_turns, sort_values
+
+
+def fill_in_standings(apps: Any, schema_editor: Any) -> None:
+    """From the tallies and turns that are stored. Scores and costs stay as they were."""
+    standings, sort_keys, turns, jobs = (
+        apps.get_model("leaderboard", name) for name in ("Standing", "SortKey", "Turn", "Job")
+    )
+    for pk in list(standings.objects.values_list("id", flat=True)):
+        standing = standings.objects.select_related("submission__split").get(pk=pk)
+        run, track = standing.submission, TRACKS[standing.submission.split.track_name]
+        fields = fields_from_tallies(track, msgspec.convert(standing.tallies, dict[str, Tally]))
+        scored = run.episodes.filter(task__isnull=False, control=False)
+        fields |= fields_from_turns(turns.objects.filter(episode__in=scored, played=True))
+        del fields["cost_per_task_usd"]
+        for name, value in fields.items():
+            setattr(standing, name, value)
+        standing.save(update_fields=list(fields))
+        sort_keys.objects.bulk_create(
+            sort_keys(
+                standing=standing,
+                scoring_id=standing.scoring_id,
+                column=column,
+                value=value,
+                tiebreak=standing.sort_key,
+            )
+            for column, value in sort_values(track, standing).items()
+        )
+        jobs.objects.get_or_create(kind="compare_top", subject=str(run.split_id), defaults={"priority": 0})
+
+
+class Migration(migrations.Migration):
+    dependencies = [("leaderboard", "0006_board_columns")]
+    operations = [migrations.RunPython(fill_in_standings, migrations.RunPython.noop)]
