@@ -18,6 +18,10 @@ class Ending(StrEnum):
     CONTENT_FILTER = "content_filter"
     OVER_LIMIT = "over_limit"
     ENDPOINT_FAILED = "endpoint_failed"
+    # Only in uploads.
+    CUT_OFF = "cut_off"
+    UNTRACED = "untraced"  # an answer with no turns
+    MISSING = "missing"
 
 
 @dataclass(frozen=True, slots=True)

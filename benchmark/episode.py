@@ -62,15 +62,42 @@ class Outcome:
     last_results: Sequence[Result]  # of the last turn; no prompt has carried them to the log
 
 
+@dataclass(frozen=True, slots=True)
+class Stop:
+    ending: Ending
+    reason: str = ""
+
+
+class Referee:
+    """The rules of a turn that hold on every track, whether its reply is new or uploaded."""
+
+    def __init__(self, environment: Environment) -> None:
+        self._environment, self._calls_made = environment, 0
+
+    def calls_to_run(self, reply: Reply) -> Sequence[Call]:
+        return reply.calls[: MAX_CALLS_PER_EPISODE - self._calls_made]
+
+    def execute(self, call: Call, index: int) -> Json:
+        if index >= MAX_CALLS_PER_REPLY:
+            return {"error": f"Not run: a reply may hold at most {MAX_CALLS_PER_REPLY} calls."}
+        return self._environment.execute(call)
+
+    def close_turn(self, reply: Reply) -> Cue | Stop:
+        self._calls_made += len(reply.calls)
+        response = self._environment.respond(reply)
+        if reply.ending and response is not Ending.FINISHED:
+            return Stop(reply.ending, "The provider cut the conversation off.")
+        if isinstance(response, Ending):
+            return Stop(response)
+        if self._calls_made > MAX_CALLS_PER_EPISODE:
+            return Stop(Ending.OVER_LIMIT, f"More than {MAX_CALLS_PER_EPISODE:,} tool calls.")
+        return response
+
+
 def play(environment: Environment, model: Model, log: TurnLog) -> Outcome:
     """Play to the end, asking the model only for the turns that the log lacks."""
-    recorded = log.receipts()
-    cue, calls_made = environment.opening(), 0
+    recorded, referee, cue = log.receipts(), Referee(environment), environment.opening()
     results: list[Result] = []
-
-    def ended(ending: Ending, turns: int, reason: str = "") -> Outcome:
-        return Outcome(ending, reason, environment.answer(), turns, results)
-
     for turn in count():
         prompt = Prompt(results, cue.text, {v.name: log.picture(v.name) or v.draw() for v in cue.views})
         model.show(prompt)
@@ -81,23 +108,11 @@ def play(environment: Environment, model: Model, log: TurnLog) -> Outcome:
             try:
                 receipt = log.save_reply(turn, model.ask(turn))
             except EpisodeOverError as fault:
-                return ended(fault.ending, turn, str(fault))
+                return Outcome(fault.ending, str(fault), environment.answer(), turn, results)
         reply = model.accept(receipt)
-        allowed = reply.calls[: MAX_CALLS_PER_EPISODE - calls_made]
-        results = [Result(call, _execute(environment, call, index)) for index, call in enumerate(allowed)]
-        calls_made += len(reply.calls)
-        response = environment.respond(reply)
-        if reply.ending and response is not Ending.FINISHED:
-            return ended(reply.ending, turn + 1, "The provider cut the conversation off.")
-        if isinstance(response, Ending):
-            return ended(response, turn + 1)
-        if calls_made > MAX_CALLS_PER_EPISODE:
-            return ended(Ending.OVER_LIMIT, turn + 1, f"More than {MAX_CALLS_PER_EPISODE:,} tool calls.")
+        calls = enumerate(referee.calls_to_run(reply))
+        results = [Result(call, referee.execute(call, index)) for index, call in calls]
+        if isinstance(response := referee.close_turn(reply), Stop):
+            return Outcome(response.ending, response.reason, environment.answer(), turn + 1, results)
         cue = response
     raise AssertionError("count() does not end")
-
-
-def _execute(environment: Environment, call: Call, index: int) -> Json:
-    if index >= MAX_CALLS_PER_REPLY:
-        return {"error": f"Not run: a reply may hold at most {MAX_CALLS_PER_REPLY} calls."}
-    return environment.execute(call)

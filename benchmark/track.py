@@ -3,7 +3,7 @@
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
 
 import msgspec
 
@@ -14,6 +14,10 @@ from benchmark.metrics import Metric, Tally
 from benchmark.papers import Paper
 from scenes.blobs import Blobs, Digest
 from scenes.render import DEFAULT_LOOK, Renderer
+
+if TYPE_CHECKING:
+    from benchmark.uploads.files import RunFiles
+    from benchmark.uploads.recorded import RecordedRun
 
 TaskT = TypeVar("TaskT")
 
@@ -93,6 +97,7 @@ class Track(Protocol[TaskT]):
     baselines: Mapping[str, Baseline[TaskT]]
     control_count: int  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
     scores_file_stem: str  # of the JSON and CSV files at the top of a run folder
+    upload_files: Sequence[str]  # patterns for the names of the files that an upload keeps
 
     def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[TaskT]: ...
 
@@ -118,5 +123,8 @@ class Track(Protocol[TaskT]):
     def write_episode(self, folder: Path, task: TaskT, answer: Json | None) -> None:
         """The truth and the answer, in the files that this field's tools read."""
 
-    def read_episodes(self, run: Path) -> Sequence[tuple[TaskT, Json | None]]:
-        """The inverse of `write_episode`, for each episode in a run folder."""
+    def read_episodes(self, run: "RunFiles") -> Mapping[str, tuple[TaskT, Json | None]]:
+        """The inverse of `write_episode`, by task name. It takes the files at their word."""
+
+    def read_upload(self, run: "RunFiles") -> "RecordedRun[TaskT]":
+        """Trusts nothing in the files. Raises InputError if they cannot be replayed."""

@@ -3,10 +3,11 @@
 import json
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cache
 
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
-from benchmark.clients.formats.base import CallIds
+from benchmark.clients.formats.base import CallIds, Format
 from benchmark.dialogue import Json, Receipt, Reply, Result
 
 
@@ -17,11 +18,17 @@ class Exchange:
     results: Sequence[Result]  # Calls that were never run, at the very end of an episode, have none.
 
 
+@cache
+def reader_of(api: str) -> Format:
+    """For reading recorded replies, which needs no endpoint."""
+    return FORMATS[api](Endpoint(api, "http://unused", "unused"))
+
+
 def read_exchanges(
     api: str, receipts: Sequence[Receipt], records: Sequence[Sequence[Json]]
 ) -> list[Exchange]:
     """`records` holds each turn's results, as `Result.record` wrote them."""
-    reader, ids = FORMATS[api](Endpoint(api, "http://unused", "unused")), CallIds()
+    reader, ids = reader_of(api), CallIds()
     exchanges = []
     for receipt, recorded in zip(receipts, records, strict=True):
         reply = reader.read(json.loads(receipt.body), ids)[0]

@@ -22,11 +22,17 @@ def read_bytes(path: Path) -> bytes:
 
 def read_json(path: Path, shape: type[T]) -> T:
     try:
-        return msgspec.convert(json.loads(read_bytes(path)), shape)
-    except msgspec.ValidationError as error:
-        raise InputError(f"{path} has the wrong shape: {error}.") from error
+        value = json.loads(read_bytes(path))
     except (ValueError, RecursionError) as error:
         raise InputError(f"{path} is not valid JSON: {error}.") from error
+    return convert(value, shape, where=path)
+
+
+def convert(value: object, shape: type[T], *, where: object) -> T:
+    try:
+        return msgspec.convert(value, shape)
+    except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
+        raise InputError(f"{where} has the wrong shape: {error}.") from error
 
 
 def write_atomically(path: Path, data: bytes, *, replace: bool = True) -> None:

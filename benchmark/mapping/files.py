@@ -1,17 +1,21 @@
 """A room's truth and answer in the reference's run folder."""
 
-import json
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import msgspec
 
 from benchmark.dialogue import Json
 from benchmark.mapping.survey import entity_library
 from benchmark.mapping.tools import Number
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.trace import TRACE_FILE, ResultLine, read_trace
 from scenes.errors import InputError
-from scenes.files import read_bytes, read_json, write_json
-from scenes.official import ground_truth_of, read_ground_truth
+from scenes.files import write_json
+from scenes.official.ground_truth import GroundTruth, ground_truth_of
 from scenes.room import Room
+
+TRUTH_FILE, PREDICTIONS_FILE = "ground_truth.json", "predictions.json"
+EPISODE_MARKERS = (TRUTH_FILE, PREDICTIONS_FILE, TRACE_FILE)
 
 
 class _Position(msgspec.Struct):
@@ -25,42 +29,36 @@ class _Predictions(msgspec.Struct):
 
 def write_episode(folder: Path, room: Room, answer: Json | None) -> None:
     truth = ground_truth_of(room)
-    write_json(folder / "ground_truth.json", truth)
+    write_json(folder / TRUTH_FILE, truth)
     write_json(folder / "entity_library.json", entity_library(room))
     if answer is not None:
         categories = {target.id: target.category for target in room.targets}
         rows = [{"id": i, "category": categories[i], "xyz_m": p} for i, p in answer["predictions"].items()]
-        write_json(folder / "predictions.json", {"scene": truth["scene"], "predictions": rows})
+        write_json(folder / PREDICTIONS_FILE, {"scene": truth["scene"], "predictions": rows})
 
 
-def read_episodes(run: Path) -> list[tuple[Room, Json | None]]:
-    names = ("ground_truth.json", "predictions.json")
-    folders = sorted({path.parent for name in names for path in run.rglob(name)})
-    if len({folder.parent for folder in folders}) > 1:
-        raise InputError(f"{run} holds more than one run: see {folders[0].parent} and {folders[-1].parent}.")
-    rooms = [read_ground_truth(folder / "ground_truth.json") for folder in folders]
-    return [(room, _read_answer(folder, room)) for folder, room in zip(folders, rooms, strict=True)]
+def read_episodes(files: RunFiles) -> dict[str, tuple[Room, Json | None]]:
+    episodes = {}
+    for name, folder in files.episode_folders(EPISODE_MARKERS).items():
+        room = files.json(folder / TRUTH_FILE, GroundTruth).room(name)
+        episodes[name] = room, _stated_answer(files, folder, room)
+    return episodes
 
 
-def _read_answer(folder: Path, room: Room) -> Json | None:
-    if not (path := folder / "predictions.json").exists():
+def stated_predictions(files: RunFiles, folder: PurePosixPath) -> Json | None:
+    if (path := folder / PREDICTIONS_FILE) not in files:
         return None
-    predictions = {row.id: row.xyz_m for row in read_json(path, _Predictions).predictions}
+    return {row.id: row.xyz_m for row in files.json(path, _Predictions).predictions}
+
+
+def _stated_answer(files: RunFiles, folder: PurePosixPath, room: Room) -> Json | None:
+    if (predictions := stated_predictions(files, folder)) is None:
+        return None
     if unknown := predictions.keys() - {target.id for target in room.targets}:
+        path = folder / PREDICTIONS_FILE
         raise InputError(f"{path} names {min(unknown)!r}, which is not in the ground truth beside it.")
-    return {"predictions": predictions, "finished": _last_call_finished(folder / "agent_trace.jsonl")}
-
-
-def _last_call_finished(trace: Path) -> bool:
-    lines = read_bytes(trace).splitlines(keepends=True) if trace.exists() else []
-    for number, line in reversed(list(enumerate(lines, start=1))):
-        try:
-            entry = json.loads(line.strip() or "{}")
-        except (ValueError, RecursionError) as error:
-            if not line.endswith(b"\n") and "Extra data" not in str(error):  # cut off by a crash
-                continue
-            raise InputError(f"Line {number} of {trace} is not valid JSON: {error}.") from error
-        match entry:
-            case {"tool": tool, "result": dict(result)}:
-                return bool(tool == "finish_mapping" and result.get("finished") is True)
-    return False
+    finished = False
+    for entry in read_trace(files, folder / TRACE_FILE) if folder / TRACE_FILE in files else ():
+        if isinstance(entry, ResultLine):
+            finished = entry.tool == "finish_mapping" and entry.value.get("finished") is True
+    return {"predictions": predictions, "finished": finished}

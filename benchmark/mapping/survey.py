@@ -8,7 +8,7 @@ from msgspec.structs import replace
 from benchmark.dialogue import Json
 from benchmark.mapping import prompts, tools
 from benchmark.mapping.tools import RefusedError
-from benchmark.mapping.triangulation import Fix, triangulate
+from benchmark.mapping.triangulation import Fix, Judgement, triangulate
 from scenes.camera import Floats, Lens, Pose
 from scenes.room import Room
 
@@ -20,6 +20,7 @@ MAX_PITCH_DEG = 85.0
 RADIUS_MARGIN_M = 0.5
 WEAK_PARALLAX_DEG = 3.0
 POOR_RAY_RMS_M = 0.1
+THRESHOLD_SLACK = 1e-4  # relative; this near a limit, a recorded run may have gone either way
 
 
 def to_task_frame(room: Room, world_m: Floats) -> Floats:
@@ -39,9 +40,10 @@ class Survey:
         self.room = room
         self.camera = room.start
         self.frames = {frame_name(0): room.start}
+        self.told = {frame_name(0): self._reported(room.start)}  # the frames' poses as the model has them
         self.predictions: dict[str, list[float]] = {}
         self._max_pictures = max_pictures
-        self._ids = {target.id for target in room.targets}
+        self.ids = {target.id for target in room.targets}
 
     def run(self, arguments: tools.Arguments) -> Json:
         match arguments:
@@ -65,14 +67,20 @@ class Survey:
             case tools.SubmitPositions(predictions):
                 return self._submit(predictions)
             case tools.FinishMapping():
-                return {"finished": True, "submitted": len(self.predictions), "total": len(self._ids)}
+                return {"finished": True, "submitted": len(self.predictions), "total": len(self.ids)}
         raise TypeError(arguments)
+
+    def is_past(self, value: float, limit: float, judgement: Judgement, entity: str = "") -> bool:
+        """Every measured threshold is judged here, so that an audit can give way at its edge."""
+        return value > limit
 
     def _radius(self) -> Json:
         return {"target_radius_m": self.room.target_radius_m}
 
-    def _too_far(self, point_m: Floats | list[float]) -> bool:
-        return math.hypot(*point_m) > self.room.target_radius_m + RADIUS_MARGIN_M
+    def _too_far(self, point_m: Floats | list[float], judgement: Judgement, entity: str = "") -> bool:
+        return self.is_past(
+            math.hypot(*point_m), self.room.target_radius_m + RADIUS_MARGIN_M, judgement, entity
+        )
 
     def _reported(self, pose: Pose) -> tuple[Floats, Floats]:
         """A pose's position and rotation as the model is told them: in the task frame, and rounded."""
@@ -93,31 +101,31 @@ class Survey:
         if len(self.frames) >= self._max_pictures:
             raise RefusedError(f"All {self._max_pictures} pictures have been taken. Work from those.")
         name = frame_name(len(self.frames))
-        self.frames[name] = self.camera
+        self.frames[name], self.told[name] = self.camera, self._reported(self.camera)
         return {"path": name, "width": LENS.width, "height": LENS.height, "pose": self._describe(self.camera)}
 
     def _go_to(self, world_m: Floats) -> Json:
-        if np.abs(world_m).max() > WORLD_BOUND_M:
+        if self.is_past(np.abs(world_m).max(), WORLD_BOUND_M, "refusal"):
             raise RefusedError("That is outside the world. Stay nearer to the start.")
         x, y, z = world_m.tolist()
         self.camera = replace(self.camera, x=x, y=y, z=z)
         return self._describe(self.camera)
 
     def _step(self, forward: float, right: float, up: float) -> Json:
-        if math.hypot(forward, right, up) > MAX_STEP_M:
+        if self.is_past(math.hypot(forward, right, up), MAX_STEP_M, "refusal"):
             raise RefusedError("A step may be at most 1 m long. Take several, or use set_camera_position.")
         level = replace(self.camera, pitch_deg=0.0).rotation
         return self._go_to(self.camera.position + level @ np.array([forward, -right, up]))
 
     def _turn(self, yaw_deg: float, pitch_deg: float) -> Json:
-        if max(abs(yaw_deg), abs(pitch_deg)) > MAX_TURN_DEG:
+        if self.is_past(max(abs(yaw_deg), abs(pitch_deg)), MAX_TURN_DEG, "refusal"):
             raise RefusedError("A turn may be at most 180 degrees each way.")
         pitch = min(max(self.camera.pitch_deg + pitch_deg, -MAX_PITCH_DEG), MAX_PITCH_DEG)
         self.camera = replace(self.camera, yaw_deg=self.camera.yaw_deg + yaw_deg, pitch_deg=pitch)
         return self._describe(self.camera)
 
     def _triangulate(self, entity: str, observations: list[tools.Observation]) -> Json:
-        if entity not in self._ids:
+        if entity not in self.ids:
             raise RefusedError("That id is not in list_entities.")
         if not 2 <= len(observations) <= tools.MAX_OBSERVATIONS:
             raise RefusedError(f"Give from 2 to {tools.MAX_OBSERVATIONS} observations.")
@@ -127,31 +135,33 @@ class Survey:
         pixels = np.array([seen.pixel_xy for seen in observations])
         if (pixels < 0).any() or (pixels >= [LENS.width, LENS.height]).any():
             raise RefusedError("A pixel is outside the frame: each coordinate is at least 0 and below 512.")
-        positions, rotations = zip(*(self._reported(self.frames[o.frame]) for o in observations), strict=True)
-        fix = triangulate(np.array(positions), np.einsum("nij,nj->ni", rotations, LENS.rays(pixels)))
+        positions, rotations = zip(*(self.told[seen.frame] for seen in observations), strict=True)
+        directions = np.einsum("nij,nj->ni", rotations, LENS.rays(pixels))
+        fix = triangulate(np.array(positions), directions, self.is_past)
         return {
             "id": entity,
             "xyz_m": fix.point_m.round(4).tolist(),
             "ray_rms_m": round(fix.ray_rms_m, 4),
             "ray_distances_m": fix.ray_distances_m.round(4).tolist(),
             "max_parallax_deg": round(fix.max_parallax_deg, 3),
-            "caution": self._caution(fix),
+            "caution": self.caution(fix),
             "observation_count": len(observations),
         }
 
-    def _caution(self, fix: Fix) -> str | None:
-        if self._too_far(fix.point_m):
+    def caution(self, fix: Fix) -> str | None:
+        if self._too_far(fix.point_m, "caution"):
             return "This point is farther from the start than any listed object. Check the marks."
-        if fix.max_parallax_deg < WEAK_PARALLAX_DEG or fix.ray_rms_m > POOR_RAY_RMS_M:
+        is_weak = self.is_past(WEAK_PARALLAX_DEG, fix.max_parallax_deg, "caution")
+        if is_weak or self.is_past(fix.ray_rms_m, POOR_RAY_RMS_M, "caution"):
             return "The rays are close to parallel or miss each other. Add a view from farther to the side."
         return None
 
     def _submit(self, predictions: list[tools.Prediction]) -> Json:
         accepted, unknown, outside = {}, [], []
         for prediction in predictions:
-            if prediction.id not in self._ids:
+            if prediction.id not in self.ids:
                 unknown.append(prediction.id)
-            elif self._too_far(prediction.xyz_m):
+            elif self._too_far(prediction.xyz_m, "rejection", prediction.id):
                 outside.append(prediction.id)
             else:
                 accepted[prediction.id] = prediction.xyz_m
@@ -162,7 +172,7 @@ class Survey:
             "rejected_outside_radius": outside,
             **self._radius(),
             "submitted_total": len(self.predictions),
-            "entity_total": len(self._ids),
+            "entity_total": len(self.ids),
         }
 
 

@@ -12,13 +12,11 @@ import msgspec
 import numpy as np
 
 from benchmark.dialogue import Json, Result
-from benchmark.mapping.survey import RADIUS_MARGIN_M, frame_name, to_world
+from benchmark.mapping.survey import RADIUS_MARGIN_M, THRESHOLD_SLACK, frame_name, to_world
 from benchmark.mapping.tools import ARGUMENTS, Number
 from benchmark.transcript import Exchange
 from scenes.camera import Floats, Pose
 from scenes.room import Room
-
-THRESHOLD_SLACK = 1e-4  # relative; this near a limit, a recorded run may have gone either way
 
 
 @dataclass(frozen=True, slots=True)

@@ -10,9 +10,13 @@ from benchmark.mapping.environment import MappingEnvironment
 from benchmark.mapping.paper import PAPER
 from benchmark.mapping.preflight import MappingPreflight
 from benchmark.mapping.scoring import MEASURES, METRICS, SCORERS
+from benchmark.mapping.uploaded import MappingRun
 from benchmark.metrics import Metric
 from benchmark.papers import Paper
 from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.recorded import RecordedRun
+from benchmark.uploads.traced import TRACED_RUN_FILES
 from scenes.blobs import Blobs, Digest
 from scenes.official import open_dataset
 from scenes.render import Renderer
@@ -45,6 +49,7 @@ class MappingTrack:
     baselines: Mapping[str, Baseline[Room]] = BASELINES
     control_count = 8
     scores_file_stem = "eight_metrics"
+    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.TRUTH_FILE, files.PREDICTIONS_FILE)
 
     def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[Room]:
         dataset = open_dataset(folder)
@@ -91,5 +96,8 @@ class MappingTrack:
     def write_episode(self, folder: Path, task: Room, answer: Json | None) -> None:
         files.write_episode(folder, task, answer)
 
-    def read_episodes(self, run: Path) -> Sequence[tuple[Room, Json | None]]:
+    def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[Room, Json | None]]:
         return files.read_episodes(run)
+
+    def read_upload(self, run: RunFiles) -> RecordedRun[Room]:
+        return MappingRun(self, run)

@@ -19,11 +19,11 @@ from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Ending, Json
 from benchmark.episode import Model, play
 from benchmark.faults import NeedsOwnerError, StoppedError
-from benchmark.metrics import POOLINGS, summarize
+from benchmark.metrics import POOLINGS
+from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.scoring import FolderScores, score_folder
 from benchmark.runs.settings import RunSettings, record_settings
-from benchmark.runs.trace import agent_trace, token_usage
 from benchmark.spending import Spending
 from benchmark.splits import Manifest, Shelf
 from benchmark.track import Budgets
@@ -47,7 +47,7 @@ class LocalRun:
         if self._baseline and budgets.without_tools:
             raise InputError("A baseline is a fixed script, and cannot do without a tool.")
         self._endpoint = Endpoint("chat", "http://baseline", player) if isinstance(player, str) else player
-        self._format = choose(FORMATS, self._endpoint.api, kind="API format")(self._endpoint)
+        choose(FORMATS, self._endpoint.api, kind="API format")
         self._brakes = {name: Brake() for name in manifest.tasks}
 
     def play(
@@ -64,7 +64,7 @@ class LocalRun:
         # Made only so that an ablation that cannot be played is refused before the folder records it.
         self._track.environment(self._shelf.task(self._manifest, tasks[0]), renderer, self._budgets)
         with _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
-            self._id = record_settings(self._out, self._settings(tasks, concurrency)).id
+            self._recorded = record_settings(self._out, self._settings(tasks, concurrency))
             # With every task's truth in place from the start, one that was never played still counts as 0.
             for name in tasks:
                 self._track.write_episode(self._out / name, self._shelf.task(self._manifest, name), None)
@@ -131,7 +131,7 @@ class LocalRun:
             if self._baseline:
                 model = ScriptedModel(self._baseline.script(task, renderer))
             else:
-                episode_id = str(uuid5(self._id, name))
+                episode_id = str(uuid5(self._recorded.id, name))
                 transport = HttpTransport(self._endpoint, episode_id=episode_id, brake=brake, guard=None)
                 stack.enter_context(closing(transport))
                 model = EndpointModel(self._endpoint, environment.briefing, transport, brake=brake)
@@ -156,35 +156,19 @@ class LocalRun:
         *,
         stuck: bool = False,
     ) -> None:
-        folder, task = self._out / name, self._shelf.task(self._manifest, name)
-        log, tally = FolderLog(folder), self._track.scorers[self._manifest.scorer].tally(task, answer)
-        receipts = log.receipts()
-        self._track.write_episode(folder, task, answer)
-        write_atomically(
-            folder / "agent_trace.jsonl", agent_trace(self._format, receipts, log.results, error=reason)
+        log = FolderLog(self._out / name)
+        write_episode_files(
+            self._out / name,
+            self._recorded,
+            self._shelf.task(self._manifest, name),
+            answer=answer,
+            receipts=log.receipts(),
+            results_of=log.results,
+            ending=ending,
+            reason=reason,
+            renderer=renderer.name,
+            stuck=stuck,
         )
-        write_json(folder / "token_usage.json", token_usage(receipts))
-        write_json(folder / "metrics.json", summarize(self._track.metrics, [tally])["all_episodes"]["micro"])
-        if ending is Ending.FINISHED:
-            (folder / "run_error.json").unlink(missing_ok=True)
-        else:
-            write_json(
-                folder / "run_error.json", {"type": ending, "turn": len(receipts), "error": reason or ending}
-            )
-        info = {
-            "model": self._endpoint.model,
-            "scene": name,
-            "renderer": renderer.name,
-            "api_mode": self._endpoint.api,
-            "reasoning_effort": self._endpoint.reasoning_effort,
-            "max_turns": self._budgets.max_turns,
-            "max_pictures": self._budgets.max_pictures,
-            "turns": len(receipts),
-            "ending": ending,
-            "reason": reason,
-            "stuck": stuck,
-        }
-        write_json(folder / "run_info.json", info)  # last, because its ending marks the episode complete
 
     def _write_summary(self, infos: dict[str, Json]) -> FolderScores:
         result, stem = score_folder(self._out), self._track.scores_file_stem

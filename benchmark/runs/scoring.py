@@ -1,14 +1,17 @@
 """Scores a run folder against the truth inside it."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
 from benchmark.dialogue import Json
-from benchmark.metrics import summarize
-from benchmark.runs.settings import recorded_settings
+from benchmark.metrics import Tally, summarize
 from benchmark.track import Track
 from benchmark.tracks import TRACKS, choose
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.report import Report
+from benchmark.uploads.traced import settings_in
 from scenes.errors import InputError
 
 
@@ -18,17 +21,39 @@ class FolderScores:
     scorer: str
     scores: Json
     unanswered: int
+    tallies: Mapping[str, Tally]  # by task name
+    report: Report | None = None  # only after a replay
 
 
-def score_folder(run: Path, *, scorer: str | None = None) -> FolderScores:
-    if not run.is_dir():
-        raise InputError(f"{run} is not a folder.")
-    # The folder may wrap the run, or be one episode of it.
-    settings = next(filter(None, map(recorded_settings, [run, *run.glob("*/"), run.resolve().parent])), None)
+def open_run(run: Path) -> RunFiles:
+    """A folder or an archive, of any track. It may wrap the run, or be one episode of it."""
+    return RunFiles.at(run, {pattern for track in TRACKS.values() for pattern in track.upload_files})
+
+
+def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) -> FolderScores:
+    """With `replay`, it scores what the traces submitted, as a site does, and not what the files state."""
+    files = open_run(run)
+    settings = settings_in(files)
     for track in [choose(TRACKS, settings.track, kind="track")] if settings else TRACKS.values():
-        if episodes := track.read_episodes(run):
+        if episodes := track.read_episodes(files):
             name = scorer or (settings.scorer if settings else track.default_scorer)
             tally = choose(track.scorers, name, kind="scorer").tally
-            scores = summarize(track.metrics, [tally(task, answer) for task, answer in episodes])
-            return FolderScores(track, name, scores, sum(answer is None for _, answer in episodes))
+            episodes, report = _replayed(track, files, episodes) if replay else (episodes, None)
+            tallies = {key: tally(task, answer) for key, (task, answer) in episodes.items()}
+            unanswered = sum(answer is None for _, answer in episodes.values())
+            scores = summarize(track.metrics, list(tallies.values()))
+            return FolderScores(track, name, scores, unanswered, tallies, report)
     raise InputError(f"{run} holds no episodes. A run has a folder for each task, with its ground truth.")
+
+
+def _replayed(
+    track: Track[Any], files: RunFiles, stated: Mapping[str, tuple[Any, Json | None]]
+) -> tuple[dict[str, tuple[Any, Json | None]], Report]:
+    run = track.read_upload(files)
+    report = Report.before_replay(run, stated)
+    episodes: dict[str, tuple[Any, Json | None]] = {name: (task, None) for name, (task, _) in stated.items()}
+    for name in run.names:
+        replayed = run.replay(name, task := stated[name][0])
+        report.add(name, replayed, max_pictures=run.about.budgets.max_pictures)
+        episodes[name] = task, replayed.answer
+    return episodes, report

@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 
-from benchmark.clients.formats.base import CallIds, Format
+from benchmark.clients.formats.base import CallIds, Format, present
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Json, Receipt
 from benchmark.spending import TOKEN_KINDS, Spending
@@ -46,9 +46,14 @@ def token_usage(receipts: Sequence[Receipt]) -> Json:
 
 
 def _usage(receipt: Receipt) -> Json | None:
-    return (
-        _with_total({kind: getattr(receipt.usage, kind) for kind in TOKEN_KINDS}) if receipt.usage else None
+    if not (usage := receipt.usage):
+        return None
+    # Without these, an upload would be priced too low.
+    writes = present(
+        cache_creation_input_tokens=usage.cache_write_tokens,
+        cache_creation_1h_input_tokens=usage.cache_write_1h_tokens,
     )
+    return _with_total({kind: getattr(usage, kind) for kind in TOKEN_KINDS}) | writes
 
 
 def _with_total(tokens: Json) -> Json:

@@ -6,6 +6,9 @@ import click
 
 if TYPE_CHECKING:
     from benchmark.runs.scoring import FolderScores
+    from benchmark.uploads.report import Report
+
+EXIT_DISAGREES = 4
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print the scores as JSON.")
 
@@ -15,12 +18,38 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the sc
 @click.option(
     "--scorer", help="For mapping: official or interchangeable. Without it, the run's own, else official."
 )
+@click.option("--replay", is_flag=True, help="Check each trace and score what it submitted, as a site does.")
 @json_option
-def score(folder: Path, scorer: str | None, as_json: bool) -> None:
-    """Score the run in FOLDER, ours or the reference's, against the truth inside it. Writes nothing."""
+def score(folder: Path, scorer: str | None, replay: bool, as_json: bool) -> None:
+    """Score the run in FOLDER, ours or the reference's, against the truth inside it. Writes nothing.
+
+    FOLDER may also be one scene's folder, or a zip, tar or tar.gz. With --replay, exit status 4 means that
+    the run's records disagree with the replay.
+
+    \b
+      scout score runs/full --scorer interchangeable --json > scores.json
+    """
     from benchmark.runs.scoring import score_folder
 
-    print_scores(score_folder(folder, scorer=scorer), as_json=as_json)
+    result = score_folder(folder, scorer=scorer, replay=replay)
+    if result.report:
+        print_report(result.report)
+    print_scores(result, as_json=as_json)
+    if result.report and result.report.finding_count:
+        raise SystemExit(EXIT_DISAGREES)
+
+
+def print_report(report: "Report") -> None:
+    from benchmark.clients.loose_json import printable
+
+    unlisted = report.finding_count - len(report.findings)
+    for line in [
+        *map(str, report.findings),
+        *([f"And {unlisted:,} more."] if unlisted else []),
+        *report.notes(),
+        *([f"Not ranked. {' '.join(report.unranked)}"] if report.unranked else []),
+    ]:
+        click.echo(printable(line, 10_000), err=True)
 
 
 def print_scores(result: "FolderScores", *, as_json: bool) -> None:

@@ -1,0 +1,102 @@
+"""A mapping run from elsewhere: its traces replayed, and its predictions.json held against them."""
+
+import math
+from dataclasses import replace
+from typing import Any
+
+from benchmark.clients.loose_json import as_objects, as_text, dump, printable
+from benchmark.dialogue import Call, Ending, Json
+from benchmark.mapping.audit import POSE_TOLERANCE, MappingAudit
+from benchmark.mapping.files import EPISODE_MARKERS, PREDICTIONS_FILE, stated_predictions
+from benchmark.track import Track
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.recorded import Discrepancy, Replayed
+from benchmark.uploads.replay import Replay
+from benchmark.uploads.trace import read_trace
+from benchmark.uploads.traced import Traces
+from scenes.room import Room
+
+SAME_POINT_M = 1e-9  # Some tools write a number again with 15 digits.
+MIN_SHARE_OF_KNOWN_IDS = 0.8
+# Why a trace stops, which only the harness that was there can say.
+UNSEEN_ENDINGS = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
+
+
+class MappingRun:
+    def __init__(self, track: Track[Room], files: RunFiles) -> None:
+        self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
+        self._traces = Traces(files, self._folders, telltale="list_entities")
+        self.about = self._traces.about(track)
+        self.names = [name for name in self._folders if self._stated(name) or name in self._traces.paths]
+
+    def fits(self, name: str, task: Room) -> bool:
+        """By what the model was told or gave back. The ground truth beside it is never read."""
+        known = MappingAudit(task, self.about.budgets).survey.ids  # which also refuses impossible ablations
+        if not (listing := self._traces.first_results.get(name)):
+            return _mostly_in(known, list(self._stated(name) or ()))
+        radius = listing.get("target_radius_m")
+        return (
+            isinstance(radius, int | float)
+            and abs(radius - task.target_radius_m) <= POSE_TOLERANCE
+            and _mostly_in(
+                known, [as_text(entity.get("id")) for entity in as_objects(listing.get("entities"))]
+            )
+        )
+
+    def replay(self, name: str, task: Room) -> Replayed:
+        audit, stated = MappingAudit(task, self.about.budgets), self._stated(name)
+        if name not in self._traces.paths:
+            return _without_trace(name, audit, stated or {})
+        replay = Replay(name, audit, api=self.about.api, max_turns=self.about.budgets.max_turns)
+        replayed = replay.run(read_trace(self._files, self._traces.paths[name]))
+        said = self._traces.infos.get(name, {}).get("ending")
+        if replayed.ending in (Ending.ENDPOINT_FAILED, Ending.CUT_OFF) and said in UNSEEN_ENDINGS:
+            replayed = replace(
+                replayed, ending=Ending(said), reason=replayed.reason * (said == replayed.ending)
+            )
+        if stated is None:
+            return replayed
+        # The reference saves predictions at once and results later, so a crash can leave the file ahead.
+        complaints = _compare(stated, audit.survey.predictions)
+        audit.expect(None)
+        for call in replay.unanswered:
+            if complaints and call.name == "submit_positions":
+                audit.execute(audit.as_the_reference_reads(call))
+                complaints = _compare(stated, audit.survey.predictions) and complaints
+        found = [Discrepancy(name, PREDICTIONS_FILE, None, complaint) for complaint in complaints]
+        return replace(replayed, discrepancies=[*replayed.discrepancies, *found])
+
+    def _stated(self, name: str) -> dict[str, Any] | None:
+        return stated_predictions(self._files, self._folders[name])
+
+
+def _mostly_in(known: set[str], ids: list[str]) -> bool:
+    return sum(entity in known for entity in ids) >= MIN_SHARE_OF_KNOWN_IDS * len(ids)
+
+
+def _without_trace(name: str, audit: MappingAudit, stated: Json) -> Replayed:
+    rows = [{"id": entity, "xyz_m": list(point)} for entity, point in stated.items()]
+    result = audit.execute(Call("submit_positions", {"predictions": rows}))
+    refusals = {
+        "rejected_unknown_ids": "is no object of this scene",
+        "rejected_outside_radius": "is too far away",
+    }
+    found = [
+        Discrepancy(name, PREDICTIONS_FILE, None, f"{printable(entity, 150)} {why}, and does not count.")
+        for key, why in refusals.items()
+        for entity in result[key]
+    ]
+    return Replayed(Ending.UNTRACED, audit.answer(), discrepancies=found)
+
+
+def _compare(stated: Json, submitted: Json) -> list[str]:
+    complaints = []
+    for entity in stated | submitted:
+        shown, here, there = printable(entity, 150), stated.get(entity), submitted.get(entity)
+        if there is None:
+            complaints.append(f"{shown} is predicted here, but was never submitted in the trace.")
+        elif here is None:
+            complaints.append(f"{shown} was submitted in the trace, but is not here.")
+        elif math.dist(here, there) > SAME_POINT_M:
+            complaints.append(f"{shown} is at {dump(here)} here, but the trace submitted {dump(there)}.")
+    return complaints

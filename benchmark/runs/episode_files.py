@@ -1,0 +1,54 @@
+"""One episode's folder, as the reference lays it out."""
+
+from collections.abc import Callable, Sequence
+from pathlib import Path
+
+from benchmark.clients.formats import FORMATS
+from benchmark.dialogue import Ending, Json, Receipt
+from benchmark.metrics import summarize
+from benchmark.runs.settings import RunSettings
+from benchmark.runs.trace import agent_trace, token_usage
+from benchmark.tracks import TRACKS
+from benchmark.transcript import reader_of
+from benchmark.uploads.trace import TRACE_FILE
+from benchmark.uploads.traced import INFO_FILE
+from scenes.files import write_atomically, write_json
+
+
+def write_episode_files(
+    folder: Path,
+    settings: RunSettings,
+    task: object,
+    *,
+    answer: Json,
+    receipts: Sequence[Receipt],
+    results_of: Callable[[int], Sequence[Json]],
+    ending: Ending | None,
+    reason: str,
+    **more_info: object,
+) -> None:
+    """An `ending` of None is an episode that is still to be resumed."""
+    track, api = TRACKS[settings.track], settings.api if settings.api in FORMATS else "chat"
+    tally = track.scorers[settings.scorer].tally(task, answer)
+    track.write_episode(folder, task, answer)
+    write_atomically(folder / TRACE_FILE, agent_trace(reader_of(api), receipts, results_of, error=reason))
+    write_json(folder / "token_usage.json", token_usage(receipts))
+    write_json(folder / "metrics.json", summarize(track.metrics, [tally])["all_episodes"]["micro"])
+    if ending is Ending.FINISHED:
+        (folder / "run_error.json").unlink(missing_ok=True)
+    else:
+        error = {"type": ending, "turn": len(receipts), "error": reason or ending}
+        write_json(folder / "run_error.json", error)
+    info = {
+        "model": settings.model,
+        "scene": folder.name,
+        "api_mode": api,
+        "reasoning_effort": settings.reasoning_effort,
+        "max_turns": settings.budgets.max_turns,
+        "max_pictures": settings.budgets.max_pictures,
+        "turns": len(receipts),
+        "ending": ending,
+        "reason": reason,
+        **more_info,
+    }
+    write_json(folder / INFO_FILE, info)  # last, because its ending marks the episode complete

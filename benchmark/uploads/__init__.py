@@ -1,0 +1,1 @@
+"""Runs that were recorded elsewhere: their archives, their files, and replaying them."""

@@ -1,0 +1,68 @@
+"""What a track makes of an upload. Nothing above this knows what its files look like."""
+
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass, field
+from typing import Protocol, TypeVar
+
+import msgspec
+
+from benchmark.dialogue import Ending, Json, Receipt
+from benchmark.track import Budgets
+
+TaskT_contra = TypeVar("TaskT_contra", contravariant=True)
+
+
+class Discrepancy(msgspec.Struct, frozen=True):
+    """Something in an upload that its replay does not bear out."""
+
+    scene: str
+    file: str
+    line: int | None
+    reason: str
+
+    def __str__(self) -> str:
+        return f"{self.scene}/{self.file}{f', line {self.line}' if self.line else ''}: {self.reason}"
+
+
+@dataclass(frozen=True)
+class About:
+    """What a run says of itself. None of it can be checked."""
+
+    api: str  # the shape of every reply that `replay` gives
+    budgets: Budgets
+    model: str = ""
+    reasoning_effort: str = ""
+    extra_body: Json = field(default_factory=dict)
+    unranked: Sequence[str] = ()  # sentences, each a reason
+
+
+@dataclass(frozen=True, slots=True)
+class ReplayedTurn:
+    receipt: Receipt  # without a cost
+    results: Sequence[Json]  # as `Result.record` writes them
+
+
+@dataclass(frozen=True)
+class Replayed:
+    ending: Ending
+    answer: Json | None = None
+    reason: str = ""
+    turns: Sequence[ReplayedTurn] = ()
+    discrepancies: Sequence[Discrepancy] = ()
+    pictures: int = 0
+
+
+class RecordedRun(Protocol[TaskT_contra]):
+    """Making one reads every file, so that only a run that can be replayed is let in."""
+
+    @property
+    def about(self) -> About: ...
+
+    @property
+    def names(self) -> Collection[str]:
+        """The tasks for which it has anything to score."""
+
+    def fits(self, name: str, task: TaskT_contra) -> bool:
+        """Whether the episode was played on this task, and not on another split's of the same name."""
+
+    def replay(self, name: str, task: TaskT_contra) -> Replayed: ...

@@ -1,0 +1,145 @@
+"""What a run in the reference's layout says of itself: a folder for each task, most with a trace."""
+
+from collections import Counter
+from collections.abc import Iterator, Mapping
+from pathlib import PurePosixPath
+from typing import Annotated
+
+import msgspec
+
+from benchmark.clients.endpoint import check_extra_body
+from benchmark.clients.formats import FORMATS
+from benchmark.clients.loose_json import as_count, as_object, as_text, printable
+from benchmark.dialogue import Json
+from benchmark.runs.settings import FILE_NAME as SETTINGS_FILE
+from benchmark.runs.settings import RunSettings
+from benchmark.track import Budgets, TaskT, Track
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.limits import MAX_REPLIES, MAX_TRACE_LINES, TooLargeError
+from benchmark.uploads.recorded import About
+from benchmark.uploads.trace import TRACE_FILE, ReplyLine, ResultLine, read_trace
+from scenes.errors import InputError
+
+INFO_FILE = "run_info.json"
+LABELS_FILE = "scout_labels.json"
+TRACED_RUN_FILES = (SETTINGS_FILE, LABELS_FILE, INFO_FILE, TRACE_FILE, "token_usage.json")
+READS_TRUTH = "It reads the true answers."
+
+
+class Labels(msgspec.Struct):
+    """Written into a download, so that a run does not gain a rank by being uploaded again."""
+
+    unranked: Annotated[list[str], msgspec.Meta(max_length=20)]
+
+
+def settings_in(files: RunFiles) -> RunSettings | None:
+    """None for a run that the reference wrote."""
+    paths = [path for path in files.paths() if path.name == SETTINGS_FILE]
+    if len(paths) > 1:
+        raise InputError(f"There is more than one run here: see {paths[0].parent} and {paths[1].parent}.")
+    return files.json(paths[0], RunSettings) if paths else None
+
+
+class Traces:
+    """Making one reads every trace through. `first_results` keeps each episode's first from `telltale`."""
+
+    def __init__(self, files: RunFiles, folders: Mapping[str, PurePosixPath], *, telltale: str) -> None:
+        self._files, self._apis = files, set[str | None]()
+        self.paths = {
+            name: path for name, folder in folders.items() if (path := folder / TRACE_FILE) in files
+        }
+        self.infos = {
+            name: _facts(files.json(folder / INFO_FILE, Json))
+            for name, folder in folders.items()
+            if folder / INFO_FILE in files
+        }
+        self.first_results: dict[str, Json] = {}
+        for name, path in self.paths.items():
+            for result in self._scan(path):
+                if result.tool == telltale and "error" not in result.value:
+                    self.first_results.setdefault(name, result.value)
+
+    def about(self, track: Track[TaskT]) -> About:
+        settings, infos = settings_in(self._files), self.infos.values()
+        if settings and settings.track != track.name:
+            raise InputError(
+                f"This is a run of the {printable(settings.track, 30)} track, not of {track.name}."
+            )
+        models = Counter(info["model"] for info in infos if info["model"])
+        efforts = Counter(info["reasoning_effort"] for info in infos if info["reasoning_effort"])
+        budgets = settings.budgets if settings else self._budgets(track.budgets)
+        if not (1 <= budgets.max_turns <= MAX_REPLIES and 1 <= budgets.max_pictures <= MAX_TRACE_LINES):
+            raise InputError(f"The run's budgets must be positive, and at most {MAX_REPLIES:,} replies.")
+        differences = budgets.differences(track.budgets)
+        unranked = [printable(text, 300) for text in self._labels()]
+        if settings:
+            check_extra_body(settings.extra_body)
+            differences += self._unknown_changes(settings, track.protocol_version)
+            baseline = track.baselines.get(settings.model) if settings.api == "baseline" else None
+            if baseline and baseline.reads_truth:
+                unranked.append(READS_TRUTH)
+        if differences:
+            unranked.append(
+                f"It is a variant of the protocol, with {printable(', '.join(differences), 200)}."
+            )
+        if len(models) > 1:
+            unranked.append("Its scenes were played by more than one model.")
+        return About(
+            api=self._api(),
+            budgets=budgets,
+            model=printable(settings.model, 200) if settings else _commonest(models),
+            reasoning_effort=printable(settings.reasoning_effort, 20) if settings else _commonest(efforts),
+            extra_body=settings.extra_body if settings else {},
+            unranked=unranked,
+        )
+
+    def _scan(self, path: PurePosixPath) -> Iterator[ResultLine]:
+        replies = 0
+        for lines, entry in enumerate(read_trace(self._files, path), start=1):
+            if isinstance(entry, ReplyLine):
+                replies += 1
+                self._apis.add(entry.api)
+            elif isinstance(entry, ResultLine):
+                yield entry
+            if replies > MAX_REPLIES or lines > MAX_TRACE_LINES:
+                raise TooLargeError(
+                    f"{path} is past the limit of {MAX_REPLIES:,} replies or {MAX_TRACE_LINES:,} lines."
+                )
+
+    def _api(self) -> str:
+        """A run that was resumed in another format is kept as chat."""
+        named = {api for api in self._apis if api} or {info["api_mode"] for info in self.infos.values()}
+        return named.pop() if len(named) == 1 and named <= FORMATS.keys() else "chat"
+
+    def _budgets(self, standard: Budgets) -> Budgets:
+        return standard.changed(
+            **{
+                name: max((info[name] for info in self.infos.values()), default=0)
+                for name in ("max_turns", "max_pictures")
+            }
+        )
+
+    def _labels(self) -> list[str]:
+        paths = [path for path in self._files.paths() if path.name == LABELS_FILE]
+        return self._files.json(paths[0], Labels).unranked if paths else []
+
+    def _unknown_changes(self, settings: RunSettings, protocol_version: int) -> list[str]:
+        """A later version of Scout may have ablations that this one cannot name."""
+        [path] = [path for path in self._files.paths() if path.name == SETTINGS_FILE]
+        unknown = as_object(self._files.json(path, Json)["budgets"]).keys() - Budgets.__struct_fields__
+        other = (
+            [f"version {settings.protocol_version}"] if settings.protocol_version != protocol_version else []
+        )
+        return [*(f"another {name}" for name in sorted(unknown)), *other]
+
+
+def _facts(info: Json) -> Json:
+    lengths = {"model": 200, "reasoning_effort": 20, "api_mode": 20, "ending": 20}
+    return {
+        **{key: printable(as_text(info.get(key)), length) for key, length in lengths.items()},
+        **{key: as_count(info.get(key)) or 0 for key in ("max_turns", "max_pictures")},
+    }
+
+
+def _commonest(counts: Counter[str]) -> str:
+    return next((text for text, _ in counts.most_common(1)), "")
