@@ -1,6 +1,5 @@
 """A `.sh3f` file: a zip of OBJ models with a catalogue, in centimetres with y up."""
 
-import io
 import os
 import posixpath
 import zipfile
@@ -47,7 +46,7 @@ class Library:
     def __init__(self, path: Path) -> None:
         self._path = path
         with self._reading("its catalogue"):
-            self._archive = zipfile.ZipFile(io.BytesIO(path.read_bytes()))
+            self._archive = zipfile.ZipFile(path)
             catalogue = javaproperties.loads(self._archive.read("PluginFurnitureCatalog.properties"))
         self._files = set(self._archive.namelist())
         numbered: dict[str, dict[str, str]] = {}

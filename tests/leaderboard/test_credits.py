@@ -12,7 +12,7 @@ def test_credits_give_each_models_author_and_licence_with_no_library_installed(c
     monkeypatch.setenv(FOLDER_VARIABLE, str(tmp_path))
     assert 'href="/credits/"' in client.get("/accounts/login/").text
     rows = re.findall(
-        r'"row">(.*?)</th>\s*<td>(.*?)</td>\s*<td><a href="(.*?)"', client.get("/credits/").text
+        r'"row">(.*?)</th>\s*<td.*?>(.*?)</td>\s*<td.*?><a href="(.*?)"', client.get("/credits/").text
     )
     assert sorted((unescape(name), unescape(author)) for name, author, _ in rows) == sorted(
         (label.name, label.author) for label in labels()
