@@ -50,6 +50,7 @@ class Scene(msgspec.Struct, frozen=True):
 
 class _Header(msgspec.Struct):
     format: int
+    simulator: str = ""
 
 
 class _PackedMesh(msgspec.Struct, frozen=True, array_like=True):
@@ -94,9 +95,16 @@ def store_scene(
     return blobs.put(msgspec.msgpack.encode(msgspec.convert(plain, Scene)))
 
 
+def simulator_of(blobs: Blobs, digest: Digest) -> str:
+    """The simulator whose own room this is, with no meshes here; empty for a scene from `store_scene`."""
+    return msgspec.msgpack.decode(blobs.get(digest), type=_Header).simulator
+
+
 def load_scene(blobs: Blobs, digest: Digest) -> Scene:
     data = blobs.get(digest)
-    if (found := msgspec.msgpack.decode(data, type=_Header).format) != FORMAT:
+    if (header := msgspec.msgpack.decode(data, type=_Header)).simulator:
+        raise InputError(f"Only {header.simulator} has the meshes of scene {digest}.")
+    if (found := header.format) != FORMAT:
         raise InputError(f"Scene {digest} has format {found}, and this version of Scout reads {FORMAT}.")
     return msgspec.msgpack.decode(data, type=Scene)
 

@@ -11,7 +11,8 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.errors import InputError
 
-RENDERERS = ("auto", "cpu", "gl")
+SIMULATORS = ("habitat", "ai2thor")  # Each has a look of its own, of the same name.
+RENDERERS = ("auto", "cpu", "gl", *SIMULATORS)
 DEFAULT_LOOK = "scout"  # A split pins its look, and only renderers of that look may draw it.
 
 logger = logging.getLogger(__name__)
@@ -39,6 +40,14 @@ def open_renderer(name: str, blobs: Blobs) -> Renderer:
     """`auto` is `gl` on a real GPU, and else `cpu`, which compiles for some seconds the first time."""
     if name not in RENDERERS:
         raise RendererError(f"There is no renderer named {name!r}. Choose from: {', '.join(RENDERERS)}.")
+    if name == "habitat":
+        from scenes.simulators.habitat.renderer import HabitatRenderer
+
+        return HabitatRenderer(blobs)
+    if name == "ai2thor":
+        from scenes.simulators.thor.renderer import ThorRenderer
+
+        return ThorRenderer(blobs)
     from scenes.render.gl.context import may_have_gpu
 
     if name == "gl" or (name == "auto" and may_have_gpu()):

@@ -1,5 +1,6 @@
 """A few flat cards, and the picture of them that follows from geometry and Lambert's law alone."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -39,9 +40,9 @@ CARDS = (
     Card("near card", 1.5, (-0.3, -0.7), (0.9, 0.5), [[GREEN]]),
     Card("textured card", 2.0, (1.0, 0.0), (1.6, 0.6), [[RED, GREEN], [BLUE, RED]]),
     Card("far card", 2.5, (-0.1, -1.1), (1.7, 0.2), [[BLUE]]),
-    Card("card with a hole", 1.7, (-0.25, -0.85), (1.5, 1.2), [[HOLE, RED]]),
     Card("card that faces away", 1.2, (0.2, -0.1), (1.3, 1.0), [[BLUE]], faces_camera=False),
 )
+CUT_OUT = Card("card with a hole", 1.7, (-0.25, -0.85), (1.5, 1.2), [[HOLE, RED]])
 
 
 @dataclass(frozen=True)
@@ -51,16 +52,16 @@ class Expectation:
     settled: NDArray[np.bool_]  # pixels far enough from every edge that all renderers must agree on them
 
 
-def store_known_scene(blobs: Blobs) -> Digest:
-    objects = [[_surface(card)] for card in CARDS]
+def store_known_scene(blobs: Blobs, cards: Sequence[Card]) -> Digest:
+    objects = [[_surface(card)] for card in cards]
     return store_scene(blobs, stage=[], objects=objects, lighting=Lighting(AMBIENT, points=(LAMP,)))
 
 
-def expectation() -> Expectation:
+def expectation(cards: Sequence[Card]) -> Expectation:
     shape = (LENS.height, LENS.width)
     rays = LENS.rays(np.indices(shape, np.float64)[::-1].reshape(2, -1).T + 0.5) @ POSE.rotation.T
     rgb, ids, patches = np.zeros((len(rays), 3)), np.zeros(len(rays), np.int32), np.zeros(len(rays), int)
-    for number, card in sorted(enumerate(CARDS, start=1), key=lambda item: -item[1].x_m):
+    for number, card in sorted(enumerate(cards, start=1), key=lambda item: -item[1].x_m):
         points = POSE.position + rays * (card.x_m - POSE.x) / rays[:, :1]
         (left, right), (top, bottom), colors = card.left_right_m, card.top_bottom_m, np.array(card.patches)
         u, v = (points[:, 1] - left) / (right - left), (points[:, 2] - top) / (bottom - top)

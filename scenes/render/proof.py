@@ -1,13 +1,16 @@
 """A broken driver draws wrong pictures and reports no error, so a renderer is proved before it works."""
 
 import logging
+import platform
+from typing import Protocol, runtime_checkable
 
 import numpy as np
-from numpy.typing import NDArray
 
-from scenes.blobs import Blobs
-from scenes.render import DEFAULT_LOOK, Renderer, RendererError, open_renderer
-from scenes.render.known_scene import CARDS, LENS, POSE, expectation, store_known_scene
+from scenes.blobs import Blobs, digest_of
+from scenes.render import DEFAULT_LOOK, SIMULATORS, Renderer, RendererError, open_renderer
+from scenes.render.known_scene import CARDS, CUT_OUT, LENS, POSE, expectation, store_known_scene
+from scenes.render.room_proof import room_fault
+from scenes.room import Room
 
 TOLERANCE = 6  # of 255. The expectation leaves out the faint highlight of a matte surface.
 MIN_HUE_LEAD = 15  # of 255, of a card's own colour over the other two
@@ -15,9 +18,16 @@ MIN_HUE_LEAD = 15  # of 255, of a card's own colour over the other two
 logger = logging.getLogger(__name__)
 
 
+@runtime_checkable
+class DrawsOwnRooms(Protocol):
+    def known_room(self) -> Room: ...
+
+
 def open_proved_renderer(name: str, blobs: Blobs) -> Renderer:
     """The renderer for real work. Only `auto` gives way to `cpu` when the GPU draws wrongly."""
     renderer = open_renderer(name, blobs)
+    if name in SIMULATORS:
+        _require_pass(renderer, blobs)
     try:
         prove(renderer, blobs)
     except RendererError as error:
@@ -31,24 +41,45 @@ def open_proved_renderer(name: str, blobs: Blobs) -> Renderer:
 def check_renderer(name: str, blobs: Blobs) -> str:
     """A sentence that says what passed. Raises RendererError if it does not."""
     prove(renderer := open_renderer(name, blobs), blobs)
+    if name in SIMULATORS:
+        blobs.put(_pass_of(renderer))
     return f"The {renderer.name} renderer, on {renderer.device}, draws its known scene right."
 
 
 def prove(renderer: Renderer, blobs: Blobs) -> None:
     """`blobs` is the store that the renderer reads."""
-    scene = store_known_scene(blobs)
     try:
-        rgb, ids = renderer.draw(scene, POSE, LENS), renderer.object_ids(scene, POSE, LENS)
-        fault = _fault(rgb, ids, exact_tones=renderer.look == DEFAULT_LOOK)
+        if isinstance(renderer, DrawsOwnRooms):
+            fault = room_fault(renderer, renderer.known_room())
+        else:
+            fault = _fault(renderer, blobs)
     except Exception as error:
-        fault = f"drawing raised {error!r}"
+        fault = f"it raised {error!r}"
     if fault:
         raise RendererError(f"The {renderer.name} renderer, on {renderer.device}, fails its proof: {fault}.")
 
 
-def _fault(rgb: NDArray[np.uint8], ids: NDArray[np.int32], *, exact_tones: bool) -> str | None:
-    """Another look has lighting of its own, so there only shapes and hues are known."""
-    expected = expectation()
+def _pass_of(renderer: Renderer) -> bytes:
+    """Kept as a blob. It names the machine, because machines may share a store."""
+    return f"{renderer.name}, as {renderer.device}, passed its check on {platform.node()}".encode()
+
+
+def _require_pass(renderer: Renderer, blobs: Blobs) -> None:
+    try:
+        blobs.get(digest_of(_pass_of(renderer)))
+    except FileNotFoundError:
+        raise RendererError(
+            f"This renderer takes no work until `scout scenes check --renderer {renderer.name}` "
+            f"has passed on this machine with {renderer.device}."
+        ) from None
+
+
+def _fault(renderer: Renderer, blobs: Blobs) -> str | None:
+    """Another look has its own lighting and its own use of alpha, so there only shapes and hues are known."""
+    exact_tones = renderer.look == DEFAULT_LOOK
+    cards = (*CARDS, CUT_OUT) if exact_tones else CARDS
+    scene, expected = store_known_scene(blobs, cards), expectation(cards)
+    rgb, ids = renderer.draw(scene, POSE, LENS), renderer.object_ids(scene, POSE, LENS)
     if rgb.shape != expected.rgb.shape or ids.shape != expected.ids.shape:
         return f"its pictures have the shapes {rgb.shape} and {ids.shape}, not {expected.rgb.shape}"
     if not rgb.any():
@@ -63,7 +94,7 @@ def _fault(rgb: NDArray[np.uint8], ids: NDArray[np.int32], *, exact_tones: bool)
     ):
         if len(places := np.argwhere(differs & expected.settled)):
             y, x = places[len(places) // 2]
-            where = CARDS[number - 1].name if (number := expected.ids[y, x]) else "background"
+            where = cards[number - 1].name if (number := expected.ids[y, x]) else "background"
             return (
                 f"{len(places)} pixels have the wrong {what}, such as ({x}, {y}) on the {where}, "
                 f"which is {found[y, x].tolist()} and not {right[y, x].tolist()}"

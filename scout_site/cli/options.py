@@ -20,7 +20,7 @@ renderer_option = click.option(
     default="auto",
     envvar="SCOUT_RENDERER",
     show_envvar=True,
-    help="cpu, gl, or auto: gl on a GPU and cpu without one.",
+    help="cpu, gl, habitat or ai2thor. auto is gl on a GPU, and else cpu.",
 )
 
 

@@ -63,3 +63,11 @@ def test_a_split_is_not_drawn_in_another_look(service, command):
     (service.folder / "poses.json").write_text(json.dumps({"view": pose}))
     assert "Use --renderer habitat." in service.run(*command.split(), status=1).stderr
     assert not (service.folder / "out").exists()
+
+
+def test_a_host_can_pin_a_look_and_gets_no_split_without_the_simulator(service):
+    service.run("scenes", "generate", "--split", "pinned", "--count", 1, "--look", "habitat")
+    assert service.shelf.manifest("pinned").look == "habitat"
+    command = ["scenes", "import-ai2thor", "FloorPlan1", "--split", "thor"]
+    assert "never downloads" in service.run(*command, status=1, SCOUT_AI2THOR_BUILD="").stderr
+    assert service.shelf.slugs() == ["pinned"]

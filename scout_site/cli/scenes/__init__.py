@@ -1,6 +1,6 @@
 import click
 
-from scout_site.cli.scenes import checking, generating, importing, pulling, rendering
+from scout_site.cli.scenes import checking, generating, importing, pulling, rendering, thor
 
 
 @click.group()
@@ -10,6 +10,7 @@ def scenes() -> None:
 
 for command in (
     importing.import_,
+    thor.import_ai2thor,
     generating.generate,
     pulling.pull,
     rendering.render,

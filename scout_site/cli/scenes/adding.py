@@ -1,4 +1,5 @@
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import TYPE_CHECKING, Any
 
@@ -13,10 +14,17 @@ if TYPE_CHECKING:
 
 split_option = click.option("--split", "slug", required=True, help="The new split's name, such as sample.")
 track_option = click.option("--track", default="mapping")
+look_option = click.option(
+    "--look", type=click.Choice(["habitat"]), help="Let only this simulator draw it, in place of cpu and gl."
+)
 
 
 def add_split(
-    slug: str, track_name: str, source: Callable[["Track[Any]", "Blobs"], "TaskSource[Any]"], **options: Any
+    slug: str,
+    track_name: str,
+    source: Callable[["Track[Any]", "Blobs"], "TaskSource[Any]"],
+    look: str | None = None,
+    **options: Any,
 ) -> None:
     unwind_on_sigterm()
     set_up_site()
@@ -28,6 +36,10 @@ def add_split(
     from leaderboard.storage import shelf
 
     track, progress = choose(TRACKS, track_name, kind="track"), partial(tqdm, unit="task", disable=None)
-    manifest = shelf().add(slug, track, partial(source, track), progress=progress, **options)
+
+    def tasks(blobs: "Blobs") -> "TaskSource[Any]":
+        return replace(source(track, blobs), look=look) if look else source(track, blobs)
+
+    manifest = shelf().add(slug, track, tasks, progress=progress, **options)
     index_split(manifest)
     click.echo(f"The split {slug} has {len(manifest.tasks)} tasks and the scorer {manifest.scorer}.")

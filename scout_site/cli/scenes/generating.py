@@ -3,7 +3,7 @@ import secrets
 import click
 
 from scenes.errors import InputError
-from scout_site.cli.scenes.adding import add_split, split_option, track_option
+from scout_site.cli.scenes.adding import add_split, look_option, split_option, track_option
 
 
 @click.command()
@@ -13,7 +13,10 @@ from scout_site.cli.scenes.adding import add_split, split_option, track_option
 @click.option("--seed", help="Any text. The same seed gives the same tasks. Without it, a random one.")
 @click.option("--hidden", is_flag=True, help="Show nobody but staff its tasks or per-task scores.")
 @click.option("--furniture", is_flag=True, help="Add the installed Sweet Home 3D furniture libraries.")
-def generate(slug: str, count: int, track: str, seed: str | None, hidden: bool, furniture: bool) -> None:
+@look_option
+def generate(
+    slug: str, count: int, track: str, seed: str | None, hidden: bool, furniture: bool, look: str | None
+) -> None:
     """Make a split of generated tasks."""
     from benchmark.splits import seed_of, task_seeds
 
@@ -21,4 +24,10 @@ def generate(slug: str, count: int, track: str, seed: str | None, hidden: bool, 
         raise InputError("A hidden split's seed must be too long to guess: 32 characters or more, or none.")
     seeds = task_seeds(secrets.token_bytes(32) if seed is None else seed_of(seed), count)
     options = {"furniture": True} if furniture else {}
-    add_split(slug, track, lambda chosen, blobs: chosen.generate_tasks(seeds, blobs, options), hidden=hidden)
+    add_split(
+        slug,
+        track,
+        lambda chosen, blobs: chosen.generate_tasks(seeds, blobs, options),
+        hidden=hidden,
+        look=look,
+    )

@@ -1,3 +1,4 @@
+import sys
 from contextlib import nullcontext
 
 import msgspec
@@ -10,8 +11,9 @@ from scenes.lighting import Lighting
 from scenes.render import RendererError, proof
 from scenes.render.cpu.renderer import CpuRenderer
 from scenes.render.proof import check_renderer, open_proved_renderer, prove
+from scenes.render.room_proof import room_fault
 from scenes.scene import load_scene
-from tests.scenes.render.studio import need_gl
+from tests.scenes.render.studio import need_gl, real_rooms
 
 
 class Faulty(CpuRenderer):
@@ -92,3 +94,64 @@ def test_only_auto_gives_way_to_the_cpu_and_it_says_so(blobs, monkeypatch, caplo
     assert "is black. Drawing on the CPU instead" in caplog.text
     with pytest.raises(RendererError, match="is black"):
         open_proved_renderer("gl", blobs)
+
+
+@pytest.fixture(scope="module")
+def furnished(blobs):
+    return real_rooms("generated", blobs, count=1)[0][0]
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ({"rgb": np.zeros_like}, "does not show"),
+        ({"rgb": np.flipud}, "does not show"),
+        ({"rgb": np.fliplr, "ids": np.fliplr}, "outside its box"),
+        ({"ids": lambda ids: ids + 1}, "outside its box"),
+        ({"ids": np.zeros_like}, "only 0"),
+    ],
+)
+def test_a_rooms_boxes_are_enough_to_catch_a_wrong_camera(blobs, furnished, options, words):
+    assert words in room_fault(Faulty(blobs, **options), furnished)
+
+
+def test_a_rooms_boxes_pass_a_right_camera(blobs, furnished):
+    assert room_fault(CpuRenderer(blobs), furnished) is None
+
+
+def test_a_simulators_name_is_barred_until_a_check_passes_on_this_machine(tmp_path, monkeypatch):
+    """Of the bar alone: `cpu` does the drawing here."""
+    blobs = Blobs(tmp_path)
+    renderer = Faulty(blobs, rgb=np.zeros_like)
+    monkeypatch.setattr(proof, "open_renderer", lambda *_: renderer)
+
+    def assert_barred():
+        with pytest.raises(RendererError, match="until `scout scenes check --renderer"):
+            open_proved_renderer("habitat", blobs)
+
+    with pytest.raises(RendererError, match="is black"):
+        check_renderer("habitat", blobs)
+    renderer.rgb = np.asarray
+    assert_barred()
+    check_renderer("habitat", blobs)
+    assert open_proved_renderer("habitat", blobs) is renderer
+    for changed, name, value in [
+        (renderer, "device", "a new version"),
+        (proof.platform, "node", lambda: "other"),
+    ]:
+        with monkeypatch.context() as patch:
+            patch.setattr(changed, name, value)
+            assert_barred()
+
+
+def test_a_simulator_that_is_absent_says_what_is_missing(blobs, monkeypatch):
+    for package in ("habitat_sim", "ai2thor.controller"):
+        monkeypatch.setitem(sys.modules, package, None)
+    monkeypatch.delenv("SCOUT_AI2THOR_BUILD", raising=False)
+    with pytest.raises(RendererError, match="needs habitat-sim"):
+        check_renderer("habitat", blobs)
+    with pytest.raises(RendererError, match="SCOUT_AI2THOR_BUILD"):
+        check_renderer("ai2thor", blobs)
+    monkeypatch.setenv("SCOUT_AI2THOR_BUILD", sys.executable)
+    with pytest.raises(RendererError, match="ai2thor extra"):
+        check_renderer("ai2thor", blobs)

@@ -1,0 +1,106 @@
+"""The `habitat` renderer. Its simulator has an OpenGL context, so one thread owns it."""
+
+import math
+import os
+from contextlib import ExitStack, closing
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from scenes.blobs import Blobs, Digest
+from scenes.camera import Lens, Pose
+from scenes.render import RendererError
+from scenes.render.owner import Owner
+from scenes.scene import load_scene
+from scenes.simulators.habitat.conversions import camera_state, light_vectors, write_objects
+
+KEPT_SCENES = 16  # Habitat frees meshes and textures only when the simulator closes.
+
+
+class HabitatRenderer:
+    name = look = "habitat"
+
+    def __init__(self, blobs: Blobs) -> None:
+        for variable in ("HABITAT_SIM_LOG", "MAGNUM_LOG"):
+            os.environ.setdefault(variable, "quiet")
+        try:
+            import habitat_sim
+        except ImportError as error:
+            raise RendererError(
+                f"The habitat renderer needs habitat-sim 0.3 ({error}): see docs/simulators.md."
+            ) from error
+        self.device = f"habitat-sim {habitat_sim.__version__}"
+        self._owner = Owner(lambda: closing(_Session(habitat_sim, blobs)), name="habitat")
+
+    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+        return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["COLOR"][..., :3], np.uint8))
+
+    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+        return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["SEMANTIC"], np.int32))
+
+
+class _Session:
+    """An empty simulator, into which one scene at a time is put as objects."""
+
+    def __init__(self, habitat: Any, blobs: Blobs) -> None:
+        self._habitat, self._blobs, self._stack = habitat, blobs, ExitStack()
+        self._templates: dict[Digest, list[int]] = {}
+        self._lens: Lens | None = None
+        self._shown: Digest | None = None
+
+    def observe(self, scene: Digest, pose: Pose, lens: Lens) -> dict[str, NDArray[Any]]:
+        """The next call overwrites these arrays."""
+        if lens != self._lens or len(self._templates.keys() | {scene}) > KEPT_SCENES:
+            self._restart(lens)
+        if scene != self._shown:
+            self._show(scene)
+        state, (position, rotation) = self._habitat.AgentState(), camera_state(pose)
+        state.position, state.rotation = np.array(position), rotation
+        self._simulator.get_agent(0).set_state(state)
+        return dict(self._simulator.get_sensor_observations())
+
+    def close(self) -> None:
+        self._templates, self._lens, self._shown = {}, None, None
+        self._stack.close()
+
+    def _restart(self, lens: Lens) -> None:
+        self.close()
+        habitat = self._habitat
+        backend, agent = habitat.SimulatorConfiguration(), habitat.agent.AgentConfiguration()
+        backend.scene_id, backend.enable_physics = "NONE", False
+        agent.sensor_specifications = [self._sensor(kind, lens) for kind in ("COLOR", "SEMANTIC")]
+        self._folder = Path(self._stack.enter_context(TemporaryDirectory(prefix="scout-habitat-")))
+        self._simulator = self._stack.enter_context(
+            habitat.Simulator(habitat.Configuration(backend, [agent]))
+        )
+        self._lens = lens
+
+    def _sensor(self, kind: str, lens: Lens) -> Any:
+        spec = self._habitat.CameraSensorSpec()
+        spec.uuid, spec.sensor_type = kind, getattr(self._habitat.SensorType, kind)
+        spec.channels = 4 if kind == "COLOR" else 1
+        spec.resolution, spec.position = [lens.height, lens.width], [0.0, 0.0, 0.0]
+        spec.hfov, spec.near, spec.far = math.degrees(lens.horizontal_fov_rad), lens.near_m, lens.far_m
+        return spec
+
+    def _show(self, scene: Digest) -> None:
+        simulator, gfx, self._shown = self._simulator, self._habitat.gfx, None
+        lights = light_vectors(load_scene(self._blobs, scene).lighting)
+        if scene not in self._templates:
+            (folder := self._folder / scene).mkdir(exist_ok=True)
+            load = simulator.get_object_template_manager().load_configs
+            self._templates[scene] = [
+                load(str(path))[0] for path in write_objects(self._blobs, scene, folder)
+            ]
+        objects = simulator.get_rigid_object_manager()
+        objects.remove_all_objects()
+        model = gfx.LightPositionModel.Global
+        simulator.set_light_setup([gfx.LightInfo(vector=v, color=c, model=model) for v, c in lights], scene)
+        for template in self._templates[scene]:
+            objects.add_object_by_template_id(template, light_setup_key=scene)
+        if objects.get_num_objects() != len(self._templates[scene]):
+            raise RuntimeError(f"Habitat could not load every object of scene {scene}.")
+        self._shown = scene
