@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from leaderboard.services import controls, rank_ranges, seasons
+from leaderboard.services import controls, previews, rank_ranges, seasons, switching
 
 
 @dataclass(frozen=True)
@@ -18,4 +18,6 @@ CHORES: Mapping[str, Chore] = {
     rank_ranges.COMPARE_TOP: Chore(rank_ranges.compare_top),
     seasons.NEXT_SEASON: Chore(seasons.make_requested_season),
     controls.CHECK_CONTROLS: Chore(controls.check_controls),
+    previews.PREVIEW: Chore(previews.build_preview, previews.give_up_preview),
+    switching.SWITCH: Chore(switching.make_waiting_switch, switching.give_up_switch),
 }

@@ -1,6 +1,8 @@
-"""A worker's two clocks: the heartbeat that keeps its leases, and the sweep."""
+"""A worker's clocks: the heartbeat that keeps its leases, the sweep, and its sign of life for staff."""
 
 import logging
+import os
+import socket
 import threading
 import time
 from collections.abc import Callable
@@ -8,6 +10,8 @@ from collections.abc import Callable
 from django.conf import settings
 
 from leaderboard import wakeups
+from leaderboard.selectors.operations import HEARTBEAT_EVERY
+from leaderboard.services.heartbeats import beat
 from leaderboard.services.notices import notices_are_due
 from leaderboard.services.sweeping import sweep
 from workers.database import Database
@@ -25,8 +29,17 @@ class Keeper:
 
     def start(self) -> None:
         # Apart, so that a slow broker cannot hold up the heartbeat.
-        for chore in (self._renew_leases, self._sweep):
-            threading.Thread(target=_repeat, args=[chore], name=chore.__name__, daemon=True).start()
+        clocks = {
+            self._renew_leases: BEAT_S,
+            self._sweep: BEAT_S,
+            self._report: HEARTBEAT_EVERY.total_seconds(),
+        }
+        for chore, every_s in clocks.items():
+            threading.Thread(target=_repeat, args=[chore, every_s], name=chore.__name__, daemon=True).start()
+
+    def _report(self) -> None:
+        name, slots = f"{socket.gethostname()} {os.getpid()}", self._slots
+        self._database(beat, name, slots.renderer, slots=slots.count, busy=slots.busy)
 
     def _renew_leases(self) -> None:
         self._slots.renew_leases()
@@ -47,10 +60,10 @@ class Keeper:
             sweep()
 
 
-def _repeat(chore: Callable[[], None]) -> None:
+def _repeat(chore: Callable[[], None], every_s: float) -> None:
     while True:
         try:
             chore()
         except Exception:
             logger.exception("%s failed, and will be tried again", chore.__name__)
-        time.sleep(BEAT_S)
+        time.sleep(every_s)

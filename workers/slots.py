@@ -19,7 +19,7 @@ SLOTS_HELD_PER_FREE_SLOT = 3
 
 class Slots:
     def __init__(self, database: Database, renderer: Renderer, *, count: int) -> None:
-        self._database, self._renderer, self._count = database, renderer, count
+        self._database, self.renderer, self.count = database, renderer, count
         self._playing: dict[UUID, tuple[Lease, Brake]] = {}
         self._claiming = threading.Lock()
         self._closed = False
@@ -35,13 +35,13 @@ class Slots:
                 # Two more threads look for work, so a run reaches its concurrency in a few steps.
                 wakeups.wake(wakeups.PLAY)
                 wakeups.wake(wakeups.PLAY)
-                Player(self._database, self._renderer, lease, brake).run()
+                Player(self._database, self.renderer, lease, brake).run()
             finally:
                 del self._playing[lease.token]
 
     def could_claim(self) -> bool:
         return self._has_room() and bool(
-            self._database(leases.claimable, look=self._renderer.look, except_owners=self._served_enough())
+            self._database(leases.claimable, look=self.renderer.look, except_owners=self._served_enough())
         )
 
     def renew_leases(self) -> None:
@@ -65,8 +65,8 @@ class Slots:
                 return None
             lease = self._database(
                 leases.claim,
-                renderer=self._renderer.name,
-                look=self._renderer.look,
+                renderer=self.renderer.name,
+                look=self.renderer.look,
                 except_owners=self._served_enough(),
             )
             if not lease:
@@ -77,9 +77,9 @@ class Slots:
             return claimed
 
     def _has_room(self) -> bool:
-        return not self._closed and self.busy < self._count
+        return not self._closed and self.busy < self.count
 
     def _served_enough(self) -> list[int | None]:
         held = Counter(lease.submission.owner_id for lease, _ in list(self._playing.values()))
-        limit = SLOTS_HELD_PER_FREE_SLOT * (self._count - self.busy)
+        limit = SLOTS_HELD_PER_FREE_SLOT * (self.count - self.busy)
         return [owner for owner, count in held.items() if count >= limit]

@@ -2,8 +2,9 @@
 
 from django.contrib import admin
 
-from leaderboard.admin import accounts, audit, splits, submissions
+from leaderboard.admin import accounts, audit, operations, reports, scorings, splits, submissions
 
-__all__ = ["accounts", "audit", "splits", "submissions"]
+__all__ = ["accounts", "audit", "operations", "reports", "scorings", "splits", "submissions"]
 
-admin.site.site_header = "Scout"
+admin.site.site_header = admin.site.site_title = "Scout"
+admin.site.index_title = "Administration"

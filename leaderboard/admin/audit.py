@@ -6,4 +6,9 @@ from leaderboard.models import AuditEntry
 
 @admin.register(AuditEntry)
 class AuditEntryAdmin(ReadOnlyAdmin):
-    list_display = ("at", "actor_name", "act", "subject_kind", "subject_name", "reason")
+    list_display = ("at", "actor", "act", "subject_kind", "subject_name", "reason")
+    search_fields = ("actor_name", "act", "subject_name", "=subject_id", "reason")
+    sortable_by = ()
+
+    def actor(self, entry: AuditEntry) -> str:
+        return entry.actor_name or "(command line)"

@@ -1,9 +1,51 @@
-from django.contrib import admin
+from typing import Any
 
-from leaderboard.admin.base import ReadOnlyAdmin
-from leaderboard.models import Split
+from django import forms
+from django.contrib import admin
+from django.db.models import QuerySet
+from django.http import HttpResponse
+from django.shortcuts import redirect
+
+from leaderboard.admin.base import Act, ActForm, ReadOnlyAdmin, admin_url
+from leaderboard.models import Split, User
+from leaderboard.services.previews import start_preview
+
+
+class RescoreForm(ActForm):
+    def __init__(self, data: Any, *, subjects: QuerySet[Split]) -> None:
+        super().__init__(data, subjects=subjects)
+        split = subjects.get()
+        assert split.current_scoring
+        self.fields["scorer"] = forms.ChoiceField(
+            choices=[(name, f"{name} v{scorer.version}") for name, scorer in split.track.scorers.items()],
+            initial=split.current_scoring.scorer,
+            help_text=f"The board now shows {split.current_scoring}.",
+        )
+        self.fields["excluded"] = forms.MultipleChoiceField(
+            label="Tasks to leave out",
+            choices=split.tasks.values_list("name", "name"),
+            initial=split.current_scoring.excluded,
+            required=False,
+            widget=forms.CheckboxSelectMultiple({"class": "tasks"}),
+            help_text="A faulty task counts for nobody.",
+        )
+
+
+def _preview(actor: User, split: Split, **rules: Any) -> HttpResponse:
+    return redirect(admin_url(start_preview(actor=actor, split=split, **rules)))
 
 
 @admin.register(Split)
 class SplitAdmin(ReadOnlyAdmin):
-    list_display = ("slug", "track_name", "hidden", "task_count")
+    list_display = ("slug", "track_name", "hidden", "task_count", "current_scoring", "retired_at")
+    list_select_related = ("current_scoring",)
+    acts = (
+        Act(
+            "rescore",
+            "Preview a re-scoring",
+            "Every run's stored answers are scored again. Readers see no change until you apply the preview.",
+            _preview,
+            form=RescoreForm,
+            single=True,
+        ),
+    )

@@ -1,10 +1,11 @@
 from django.http import HttpRequest, JsonResponse
-from django.urls import path, re_path
+from django.urls import include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from leaderboard.api import split_files
+from leaderboard.api.scorings import HistoryView
 from leaderboard.api.splits import SplitViewSet
 from leaderboard.api.submissions import SubmissionViewSet
 
@@ -23,6 +24,8 @@ urlpatterns = [
     *router.urls,
     path("splits/<slug:slug>/manifest/", split_files.manifest, name="api-split-manifest"),
     path("splits/<slug:slug>/files/<slug:digest>/", split_files.file, name="api-split-file"),
+    path("splits/<slug:slug>/scorings/", HistoryView.as_view(), name="api-split-scorings"),
+    path("staff/", include("leaderboard.api.staff")),
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     re_path("", no_such_route),
 ]

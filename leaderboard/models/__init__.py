@@ -2,7 +2,8 @@ from leaderboard.models.accounts import ApiToken, QuotaGrant, Team, User
 from leaderboard.models.audit import AuditEntry
 from leaderboard.models.episodes import Episode, Picture, RelayRequest, Turn
 from leaderboard.models.jobs import Job
-from leaderboard.models.scorings import Scoring
+from leaderboard.models.oversight import Heartbeat, Reopening, Report
+from leaderboard.models.scorings import RebuiltAnswer, Scoring, Switch
 from leaderboard.models.splits import Split, Task
 from leaderboard.models.standings import RankRanges, SortKey, Standing
 from leaderboard.models.submissions import Notice, Submission
@@ -11,17 +12,22 @@ __all__ = [
     "ApiToken",
     "AuditEntry",
     "Episode",
+    "Heartbeat",
     "Job",
     "Notice",
     "Picture",
     "QuotaGrant",
     "RankRanges",
+    "RebuiltAnswer",
     "RelayRequest",
+    "Reopening",
+    "Report",
     "Scoring",
     "SortKey",
     "Split",
     "Standing",
     "Submission",
+    "Switch",
     "Task",
     "Team",
     "Turn",

@@ -1,15 +1,30 @@
+from typing import Any
+
 from django.db import models
 
+from benchmark.track import Scorer
+from leaderboard.models.episodes import Episode
 from leaderboard.models.splits import Split, Task
+from leaderboard.models.submissions import Submission
+
+
+class Stage(models.TextChoices):
+    BUILDING = "building"
+    READY = "ready"
+    USED = "used"  # It is the board, or once was.
 
 
 class Scoring(models.Model):
-    """One scorer version's results for a split."""
+    """One scorer version's results for a split. Until the split points at it, it is a preview."""
 
     split = models.ForeignKey(Split, models.CASCADE, related_name="scorings")
     scorer = models.CharField(max_length=30)
     version = models.PositiveIntegerField()
     excluded = models.JSONField(default=list)  # names of tasks that count for nobody; as secret as the tasks
+    replayed = models.ManyToManyField(Submission, related_name="+")  # Their answers are rebuilt from turns.
+    based_on = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # what it replaces
+    stage = models.CharField(max_length=10, choices=Stage, default=Stage.USED)
+    error = models.TextField(blank=True)  # why work on it stopped; for staff alone
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -18,3 +33,52 @@ class Scoring(models.Model):
     def tasks(self) -> models.QuerySet[Task]:
         """Those that count."""
         return Task.objects.filter(split=self.split_id).exclude(name__in=self.excluded)
+
+    @property
+    def code(self) -> Scorer[Any] | None:
+        """None when this release of the site has another version of the scorer, or none."""
+        scorer = self.split.track.scorers.get(self.scorer)
+        return scorer if scorer and scorer.version == self.version else None
+
+    @property
+    def is_preview(self) -> bool:
+        return self.stage != Stage.USED
+
+    @property
+    def is_current(self) -> bool:
+        return self.split.current_scoring_id == self.pk
+
+
+class RebuiltAnswer(models.Model):
+    """An answer that replay changed. A switch writes `after` to the episode, and its rollback `before`."""
+
+    scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="rebuilt_answers")
+    episode = models.ForeignKey(Episode, models.CASCADE, related_name="+")
+    before = models.JSONField(null=True)
+    after = models.JSONField()
+
+    def __str__(self) -> str:
+        return str(self.episode_id)
+
+
+class Switch(models.Model):
+    """A board's move from one scoring to another. Those that have happened are its public history."""
+
+    split = models.ForeignKey(Split, models.CASCADE, related_name="switches")
+    old = models.ForeignKey(Scoring, models.CASCADE, related_name="+")
+    new = models.ForeignKey(Scoring, models.CASCADE, related_name="+")
+    reason = models.TextField(blank=True)  # public
+    actor = models.ForeignKey("User", models.SET_NULL, null=True, related_name="+")
+    at = models.DateTimeField(null=True)  # none while it waits for a worker
+
+    class Meta:
+        constraints = (
+            models.UniqueConstraint(fields=["split"], condition=models.Q(at=None), name="one_waiting_switch"),
+        )
+
+    def __str__(self) -> str:
+        return f"{self.old} to {self.new}"
+
+    @property
+    def is_rollback(self) -> bool:
+        return self.old.based_on_id == self.new_id

@@ -40,6 +40,8 @@ class Cause(models.TextChoices):
     RELAY = "relay"
     PREFLIGHT = "preflight"
     OURS = "ours"
+    BAN = "ban"
+    RETRY = "retry"  # Staff reopened failed episodes, and the key is gone.
 
 
 class Origin(models.TextChoices):
@@ -133,6 +135,10 @@ class Submission(models.Model):
 
     class Meta:
         ordering = ("-created_at",)
+        indexes = (
+            models.Index(fields=["created_at", "id"]),
+            models.Index(fields=["status_changed_at"], condition=models.Q(flag__gt=""), name="flagged_runs"),
+        )
         constraints = (
             models.UniqueConstraint(
                 fields=["owner", "idempotency_key"],

@@ -1,7 +1,17 @@
 from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
-from leaderboard.pages import account, board, credits, plotly, publishing, submission, submit
+from leaderboard.pages import (
+    account,
+    board,
+    credits,
+    plotly,
+    publishing,
+    reports,
+    scorings,
+    submission,
+    submit,
+)
 
 urlpatterns = [
     path("", board.home, name="home"),
@@ -16,6 +26,9 @@ urlpatterns = [
         path(f"submissions/<uuid:pk>/{name}/", submission.steer, {"act": act}, name=name)
         for name, act in submission.ACTS.items()
     ),
+    path("splits/<slug:slug>/scorings/", scorings.show, name="scorings"),
+    path("submissions/<uuid:pk>/report/", reports.report, name="report"),
+    path("reports/<uuid:pk>/", reports.answer, name="report-answer"),
     path("credits/", credits.show, name="credits"),
     *publishing.urlpatterns,
     path("account/", account.show, name="account"),

@@ -1,22 +1,58 @@
 """Turning a run whose episodes have all ended into a standing."""
 
 import logging
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
 from uuid import UUID
 
 from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
 
+from benchmark.dialogue import Json
 from benchmark.metrics import Tally
-from leaderboard.models import Episode, Scoring, Submission
+from leaderboard.errors import ConflictError
+from leaderboard.models import Episode, Scoring, Split, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
 from leaderboard.services.standings import save_standing
 from leaderboard.services.status import fail_by_our_fault, lock_submission, set_status
 
 MAX_SCORING_FAULTS = 3
+AWAITS_RESCORING = (
+    "Every episode has ended and is kept. The scorer has been updated, so this run gets its score once staff "
+    "have re-scored the whole board with it."
+)
 
 logger = logging.getLogger(__name__)
+
+
+class Marker:
+    """Tallies any number of runs for one scoring, and loads each task once."""
+
+    def __init__(self, scoring: Scoring) -> None:
+        self.scoring = scoring
+
+    @cached_property
+    def tasks(self) -> dict[int, tuple[str, Any]]:
+        """The name and content of each task that counts, by id."""
+        return {task.pk: (task.name, task.load(self.scoring.split.track)) for task in self.scoring.tasks()}
+
+    def tallies(self, answers: Mapping[int, Json | None]) -> dict[str, Tally]:
+        if not (scorer := self.scoring.code):
+            raise ConflictError(f"This release of Scout does not have the scorer {self.scoring}.")
+        return {name: scorer.tally(task, answers.get(pk)) for pk, (name, task) in self.tasks.items()}
+
+
+def answers_of(submission: Submission) -> dict[int, Json | None]:
+    """By task id."""
+    return dict(submission.episodes.scored().values_list("task", "answer"))
+
+
+def lock_split(split_id: int) -> Split:
+    """Holds the current scoring still. Take it after any submission's lock, and never before."""
+    return Split.objects.select_for_update(no_key=True).get(pk=split_id)
 
 
 def awaiting_scores() -> QuerySet[Submission]:
@@ -25,32 +61,40 @@ def awaiting_scores() -> QuerySet[Submission]:
 
 
 def score_if_complete(submission_id: UUID) -> None:
-    submission = awaiting_scores().filter(pk=submission_id).select_related("split__current_scoring").first()
-    if not submission:
-        return
-    scoring = submission.split.current_scoring
-    assert scoring
-    try:
-        tallies = _tallies(submission, scoring)
-    except DatabaseError:
-        raise
-    except Exception:
-        logger.exception("Scoring submission %s failed", submission_id)
-        tallies = None
-    with transaction.atomic():
-        submission = lock_submission(submission_id)
-        if submission.is_open and tallies:
-            save_standing(scoring, submission, tallies)
-            set_status(submission, Status.DONE)
-        elif submission.is_open:
-            submission.scoring_faults += 1
-            submission.save(update_fields=["scoring_faults"])
-            if submission.scoring_faults >= MAX_SCORING_FAULTS:
-                fail_by_our_fault(submission, "The run could not be scored.")
+    waiting = awaiting_scores().filter(pk=submission_id)
+    while submission := waiting.select_related("split__current_scoring").first():
+        scoring = submission.split.current_scoring
+        assert scoring
+        scoring.split = submission.split
+        if not scoring.code:
+            if submission.reason != AWAITS_RESCORING:
+                waiting.filter(status__in=OPEN).update(reason=AWAITS_RESCORING, sealed_secrets="")
+            return
+        try:
+            tallies = Marker(scoring).tallies(answers_of(submission))
+        except DatabaseError:
+            raise
+        except Exception:
+            logger.exception("Scoring submission %s failed", submission_id)
+            tallies = None
+        if _settle(submission, scoring, tallies):
+            return
 
 
-def _tallies(submission: Submission, scoring: Scoring) -> dict[str, Tally]:
-    track = submission.split.track
-    tally = track.scorers[scoring.scorer].tally
-    answers = dict(submission.episodes.values_list("task", "answer"))
-    return {task.name: tally(task.load(track), answers.get(task.pk)) for task in scoring.tasks()}
+@transaction.atomic
+def _settle(as_read: Submission, scoring: Scoring, tallies: Mapping[str, Tally] | None) -> bool:
+    """False if the board was switched, or the run reopened, while the tallies were worked out."""
+    submission = lock_submission(as_read.pk)
+    switched = lock_split(submission.split_id).current_scoring_id != scoring.pk
+    steady = awaiting_scores().filter(pk=as_read.pk, status_changed_at=as_read.status_changed_at)
+    if switched or not steady.exists():
+        return False
+    if tallies:
+        save_standing(scoring, submission, tallies)
+        set_status(submission, Status.DONE)
+    else:
+        submission.scoring_faults += 1
+        submission.save(update_fields=["scoring_faults"])
+        if submission.scoring_faults >= MAX_SCORING_FAULTS:
+            fail_by_our_fault(submission, "The run could not be scored.")
+    return True

@@ -101,6 +101,8 @@ def pause_at_cap(submission: Submission, *, cost_known: bool) -> None:
 def _resumable(submission: Submission) -> Submission:
     if not submission.is_resumable:
         raise ConflictError(f"This run is {submission.status}, so it cannot be resumed.")
+    if submission.owner and not submission.owner.is_active:
+        raise ConflictError("This run's owner is banned, so it cannot be resumed.")
     return submission
 
 

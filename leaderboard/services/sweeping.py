@@ -12,6 +12,8 @@ from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, Cause, Status
 from leaderboard.services.endings import count_our_fault
+from leaderboard.services.moderating import stop_banned_runs
+from leaderboard.services.retrying import restore_abandoned_retries
 from leaderboard.services.scoring import awaiting_scores, score_if_complete
 from leaderboard.services.status import lock_submission, set_status
 
@@ -22,6 +24,8 @@ def sweep() -> None:
     expired = Episode.objects.filter(state=State.RUNNING, lease_expires_at__lt=Now())
     for episode_id, submission_id in list(expired.values_list("id", "submission")):
         count_our_fault(submission_id, expired.filter(pk=episode_id), what="The worker on an episode stopped")
+    stop_banned_runs()  # for one that came in as its owner was being banned
+    restore_abandoned_retries()
     for submission_id in list(awaiting_scores().values_list("id", flat=True)):
         score_if_complete(submission_id)
     silent_since = timezone.now() - timedelta(seconds=settings.SCOUT_RELAY_SILENCE_S)
@@ -40,6 +44,7 @@ def sweep() -> None:
 
 
 def _change(matching: QuerySet[Submission], status: Status, cause: Cause | None, reason: str) -> None:
+    matching = matching.exclude(pk__in=awaiting_scores())  # These wait for us, and not for their owners.
     for submission_id in list(matching.values_list("id", flat=True)):
         with transaction.atomic():
             submission = lock_submission(submission_id)

@@ -5,7 +5,17 @@ from typing import Any
 import click
 
 from scenes.errors import InputError
-from scout_site.cli import reference, running, scenes, scoring, seasons, serving, status, submitting
+from scout_site.cli import (
+    reference,
+    rescoring,
+    running,
+    scenes,
+    scoring,
+    seasons,
+    serving,
+    status,
+    submitting,
+)
 
 
 class Scout(click.Group):
@@ -37,6 +47,7 @@ for command in (
     scenes.scenes,
     running.run,
     scoring.score,
+    rescoring.rescore,
     submitting.submit,
     status.status,
     reference.reference,

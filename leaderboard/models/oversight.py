@@ -1,0 +1,60 @@
+"""What staff watch over: readers' reports, reopened runs and workers."""
+
+from uuid import uuid4
+
+from django.db import models
+from django.urls import reverse
+from django.utils import timezone
+
+from leaderboard.models.accounts import User
+from leaderboard.models.submissions import Submission
+
+MAX_REPORT_LENGTH = 2_000
+
+
+class Report(models.Model):
+    """A reader's doubt about a run. Its id is the secret part of the link that shows the answer."""
+
+    id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
+    submission = models.ForeignKey(Submission, models.CASCADE, related_name="reports")
+    reporter = models.ForeignKey(User, models.SET_NULL, null=True, related_name="reports")
+    text = models.TextField(max_length=MAX_REPORT_LENGTH)
+    created_at = models.DateTimeField(default=timezone.now, db_index=True)
+    answer = models.TextField(blank=True)
+    answered_at = models.DateTimeField(null=True)
+
+    class Meta:
+        ordering = ("-created_at",)
+
+    def __str__(self) -> str:
+        return f"Report on {self.submission}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("report-answer", args=[self.id])
+
+
+class Reopening(models.Model):
+    """This run gave up its score to retry some episodes. If the retry is abandoned, it is scored again."""
+
+    submission = models.OneToOneField(Submission, models.CASCADE, primary_key=True, related_name="+")
+
+    def __str__(self) -> str:
+        return str(self.submission)
+
+
+class Heartbeat(models.Model):
+    """A worker's latest sign of life. It informs staff, and decides nothing: leases do."""
+
+    name = models.CharField(max_length=300, primary_key=True)  # host and process id
+    renderer = models.CharField(max_length=20)
+    look = models.CharField(max_length=20)
+    device = models.TextField()
+    slots = models.PositiveIntegerField()
+    busy = models.PositiveIntegerField()
+    seen_at = models.DateTimeField()
+
+    class Meta:
+        verbose_name_plural = "operations"  # the admin site's page that shows them
+
+    def __str__(self) -> str:
+        return self.name

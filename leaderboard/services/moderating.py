@@ -1,0 +1,107 @@
+"""What staff can do to a run or an account. Each act needs a reason, and is in the audit log."""
+
+from uuid import UUID
+
+from django.db import transaction
+
+from leaderboard.errors import ConflictError
+from leaderboard.models import QuotaGrant, Split, Submission, User
+from leaderboard.models.submissions import OPEN, Cause, Moderation, Origin, Status
+from leaderboard.selectors.access import Viewer, owns
+from leaderboard.services.audit import record
+from leaderboard.services.notices import notify
+from leaderboard.services.quota import check_open, lock_account
+from leaderboard.services.reasons import check_public_words
+from leaderboard.services.standings import sync_standings
+from leaderboard.services.status import lock_submission, set_status
+
+MAX_GRANT = 10_000
+VERDICT_ACTS = {
+    Moderation.HIDDEN.value: "hide",
+    Moderation.DISQUALIFIED.value: "disqualify",
+    Moderation.VERIFIED.value: "verify",
+    "": "lift verdict",
+}
+BANNED = "Its owner's account was banned. Every reply is kept, and the key has been erased."
+
+
+@transaction.atomic
+def moderate(*, actor: User, submission_id: UUID, verdict: str, reason: str) -> None:
+    """A run has one verdict at most, and "" lifts it."""
+    submission = lock_submission(submission_id)
+    check_impartial(actor, submission)
+    check_public_words(submission.split, reason)
+    if verdict == Moderation.VERIFIED and submission.status != Status.DONE:
+        raise ConflictError(f"This run is {submission.status}, so it has no score to verify.")
+    record(
+        actor=actor, act=VERDICT_ACTS[verdict], subject=submission, reason=reason, was=submission.moderation
+    )
+    submission.moderation, submission.moderation_reason = verdict, reason if verdict else ""
+    submission.save(update_fields=["moderation", "moderation_reason"])
+    sync_standings(submission)
+    notify(submission, headline=f"{verdict or 'verdict lifted'} by staff", detail=reason)
+
+
+@transaction.atomic
+def clear_flag(*, actor: User, submission_id: UUID, reason: str) -> None:
+    submission = lock_submission(submission_id)
+    check_impartial(actor, submission)
+    if not submission.flag:
+        raise ConflictError("This run is not flagged.")
+    record(actor=actor, act="clear flag", subject=submission, reason=reason, flag=submission.flag)
+    submission.flag = ""
+    submission.save(update_fields=["flag"])
+    sync_standings(submission)
+
+
+def check_impartial(actor: User, submission: Submission) -> None:
+    if not actor.is_superuser and owns(Viewer(actor), submission):
+        raise ConflictError("Staff cannot rule on their own or their team's runs. Ask a colleague.")
+
+
+@transaction.atomic
+def grant_quota(*, actor: User, user: User, split: Split, runs: int, reason: str) -> None:
+    check_open(split)
+    if not actor.is_superuser and (user == actor or (user.team_id and user.team_id == actor.team_id)):
+        raise ConflictError("Staff cannot grant runs to themselves or their team. Ask a colleague.")
+    QuotaGrant.objects.create(user=user, split=split, runs=runs)
+    record(actor=actor, act="grant quota", subject=user, reason=reason, split=split.slug, runs=runs)
+
+
+@transaction.atomic
+def ban(*, actor: User, user: User, reason: str) -> None:
+    """Sessions and tokens are refused from the next request on. Its runs keep their places on the boards."""
+    _set_active(actor, user, active=False)
+    record(actor=actor, act="ban", subject=user, reason=reason)
+    stop_banned_runs(user)
+
+
+@transaction.atomic
+def lift_ban(*, actor: User, user: User, reason: str) -> None:
+    _set_active(actor, user, active=True)
+    record(actor=actor, act="lift ban", subject=user, reason=reason)
+
+
+def _set_active(actor: User, user: User, *, active: bool) -> None:
+    lock_account(user)
+    user.refresh_from_db()
+    if user == actor:
+        raise ConflictError("You cannot ban your own account.")
+    if (user.is_staff or user.is_superuser) and not actor.is_superuser:
+        raise ConflictError("Only a superuser can ban staff, or lift their ban.")
+    if user.is_active == active:
+        raise ConflictError(f"This account is {'not' if active else 'already'} banned.")
+    user.is_active = active
+    user.save(update_fields=["is_active"])
+
+
+def stop_banned_runs(user: User | None = None) -> None:
+    """A pause lets the replies on their way arrive, where cancelling would cut them off."""
+    runs = Submission.objects.filter(owner__is_active=False, status__in=OPEN, origin=Origin.RUN_HERE)
+    runs = (runs.filter(owner=user) if user else runs).exclude(cause=Cause.BAN)
+    for submission_id in list(runs.values_list("id", flat=True)):
+        with transaction.atomic():
+            submission = lock_submission(submission_id)
+            if runs.filter(pk=submission_id).exists():
+                submission.sealed_secrets = ""
+                set_status(submission, Status.PAUSED, Cause.BAN, BANNED)

@@ -1,0 +1,173 @@
+"""Building a scoring beside the current one. Readers see none of it, so it may stop at any point."""
+
+import logging
+from collections.abc import Callable, Collection, Iterable, Sequence
+from uuid import UUID
+
+import msgspec
+from django.db import Error as DatabaseError
+from django.db import transaction
+
+from benchmark.dialogue import Json
+from benchmark.metrics import Tally
+from benchmark.rebuilding import rebuild_answer
+from benchmark.tracks import choose
+from leaderboard.errors import ConflictError
+from leaderboard.models import RebuiltAnswer, Scoring, Split, Submission, User
+from leaderboard.models.scorings import Stage
+from leaderboard.models.submissions import Origin
+from leaderboard.selectors.scorings import unscored
+from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.services.audit import record
+from leaderboard.services.jobs import request_job
+from leaderboard.services.scoring import Marker, answers_of, lock_split
+from leaderboard.services.standings import save_standing
+from leaderboard.services.status import lock_submission
+from scenes.errors import InputError
+
+PREVIEW = "preview"  # a kind of job
+
+Progress = Callable[[Sequence[UUID]], Iterable[UUID]]
+
+logger = logging.getLogger(__name__)
+
+
+@transaction.atomic
+def start_preview(
+    *,
+    actor: User | None,
+    split: Split,
+    scorer: str | None = None,
+    excluded: Collection[str] | None = None,
+    replayed: Collection[UUID] = (),
+    in_background: bool = True,
+) -> Scoring:
+    """What is not given stays as on the board. Asking for the same again goes on with the same preview."""
+    split = lock_split(split.pk)
+    current = split.current_scoring
+    assert current
+    scorer, chosen = scorer or current.scorer, set(replayed)
+    recipe: Json = {
+        "scorer": scorer,
+        "version": choose(split.track.scorers, scorer, kind="scorer").version,
+        "excluded": _checked_exclusions(split, current.excluded if excluded is None else excluded),
+    }
+    _check_scored(current, chosen)
+    alike = split.scorings.filter(based_on=current, **recipe).exclude(stage=Stage.USED)
+    if chosen:  # Environments have no version, so a finished replay may be out of date.
+        alike = alike.filter(stage=Stage.BUILDING)
+    scoring = next((s for s in alike if set(s.replayed.values_list("id", flat=True)) == chosen), None)
+    if scoring:
+        scoring.error = ""
+        scoring.save(update_fields=["error"])
+    else:
+        scoring = split.scorings.create(based_on=current, stage=Stage.BUILDING, **recipe)
+        scoring.replayed.set(Submission.objects.only("id").in_bulk(chosen).values())
+        record(actor=actor, act="preview", subject=split, scoring=scoring.pk, replayed=len(chosen), **recipe)
+    if in_background:
+        request_job(PREVIEW, scoring.pk)
+    return scoring
+
+
+def _checked_exclusions(split: Split, excluded: Collection[str]) -> list[str]:
+    names = set(split.tasks.values_list("name", flat=True))
+    if unknown := sorted(set(excluded) - names):
+        raise InputError(f"The split {split} has no task named {unknown[0]!r}.")
+    if names <= set(excluded):
+        raise InputError("At least one task must still count.")
+    return sorted(set(excluded))
+
+
+def _check_scored(current: Scoring, chosen: set[UUID]) -> None:
+    if chosen and (missing := chosen - set(current.standings.values_list("submission", flat=True))):
+        raise InputError(
+            f"The submission {min(missing)} has no score on {current.split} to be worked out again."
+        )
+
+
+@transaction.atomic
+def discard_preview(*, actor: User | None, scoring: Scoring) -> None:
+    split = lock_split(scoring.split_id)
+    if not split.scorings.filter(pk=scoring.pk).exclude(stage=Stage.USED).delete()[0]:
+        raise ConflictError("Only a preview can be discarded. A scoring that has been used is history.")
+    record(actor=actor, act="discard preview", subject=split, scoring=scoring.pk)
+
+
+def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
+    """Gives the scoring a standing for each run on the board that it lacks."""
+    marker = Marker(scoring)
+    replayed = set(scoring.replayed.values_list("id", flat=True)) if scoring.is_preview else set()
+    # With a selection, all other rows stay as they are, unless the rules change too.
+    carries_over = bool(replayed) and _rules(scoring) == _rules(scoring.based_on)
+    while waiting := list(unscored(scoring).values_list("submission", flat=True)):
+        for submission_id in progress(waiting):
+            try:
+                _add_standing(marker, submission_id, replay=submission_id in replayed, copy=carries_over)
+            except (DatabaseError, InputError):
+                raise
+            except Exception as error:
+                logger.exception("Re-scoring submission %s failed", submission_id)
+                raise ConflictError(
+                    f"The submission {submission_id} could not be scored: {error!r}"
+                ) from error
+    Scoring.objects.filter(pk=scoring.pk, stage=Stage.BUILDING).update(stage=Stage.READY)
+    try:
+        scoring.refresh_from_db(fields=["stage"])
+    except Scoring.DoesNotExist:
+        raise ConflictError("This preview was discarded, or the board was switched to another.") from None
+
+
+def _rules(scoring: Scoring | None) -> object:
+    return scoring and (scoring.scorer, scoring.version, scoring.excluded)
+
+
+def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bool) -> None:
+    scoring = marker.scoring
+    lacking = unscored(scoring).filter(submission=submission_id)
+    if not (row := lacking.select_related("submission").first()):
+        return
+    submission, changed = row.submission, []
+    submission.split = scoring.split
+    if copy and not replay:
+        tallies = msgspec.convert(row.tallies, dict[str, Tally])
+    else:
+        answers = answers_of(submission)
+        changed = _replay(marker, submission, answers) if replay else []
+        tallies = marker.tallies(answers)
+    with transaction.atomic():
+        submission = lock_submission(submission_id)
+        # The lock keeps the preview from being discarded, or the board switched, under this write.
+        lock_split(scoring.split_id)
+        # A run that is reopened loses its row, and gets a new one when it ends again.
+        if lacking.filter(pk=row.pk).exists():
+            save_standing(scoring, submission, tallies)
+            RebuiltAnswer.objects.bulk_create(changed)
+
+
+def _replay(marker: Marker, submission: Submission, answers: dict[int, Json | None]) -> list[RebuiltAnswer]:
+    """Puts the rebuilt answers into `answers`, and returns those that differ."""
+    if submission.origin == Origin.UPLOADED:
+        return []  # An upload was replayed by its own rules when it came in.
+    track, changed = submission.split.track, []
+    for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)):
+        assert episode.task_id
+        if exchanges := transcript_of(episode):
+            answer = rebuild_answer(track, marker.tasks[episode.task_id][1], submission.budgets, exchanges)
+            if (after := msgspec.json.decode(msgspec.json.encode(answer))) != episode.answer:
+                answers[episode.task_id] = after
+                changed.append(
+                    RebuiltAnswer(scoring=marker.scoring, episode=episode, before=episode.answer, after=after)
+                )
+    return changed
+
+
+def build_preview(scoring_id: str) -> None:
+    if scoring := Scoring.objects.filter(pk=scoring_id).exclude(stage=Stage.USED).first():
+        try:
+            complete(scoring)
+        except InputError as error:
+            Scoring.objects.filter(pk=scoring_id).update(error=str(error))
+
+
+def give_up_preview(scoring_id: str) -> None:
+    Scoring.objects.filter(pk=scoring_id).update(error="Workers stopped on it too often. Their logs say why.")

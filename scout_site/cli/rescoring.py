@@ -1,0 +1,131 @@
+import json
+from collections.abc import Iterable, Sequence
+from typing import TYPE_CHECKING
+from uuid import UUID
+
+import click
+
+from scout_site.bootstrap import set_up_site
+
+if TYPE_CHECKING:
+    from leaderboard.models import Scoring, Split
+    from leaderboard.selectors.scorings import Comparison
+
+ROWS_SHOWN = 40
+
+
+@click.command()
+@click.argument("slug", metavar="SPLIT")
+@click.option("--scorer", help="The board's own, in this release's version, unless given.")
+@click.option("--exclude", metavar="TASK", multiple=True, help="Leave a faulty task out, for everyone.")
+@click.option("--include", metavar="TASK", multiple=True, help="Count a task that was left out again.")
+@click.option(
+    "--submission", "replayed", type=click.UUID, multiple=True, help="Rebuild its answers from its turns."
+)
+@click.option("--rollback", is_flag=True, help="Go back to the scoring before the current one.")
+@click.option("--apply", is_flag=True, help="Switch the board. Without it, this is a preview.")
+@click.option("--reason", default="", help="For the board's public history.")
+@click.option("--json", "as_json", is_flag=True, help="Print every change, as JSON.")
+def rescore(
+    slug: str,
+    scorer: str | None,
+    exclude: Sequence[str],
+    include: Sequence[str],
+    replayed: Sequence[UUID],
+    rollback: bool,
+    apply: bool,
+    reason: str,
+    as_json: bool,
+) -> None:
+    """Preview a re-scoring of SPLIT, and with --apply switch its board in one step.
+
+    It uses stored turns alone, and needs no worker. If it is stopped, the board is unchanged, and the same
+    command goes on from there.
+
+    \b
+      scout rescore dev --scorer official
+      scout rescore dev --scorer official --apply --reason "As in the paper."
+      scout rescore dev --rollback --apply
+    """
+    if rollback and (scorer or exclude or include or replayed):
+        raise click.UsageError(
+            "--rollback restores the earlier scoring as it was. Give it no scorer, task or run."
+        )
+    if both := set(exclude) & set(include):
+        raise click.UsageError(f"{min(both)} is given to both --exclude and --include.")
+    set_up_site()
+
+    from benchmark.tracks import choose
+    from leaderboard.models import Split
+    from leaderboard.selectors.scorings import compare
+    from leaderboard.services import previews, switching
+    from leaderboard.services.reasons import check_public_words
+
+    split = choose({split.slug: split for split in Split.objects.all()}, slug, kind="split")
+    current = split.current_scoring
+    assert current
+    check_public_words(split, reason)
+    if unknown := set(include) - set(current.excluded):
+        raise click.ClickException(f"The board does not leave out a task named {min(unknown)!r}.")
+    if rollback:
+        switch = switching.plan_rollback(actor=None, scoring=current, reason=reason)
+        previews.complete(switch.new, progress=_progress)
+    else:
+        excluded = {*current.excluded, *exclude} - set(include)
+        scoring = previews.start_preview(
+            actor=None, split=split, scorer=scorer, excluded=excluded, replayed=replayed, in_background=False
+        )
+        previews.complete(scoring, progress=_progress)
+        switch = switching.plan_apply(actor=None, scoring=scoring, reason=reason)
+    comparison = compare(switch.new)
+    if apply:
+        switching.make_switch(switch)
+    (_print_json if as_json else _print_table)(split, switch.old, switch.new, comparison, applied=apply)
+
+
+def _progress(runs: Sequence[UUID]) -> Iterable[UUID]:
+    from tqdm import tqdm
+
+    return tqdm(runs, unit="run", disable=None, leave=False)
+
+
+def _print_json(
+    split: "Split", old: "Scoring", new: "Scoring", comparison: "Comparison", *, applied: bool
+) -> None:
+    from leaderboard.api.staff_shapes import ChangeOutput, ComparisonOutput
+    from leaderboard.selectors.scorings import named
+
+    def rules(scoring: "Scoring") -> dict[str, object]:
+        return {name: getattr(scoring, name) for name in ("id", "scorer", "version", "excluded")}
+
+    result = {"split": split.slug, "applied": applied, "old": rules(old), "new": rules(new)}
+    changes = ChangeOutput(named(comparison.changes), many=True).data
+    click.echo(json.dumps({**result, **ComparisonOutput(comparison).data, "changes": changes}, indent=2))
+
+
+def _print_table(
+    split: "Split", old: "Scoring", new: "Scoring", comparison: "Comparison", *, applied: bool
+) -> None:
+    from benchmark.clients.loose_json import printable
+    from leaderboard.selectors.scorings import named
+
+    def rules(scoring: "Scoring") -> str:
+        return f"{scoring} without {', '.join(scoring.excluded)}" if scoring.excluded else str(scoring)
+
+    metric = split.track.headline
+    click.echo(f"{split}: from {rules(old)} to {rules(new)}")
+    click.echo(
+        f"Runs: {comparison.compared}. Scores that change: {comparison.scores_changed}. "
+        f"Ranks that change: {comparison.ranks_changed}."
+    )
+    if comparison.changes:
+        click.echo(f"\n{'Rank':^14}  {metric.label:^20}  Run")
+    for change in named(comparison.changes[:ROWS_SHOWN]):
+        ranks = f"{change.old_rank or '-':>5} -> {change.new_rank or '-':<5}"
+        scores = f"{metric.display(change.old_score):>8} -> {metric.display(change.new_score):<8}"
+        click.echo(f"{ranks}  {scores}  {printable(change.name, 100)}")
+    if (more := len(comparison.changes) - ROWS_SHOWN) > 0:
+        click.echo(f"and {more} more, which --json lists")
+    click.echo(
+        "\nThe board has been switched." if applied else "\nThe board is unchanged. --apply switches it."
+    )
