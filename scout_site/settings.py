@@ -10,6 +10,7 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from benchmark.clients.transport import DEADLINE_S
+from benchmark.uploads.limits import MAX_ARCHIVE_MB
 from scout_site.home import scout_home, secret_key
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
@@ -35,6 +36,7 @@ SCOUT_LEASE_S = _number("SCOUT_LEASE_S", 15)
 SCOUT_REQUEST_DEADLINE_S = _number("SCOUT_REQUEST_DEADLINE_S", DEADLINE_S)
 SCOUT_STOP_GRACE_S = _number("SCOUT_STOP_GRACE_S", 10)
 SCOUT_RELAY_SILENCE_S = _number("SCOUT_RELAY_SILENCE_S", 20)
+SCOUT_MAX_UPLOAD_BYTES = int(_number("SCOUT_MAX_UPLOAD_MB", MAX_ARCHIVE_MB) * 2**20)
 
 DEBUG = env.bool("SCOUT_DEBUG", False)
 SECRET_KEY = env.str("SCOUT_SECRET_KEY", "") or secret_key(SCOUT_HOME)

@@ -42,7 +42,10 @@ class SiteClient:
         status = response.status_code
         if response.is_success:
             return response
-        complaint = f"{self.url} answered HTTP {status}: {printable(response.text, 600)}"
+        said = response.text
+        with suppress(ValueError, LookupError, TypeError):
+            said = str(response.json()["detail"])
+        complaint = f"{self.url} answered HTTP {status}: {printable(said, 600)}"
         if status >= 500 or status in (408, 429):
             raise SiteDownError(complaint)
         raise SiteBusyError(complaint) if status == 409 else InputError(complaint)

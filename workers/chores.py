@@ -3,7 +3,7 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from leaderboard.services import controls, previews, rank_ranges, seasons, switching
+from leaderboard.services import controls, previews, rank_ranges, replaying, seasons, switching
 
 
 @dataclass(frozen=True)
@@ -15,6 +15,7 @@ class Chore:
 
 
 CHORES: Mapping[str, Chore] = {
+    replaying.REPLAY_UPLOAD: Chore(replaying.replay_upload, replaying.give_up),
     rank_ranges.COMPARE_TOP: Chore(rank_ranges.compare_top),
     seasons.NEXT_SEASON: Chore(seasons.make_requested_season),
     controls.CHECK_CONTROLS: Chore(controls.check_controls),

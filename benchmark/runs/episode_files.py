@@ -20,7 +20,7 @@ def write_episode_files(
     settings: RunSettings,
     task: object,
     *,
-    answer: Json,
+    answer: Json | None,
     receipts: Sequence[Receipt],
     results_of: Callable[[int], Sequence[Json]],
     ending: Ending | None,

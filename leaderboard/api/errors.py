@@ -6,6 +6,7 @@ from django.utils import timezone
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from benchmark.uploads.limits import TooLargeError
 from leaderboard.errors import ConflictError, QuotaError
 from scenes.errors import InputError
 
@@ -17,6 +18,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response(
                 {"detail": str(error), "next_allowed_at": at}, 429, headers={"Retry-After": str(wait_s)}
             )
+        case TooLargeError():
+            return Response({"detail": str(error)}, 413)
         case InputError():
             return Response({"detail": str(error)}, 409 if isinstance(error, ConflictError) else 400)
         case RequestDataTooBig():

@@ -73,10 +73,23 @@ class EndpointInput(Strict):
     prices = PricesInput(required=False, allow_null=True)
 
 
-class SubmissionInput(Strict):
+class NewRunInput(Strict):
     split = serializers.CharField(max_length=50)
     name = serializers.CharField(max_length=MAX_NAME_LENGTH)
     public = serializers.BooleanField(default=False)
+
+    def validate_split(self, slug: str) -> Split:
+        if split := Split.objects.filter(slug=slug).first():
+            return split
+        known = ", ".join(Split.objects.values_list("slug", flat=True)) or "none yet"
+        raise serializers.ValidationError(f"There is no split named {slug!r}. The splits are: {known}.")
+
+
+class UploadInput(NewRunInput):
+    file = serializers.FileField(use_url=False, help_text="A run folder as a zip, tar or tar.gz.")
+
+
+class SubmissionInput(NewRunInput):
     concurrency = serializers.IntegerField(
         min_value=1, max_value=MAX_CONCURRENCY, allow_null=True, default=DEFAULT_CONCURRENCY
     )
@@ -85,12 +98,6 @@ class SubmissionInput(Strict):
         default=False, help_text="Requests are fetched by `scout submit --relay`."
     )
     endpoint = EndpointInput()
-
-    def validate_split(self, slug: str) -> Split:
-        if split := Split.objects.filter(slug=slug).first():
-            return split
-        known = ", ".join(Split.objects.values_list("slug", flat=True)) or "none yet"
-        raise serializers.ValidationError(f"There is no split named {slug!r}. The splits are: {known}.")
 
     def validate_max_cost_usd(self, cap: float | None) -> float | None:
         if cap == 0:

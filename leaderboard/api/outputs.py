@@ -101,6 +101,34 @@ class EndpointOutput(serializers.ModelSerializer[Submission]):
         )
 
 
+def _scenes(help_text: str) -> serializers.ListField:
+    return serializers.ListField(child=serializers.CharField(), help_text=help_text)
+
+
+class FindingOutput(Plain):
+    scene = serializers.CharField()
+    file = serializers.CharField()
+    line = serializers.IntegerField(allow_null=True)
+    reason = serializers.CharField()
+
+
+class UploadOutput(Plain):
+    """What the replay has found so far."""
+
+    findings = FindingOutput(many=True, help_text="The first 20 of each scene.")
+    finding_count = serializers.IntegerField()
+    missing = _scenes("Scenes of the split that the run lacks. They score the worst.")
+    untraced = _scenes("Scenes with predictions and no trace.")
+    cut_off = _scenes("Scenes whose trace stops before the episode's end.")
+    ignored = _scenes("Scenes that are not in the split.")
+    picture_overruns = serializers.DictField(
+        child=serializers.IntegerField(), help_text="Pictures, by scene."
+    )
+
+    def to_representation(self, instance: Any) -> Any:
+        return {name: instance[name] for name in self.fields}  # stored in this very shape
+
+
 class SubmissionOutput(serializers.ModelSerializer[Submission]):
     split = serializers.CharField()
     owner = serializers.CharField(source="byline", allow_null=True)
@@ -109,6 +137,10 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
     scores = ScoresOutput(allow_null=True)
     endpoint = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
     warnings = serializers.SerializerMethodField()
+    ranked = serializers.BooleanField(
+        source="is_ranked", help_text="Whether it may have a rank, once public."
+    )
+    upload = UploadOutput(source="upload.found", allow_null=True)
     reason = serializers.SerializerMethodField(help_text="Empty for anyone but the owner and staff.")
     share_url = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
 
@@ -119,6 +151,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
             "attempt",
             *("status", "reason", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
+            *("ranked", "unranked_reason", "upload"),
             *("description", "paper_url", "code_url", "open_weights"),
             *("public_transcripts", "anonymous", "share_url", "withdrawn_at"),
         )

@@ -24,7 +24,7 @@ class RunRoutes(GenericViewSet[Submission]):
     lookup_value_regex = UUID_PATTERN
 
     def get_queryset(self) -> QuerySet[Submission]:
-        return visible_to(viewer_of(self.request))
+        return visible_to(viewer_of(self.request)).select_related("upload").defer("upload__file_digests")
 
     def _user(self) -> User:
         if not isinstance(user := self.request.user, User):

@@ -3,22 +3,27 @@ from uuid import UUID
 
 from django.conf import settings
 from django.db.models import QuerySet
+from django.http import FileResponse
+from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import action
+from rest_framework.parsers import MultiPartParser
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.viewsets import ReadOnlyModelViewSet
 
-from leaderboard.api.inputs import RelayAnswer, RelayPoll, ResumeInput, SubmissionInput
+from leaderboard.api.inputs import RelayAnswer, RelayPoll, ResumeInput, SubmissionInput, UploadInput
 from leaderboard.api.outputs import RelayOffer, SubmissionOutput, TurnOutput
 from leaderboard.api.publishing import PublishingRoutes
 from leaderboard.api.runs import UUID_PATTERN
 from leaderboard.models import Submission
 from leaderboard.models.submissions import OPEN
-from leaderboard.selectors.access import own
+from leaderboard.selectors.access import own, viewer_of
+from leaderboard.selectors.downloads import download_for
 from leaderboard.selectors.submissions import bill_of
 from leaderboard.services import relaying, steering
 from leaderboard.services.submitting import submit_endpoint
+from leaderboard.services.uploading import submit_upload
 from scenes.errors import InputError
 
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -41,12 +46,27 @@ class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
         """Your own and your team's submissions, newest first."""
         return super().list(request, *args, **kwargs)
 
-    @extend_schema(request=SubmissionInput, responses={201: SubmissionOutput}, parameters=[IDEMPOTENCY_KEY])
+    def get_parsers(self) -> Any:
+        creates = getattr(self, "action_map", {}).get("post") == "create"
+        return [*super().get_parsers(), *([MultiPartParser()] if creates else [])]
+
+    @extend_schema(
+        request={"application/json": SubmissionInput, MultiPartParser.media_type: UploadInput},
+        responses={201: SubmissionOutput},
+        parameters=[IDEMPOTENCY_KEY],
+    )
     def create(self, request: Request) -> Response:
-        """Queue a run. A worker checks the endpoint first; if that fails, no quota is used."""
-        given, key = self._read(SubmissionInput), request.headers.get("Idempotency-Key", "")
+        """Queue an endpoint's run (JSON), or the replay of a recorded one (multipart).
+
+        An endpoint that fails its check uses no quota, and neither does an upload that is refused.
+        """
+        key = request.headers.get("Idempotency-Key", "")
         if len(key) > 255 or not key.isprintable():
             raise InputError("An Idempotency-Key is at most 255 printable characters.")
+        if request.content_type.lower().startswith(MultiPartParser.media_type):
+            upload = self._read(UploadInput).validated_data
+            return self._show(submit_upload(owner=self._user(), idempotency_key=key, **upload).pk, status=201)
+        given = self._read(SubmissionInput)
         submission = submit_endpoint(
             owner=self._user(),
             split=given.validated_data["split"],
@@ -54,6 +74,12 @@ class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
             idempotency_key=key,
         )
         return self._show(submission.pk, status=201)
+
+    @extend_schema(responses={(200, "application/zip"): OpenApiTypes.BINARY})
+    @action(detail=True)
+    def download(self, request: Request, pk: str) -> FileResponse:
+        """The run's folder without pictures, as a zip. Uploading it gives the same score."""
+        return download_for(viewer_of(request), self.get_object())
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])

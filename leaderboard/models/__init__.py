@@ -7,6 +7,7 @@ from leaderboard.models.scorings import RebuiltAnswer, Scoring, Switch
 from leaderboard.models.splits import Split, Task
 from leaderboard.models.standings import RankRanges, SortKey, Standing
 from leaderboard.models.submissions import Notice, Submission
+from leaderboard.models.uploads import Upload
 
 __all__ = [
     "ApiToken",
@@ -31,5 +32,6 @@ __all__ = [
     "Task",
     "Team",
     "Turn",
+    "Upload",
     "User",
 ]

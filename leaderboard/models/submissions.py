@@ -103,6 +103,7 @@ class Submission(models.Model):
     reasoning_effort = models.CharField(max_length=MAX_EFFORT_LENGTH, blank=True)
     extra_body = models.JSONField(default=dict)
     max_pictures = models.PositiveIntegerField(null=True)  # only when below the track's budget
+    own_budgets = models.TextField(blank=True)  # an uploaded variant's, as JSON
     adjustments = models.JSONField(default=list)
     sealed_secrets = models.TextField(blank=True)
 
@@ -174,6 +175,10 @@ class Submission(models.Model):
         return self.rankable and self.moderation != Moderation.DISQUALIFIED
 
     @property
+    def is_upload(self) -> bool:
+        return self.origin == Origin.UPLOADED
+
+    @property
     def is_open(self) -> bool:
         return self.status in OPEN
 
@@ -184,6 +189,8 @@ class Submission(models.Model):
     @property
     def is_resumable(self) -> bool:
         """Our own failure must not strand replies that the owner has paid for."""
+        if self.is_upload:
+            return False
         return self.status == Status.PAUSED or (self.status == Status.FAILED and self.cause == Cause.OURS)
 
     @property
@@ -196,6 +203,8 @@ class Submission(models.Model):
 
     @property
     def budgets(self) -> Budgets:
+        if self.own_budgets:
+            return msgspec.json.decode(self.own_budgets, type=Budgets)
         return self.split.track.budgets.changed(max_pictures=self.max_pictures)
 
     def endpoint(self, *, with_secrets: bool) -> Endpoint:

@@ -79,7 +79,8 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
         "submission": submission,
         "owns": access.owns(viewer, submission),
         "sees_details": access.sees_details(viewer, submission),
-        "checking": submission.is_active and submission.episodes.filter(state=State.HELD).exists(),
+        "checking": submission.is_active
+        and submission.episodes.filter(task=None).exclude(state=State.DONE).exists(),
         "usage": submission.spending.report(),
         "warnings": submissions.warnings_of(submission),
         "row": with_ranks([standing])[0] if standing else None,

@@ -11,6 +11,7 @@ from leaderboard.pages import (
     scorings,
     submission,
     submit,
+    upload,
 )
 
 urlpatterns = [
@@ -19,6 +20,8 @@ urlpatterns = [
     path("leaderboard/", board.home, name="leaderboard"),
     path("splits/<slug:slug>/", board.show, name="board"),
     path("submit/", submit.submit, name="submit"),
+    path("submit/upload/", upload.upload, name="upload"),
+    path("submissions/<uuid:pk>/download/", upload.download, name="download"),
     path("submissions/<uuid:pk>/", submission.show, name="submission"),
     path("submissions/<uuid:pk>/progress/", submission.progress, name="progress"),
     path("submissions/<uuid:pk>/resume/", submission.resume, name="resume"),

@@ -45,8 +45,10 @@ def pause(submission: Submission, cause: Cause, reason: str) -> None:
 
 def fail_by_our_fault(submission: Submission, what: str) -> None:
     if submission.is_open:
-        reason = (
-            f"{what} This is our fault, and the run does not count against your quota. Every reply is kept: "
-            "once the site is mended, resume the run with your key and any headers."
+        remedy = (
+            "Once the site is mended, upload it again."
+            if submission.is_upload
+            else "Every reply is kept: once the site is mended, resume the run with your key and any headers."
         )
+        reason = f"{what} This is our fault, and the run does not count against your quota. {remedy}"
         set_status(submission, Status.FAILED, Cause.OURS, reason)

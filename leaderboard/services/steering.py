@@ -25,6 +25,8 @@ from scenes.errors import InputError
 @transaction.atomic
 def pause_run(*, submission_id: UUID) -> None:
     submission = lock_submission(submission_id)
+    if submission.is_upload:
+        raise ConflictError("An upload calls no model, so there is nothing to pause. It can be cancelled.")
     if not submission.is_open:
         raise ConflictError(f"This run is {submission.status}, so it cannot be paused.")
     if submission.is_active or submission.cause == Cause.RELAY:  # A returning relay must not undo this.
@@ -99,6 +101,10 @@ def pause_at_cap(submission: Submission, *, cost_known: bool) -> None:
 
 
 def _resumable(submission: Submission) -> Submission:
+    if submission.is_upload:
+        raise ConflictError(
+            "An upload cannot be resumed. Finish the run where it began, and upload it again."
+        )
     if not submission.is_resumable:
         raise ConflictError(f"This run is {submission.status}, so it cannot be resumed.")
     if submission.owner and not submission.owner.is_active:

@@ -64,14 +64,14 @@ def submit_endpoint(
     *, owner: User, split: Split, request: RunRequest, idempotency_key: str = ""
 ) -> Submission:
     fingerprint = salted_hmac("scout.idempotency", repr((split.slug, asdict(request))), algorithm="sha256")
-    if earlier := _repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
+    if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
         return earlier
     submission = _checked_submission(owner, split, request)
     if idempotency_key:
         submission.idempotency_key, submission.request_fingerprint = idempotency_key, fingerprint.hexdigest()
     with transaction.atomic():
         lock_account(owner)
-        if earlier := _repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
+        if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
             return earlier
         check_quota(user=owner, split=split, at=submission.created_at)
         submission.team_id = owner.team_id
@@ -120,7 +120,7 @@ def submit_baseline(*, split: Split, name: str) -> Submission:
     return submission
 
 
-def _repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submission | None:
+def repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submission | None:
     earlier = owner.submissions.filter(idempotency_key=idempotency_key).first() if idempotency_key else None
     if earlier and earlier.request_fingerprint != fingerprint:
         raise ConflictError("This Idempotency-Key was used for a different submission. Use a new one.")

@@ -34,6 +34,8 @@ def score(folder: Path, scorer: str | None, replay: bool, as_json: bool) -> None
     result = score_folder(folder, scorer=scorer, replay=replay)
     if result.report:
         print_report(result.report)
+        if unranked := result.report.unranked:
+            click.echo(f"A site would not rank it. {' '.join(unranked)}", err=True)
     print_scores(result, as_json=as_json)
     if result.report and result.report.finding_count:
         raise SystemExit(EXIT_DISAGREES)
@@ -47,7 +49,6 @@ def print_report(report: "Report") -> None:
         *map(str, report.findings),
         *([f"And {unlisted:,} more."] if unlisted else []),
         *report.notes(),
-        *([f"Not ranked. {' '.join(report.unranked)}"] if report.unranked else []),
     ]:
         click.echo(printable(line, 10_000), err=True)
 

@@ -1,7 +1,6 @@
 import logging
 import os
 import socket
-import threading
 
 import click
 
@@ -10,7 +9,6 @@ from scout_site.cli.options import renderer_option
 from scout_site.processes import StopSignals, start_child, stop_children, stop_with_parent, unwind_on_sigterm
 
 HOST = "127.0.0.1"
-WEB_THREADS = 8
 RESTART_AFTER_S = 1.0
 EXIT_RENDERER = 78  # sysexits.h's error of configuration, which starting again does not mend
 
@@ -31,7 +29,10 @@ def serve(port: int, no_demo: bool, no_worker: bool) -> None:
     signals, url = StopSignals(), f"http://{HOST}:{listener.getsockname()[1]}"
     os.environ.setdefault("SCOUT_PUBLIC_URL", url)
     set_up_site()
-    _start_web_server(listener)
+
+    from scout_site.web_server import start_web_server
+
+    start_web_server(listener)
     click.echo(f"Scout is at {url}/  (Ctrl-C stops it)")
 
     from django.conf import settings
@@ -50,24 +51,6 @@ def serve(port: int, no_demo: bool, no_worker: bool) -> None:
                 workers = [start_child("worker")]
     finally:
         stop_children(demos + workers, hurry=signals.hurry, within_s=settings.SCOUT_STOP_GRACE_S + 5)
-
-
-def _start_web_server(listener: socket.socket) -> None:
-    from django.conf import settings
-    from django.core.wsgi import get_wsgi_application
-    from waitress.server import create_server
-
-    server = create_server(
-        get_wsgi_application(),
-        sockets=[listener],
-        threads=WEB_THREADS,
-        connection_limit=500,
-        asyncore_use_poll=True,
-        max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
-        # Larger bodies would go through a temporary file, and a body may hold a key.
-        inbuf_overflow=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
-    )
-    threading.Thread(target=server.run, name="web", daemon=True).start()
 
 
 @click.command()

@@ -35,7 +35,7 @@ def status(ids: tuple[UUID, ...], watch: bool, as_json: bool) -> None:
     if watch:
         chosen = runs if ids else [run for run in runs if _is_active(run)] or runs[:1]
         try:
-            runs = [_watch(site, run) for run in chosen]
+            runs = [watch_run(site, run) for run in chosen]
         except KeyboardInterrupt:
             click.echo("Stopped watching. The run goes on.", err=True)
             raise SystemExit(EXIT_INTERRUPTED) from None
@@ -43,7 +43,7 @@ def status(ids: tuple[UUID, ...], watch: bool, as_json: bool) -> None:
         click.echo(json.dumps(runs[0] if len(ids) == 1 else runs, indent=2))
     else:
         splits = {slug: site.call("GET", f"splits/{slug}/") for slug in {run["split"] for run in runs}}
-        click.echo("\n".join(_describe(run, splits[run["split"]]) for run in runs) or "You have no runs yet.")
+        click.echo("\n".join(describe(run, splits[run["split"]]) for run in runs) or "You have no runs yet.")
     if ids or watch:
         raise SystemExit(min(filter(None, (EXIT_OF_STATUS.get(run["status"]) for run in runs)), default=0))
 
@@ -56,7 +56,7 @@ def _is_active(run: dict[str, Any]) -> bool:
     return run["status"] in ("queued", "running")
 
 
-def _watch(site: "SiteClient", run: dict[str, Any]) -> Any:
+def watch_run(site: "SiteClient", run: dict[str, Any]) -> Any:
     from tqdm import tqdm
 
     from benchmark.clients.loose_json import printable
@@ -78,7 +78,7 @@ def _watch(site: "SiteClient", run: dict[str, Any]) -> Any:
     return run
 
 
-def _describe(run: dict[str, Any], split: dict[str, Any]) -> str:
+def describe(run: dict[str, Any], split: dict[str, Any]) -> str:
     from benchmark.clients.loose_json import printable
     from benchmark.metrics import Metric
 
@@ -91,6 +91,9 @@ def _describe(run: dict[str, Any], split: dict[str, Any]) -> str:
         )
     if (cost := run["usage"]["cost_usd"]) is not None and run["usage"]["replies"]:
         facts.append(f"${cost:,.2f}")
-    notes = filter(None, [run["reason"], run.get("unranked_reason"), *run["warnings"]])
+    notes = filter(
+        None,
+        [run["reason"], run["unranked_reason"] and f"Not ranked. {run['unranked_reason']}", *run["warnings"]],
+    )
     lines = [f"{run['name']} on {run['split']}: {', '.join(facts)}", *notes]
     return f"{run['id']}  " + "\n    ".join(printable(line, 2_000) for line in lines)

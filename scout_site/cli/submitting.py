@@ -1,4 +1,6 @@
+import json
 import time
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 import click
@@ -15,8 +17,11 @@ REPORT_EVERY_S = 2.0
 
 
 @click.command()
-@click.option("--split", required=True)
-@click.option("--name", required=True, help="What the leaderboard calls this run.")
+@click.argument("folder", required=False, type=click.Path(path_type=Path))
+@click.option("--split", help="A folder from `scout run` knows its own.")
+@click.option("--name", help="What the leaderboard calls this run. For such a folder, else its model.")
+@click.option("--no-wait", is_flag=True, help="With FOLDER: return once it is sent, before it is scored.")
+@click.option("--json", "as_json", is_flag=True, help="Print the submission as JSON, instead of its id.")
 @endpoint_options
 @click.option("--relay", is_flag=True, help="Call the endpoint from this machine. The key stays here.")
 @click.option("--public", is_flag=True, help="Publish the run when it ends.")
@@ -27,8 +32,11 @@ REPORT_EVERY_S = 2.0
 @click.option("--output-price", type=float)
 @click.option("--cached-input-price", type=float)
 def submit(
-    split: str,
-    name: str,
+    folder: Path | None,
+    split: str | None,
+    name: str | None,
+    no_wait: bool,
+    as_json: bool,
     relay: bool,
     public: bool,
     concurrency: int | None,
@@ -39,11 +47,26 @@ def submit(
     cached_input_price: float | None,
     **endpoint_settings: Any,
 ) -> None:
-    """Submit an endpoint to the site at SCOUT_URL, as the owner of SCOUT_TOKEN, and print the run's id.
+    """Submit to the site at SCOUT_URL, as the owner of SCOUT_TOKEN, and print the run's id.
 
-    The key is read from VLM_API_KEY. With --relay, this command stays up and carries each request to the
-    endpoint. If it stops, the run pauses; the same command resumes it.
+    FOLDER is a recorded run, ours or the reference's, or an archive of one. It is sent without its pictures,
+    and the site replays and scores it.
+
+    \b
+      scout submit outputs/run_2026 --split official --name "My model" --public
+
+    Without FOLDER, the site plays an endpoint, whose key is read from VLM_API_KEY. With --relay, this command
+    stays up and carries each request to it. If it stops, the run pauses; the same command resumes it.
     """
+    if folder:
+        from scout_site.cli.uploading import upload_run
+
+        _refuse_endpoint_options(click.get_current_context())
+        upload_run(folder, split=split, name=name, public=public, wait=not no_wait, as_json=as_json)
+        return
+    if not (split and name):
+        raise click.UsageError("Give --split and --name, and a run's folder or an endpoint.")
+
     from benchmark.clients.endpoint import without_secrets
 
     site = open_site(signed_in=True)
@@ -66,10 +89,17 @@ def submit(
         },
     }
     submission = (relay and _pick_up(site, body, described)) or site.call("POST", "submissions/", json=body)
-    click.echo(submission["id"])
+    click.echo(json.dumps(submission, indent=2) if as_json else submission["id"])
     click.echo(f"Follow it at {site.url}/submissions/{submission['id']}/", err=True)
     if relay:
         _relay(site, submission["id"], endpoint)
+
+
+def _refuse_endpoint_options(context: click.Context) -> None:
+    """Those in the environment are there for other commands."""
+    for name in context.params.keys() - {"folder", "split", "name", "public", "no_wait", "as_json"}:
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name.replace('_', '-')} is for an endpoint, not for a recorded run.")
 
 
 def _pick_up(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]) -> Any:

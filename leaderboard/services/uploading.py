@@ -1,0 +1,105 @@
+"""Letting an uploaded run in. Whatever can be refused is refused here, before a submission exists."""
+
+import json
+from functools import partial
+from typing import Any
+
+import msgspec
+from django.conf import settings
+from django.core.files import File
+from django.db import transaction
+from django.utils import timezone
+
+from benchmark.clients.loose_json import dump
+from benchmark.prices import has_price
+from benchmark.uploads.files import RunFiles, store_archive
+from benchmark.uploads.limits import archive_too_large
+from benchmark.uploads.matching import require_split
+from benchmark.uploads.recorded import RecordedRun
+from benchmark.uploads.report import Report
+from leaderboard.models import Episode, Split, Submission, Task, Upload, User
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import Origin, PriceSource
+from leaderboard.services.jobs import request_job
+from leaderboard.services.quota import check_open, check_quota, lock_account, next_attempt
+from leaderboard.services.replaying import REPLAY_UPLOAD, apply_labels, priced_as
+from leaderboard.services.submitting import repeat_of
+from leaderboard.storage import shelf
+from scenes.blobs import digest_of
+from scenes.errors import InputError
+
+
+def submit_upload(
+    *,
+    owner: User,
+    split: Split,
+    name: str,
+    file: File[bytes],
+    public: bool = False,
+    idempotency_key: str = "",
+) -> Submission:
+    now = timezone.now()
+    _check_request(split, name, file)
+    with shelf().blobs.staging() as staged:  # so that a refusal leaves no file
+        if not (idempotency_key and owner.submissions.filter(idempotency_key=idempotency_key).exists()):
+            check_quota(user=owner, split=split, at=now)  # before the work of reading, and again below
+        digests = store_archive(file, file.name or "", split.track.upload_files, staged)
+        fingerprint = digest_of(json.dumps([split.slug, name, public, digests], sort_keys=True).encode())
+        if earlier := repeat_of(owner, idempotency_key, fingerprint):
+            return earlier
+        run = split.track.read_upload(RunFiles.stored(staged, digests))
+        require_split(run, split.slug, _public_tasks(split))
+    tasks = list(split.tasks.all())
+    report = Report.before_replay(run, [task.name for task in tasks])
+    submission = _described(
+        run, Submission(owner=owner, split=split, name=name, public=public, created_at=now)
+    )
+    submission.idempotency_key, submission.request_fingerprint = idempotency_key, fingerprint
+    apply_labels(submission, report)
+    with transaction.atomic():
+        lock_account(owner)
+        if earlier := repeat_of(owner, idempotency_key, fingerprint):
+            return earlier
+        check_quota(user=owner, split=split, at=now)
+        submission.team_id, submission.attempt = owner.team_id, next_attempt(owner, split)
+        submission.save(force_insert=True)
+        found = msgspec.to_builtins(report)
+        Upload.objects.create(submission=submission, size_bytes=file.size, file_digests=digests, found=found)
+        Episode.objects.bulk_create(Episode(submission=submission, task=t, state=State.HELD) for t in tasks)
+        request_job(REPLAY_UPLOAD, submission.pk)
+    return submission
+
+
+def _check_request(split: Split, name: str, file: File[bytes]) -> None:
+    if split.hidden:
+        raise InputError(
+            f"The split {split.slug} is hidden: its scenes never leave this site, so no run of it can be "
+            "recorded elsewhere. Submit an endpoint, or upload to a public split."
+        )
+    check_open(split)
+    if not name.isprintable():
+        raise InputError("The name must be one line of visible text.")
+    if file.size > settings.SCOUT_MAX_UPLOAD_BYTES:
+        raise archive_too_large(settings.SCOUT_MAX_UPLOAD_BYTES)
+
+
+def _public_tasks(like: Split) -> dict[str, dict[str, Any]]:
+    splits: dict[str, dict[str, Any]] = {}
+    for task in Task.objects.filter(split__hidden=False, split__track_name=like.track_name).select_related(
+        "split"
+    ):
+        splits.setdefault(str(task.split), {})[task.name] = partial(task.load, like.track)
+    return splits
+
+
+def _described(run: RecordedRun[Any], submission: Submission) -> Submission:
+    about, standard = run.about, submission.split.track.budgets
+    submission.origin, submission.api = Origin.UPLOADED, about.api
+    submission.model, submission.reasoning_effort = about.model or "unknown", about.reasoning_effort
+    submission.extra_body = about.extra_body
+    if about.budgets != standard:
+        submission.own_budgets = dump(msgspec.to_builtins(about.budgets))
+    if about.budgets.max_pictures < standard.max_pictures:
+        submission.max_pictures = about.budgets.max_pictures
+    submission.price_source = PriceSource.LIST if has_price(priced_as(submission), None) else ""
+    return submission
