@@ -10,6 +10,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from benchmark.resuming import Resumption
 from benchmark.track import Recipe, TaskSource, Track
 from benchmark.tracks import TRACKS, choose
 from scenes.blobs import Blobs, Digest, digest_of
@@ -83,18 +84,26 @@ class Shelf:
         scorer: str | None = None,
         hidden: bool = False,
         progress: Callable[[Sequence[str]], Iterable[str]] = iter,
+        resumption: Resumption | None = None,
     ) -> Manifest:
-        """A split is added whole, or leaves no files. Adding the same one again is fine."""
+        """A split is added whole, or leaves only what `resumption` can reuse. Adding it again is fine."""
         if not SLUG.fullmatch(slug):
             raise InputError(f"{slug!r} cannot name a split: use up to 50 of a-z, 0-9, - and _.")
         if scorer:
             choose(track.scorers, scorer, kind="scorer")
-        with self.blobs.staging() as staged:
+        with self.blobs.staging(kept_as=resumption.key if resumption else None) as staged:
             tasks = source(staged)
             if not tasks.names:
                 raise InputError("A split needs at least one task, and there are none.")
+            if slug in self.slugs() and list(self.manifest(slug).tasks) != list(tasks.names):
+                raise _name_taken(slug)  # Now, rather than after all the work.
+
+            def store(name: str) -> Digest:
+                return staged.put(msgspec.json.encode(tasks.load(name)))
+
             digests = {
-                name: staged.put(msgspec.json.encode(tasks.load(name))) for name in progress(tasks.names)
+                name: resumption.once(name, store, notes=staged.root / "done") if resumption else store(name)
+                for name in progress(tasks.names)
             }
             manifest = Manifest(
                 slug,
@@ -114,9 +123,11 @@ class Shelf:
 
     def _refuse_change(self, manifest: Manifest) -> None:
         if manifest.slug in self.slugs() and self.manifest(manifest.slug) != manifest:
-            raise InputError(
-                f"Another split is named {manifest.slug!r}, and a split never changes. Use a new name."
-            )
+            raise _name_taken(manifest.slug)
 
     def task(self, manifest: Manifest, name: str) -> Any:
         return load_task(TRACKS[manifest.track], self.blobs, choose(manifest.tasks, name, kind="task"))
+
+
+def _name_taken(slug: str) -> InputError:
+    return InputError(f"Another split is named {slug!r}, and a split never changes. Use a new name.")

@@ -13,6 +13,7 @@ from benchmark.findings import Inspection
 from benchmark.metrics import Metric, Tally
 from benchmark.papers import Paper
 from scenes.blobs import Blobs, Digest
+from scenes.paths import Folder
 from scenes.render import DEFAULT_LOOK, Renderer
 
 if TYPE_CHECKING:
@@ -99,7 +100,8 @@ class Track(Protocol[TaskT]):
     scores_file_stem: str  # of the JSON and CSV files at the top of a run folder
     upload_files: Sequence[str]  # patterns for the names of the files that an upload keeps
 
-    def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[TaskT]: ...
+    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[TaskT]:
+        """Each task must fetch every file that it is made from, so that a resumed import sees changes."""
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[TaskT]: ...
 

@@ -1,12 +1,16 @@
 """Content-addressed storage: tasks, meshes, textures and pictures are each kept once, by hash."""
 
+import fcntl
 import hashlib
+import os
+import shutil
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
+from scenes.errors import InputError
 from scenes.files import write_atomically
 
 Digest: TypeAlias = str
@@ -31,14 +35,42 @@ class Blobs:
         return self._path(digest).read_bytes()
 
     @contextmanager
-    def staging(self) -> Iterator["Blobs"]:
-        """A store whose blobs join this one if the block succeeds, and vanish if it fails."""
+    def staging(self, *, kept_as: str | None = None) -> Iterator["Blobs"]:
+        """A store whose blobs join this one if the block succeeds.
+
+        If it fails they vanish or, given `kept_as`, wait for the next block of that name.
+        """
         self.root.mkdir(parents=True, exist_ok=True)
-        with TemporaryDirectory(dir=self.root, prefix=".staging-") as folder:
+        with (
+            _kept_folder(self.root / f".import-{kept_as}")
+            if kept_as
+            else TemporaryDirectory(dir=self.root, prefix=".staging-")
+        ) as folder:
             yield Blobs(Path(folder))
-            for path in Path(folder).glob("*/*"):
+            for path in Path(folder).glob("??/[!.]*"):  # A kill may have left a half-written draft.
                 (final := self._path(path.name)).parent.mkdir(exist_ok=True)
                 path.replace(final)
 
     def _path(self, digest: Digest) -> Path:
         return self.root / digest[:2] / digest
+
+
+@contextmanager
+def _kept_folder(folder: Path) -> Iterator[Path]:
+    """One process's at a time. It is removed when the block succeeds, or if it is empty."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    lock = os.open(folder, os.O_RDONLY)
+    try:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            raise InputError("The same import is already running.") from None
+        try:
+            yield folder
+        except BaseException:
+            if not any(folder.iterdir()):
+                folder.rmdir()
+            raise
+        shutil.rmtree(folder)
+    finally:
+        os.close(lock)

@@ -19,6 +19,7 @@ from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
 from scenes.blobs import Blobs, Digest
 from scenes.official import open_dataset
+from scenes.paths import Folder
 from scenes.render import Renderer
 from scenes.room import Room
 from scenes.scene import load_scene
@@ -51,8 +52,8 @@ class MappingTrack:
     scores_file_stem = "eight_metrics"
     upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.TRUTH_FILE, files.PREDICTIONS_FILE)
 
-    def import_tasks(self, folder: Path, blobs: Blobs) -> TaskSource[Room]:
-        dataset = open_dataset(folder)
+    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Room]:
+        dataset = open_dataset(folder, batch=options.get("batch"))
         return TaskSource(dataset.names, lambda name: dataset.load_room(name, blobs), scorer="official")
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Room]:

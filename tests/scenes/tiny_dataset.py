@@ -43,20 +43,22 @@ def write_tiny_dataset(folder: Path) -> Path:
         "stool": box((0.3, 0.5, 0.3)).paint(baseColorFactor=[0.1, 0.2, 0.8, 1]),
     }.items():
         model.write(assets / f"objects/{name}.glb")
-        _write(
+        write_fields(
             assets / f"configs/objects/{name}.object_config.json", render_asset=f"../../objects/{name}.glb"
         )
     box((1, 1, 1)).paint(baseColorFactor=[0.2, 0.6, 0.2, 1]).write(assets / "urdf/chests/part.glb")
     (assets / "urdf/chests/chest_01.urdf").write_text(CHEST)
     for shift, name in enumerate(NAMES):
         _write_room(folder, name, x=3 + shift / 2)
-    _write(folder / "benchmark/prepared_80_index.json", scenes=[{"name": n, "batch": "tiny"} for n in NAMES])
+    write_fields(
+        folder / "benchmark/prepared_80_index.json", scenes=[{"name": n, "batch": "tiny"} for n in NAMES]
+    )
     return folder
 
 
 def _write_room(folder, name, x):
     scene_file = f"{ASSETS}/configs/scenes/{name}.scene_instance.json"
-    _write(
+    write_fields(
         folder / scene_file,
         stage_instance={"template_name": "stages/frl_apartment_stage"},
         object_instances=[
@@ -81,11 +83,11 @@ def _write_room(folder, name, x):
     )
     radius_m = max(math.dist(target.center_m, START.position) for target in targets)
     truth = ground_truth_of(Room(name, "ReplicaCAD", "apartment", "", START, radius_m, targets))
-    _write(
+    write_fields(
         folder / f"benchmark/tiny/{name}/ground_truth.json", **truth | {"source_file": f"/far/{scene_file}"}
     )
 
 
-def _write(path, **fields):
+def write_fields(path, **fields):
     path.parent.mkdir(parents=True, exist_ok=True)
     path.write_text(json.dumps(fields, indent=2))

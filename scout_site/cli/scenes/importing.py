@@ -1,15 +1,34 @@
-from pathlib import Path
-
 import click
 
 from scout_site.cli.scenes.adding import add_split, split_option, track_option
+from scout_site.home import scout_home
 
 
 @click.command("import")
-@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.argument("source")
 @split_option
 @track_option
 @click.option("--scorer", help="For mapping: official (the default) or interchangeable.")
-def import_(folder: Path, slug: str, track: str, scorer: str | None) -> None:
-    """Make a public split from the dataset in FOLDER, which holds assets/ and benchmark/."""
-    add_split(slug, track, lambda chosen, blobs: chosen.import_tasks(folder, blobs), scorer=scorer)
+@click.option("--batch", help="One part of the dataset. For mapping, original_10 is the development scenes.")
+def import_(source: str, slug: str, track: str, scorer: str | None, batch: str | None) -> None:
+    """Make a public split from a dataset. If it is stopped, the same command carries on.
+
+    SOURCE is a folder, or a Hugging Face name such as jessezhaoxizhang/SpatialScout.
+    """
+    from huggingface_hub.utils.tqdm import disable_progress_bars
+
+    from benchmark.resuming import Resumption
+    from scenes.hub import open_folder
+
+    disable_progress_bars()  # Its bar for each file would bury ours.
+    folder, options = open_folder(source, downloads=scout_home() / "downloads"), {"batch": batch}
+    resumption = Resumption(folder, track, options)
+    add_split(
+        slug,
+        track,
+        lambda chosen, blobs: chosen.import_tasks(folder, blobs, options),
+        scorer=scorer,
+        resumption=resumption,
+    )
+    if resumption.reused:
+        click.echo(f"An earlier try had imported {resumption.reused} of them.")
