@@ -12,7 +12,7 @@ from leaderboard.api.submissions import SubmissionViewSet
 
 @csrf_exempt
 def no_such_route(request: HttpRequest) -> JsonResponse:
-    detail = "There is no such route. Routes end in a slash, and /api/v1/schema/ lists them."
+    detail = "There is no such route. Routes end in a slash, and /api/ lists them."
     return JsonResponse({"detail": detail}, status=404)
 
 

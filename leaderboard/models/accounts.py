@@ -7,6 +7,7 @@ class Team(models.Model):
     """Its members share submissions, quota and attempt numbers."""
 
     name = models.SlugField(unique=True)
+    leader = models.ForeignKey("User", models.SET_NULL, null=True, related_name="+")  # may remove members
     invitation = models.CharField(max_length=43, unique=True)  # the secret part of the link that joins it
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -16,6 +17,7 @@ class Team(models.Model):
 
 class User(AbstractUser):
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
+    github_id = models.BigIntegerField(null=True, blank=True, unique=True)  # Logins change hands; ids do not.
 
 
 class ApiToken(models.Model):

@@ -1,26 +1,19 @@
-from django.contrib.auth import login
+from django.conf import settings
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import UserCreationForm
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import path
+from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from leaderboard.models import User
+from leaderboard.models import Split, Submission, User
 from leaderboard.selectors.access import Viewer, own, visible_to
-from leaderboard.selectors.board import PAGE_SIZE
+from leaderboard.selectors.quota import quota_of
 from leaderboard.services.tokens import issue_token, revoke_token
 
-
-class SignUpForm(UserCreationForm[User]):
-    class Meta:
-        model = User
-        fields = ("username", "email")
-        help_texts = {
-            "username": "Shown on your published rows.",
-            "email": "Optional. For news of your runs.",
-        }
+RUNS_PER_PAGE = 20
 
 
 def signed_in(request: HttpRequest) -> User:
@@ -28,27 +21,29 @@ def signed_in(request: HttpRequest) -> User:
     return request.user
 
 
-def sign_up(request: HttpRequest) -> HttpResponse:
-    form = SignUpForm(request.POST if request.method == "POST" else None)
-    if form.is_valid():
-        login(request, form.save())
-        return redirect("submit")
-    return render(request, "signup.html", {"form": form}, status=400 if form.errors else 200)
-
-
 @login_required
 @never_cache
 def show(request: HttpRequest) -> HttpResponse:
     """A POST makes a token, which this one response shows."""
-    user = signed_in(request)
+    user, now = signed_in(request), timezone.now()
+    page = Paginator(visible_to(Viewer(user)).filter(own(user)), RUNS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
     context = {
         "new_token": issue_token(user=user) if request.method == "POST" else None,
         "tokens": user.tokens.order_by("-id"),
-        "page": Paginator(visible_to(Viewer(user)).filter(own(user)), PAGE_SIZE).get_page(
-            request.GET.get("page")
-        ),
+        "page": page,
+        "runs": [(run, _headline(run)) for run in page],
+        "quotas": [(split, quota_of(user, split, at=now)) for split in Split.objects.filter(retired_at=None)],
+        "site_url": settings.SCOUT_PUBLIC_URL,
+        "github": bool(settings.SCOUT_GITHUB_CLIENT_ID),
     }
-    return render(request, "account.html", context)
+    return render(request, "accounts/account.html", context)
+
+
+def _headline(run: Submission) -> str:
+    headline, scores = run.split.track.headline, vars(run)["scores"]
+    return headline.display(scores and scores["all_episodes"][headline.pooling][headline.key])
 
 
 @login_required
@@ -56,3 +51,9 @@ def show(request: HttpRequest) -> HttpResponse:
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
     revoke_token(user=signed_in(request), token_id=token_id)
     return redirect("account")
+
+
+urlpatterns = [
+    path("account/", show, name="account"),
+    path("account/tokens/<int:token_id>/revoke/", revoke, name="revoke"),
+]

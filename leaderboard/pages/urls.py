@@ -1,16 +1,19 @@
-from django.contrib.auth.views import LoginView, LogoutView
 from django.urls import path
 
 from leaderboard.pages import (
     account,
     board,
     credits,
+    github,
+    manual,
     plotly,
     publishing,
     reports,
     scorings,
+    signing_in,
     submission,
     submit,
+    teams,
     upload,
 )
 
@@ -34,9 +37,9 @@ urlpatterns = [
     path("reports/<uuid:pk>/", reports.answer, name="report-answer"),
     path("credits/", credits.show, name="credits"),
     *publishing.urlpatterns,
-    path("account/", account.show, name="account"),
-    path("account/tokens/<int:token_id>/revoke/", account.revoke, name="revoke"),
-    path("accounts/signup/", account.sign_up, name="signup"),
-    path("accounts/login/", LoginView.as_view(template_name="login.html"), name="login"),
-    path("accounts/logout/", LogoutView.as_view(), name="logout"),
+    *account.urlpatterns,
+    *signing_in.urlpatterns,
+    *github.urlpatterns,
+    *teams.urlpatterns,
+    *manual.urlpatterns,
 ]

@@ -1,0 +1,66 @@
+"""Signing in with GitHub. Scout asks for no scope, and keeps no token."""
+
+from typing import Any
+
+from authlib.integrations.django_client import OAuth, OAuthError
+from django.conf import settings
+from django.contrib import messages
+from django.contrib.auth import login
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.urls import path, reverse
+from requests import RequestException
+
+from leaderboard.models import User
+from leaderboard.services import github
+from scenes.errors import InputError
+
+SITE_URL = "https://github.com"
+API_URL = "https://api.github.com"
+
+
+def _client() -> Any:
+    if not settings.SCOUT_GITHUB_CLIENT_ID:
+        raise Http404
+    return OAuth().register(
+        "github",
+        client_id=settings.SCOUT_GITHUB_CLIENT_ID,
+        client_secret=settings.SCOUT_GITHUB_CLIENT_SECRET,
+        authorize_url=f"{SITE_URL}/login/oauth/authorize",
+        access_token_url=f"{SITE_URL}/login/oauth/access_token",
+        api_base_url=f"{API_URL}/",
+        client_kwargs={
+            "code_challenge_method": "S256",
+            "token_endpoint_auth_method": "client_secret_post",
+            "default_timeout": 10,
+        },
+    )
+
+
+def start(request: HttpRequest) -> HttpResponse:
+    back = settings.SCOUT_PUBLIC_URL + reverse("github_return")
+    response: HttpResponse = _client().authorize_redirect(request, back)
+    return response
+
+
+def finish(request: HttpRequest) -> HttpResponse:
+    client = _client()
+    try:
+        answer = client.get("user", token=client.authorize_access_token(request))
+        answer.raise_for_status()
+        profile = answer.json()
+        if isinstance(request.user, User):
+            github.connect(user=request.user, github_id=profile["id"])
+        else:
+            login(request, github.account_of(github_id=profile["id"], login=profile["login"]))
+    except (OAuthError, RequestException):
+        messages.error(request, "GitHub did not confirm who you are. Try again.")
+    except InputError as error:
+        messages.error(request, str(error))
+    return redirect("account" if request.user.is_authenticated else "login")
+
+
+urlpatterns = [
+    path("accounts/github/", start, name="github"),
+    path("accounts/github/return/", finish, name="github_return"),
+]
