@@ -23,6 +23,7 @@ class FolderScores:
     unanswered: int
     tallies: Mapping[str, Tally]  # by task name
     report: Report | None = None  # only after a replay
+    split_digest: str | None = None  # The reference does not record one.
 
 
 def open_run(run: Path) -> RunFiles:
@@ -42,7 +43,9 @@ def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) 
             tallies = {key: tally(task, answer) for key, (task, answer) in episodes.items()}
             unanswered = sum(answer is None for _, answer in episodes.values())
             scores = summarize(track.metrics, list(tallies.values()))
-            return FolderScores(track, name, scores, unanswered, tallies, report)
+            return FolderScores(
+                track, name, scores, unanswered, tallies, report, settings.split_digest if settings else None
+            )
     raise InputError(f"{run} holds no episodes. A run has a folder for each task, with its ground truth.")
 
 

@@ -8,6 +8,7 @@ from django.shortcuts import redirect
 
 from leaderboard.admin.base import Act, ActForm, ReadOnlyAdmin, admin_url
 from leaderboard.models import Split, User
+from leaderboard.services import seasons
 from leaderboard.services.previews import start_preview
 
 
@@ -46,6 +47,30 @@ class SplitAdmin(ReadOnlyAdmin):
             "Every run's stored answers are scored again. Readers see no change until you apply the preview.",
             _preview,
             form=RescoreForm,
+            single=True,
+        ),
+        Act(
+            "next_season",
+            "Start the next season",
+            "A worker makes as many hidden tasks from a new secret seed, and then retires this split.",
+            lambda actor, split, reason: seasons.request_next_season(split, actor=actor, reason=reason),
+            applies=lambda split: split.hidden or split.retired_at,
+            single=True,
+        ),
+        Act(
+            "retire",
+            "Retire",
+            "It takes no more submissions, for good. Its board stays, and runs under way may finish.",
+            lambda actor, split, reason: seasons.retire_split(split, actor=actor, reason=reason),
+            applies=lambda split: not split.retired_at,
+            single=True,
+        ),
+        Act(
+            "publish_tasks",
+            "Publish its tasks",
+            "Everyone can then see and download this split's tasks and their answers. This cannot be undone.",
+            lambda actor, split, reason: seasons.publish_split(split, actor=actor, reason=reason),
+            applies=lambda split: split.hidden and split.retired_at,
             single=True,
         ),
     )

@@ -6,6 +6,7 @@ import click
 
 from scenes.errors import InputError
 from scout_site.cli import (
+    comparing,
     reference,
     rescoring,
     running,
@@ -47,6 +48,7 @@ for command in (
     scenes.scenes,
     running.run,
     scoring.score,
+    comparing.compare,
     rescoring.rescore,
     submitting.submit,
     status.status,

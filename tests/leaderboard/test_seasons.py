@@ -78,3 +78,15 @@ def test_a_reference_model_runs_on_several_splits_outside_quotas(host, endpoint,
         ("secret", "done"),
         ("boxes", "done"),
     ]
+
+
+def test_only_staff_change_seasons_in_the_admin_site(alice, endpoint, worker, shelf):
+    admin = Account("admin", endpoint, staff=True)
+    old = index_split(add_box_split(shelf, next(NAMES), count=1, hidden=True))
+    for account, hidden in ((alice, [True]), (admin, [False, True])):
+        for act in ("next_season", "publish_tasks"):
+            form = {"action": act, "_selected_action": old.pk, "confirmed": "1", "reason": "Worn out"}
+            account.pages.post("/admin/leaderboard/split/", form)
+            worker.do_jobs()
+        seasons = Split.objects.filter(slug__startswith=old.slug).order_by("id")
+        assert [split.hidden for split in seasons] == hidden
