@@ -4,6 +4,7 @@ import copy
 import json
 import socket
 import threading
+from typing import Any
 
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
@@ -22,7 +23,9 @@ UPLOAD_ROUTES = ("upload", "api-submission-list")
 
 
 class _TooLarge(RequestEntityTooLarge):
-    def to_response(self, ident: str | None = None) -> tuple[str, list[tuple[str, str]], bytes]:
+    def to_response(
+        self, ident: str | None = None
+    ) -> Any:  # The library's stubs say text, and it takes bytes.
         body = json.dumps({"detail": self.body}).encode()
         return f"{self.code} {self.reason}", [("Content-Type", "application/json")], body
 
@@ -31,11 +34,12 @@ class _Parser(HTTPRequestParser):
     """Only an upload may be large, and only it may reach a temporary file: another body may hold a key."""
 
     is_upload = False
+    path: str
 
     def parse_header(self, header_plus: bytes) -> None:
         super().parse_header(header_plus)
         is_multipart = self.headers.get("CONTENT_TYPE", "").lower().startswith("multipart/form-data")
-        if is_multipart and self.command == "POST" and self.path in map(reverse, UPLOAD_ROUTES):
+        if is_multipart and str(self.command) == "POST" and self.path in map(reverse, UPLOAD_ROUTES):
             self.is_upload, self.adj = True, copy.copy(self.adj)
             self.adj.max_request_body_size = settings.SCOUT_MAX_UPLOAD_BYTES + FORM_FIELDS_BYTES
 

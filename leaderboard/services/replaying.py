@@ -24,7 +24,7 @@ REPLAY_UPLOAD = "replay_upload"
 
 
 def replay_upload(subject: str) -> None:
-    uploads = Upload.objects.filter(pk=subject, submission__status__in=OPEN)
+    uploads = Upload.objects.filter(pk=UUID(subject), submission__status__in=OPEN)
     if not (upload := uploads.select_related("submission__split").first()):
         return
     submission = upload.submission
