@@ -22,7 +22,7 @@ from scenes.official import open_dataset
 from scenes.paths import Folder
 from scenes.render import Renderer
 from scenes.room import Room
-from scenes.scene import load_scene
+from scenes.scene import load_scene, simulator_of
 
 # Round figures behind the estimate of cost; docs/endpoints.md says where they come from.
 OPENING_TOKENS = 3_500
@@ -79,6 +79,8 @@ class MappingTrack:
         return task.scene
 
     def files_of(self, task: Room, blobs: Blobs) -> set[Digest]:
+        if simulator_of(blobs, task.scene):
+            return {task.scene}
         return {task.scene, *load_scene(blobs, task.scene).assets}
 
     def environment(self, task: Room, renderer: Renderer, budgets: Budgets) -> Environment:

@@ -1,6 +1,6 @@
 import click
 
-from scout_site.cli.scenes.adding import add_split, split_option, track_option
+from scout_site.cli.scenes.adding import add_split, look_option, split_option, track_option
 from scout_site.home import scout_home
 
 
@@ -10,7 +10,10 @@ from scout_site.home import scout_home
 @track_option
 @click.option("--scorer", help="For mapping: official (the default) or interchangeable.")
 @click.option("--batch", help="One part of the dataset. For mapping, original_10 is the development scenes.")
-def import_(source: str, slug: str, track: str, scorer: str | None, batch: str | None) -> None:
+@look_option
+def import_(
+    source: str, slug: str, track: str, scorer: str | None, batch: str | None, look: str | None
+) -> None:
     """Make a public split from a dataset. If it is stopped, the same command carries on.
 
     SOURCE is a folder, or a Hugging Face name such as jessezhaoxizhang/SpatialScout.
@@ -28,6 +31,7 @@ def import_(source: str, slug: str, track: str, scorer: str | None, batch: str |
         track,
         lambda chosen, blobs: chosen.import_tasks(folder, blobs, options),
         scorer=scorer,
+        look=look,
         resumption=resumption,
     )
     if resumption.reused:

@@ -63,10 +63,12 @@ def blobs(tmp_path_factory):
 
 
 @pytest.mark.parametrize("name", ["cpu", "gl"])
-def test_a_sound_renderer_passes(blobs, name):
+def test_a_sound_renderer_passes_and_writes_nothing(tmp_path, name):
     if name == "gl":
         need_gl()
-    assert check_renderer(name, blobs).startswith(f"The {name} renderer, on ")
+    assert check_renderer(name, Blobs(tmp_path)).startswith(f"The {name} renderer, on ")
+    assert open_proved_renderer(name, Blobs(tmp_path)).name == name
+    assert not any(tmp_path.iterdir())
 
 
 @pytest.mark.parametrize("fault", SHAPE_FAULTS | TONE_FAULTS)
@@ -121,9 +123,8 @@ def test_a_rooms_boxes_pass_a_right_camera(blobs, furnished):
 
 def test_a_simulators_name_is_barred_until_a_check_passes_on_this_machine(tmp_path, monkeypatch):
     """Of the bar alone: `cpu` does the drawing here."""
-    blobs = Blobs(tmp_path)
-    renderer = Faulty(blobs, rgb=np.zeros_like)
-    monkeypatch.setattr(proof, "open_renderer", lambda *_: renderer)
+    blobs, faults = Blobs(tmp_path), {"rgb": np.zeros_like}
+    monkeypatch.setattr(proof, "open_renderer", lambda _, store: Faulty(store, **faults))
 
     def assert_barred():
         with pytest.raises(RendererError, match="until `scout scenes check --renderer"):
@@ -131,12 +132,12 @@ def test_a_simulators_name_is_barred_until_a_check_passes_on_this_machine(tmp_pa
 
     with pytest.raises(RendererError, match="is black"):
         check_renderer("habitat", blobs)
-    renderer.rgb = np.asarray
+    faults.clear()
     assert_barred()
     check_renderer("habitat", blobs)
-    assert open_proved_renderer("habitat", blobs) is renderer
+    assert open_proved_renderer("habitat", blobs).name == "faulty"
     for changed, name, value in [
-        (renderer, "device", "a new version"),
+        (Faulty, "device", "a new version"),
         (proof.platform, "node", lambda: "other"),
     ]:
         with monkeypatch.context() as patch:

@@ -8,6 +8,7 @@ import numpy as np
 import pytest
 from scipy.spatial.transform import Rotation
 
+from benchmark.tracks import TRACKS
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
 from scenes.errors import InputError
@@ -95,10 +96,11 @@ def test_ids_follow_the_stored_order_and_say_nothing_of_position(tmp_path):
     assert set(stray_targets(stored, mugs[:-1])) == {mugs[5]["objectId"], mugs[-1]["objectId"]}
 
 
-def test_no_other_renderer_draws_such_a_room(tmp_path):
+def test_such_a_room_is_one_blob_that_no_other_renderer_draws(tmp_path):
     room = store_room(
         Blobs(tmp_path), "a", "FloorPlan1", agent=AGENT, objects=[item("Mug", (0, 0, 0))], hidden=[]
     )
+    assert TRACKS["mapping"].files_of(room, Blobs(tmp_path)) == {room.scene}
     with pytest.raises(InputError, match="Only ai2thor"):
         open_renderer("cpu", Blobs(tmp_path)).draw(room.scene, room.start, Lens())
 
