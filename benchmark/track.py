@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
 
 import msgspec
 
+from benchmark.analysis import Analyst
 from benchmark.dialogue import Call, Json, Prompt, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
@@ -107,6 +108,9 @@ class Track(Protocol[TaskT]):
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[TaskT]:
         """The checks that `scenes check` runs on a split that has this scorer."""
+
+    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[TaskT, Any]:
+        """The diagnostics and figure data of a run that was played under these budgets."""
 
     def scene_of(self, task: TaskT) -> str: ...
 

@@ -1,22 +1,28 @@
 const POLL_MS = 1500;
+let typing = false;
 
 async function refresh() {
-  const shown = document.getElementById("progress");
-  if (!shown.dataset.url) return;
+  const { url, stage } = document.getElementById("state").dataset;
+  if (!url) return;
   try {
-    const response = await fetch(shown.dataset.url);
-    const fresh = new DOMParser().parseFromString(await response.text(), "text/html").getElementById("progress");
-    // A new status brings other buttons, which are outside this part of the page.
-    if (fresh.dataset.status !== shown.dataset.status) return location.assign(shown.dataset.url.replace(/progress\/$/, ""));
-    if (!fresh.isEqualNode(shown)) shown.replaceWith(fresh);
+    const response = await fetch(url);
+    if (response.status === 404) return; // Its private link has been revoked.
+    const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
+    // A new stage changes the rest of the page too, unless that would lose what the owner is writing.
+    if (fresh.getElementById("state").dataset.stage !== stage && !typing) return location.assign(url.replace(/progress\/$/, ""));
+    for (const part of [...fresh.body.children]) swap(document.getElementById(part.id), part);
   } catch {
     // The site may be restarting. The run goes on, so keep asking.
   }
   setTimeout(refresh, POLL_MS);
 }
 
-setTimeout(refresh, POLL_MS);
-
-for (const button of document.querySelectorAll("[data-confirm]")) {
-  button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
+function swap(shown, fresh) {
+  if (fresh.isEqualNode(shown)) return;
+  const { scrollTop = 0, scrollLeft = 0 } = shown.querySelector(".scroll") ?? {};
+  shown.replaceWith(fresh);
+  fresh.querySelector(".scroll")?.scrollTo(scrollLeft, scrollTop);
 }
+
+setTimeout(refresh, POLL_MS);
+document.getElementById("owner")?.addEventListener("input", () => (typing = true));

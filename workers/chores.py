@@ -3,7 +3,8 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
-from leaderboard.services import controls, previews, rank_ranges, replaying, seasons, switching
+from leaderboard.models.analyses import ANALYSE
+from leaderboard.services import analysing, controls, previews, rank_ranges, replaying, seasons, switching
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,7 @@ CHORES: Mapping[str, Chore] = {
     replaying.REPLAY_UPLOAD: Chore(replaying.replay_upload, replaying.give_up),
     rank_ranges.COMPARE_TOP: Chore(rank_ranges.compare_top),
     seasons.NEXT_SEASON: Chore(seasons.make_requested_season),
+    ANALYSE: Chore(analysing.analyse_standing),
     controls.CHECK_CONTROLS: Chore(controls.check_controls),
     previews.PREVIEW: Chore(previews.build_preview, previews.give_up_preview),
     switching.SWITCH: Chore(switching.make_waiting_switch, switching.give_up_switch),

@@ -13,7 +13,8 @@ from benchmark.mapping.matching import Match
 from benchmark.mapping.survey import LENS
 from scenes.blobs import Blobs, Digest, digest_of
 from scenes.camera import Floats, Lens, Pose
-from scenes.render import open_renderer
+from scenes.render.cache import MEMORY_CAP_BYTES
+from scenes.render.cpu.renderer import CpuRenderer
 from scenes.room import Room
 from scenes.scene import Part, load_scene
 
@@ -43,9 +44,9 @@ class _Sketchbook(Blobs):
 class Reconstructor:
     """Draws in the default look, from any number of threads. `renderer` also draws stored scenes."""
 
-    def __init__(self, blobs: Blobs) -> None:
+    def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
         self._blobs = _Sketchbook(blobs)
-        self.renderer = open_renderer("cpu", self._blobs)
+        self.renderer = CpuRenderer(self._blobs, memory_cap_bytes=memory_cap_bytes)
 
     def draw(self, room: Room, matches: Sequence[Match], pose: Pose, lens: Lens = LENS) -> NDArray[np.uint8]:
         shifts = {0: np.zeros(3)} | {m.box + 1: m.center_m - room.targets[m.box].center_m for m in matches}

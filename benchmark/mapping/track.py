@@ -1,6 +1,8 @@
 from collections.abc import Mapping, Sequence
 from pathlib import Path
+from typing import Any
 
+from benchmark.analysis import Analyst
 from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
@@ -74,6 +76,11 @@ class MappingTrack:
         from benchmark.mapping.checks import RoomInspection  # slow to load, and seldom needed
 
         return RoomInspection(blobs, renderer, scorer)
+
+    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[Room, Any]:
+        from benchmark.mapping.analysis import MappingAnalyst  # slow to load, and seldom needed
+
+        return MappingAnalyst(scorer, budgets)
 
     def scene_of(self, task: Room) -> str:
         return task.scene

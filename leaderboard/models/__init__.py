@@ -1,4 +1,5 @@
 from leaderboard.models.accounts import ApiToken, QuotaGrant, Team, User
+from leaderboard.models.analyses import Analysis
 from leaderboard.models.audit import AuditEntry
 from leaderboard.models.episodes import Episode, Picture, RelayRequest, Turn
 from leaderboard.models.jobs import Job
@@ -10,6 +11,7 @@ from leaderboard.models.submissions import Notice, Submission
 from leaderboard.models.uploads import Upload
 
 __all__ = [
+    "Analysis",
     "ApiToken",
     "AuditEntry",
     "Episode",

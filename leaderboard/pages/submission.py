@@ -14,14 +14,17 @@ from django.views.decorators.http import require_POST
 from benchmark.dialogue import Json
 from benchmark.metrics import POOLINGS, Tally
 from leaderboard.api.inputs import ResumeInput
-from leaderboard.models import Submission
+from leaderboard.models import Standing, Submission
 from leaderboard.models.episodes import State
 from leaderboard.pages.account import signed_in
 from leaderboard.pages.forms import ResumeForm
+from leaderboard.pages.publishing_forms import DetailsForm, PublishForm, ShareForm
 from leaderboard.selectors import access, submissions
+from leaderboard.selectors.analyses import analysed_episodes, analyses_of
 from leaderboard.selectors.board import with_ranks
 from leaderboard.services import steering
 from scenes.errors import InputError
+from scenes.render import DEFAULT_LOOK
 
 ACTS: dict[str, Callable[..., None]] = {
     "pause": steering.pause_run,
@@ -31,14 +34,23 @@ ACTS: dict[str, Callable[..., None]] = {
 
 @never_cache
 def show(request: HttpRequest, pk: UUID, **refused: Form) -> HttpResponse:
+    """`refused` is a form to show again with its errors, by its name in the template."""
     context = _context(request, pk)
-    context["form"] = ResumeForm(initial={"max_cost_usd": context["submission"].max_cost_usd})
+    if context["owns"]:
+        submission = context["submission"]
+        context |= {
+            "form": ResumeForm(initial={"max_cost_usd": submission.max_cost_usd}),
+            "describe_form": DetailsForm(submission),
+            "publish_form": PublishForm(submission),
+            "share_form": ShareForm(submission),
+            "share_url": submissions.share_url(request, submission),
+        }
     return render(request, "submission.html", context | refused, status=400 if refused else 200)
 
 
 @never_cache
 def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
-    return render(request, "_progress.html", _context(request, pk))
+    return render(request, "_progress.html", _context(request, pk) | {"alone": True})
 
 
 @login_required
@@ -74,36 +86,40 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
     viewer = access.viewer_of(request)
     submission = get_object_or_404(access.visible_to(viewer), pk=pk)
     standing = submission.standings.filter(scoring=submission.split.current_scoring_id).first()
-    shows_episodes = access.sees_tasks(viewer, submission.split)
+    tallies = msgspec.convert(standing.tallies if standing else {}, dict[str, Tally])
+    episodes = []
+    if access.sees_tasks(viewer, submission.split):
+        episodes = submissions.episodes_of(submission, tallies, analysed_episodes(viewer, submission))
     return {
         "submission": submission,
+        "submissions": [submission],
+        "split": submission.split,
         "owns": access.owns(viewer, submission),
         "sees_details": access.sees_details(viewer, submission),
         "checking": submission.is_active
         and submission.episodes.filter(task=None).exclude(state=State.DONE).exists(),
+        "sees_transcripts": access.sees_transcripts(viewer, submission),
+        "drawable": submission.split.look == DEFAULT_LOOK,
         "usage": submission.spending.report(),
         "warnings": submissions.warnings_of(submission),
-        "row": with_ranks([standing])[0] if standing else None,
-        "metrics": _metric_rows(submission, standing.scores) if standing else [],
-        "episodes": _episode_rows(submission, standing.tallies if standing else {}) if shows_episodes else [],
+        "analysis": analyses_of(viewer, submission.split, [submission])[0],
+        "episodes": episodes,
+        **(_scores(submission, standing) if standing else {}),
     }
 
 
-def _metric_rows(submission: Submission, scores: Json) -> list[Json]:
-    columns = [scores[scope][pooling] for scope in ("all_episodes", "finished_only") for pooling in POOLINGS]
-    return [
-        {"label": metric.label, "cells": [metric.display(column[metric.key]) for column in columns]}
-        for metric in submission.split.track.metrics
-    ]
-
-
-def _episode_rows(submission: Submission, tallies: Json) -> list[Json]:
-    headline = submission.split.track.headline
-    rows = submissions.episodes_of(submission)
-    for row in rows:
-        own = [msgspec.convert(tallies[row["name"]], Tally)] if tallies else []
-        row["score"] = headline.display(headline.pooled(own, "macro"))
-        row["progress"] = row["ending"].replace("_", " ") or (
-            "playing" if row["state"] == State.RUNNING else ""
-        )
-    return rows
+def _scores(submission: Submission, standing: Standing) -> Json:
+    track, scopes = submission.split.track, ("all_episodes", "finished_only")
+    columns = [standing.scores[scope][pooling] for scope in scopes for pooling in POOLINGS]
+    return {
+        "row": with_ranks([standing])[0],
+        "score": standing.scores["all_episodes"][track.headline.pooling][track.headline.key],
+        "interval": standing.intervals.get("all_episodes", {}).get(track.headline.pooling),
+        "measures": [
+            (metric.label, metric.display(standing.measures.get(metric.key))) for metric in track.measures
+        ],
+        "metrics": [
+            {"label": metric.label, "cells": [metric.display(column[metric.key]) for column in columns]}
+            for metric in track.metrics
+        ],
+    }

@@ -16,6 +16,7 @@ from leaderboard.pages import (
     teams,
     upload,
 )
+from leaderboard.pages.mapping import gallery
 
 urlpatterns = [
     path("", board.home, name="home"),
@@ -42,4 +43,9 @@ urlpatterns = [
     *github.urlpatterns,
     *teams.urlpatterns,
     *manual.urlpatterns,
+    path(
+        "submissions/<uuid:pk>/episodes/<uuid:episode_id>/reconstruction.jpg",
+        gallery.reconstruction,
+        name="reconstruction",
+    ),
 ]

@@ -76,5 +76,6 @@ def sees_tasks(viewer: Viewer, split: Split) -> bool:
 def sees_transcripts(viewer: Viewer, submission: Submission) -> bool:
     """For a visible submission: its turns, pictures and answers."""
     shared = str(submission.share_token) in viewer.share_tokens
-    allowed = submission.public_transcripts or shared or sees_details(viewer, submission)
+    published = submission.public_transcripts or submission.origin == Origin.BASELINE
+    allowed = published or shared or sees_details(viewer, submission)
     return allowed and sees_tasks(viewer, submission.split)

@@ -1,18 +1,43 @@
-from django.db.models import Count, F, Q, QuerySet
+from collections.abc import Mapping, Sequence
+from typing import Any
+
+from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
 from django.urls import reverse
 
+from benchmark.analysis import MISSING
 from benchmark.dialogue import Json
+from benchmark.metrics import Tally
 from leaderboard.models import Submission, Turn
+from leaderboard.models.submissions import Origin
 
 # Nothing can be cached for an episode's first request, and some providers need a moment after it.
 TURNS_BEFORE_CACHE_WARNING = 4
 
 
-def episodes_of(submission: Submission) -> list[Json]:
-    episodes = submission.episodes.scored().order_by("task_id")
-    named = episodes.values("state", "ending", "reason", name=F("task__name"))
-    return [dict(row) for row in named.annotate(turn_count=Count("turns", filter=Q(turns__played=True)))]
+def episodes_of(
+    submission: Submission, tallies: Mapping[str, Tally], analysed: Sequence[Json] | None
+) -> list[Json]:
+    """A row for each of the split's tasks. Check `sees_tasks` first."""
+    episodes: QuerySet[Any, Any] = submission.episodes.scored().values(
+        "id", "task", "state", "ending", "reason"
+    )
+    if analysed is None and submission.origin != Origin.UPLOADED:
+        episodes = episodes.annotate(turns_played=Count("turns", filter=Q(turns__played=True)))
+    by_task, notes = {row["task"]: row for row in episodes}, {row["task"]: row for row in analysed or ()}
+    headline, rows = submission.split.track.headline, []
+    for task in submission.split.tasks.all():
+        episode: Json = dict(by_task.get(task.pk, {"ending": MISSING}))
+        counted = [tallies[task.name]] if task.name in tallies else []
+        rows.append({
+            **episode,
+            "turns": episode.get("turns_played"),
+            **notes.get(task.name, {}),
+            "name": task.name,
+            "score": headline.pooled(counted, "macro"),
+            "excluded": bool(tallies) and not counted,
+        })  # fmt: skip
+    return rows
 
 
 def share_url(request: HttpRequest, submission: Submission) -> str | None:

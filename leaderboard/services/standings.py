@@ -7,6 +7,7 @@ import msgspec
 from benchmark.metrics import Tally, summarize
 from leaderboard.columns import fields_from_tallies, fields_from_turns, sort_values
 from leaderboard.models import Scoring, SortKey, Standing, Submission, Turn
+from leaderboard.services.analysing import renew_analysis
 from leaderboard.services.jobs import request_job
 from leaderboard.services.rank_ranges import COMPARE_TOP
 
@@ -38,6 +39,7 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
         SortKey(standing=standing, scoring=scoring, column=column, value=value, tiebreak=standing.sort_key)
         for column, value in sort_values(track, standing).items()
     )
+    renew_analysis(standing)
     if standing.public and scoring.pk == scoring.split.current_scoring_id:
         refresh_board(scoring)
 

@@ -1,0 +1,25 @@
+const MAX_TRIES = 6;
+
+for (const button of document.querySelectorAll("[data-confirm]")) {
+  button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
+}
+
+for (const button of document.querySelectorAll("[data-copy]")) {
+  button.hidden = !navigator.clipboard;
+  button.addEventListener("click", async () => {
+    await navigator.clipboard.writeText(document.getElementById(button.dataset.copy).value);
+    button.textContent = "Copied";
+  });
+}
+
+// The site draws a few pictures at a time, and turns the rest away for a moment.
+for (const image of document.querySelectorAll(".rebuilt img")) {
+  const source = image.src;
+  let tries = 0;
+  const retry = () => {
+    if (++tries < MAX_TRIES) setTimeout(() => (image.src = `${source}?try=${tries}`), 500 * 2 ** tries);
+    else image.nextElementSibling.textContent = "This picture could not be drawn";
+  };
+  image.addEventListener("error", retry);
+  if (image.complete && image.currentSrc && !image.naturalWidth) retry();
+}
