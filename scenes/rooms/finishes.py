@@ -85,6 +85,11 @@ def stone(dice: Dice) -> Material:
     return tinted(dice.choice(("#eeebe4", "#55565b", "#c9bca6", "#8d9096")), textures.stone(), roughness=0.5)
 
 
+def granite(dice: Dice) -> Material:
+    color = dice.choice(("#f4f1ea", "#4a4b50", "#c9b393", "#8d9096"))
+    return tinted(color, dice.choice((textures.granite(), textures.stone())), roughness=0.4)
+
+
 def paint(dice: Dice) -> Material:
     return tinted(dice.choice(_PALE_COLORS), textures.plaster(), roughness=1)
 

@@ -74,6 +74,11 @@ def stone() -> bytes:
 
 
 @cache
+def granite() -> bytes:
+    return _grey(0.88 + 0.06 * _noise(0.7, 0.7) + 0.02 * _noise(5, 5))
+
+
+@cache
 def weave() -> bytes:
     return _grey(0.9 + 0.025 * _noise(0.4, 1.5) + 0.025 * _noise(1.5, 0.4))
 

@@ -1,13 +1,14 @@
 """Lamps, plants, rugs and ornaments."""
 
 import itertools
+import math
 
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, shapes, textures
 from scenes.rooms.category import SIDEWAYS, UPWARDS, InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BARK, BRASS, LEAF, WHITE, glowing, shaded, tinted
-from scenes.rooms.furniture.joinery import around, centers, ear, frame, leaf
+from scenes.rooms.furniture.joinery import around, centers, frame, leaf
 from scenes.rooms.model import FACE_UP, SIDES, Parts, Use
 
 _ON_SHOW = Use.SIDE | Use.SHELF | Use.TABLE | Use.MEDIA
@@ -94,6 +95,12 @@ def cactus(parts: Parts, dice: Dice) -> None:
         z = soil + dice.uniform(0.035, 0.075)
         parts.bend(green, 0.013, (0, 0, z), (side * 0.058, 0, z), (side * 0.055, 0, z + 0.055))
         parts.ball(green, 0.013, (side * 0.055, 0, z + 0.055))
+    for index in range(30):
+        x, y, z = math.cos(2.4 * index), math.sin(2.4 * index), soil + 0.02 + 0.004 * index
+        spine = shapes.tube(
+            [(0.02 * x, 0.02 * y, z), (0.037 * x, 0.037 * y, z + 0.006)], (0.0018, 0.0006), sides=5
+        )
+        parts.add(tinted("#f1e9c4"), spine, (0, 0, 0))
 
 
 @category(On(_ON_SHOW | Use.DINING), spread=0.3)
@@ -142,14 +149,26 @@ def photo_frame(parts: Parts, dice: Dice) -> None:
     parts.box(finishes.CHARCOAL, (0.04, 0.003, 0.1), (0, 0.05, 0), (16, 0, 0))
 
 
-@category(On(Use.SHELF | Use.SIDE, 40), spread=0.3, stretch=UPWARDS)
+@category(On(Use.SHELF | Use.SIDE, 30), spread=0.3, stretch=UPWARDS)
 def trophy(parts: Parts, dice: Dice) -> None:
     gold = dice.choice((BRASS, tinted("#e6bd35", roughness=0.35)))
-    parts.box(finishes.BLACK, (0.08, 0.08, 0.04))
-    parts.lathe(gold, [(0.03, 0.04), (0.008, 0.06), (0.008, 0.11)])
-    parts.vessel(gold, [(0.01, 0.105), (0.036, 0.13), (0.046, 0.17), (0.05, 0.215)])
+    parts.box(dice.choice((finishes.BLACK, BARK)), (0.095, 0.095, 0.06))
+    parts.panel(gold, (0.07, 0.03), (0, -0.049, 0.03))
+    cup = [
+        (0.036, 0.06),
+        (0.01, 0.08),
+        (0.016, 0.092),
+        (0.009, 0.104),
+        (0.04, 0.13),
+        (0.052, 0.17),
+        (0.056, 0.205),
+    ]
+    parts.lathe(gold, cup)
+    parts.lathe(shaded(gold, 0.75), [(0.06, 0.205), (0.035, 0.225), (0.008, 0.236), (0, 0.25)])
+    parts.ball(gold, 0.012, (0, 0, 0.255))
     for side in SIDES:
-        ear(parts, gold, 0.008, side * 0.04, side * 0.045, 0.145, 0.2)
+        handle = [(0.05, 0.19), (0.085, 0.23), (0.11, 0.185), (0.06, 0.14), (0.03, 0.125)]
+        parts.bend(gold, 0.005, *[(side * x, 0, z) for x, z in handle])
 
 
 def _floor_covering(parts: Parts, edge: Material, pattern: Material, width: float, depth: float) -> None:

@@ -1,5 +1,6 @@
 """Screens, gadgets and other things with a plug or a battery."""
 
+from scenes.camera import Vector
 from scenes.geometry import Material
 from scenes.rooms import finishes, prints, shapes
 from scenes.rooms.category import EVERY_WAY, SIDEWAYS, NearWall, On, category
@@ -107,20 +108,26 @@ def printer(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.buttons(3, 1, ("#5ab0e8", "#dddddd", "#6ad08a")), (0.1, 0.028), (0.11, -0.132, 0.122))
 
 
+def _driver(parts: Parts, cone: Material, radius: float, at: Vector, turn: Vector) -> None:
+    parts.ring(STEEL, radius, 0.005, at, turn)
+    parts.lathe(BLACK, [(radius, 0), (0.9 * radius, 0.008), (0.8 * radius, 0.005)], at, turn)
+    parts.lathe(cone, [(0.8 * radius, 0.005), (0.55 * radius, 0.003)], at, turn)
+    parts.lathe(shaded(cone, 0.45), [(0.55 * radius, 0.003), (0, 0.001)], at, turn)
+    parts.lathe(BLACK, [(0.3 * radius, 0.002), (0.2 * radius, 0.008), (0, 0.01)], at, turn)
+
+
 @category(On(Use.MEDIA | Use.SHELF | Use.SIDE, 20), spread=0.3)
 def speaker(parts: Parts, dice: Dice) -> None:
-    drivers = dice.choice(((0.062, 0.03), (0.06, 0.06, 0.026)))
-    height, z = 2.25 * sum(drivers) + 0.025, 0.012
-    parts.box(dice.choice((BLACK, BLACK, CHARCOAL)), (0.155, 0.13, height), soft=0.012)
-    cone = dice.choice((STEEL, WHITE, finishes.BRASS))
-    for radius in drivers:
-        at = (0, -0.066, z + 1.125 * radius)
-        parts.ring(STEEL, radius, 0.005, at, FORWARD)
-        parts.ring(BLACK, 0.88 * radius, 0.2 * radius, at, FORWARD)
-        parts.lathe(cone, [(0.8 * radius, 0.005), (0.55 * radius, 0.003)], at, FORWARD)
-        parts.lathe(shaded(cone, 0.45), [(0.55 * radius, 0.003), (0, 0.001)], at, FORWARD)
-        parts.ball(BLACK, (0.3 * radius, 0.01, 0.3 * radius), at)
-        z += 2.25 * radius
+    """Woofers at its sides and back keep it from being a plain box from any direction."""
+    radii, cone = (
+        dice.choice(((0.062, 0.03), (0.06, 0.06, 0.026))),
+        dice.choice((STEEL, WHITE, finishes.BRASS)),
+    )
+    parts.box(dice.choice((BLACK, BLACK, CHARCOAL)), (0.15, 0.15, 2.25 * sum(radii) + 0.025), soft=0.008)
+    for index, radius in enumerate(radii):
+        _driver(parts, cone, radius, (0, -0.076, 0.012 + 2.25 * sum(radii[:index]) + 1.125 * radius), FORWARD)
+    for x, y, turn_deg in [(1, 0, 90), (0, 1, 180), (-1, 0, 270)]:
+        _driver(parts, cone, 0.058, (0.076 * x, 0.076 * y, 0.09), (90, 0, turn_deg))
 
 
 @category(On(Use.DESK | Use.SIDE | Use.BED), stretch=EVERY_WAY)

@@ -9,7 +9,7 @@ from scenes.rooms.category import EVERY_WAY, UPWARDS, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BARK, GLASS, LEAF, tinted
 from scenes.rooms.furniture.joinery import around, centers, leaf
-from scenes.rooms.model import SIDES, Parts, Use
+from scenes.rooms.model import FORWARD, SIDES, Parts, Use
 
 _MEALS = Use.DINING | Use.WORKTOP
 _SNACKS = _MEALS | Use.TABLE | Use.DESK
@@ -62,17 +62,24 @@ def pineapple(parts: Parts, dice: Dice) -> None:
         leaf(parts, LEAF, dice.uniform(0.08, 0.13), 0.024, (0, 0, 0.165), (2.5 * index, 0, 137 * index))
 
 
-@category(On(_MEALS))
+@category(On(_MEALS, 70))
 def bread(parts: Parts, dice: Dice) -> None:
-    length = dice.uniform(0.12, 0.18)
-    parts.ball(
-        tinted(dice.choice(("#b9752f", "#8f5524", "#cf9548")), textures.stone()),
-        (length, 0.062, 0.048),
-        (0, 0, 0.048),
-    )
-    for x in centers(1.3 * length, 4):
-        rise = 0.048 * math.sqrt(1 - (x / length) ** 2)
-        parts.ball(tinted("#f0d9a4"), (0.011, 0.044, 0.018), (x, 0, 0.032 + rise), (0, 0, 25))
+    crust = tinted(dice.choice(("#b9752f", "#8f5524", "#c98a3c")), textures.stone())
+    crumb, length = tinted("#fff0c8", textures.granite()), dice.uniform(0.13, 0.2)
+
+    def piece(thickness: float) -> Parts:
+        """Cut at its front."""
+        cut = Parts()
+        cut.box(crust, (0.105, thickness, 0.075), soft=0.005)
+        dome = [(0, 0), (1, 0), (1, thickness), (0, thickness)]
+        cut.lathe(crust, dome, (0, thickness / 2 + 0.0005, 0.078), FORWARD, stretch=(0.062, 0.034, 1))
+        cut.panel(crumb, (0.093, 0.07), (0, -thickness / 2 - 0.001, 0.041))
+        cut.panel(crumb, (0.112, 0.056), (0, -thickness / 2 - 0.002, 0.078), oval=True)
+        return cut
+
+    parts.attach(piece(length), (0, length / 2, 0), (0, 0, 0))
+    parts.attach(piece(0.014), (0, -0.045, 0.003), (-18, 0, 0))
+    parts.attach(piece(0.014), (0.01, -0.175, 0.007), (-90, 0, dice.within(15)))
 
 
 @category(On(_MEALS | Use.TABLE | Use.SHELF), spread=0.15, stretch=UPWARDS)

@@ -78,15 +78,13 @@ def light_switch(parts: Parts, dice: Dice) -> None:
 
 @category(Hung(0.3, 1.05))
 def power_outlet(parts: Parts, dice: Dice) -> None:
-    cover, sockets = dice.choice((WHITE, WHITE, tinted("#eadfc3"))), dice.randint(1, 2)
-    parts.box(shaded(cover, 0.4), (0.1 * sockets + 0.004, 0.003, 0.104), (0, 0.003, -0.002))
-    parts.box(cover, (0.1 * sockets, 0.008, 0.1), soft=0.003)
-    for x in centers(0.094 * sockets, sockets):
-        parts.panel(shaded(cover, 0.35), (0.068, 0.068), (x, -0.005, 0.05), oval=True)
-        parts.panel(shaded(cover, 0.8), (0.06, 0.06), (x, -0.006, 0.05), oval=True)
-        for side in SIDES:
-            parts.panel(finishes.BLACK, (0.012, 0.012), (x + side * 0.015, -0.007, 0.05), oval=True)
-            parts.panel(CHARCOAL, (0.006, 0.009), (x, -0.007, 0.05 + side * 0.026))
+    cover = dice.choice((WHITE, WHITE, tinted("#eadfc3")))
+    parts.box(shaded(cover, 0.4), (0.089, 0.003, 0.135), (0, 0.003, -0.0025))
+    parts.box(cover, (0.084, 0.008, 0.13), soft=0.003)
+    for z in (0.038, 0.092):
+        parts.panel(shaded(cover, 0.7), (0.05, 0.046), (0, -0.005, z), oval=True)
+        for x, rise, height in [(-0.01, 0.006, 0.015), (0.01, 0.006, 0.015), (0, -0.012, 0.007)]:
+            parts.panel(finishes.BLACK, (0.005, height), (x, -0.006, z + rise))
 
 
 @category(Hung(0.8, 1.05), spread=0.12)

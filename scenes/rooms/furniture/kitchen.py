@@ -2,6 +2,7 @@
 
 import numpy as np
 
+from scenes.geometry import Material
 from scenes.rooms import finishes, prints
 from scenes.rooms.category import EVERY_WAY, UPWARDS, AgainstWall, Hung, On, category
 from scenes.rooms.dice import Dice
@@ -13,9 +14,9 @@ _FRONT = -0.29
 _UNDER_WORKTOP = 0.86
 
 
-def _base_unit(parts: Parts, dice: Dice, width: float, *, sunk: bool = False) -> None:
-    """One that is `sunk` has a basin's depth left free, in place of its drawers and worktop."""
-    body, handle, top = finishes.joinery(dice), finishes.metal(dice), finishes.stone(dice)
+def _base_unit(parts: Parts, dice: Dice, width: float, *, sunk: bool = False) -> Material:
+    """Returns the worktop's stone. One that is `sunk` leaves the space above its doors to a basin."""
+    body, handle, top = finishes.joinery(dice), finishes.metal(dice), finishes.granite(dice)
     parts.box(shaded(body, 0.3), (width, 0.5, 0.1), (0, 0.04, 0))
     carcass(parts, shaded(body, 0.85), (width, 0.58, 0.6 if sunk else 0.76), 0.1)
     bays = max(1, round(width / 0.8))
@@ -25,13 +26,15 @@ def _base_unit(parts: Parts, dice: Dice, width: float, *, sunk: bool = False) ->
         doors(parts, body, handle, (width / bays, 0.59), (x, _FRONT, 0.1), grip=0.78)
     if not sunk:
         parts.box(top, (width, 0.62, 0.04), (0, -0.02, _UNDER_WORKTOP))
+    return top
 
 
 @category(AgainstWall(0.8), spread=0.05)
 def kitchen_counter(parts: Parts, dice: Dice) -> None:
     width = dice.uniform(0.9, 1.8)
-    _base_unit(parts, dice, width)
-    parts.ledge(Use.WORKTOP, (width - 0.04, 0.57), (0, -0.02, 0.9))
+    top = _base_unit(parts, dice, width)
+    parts.box(top, (width, 0.02, 0.1), (0, 0.28, 0.9))
+    parts.ledge(Use.WORKTOP, (width - 0.04, 0.57), (0, -0.025, 0.9))
 
 
 @category(AgainstWall(0.8), spread=0.05)

@@ -58,16 +58,17 @@ def teapot(parts: Parts, dice: Dice) -> None:
 
 @category(On(Use.HOB | Use.WORKTOP))
 def cooking_pot(parts: Parts, dice: Dice) -> None:
-    body, height = dice.choice((STEEL, STEEL, finishes.plastic(dice))), dice.uniform(0.1, 0.17)
+    body, height = dice.choice((STEEL, STEEL, finishes.plastic(dice))), dice.uniform(0.09, 0.13)
     parts.vessel(body, [(0.1, 0), (0.108, 0.012), (0.108, height)])
     for side in SIDES:
         grip = [
             (side * x, y, height - 0.02) for x, y in [(0.1, -0.04), (0.15, -0.04), (0.15, 0.04), (0.1, 0.04)]
         ]
         parts.bend(BLACK, 0.007, *grip)
-    if dice.chance(0.6):
+    if dice.chance(0.8):
         parts.lathe(shaded(body, 0.8), [(0.112, 0), (0.07, 0.02), (0, 0.027)], (0, 0, height))
-        parts.ball(BLACK, 0.016, (0, 0, height + 0.036))
+        parts.ring(STEEL, 0.111, 0.008, (0, 0, height))
+        parts.ball(BLACK, (0.02, 0.02, 0.012), (0, 0, height + 0.036))
 
 
 @category(On(Use.HOB | Use.WORKTOP), stretch=UPWARDS)
