@@ -8,6 +8,7 @@ import pytest
 from benchmark.splits import seed_of, task_seeds
 from benchmark.tracks import TRACKS
 from scenes.blobs import Blobs
+from scenes.paths import Folder
 from scenes.render import open_renderer
 from tests.shared_data import shared
 from tests.speed.recognition.crops import crops_of
@@ -44,7 +45,9 @@ def name_targets(blobs, pytestconfig):
 
 @pytest.fixture(scope="module")
 def real(blobs, name_targets):
-    return name_targets("Real apartments", MAPPING.import_tasks(shared("data/official-sample"), blobs))
+    return name_targets(
+        "Real apartments", MAPPING.import_tasks(Folder(shared("data/official-sample")), blobs, {})
+    )
 
 
 @pytest.mark.parametrize("furniture", [False, True], ids=["built_in", "libraries"])
