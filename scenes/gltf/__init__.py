@@ -58,5 +58,7 @@ def _surfaces(
     mesh = geometry.mesh(source.pbr_metallic_roughness.base_color_texture, weights)
     surface = Surface(mesh, materials.convert(source))
     if glow := materials.glow(source):
-        return split_by_glow(surface, geometry.uvs(source.emissive_texture), glow)
+        pieces = split_by_glow(surface, geometry.uvs(source.emissive_texture), glow)
+        file.spend(sum(3 * piece.mesh.positions.nbytes for piece in pieces))  # with normals and uvs
+        return pieces
     return [surface]
