@@ -9,6 +9,7 @@ from itertools import combinations
 import numpy as np
 
 from benchmark.dialogue import Call, Json, Prompt
+from benchmark.mapping import blind
 from benchmark.mapping.survey import LENS, to_task_frame
 from benchmark.track import Baseline, Script
 from scenes.camera import Floats, Pose
@@ -139,4 +140,5 @@ BASELINES: dict[str, Baseline[Room]] = {
         )
         for px in (1, 4, 16)
     },
+    "blind": Baseline("Blind guesses", lambda room, renderer: blind.guess(blind.stored_fit().guesses)),
 }

@@ -47,7 +47,7 @@ def pair_up(room: Room, predictions: Json, scorer: str) -> tuple[list[int], Floa
     same_group = groups[named, None] == groups
     sizes = highs - lows
     half_sizes = (sizes[named, None] if KEEPS_OWN_BOX[scorer] else sizes[None]) / 2
-    ious = _iou(centers - half_sizes, centers + half_sizes, lows, highs) * same_group
+    ious = box_iou(centers - half_sizes, centers + half_sizes, lows, highs) * same_group
     errors = np.where(same_group, np.linalg.norm(centers - (lows + highs) / 2, axis=2), OTHER_GROUP_M)
     return named, ious, errors
 
@@ -67,7 +67,7 @@ def _scorer(name: str) -> Scorer[Room]:
     return Scorer(version=1, tally=tally)
 
 
-def _iou(lows: Floats, highs: Floats, true_lows: Floats, true_highs: Floats) -> Floats:
+def box_iou(lows: Floats, highs: Floats, true_lows: Floats, true_highs: Floats) -> Floats:
     shared = (np.minimum(highs, true_highs) - np.maximum(lows, true_lows)).clip(min=0).prod(axis=-1)
     union = (highs - lows).prod(axis=-1) + (true_highs - true_lows).prod(axis=-1) - shared
     ious: Floats = np.divide(shared, union, out=np.zeros_like(shared), where=shared > 0)

@@ -75,7 +75,7 @@ class MappingTrack:
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Room]:
         from benchmark.mapping.checks import RoomInspection  # slow to load, and seldom needed
 
-        return RoomInspection(blobs, renderer, scorer)
+        return RoomInspection(blobs, renderer, self.budgets, scorer)
 
     def analyst(self, scorer: str, budgets: Budgets) -> Analyst[Room, Any]:
         from benchmark.mapping.analysis import MappingAnalyst  # slow to load, and seldom needed

@@ -26,6 +26,12 @@ class Block:
         """The four of its underside."""
         return self.to_room(np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * self.size_m / 2)
 
+    @cached_property
+    def extents_m(self) -> Vector:
+        """Its size along the world's axes."""
+        x_m, y_m, _ = np.ptp(self.corners_m, axis=0).tolist()
+        return x_m, y_m, self.size_m[2]
+
     @property
     def top_m(self) -> float:
         return self.base_m[2] + self.size_m[2]

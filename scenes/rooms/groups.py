@@ -1,125 +1,205 @@
 """Furniture that belongs together."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from itertools import product
+from typing import TypeAlias
 
 from scenes.rooms.block import Block
+from scenes.rooms.catalogue import CATALOGUE
 from scenes.rooms.category import Category
 from scenes.rooms.dice import Dice
-from scenes.rooms.furniture import bathroom, decor, electronics, hangings, kitchen, seating, storage, tables
-from scenes.rooms.layout import Layout, Piece
+from scenes.rooms.layout import FROM_WALL_M, Layout
 from scenes.rooms.model import SIDES, Model
+from scenes.rooms.piece import Piece
+
+Group: TypeAlias = Callable[[Layout], object]
+
+_ATTEMPTS = 8
+
+
+def one(name: str) -> Group:
+    category = CATALOGUE[name]
+    return lambda layout: layout.add(category)
+
+
+def _found(layout: Layout, name: str) -> list[Piece]:
+    return [piece for piece in layout.pieces if piece.category.name == name]
+
+
+def _either_side(layout: Layout, anchor: Piece, name: str, model: Model | None = None) -> Piece | None:
+    model = model or layout.build(CATALOGUE[name])
+    first, second = layout.dice.shuffled(SIDES)
+    return layout.add_by(anchor, CATALOGUE[name], first, model) or layout.add_by(
+        anchor, CATALOGUE[name], second, model
+    )
+
+
+def entrance(layout: Layout) -> None:
+    if (door := layout.add(CATALOGUE["door"])) and layout.dice.chance(0.4):
+        _either_side(layout, door, "light_switch")
+
+
+def heating(layout: Layout) -> None:
+    if (windows := _found(layout, "window")) and layout.dice.chance(0.5):
+        layout.add_by(windows[0], CATALOGUE["radiator"])
 
 
 def fitted_kitchen(layout: Layout) -> None:
-    dice = layout.dice
-    middle = dice.shuffled([kitchen.stove, kitchen.kitchen_sink])
-    units = [kitchen.fridge, middle[0], kitchen.kitchen_counter, middle[1]][:: dice.choice(SIDES)]
-    style = dice.randbytes(32)
+    """One run of units from a corner. The fridge ends the run, or stands apart if the wall is short."""
+    dice, style = layout.dice, layout.dice.randbytes(32)
 
-    def matching(category: Category) -> Model:
+    def matching(name: str) -> tuple[Category, Model]:
         # Every cupboard throws for its width, its body and its handles in that order.
-        return category.build(Dice(style))
+        return CATALOGUE[name], CATALOGUE[name].build(Dice(style))
 
-    pieces = _row(layout, dice.choice(layout.walls), [(unit, matching(unit)) for unit in units])
-    pieces.append(layout.add(kitchen.kitchen_counter, model=matching(kitchen.kitchen_counter)))
-    for below, above in [
-        (kitchen.stove, kitchen.range_hood),
-        (kitchen.kitchen_counter, storage.wall_cabinet),
-    ]:
-        for piece in pieces:
-            if piece and piece.category is below:
-                layout.add_by(piece, above, model=matching(above))
+    first, last = dice.shuffled(["stove", "kitchen_sink"])
+    units = [matching(name) for name in (first, "kitchen_counter", last)]
+    fridge = CATALOGUE["fridge"], layout.build(CATALOGUE["fridge"])
+    starts = dice.shuffled(product(layout.walls, SIDES))
+    if not any(_run(layout, wall, side, [*units, fridge]) for wall, side in starts):
+        if not any(_run(layout, wall, side, units) for wall, side in starts):
+            return
+        layout.add(fridge[0], model=fridge[1])
+    for below, above, chance in [("kitchen_counter", "wall_cabinet", 0.9), ("stove", "range_hood", 0.6)]:
+        if dice.chance(chance / 3 if layout.doorways else chance):
+            category, model = matching(above)
+            layout.add_by(_found(layout, below)[0], category, model=model)
 
 
-def _row(layout: Layout, wall: Block, units: Sequence[tuple[Category, Model]]) -> list[Piece | None]:
-    widths_m = [model.size_m[0] + 0.006 for _, model in units]
-    left_m = layout.dice.within((wall.size_m[0] - sum(widths_m)) / 2) - sum(widths_m) / 2
-    return [
-        layout.add_along(wall, category, model, left_m + sum(widths_m[:index]) + widths_m[index] / 2)
-        for index, (category, model) in enumerate(units)
-    ]
+def _run(layout: Layout, wall: Block, side: int, units: Sequence[tuple[Category, Model]]) -> bool:
+    """All of the units, side by side from one end of the wall, or none."""
+    before, left_m = list(layout.pieces), wall.size_m[0] / 2 - FROM_WALL_M
+    for category, model in units:
+        if not layout.add_along(wall, category, model, side * (left_m - model.size_m[0] / 2)):
+            layout.pieces = before
+            return False
+        left_m -= model.size_m[0] + 0.006
+    return True
+
+
+def second_counter(layout: Layout) -> None:
+    for counter in _found(layout, "kitchen_counter"):
+        layout.add(counter.category, model=counter.model)
 
 
 def dining_set(layout: Layout) -> None:
-    if not (table := layout.add(tables.dining_table)):
-        return
-    dice = layout.dice
-    chair, width_m = layout.build(seating.chair), table.block.size_m[0]
+    dice, chair = layout.dice, CATALOGUE["chair"]
+    top, seat = layout.build(CATALOGUE["dining_table"]), layout.build(chair)
     places = [(bearing_deg, 0.0) for bearing_deg in (0, 90, 180, 270)]
-    if width_m > 1.4:
-        places = [(bearing_deg, side * width_m / 4.5) for bearing_deg in (0, 180) for side in SIDES]
-    for bearing_deg, shift_m in dice.sample(places, dice.randint(3, 4)):
-        gap_m = dice.uniform(0.01, 0.12)
-        layout.add_around(
-            table,
-            seating.chair,
-            bearing_deg=bearing_deg,
-            gap_m=gap_m,
-            shift_m=shift_m,
-            askew_deg=18,
-            model=chair,
-        )
+    if (width_m := top.size_m[0]) > 1.4:
+        places = [(bearing_deg, side * width_m / 5) for bearing_deg in (0, 180) for side in SIDES]
+    for _ in range(_ATTEMPTS):
+        before = list(layout.pieces)
+        if not (table := layout.add(CATALOGUE["dining_table"], model=top)):
+            return
+        for bearing_deg, shift_m in dice.sample(places, dice.randint(2, 3 if layout.doorways else 4)):
+            gap_m = dice.uniform(-0.2, 0.08)
+            layout.add_around(
+                table, chair, bearing_deg=bearing_deg, gap_m=gap_m, shift_m=shift_m, askew_deg=18, model=seat
+            )
+        if len(layout.pieces) >= len(before) + 3:
+            return
+        layout.pieces = before
+
+
+def place_settings(layout: Layout) -> None:
+    for table in _found(layout, "dining_table"):
+        for names in (("plate", "bowl"), ("wine_glass", "mug")):
+            model = layout.build(category := CATALOGUE[layout.dice.choice(names)])
+            for chair in _found(layout, "chair")[:2]:
+                layout.add(category, on=table, near=chair, model=model)
 
 
 def lounge(layout: Layout) -> None:
-    if not (sofa := layout.add(seating.sofa)):
-        return
+    """A sofa that faces the television across a coffee table."""
     dice = layout.dice
-    stand = layout.build(storage.tv_stand)
-    wall = layout.wall_behind(sofa)
-    opposite = layout.walls[layout.walls.index(wall) - 2]
-    facing_m = dice.within(0.3) - layout.along_m(wall, sofa)
-    if media := layout.add_along(opposite, storage.tv_stand, stand, facing_m) or layout.add(storage.tv_stand):
-        layout.add(electronics.television, on=media)
-    for side, category in zip(dice.shuffled(SIDES), (tables.side_table, decor.floor_lamp), strict=True):
-        layout.add_by(sofa, category, side)
-    layout.add_by(sofa, hangings.painting)
-    if table := layout.add_around(sofa, tables.coffee_table, gap_m=dice.uniform(0.42, 0.6), askew_deg=4):
-        armchair = layout.build(seating.armchair)
-        for bearing_deg in (90, 270):
-            layout.add_around(
-                table, seating.armchair, bearing_deg=bearing_deg, gap_m=0.3, askew_deg=25, model=armchair
-            )
-    for _ in range(2):
-        layout.add(seating.cushion, on=sofa)
+    categories = [CATALOGUE[name] for name in ("sofa", "tv_stand", "coffee_table")]
+    couch, stand, top = map(layout.build, categories)
+    for _ in range(4 * _ATTEMPTS):
+        before, wall = list(layout.pieces), dice.choice(layout.walls)
+        opposite = layout.walls[layout.walls.index(wall) - 2]
+        along_m, gap_m = dice.within((wall.size_m[0] - couch.size_m[0]) / 2), dice.uniform(0.42, 0.55)
+        if (
+            (sofa := layout.add_along(wall, categories[0], couch, along_m))
+            and (media := layout.add_along(opposite, categories[1], stand, dice.within(0.5) - along_m))
+            and layout.add_around(sofa, categories[2], gap_m=gap_m, askew_deg=4, model=top)
+        ):
+            any(layout.add(CATALOGUE["television"], on=media) for _ in range(3))
+            return
+        layout.pieces = before
+
+
+def sofa_comforts(layout: Layout) -> None:
+    for sofa in _found(layout, "sofa"):
+        cushion = layout.build(CATALOGUE["cushion"])
+        for side, name in zip(layout.dice.shuffled(SIDES), ("side_table", "floor_lamp"), strict=True):
+            layout.add(CATALOGUE["cushion"], on=sofa, model=cushion)
+            layout.add_by(sofa, CATALOGUE[name], side)
+        layout.add_by(sofa, CATALOGUE["painting"])
+
+
+def armchairs(layout: Layout) -> None:
+    model = layout.build(armchair := CATALOGUE["armchair"])
+    for table in _found(layout, "coffee_table"):
+        for bearing_deg in layout.dice.sample((90, 270), layout.dice.randint(1, 2)):
+            layout.add_around(table, armchair, bearing_deg=bearing_deg, gap_m=0.3, askew_deg=25, model=model)
 
 
 def sleeping_corner(layout: Layout) -> None:
-    if not (bed := layout.add(seating.bed)):
+    if not (bed := layout.add(CATALOGUE["bed"])):
         return
-    nightstand, pillow = layout.build(storage.nightstand), layout.build(seating.pillow)
-    for side in SIDES:
-        layout.add(seating.pillow, on=bed, model=pillow)
-        if (stand := layout.add_by(bed, storage.nightstand, side, nightstand)) and layout.dice.chance(0.7):
-            layout.add(decor.table_lamp, on=stand)
+    pillow = layout.build(CATALOGUE["pillow"])
+    for _ in SIDES:
+        layout.add(CATALOGUE["pillow"], on=bed, model=pillow)
+    _either_side(layout, bed, "nightstand")
 
 
-def writing_desk(layout: Layout) -> Piece | None:
-    if desk := layout.add(tables.desk):
-        gap_m, shift_m = layout.dice.uniform(0.02, 0.15), layout.dice.within(0.25)
-        layout.add_around(desk, seating.office_chair, gap_m=gap_m, shift_m=shift_m, askew_deg=45)
-    return desk
+def bedside(layout: Layout) -> None:
+    for bed, stand in zip(_found(layout, "bed"), _found(layout, "nightstand"), strict=False):
+        _either_side(layout, bed, "nightstand", stand.model)
+    lamp = layout.build(CATALOGUE["table_lamp"])
+    for stand in _found(layout, "nightstand"):
+        if layout.dice.chance(0.7):
+            layout.add(CATALOGUE["table_lamp"], on=stand, model=lamp)
+
+
+def writing_desk(layout: Layout) -> tuple[Piece | None, Piece | None]:
+    if not (desk := layout.add(CATALOGUE["desk"])):
+        return None, None
+    gap_m, shift_m = layout.dice.uniform(-0.15, 0.15), layout.dice.within(0.25)
+    return desk, layout.add_around(
+        desk, CATALOGUE["office_chair"], gap_m=gap_m, shift_m=shift_m, askew_deg=45
+    )
 
 
 def workstation(layout: Layout) -> None:
-    if desk := writing_desk(layout):
-        for category in (electronics.computer_monitor, electronics.keyboard, electronics.computer_mouse):
-            layout.add(category, on=desk)
+    desk, near = writing_desk(layout)
+    for name in ("computer_monitor", "keyboard", "computer_mouse") if desk else ():
+        piece = layout.add(CATALOGUE[name], on=desk, near=near)
+        near = piece if name == "keyboard" else near
 
 
 def bath(layout: Layout) -> None:
-    if tub := layout.add(bathroom.bathtub):
-        layout.add_by(tub, bathroom.shower_head)
-        layout.add_around(tub, decor.bath_mat, gap_m=0.08, shift_m=layout.dice.within(0.3), askew_deg=8)
+    model = layout.build(tub := CATALOGUE["bathtub"])
+    any(
+        _run(layout, wall, side, [(tub, model)])
+        for wall, side in layout.dice.shuffled(product(layout.walls, SIDES))
+    )
+
+
+def shower(layout: Layout) -> None:
+    for tub in _found(layout, "bathtub"):
+        layout.add_by(tub, CATALOGUE["shower_head"])
+        layout.add_around(
+            tub, CATALOGUE["bath_mat"], gap_m=0.08, shift_m=layout.dice.within(0.3), askew_deg=8
+        )
 
 
 def washstand(layout: Layout) -> None:
-    if vanity := layout.add(bathroom.bathroom_vanity):
-        layout.add_by(vanity, hangings.mirror)
+    if vanity := layout.add(CATALOGUE["bathroom_vanity"]):
+        layout.add_by(vanity, CATALOGUE["mirror"])
 
 
 def lavatory(layout: Layout) -> None:
-    if toilet := layout.add(bathroom.toilet):
-        for side in layout.dice.shuffled(SIDES):
-            if layout.add_by(toilet, bathroom.toilet_paper, side):
-                return
+    if toilet := layout.add(CATALOGUE["toilet"]):
+        _either_side(layout, toilet, "toilet_paper")

@@ -1,48 +1,28 @@
-"""Finds places for objects in one rectangular room, so that each is supported and none meets another."""
+"""Finds places for objects in one room of a plan, so that each is supported and none meets another."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import replace
 from typing import TypeAlias
 
 import numpy as np
 
 from scenes.camera import Floats, Vector
-from scenes.geometry import Surface
 from scenes.room import START_HEIGHT_M
 from scenes.rooms.block import Block
 from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.category import AgainstWall, Category, Hung, InOpen, NearWall, On, Spot
 from scenes.rooms.dice import Dice
-from scenes.rooms.model import Model
+from scenes.rooms.model import SIDES, Model, Use
+from scenes.rooms.piece import Piece
+from scenes.rooms.plan import Plan, walls_of
+from scenes.rooms.walking import FloorGrid
 
 SKIRTING_DEPTH_M = 0.008
-_FROM_WALL_M = SKIRTING_DEPTH_M + 0.002
-_GAP_M = 0.004
+FROM_WALL_M = SKIRTING_DEPTH_M + 0.002
 _TRIES = 40
-_WALKABLE_HEIGHT_M = 0.04
-
-
-@dataclass(frozen=True, eq=False)
-class Piece:
-    category: Category
-    model: Model
-    block: Block
-    host: "Piece | None"  # what it stands on, unless that is the floor
-    access: Block | None  # the space before it, which stays empty
-
-    @property
-    def is_walkable(self) -> bool:
-        return self.block.top_m < _WALKABLE_HEIGHT_M
-
-    def surfaces(self) -> list[Surface]:
-        transform = np.eye(4)
-        transform[:3, :3], transform[:3, 3] = self.block.rotation, self.block.base_m
-        return [surface.moved(transform) for surface in self.model.surfaces]
-
-    def rests_on(self, other: "Piece") -> bool:
-        return self.host is not None and (self.host is other or self.host.rests_on(other))
-
+_LEADING_OUTSIDE = ("window", "door")
+_WORTH_HANGING_OVER = Use.BEDHEAD | Use.DESK | Use.SEAT | Use.SIDE
 
 _Place: TypeAlias = tuple[Block, Piece | None]
 
@@ -50,33 +30,42 @@ _Place: TypeAlias = tuple[Block, Piece | None]
 class Layout:
     """Each way of adding an object returns None, and changes nothing, when it finds no place."""
 
-    def __init__(self, space: Block, dice: Dice, catalogue: Catalogue = BUILT_IN) -> None:
-        self.space = space
+    def __init__(self, plan: Plan, room: int, dice: Dice, catalogue: Catalogue = BUILT_IN) -> None:
+        self.space = plan.spaces[room]
         self.dice = dice
         self.catalogue = catalogue
         self.pieces: list[Piece] = []
-        width_m, depth_m, height_m = space.size_m
-        # Each is a block with no depth that faces into the room.
-        self.walls = [
-            space.neighbour((0, depth_m / 2, 0), (width_m, 0, height_m), 0),
-            space.neighbour((-width_m / 2, 0, 0), (depth_m, 0, height_m), 90),
-            space.neighbour((0, -depth_m / 2, 0), (width_m, 0, height_m), 180),
-            space.neighbour((width_m / 2, 0, 0), (depth_m, 0, height_m), 270),
-        ]
+        self.walls = walls_of(self.space)
+        self.doorways = plan.gaps(room)
+        self._other_rooms = [space for space in plan.spaces if space is not self.space]
+        self._passages = [replace(gap, size_m=(gap.size_m[0] + 0.2, 1.5, 3)) for gap in self.doorways]
+        self._floor = FloorGrid(self.space, self.doorways)
 
     def build(self, category: Category) -> Model:
         return self.catalogue.build(category, self.dice)
 
-    def add(self, category: Category, *, on: Piece | None = None, model: Model | None = None) -> Piece | None:
+    def add(
+        self,
+        category: Category,
+        *,
+        on: Piece | None = None,
+        near: Piece | None = None,
+        model: Model | None = None,
+    ) -> Piece | None:
         """Puts an object wherever its category belongs."""
         spot = category.spot
         hosts = [on] if on else self.pieces
         if isinstance(spot, On) and not any(ledge.use & spot.uses for p in hosts for ledge in p.model.ledges):
             return None
         model = model or self.build(category)
-        if isinstance(spot, On):
-            return self._first_free(category, model, self._on_ledges(model, spot, hosts))
-        return self._first_free(category, model, ((self._anywhere(model, spot), None) for _ in range(_TRIES)))
+        places: Iterable[_Place] = (
+            self._on_ledges(model, spot, hosts)
+            if isinstance(spot, On)
+            else ((self._anywhere(model, spot), None) for _ in range(_TRIES))
+        )
+        if near:
+            places = sorted(places, key=lambda place: math.dist(place[0].base_m, near.block.base_m))
+        return self._first_free(category, model, places)
 
     def add_along(self, wall: Block, category: Category, model: Model, along_m: float) -> Piece | None:
         """`along_m` runs to the right from the middle of the wall."""
@@ -85,7 +74,7 @@ class Layout:
     def add_by(
         self, anchor: Piece, category: Category, side: int = 0, model: Model | None = None
     ) -> Piece | None:
-        """On the same wall as `anchor`: to its left (-1), to its right (1), or over it (0)."""
+        """On the same wall as `anchor`: to its left (-1), to its right (1), or over or under it (0)."""
         model = model or self.build(category)
         wall = self.wall_behind(anchor)
         step_m = (anchor.block.size_m[0] + model.size_m[0]) / 2 + self.dice.uniform(0.02, 0.12)
@@ -102,7 +91,10 @@ class Layout:
         askew_deg: float = 0,
         model: Model | None = None,
     ) -> Piece | None:
-        """On the floor, facing `anchor` from its front (0), right (90), back (180) or left (270)."""
+        """On the floor, facing `anchor` from its front (0), right (90), back (180) or left (270).
+
+        A gap below 0 tucks it under the anchor, as far as it will go.
+        """
         model = model or self.build(category)
         turn_deg = 180 + self.dice.within(askew_deg)
         reach_m = (
@@ -110,8 +102,9 @@ class Layout:
         )
         x_m, y_m, _ = anchor.block.base_m
         axes = Block((x_m, y_m, 0), anchor.block.yaw_deg + bearing_deg, anchor.block.size_m)
-        block = axes.neighbour((shift_m, -reach_m - gap_m, 0), model.size_m, turn_deg)
-        return self._first_free(category, model, [(block, None)], companion=anchor)
+        gaps_m = [gap_m, gap_m / 2, 0.01] if gap_m < 0 else [gap_m]
+        places = [(axes.neighbour((shift_m, -reach_m - m, 0), model.size_m, turn_deg), None) for m in gaps_m]
+        return self._first_free(category, model, places, companion=anchor)
 
     def remove(self, piece: Piece) -> None:
         self.pieces = [other for other in self.pieces if other is not piece and not other.rests_on(piece)]
@@ -123,36 +116,54 @@ class Layout:
     def along_m(wall: Block, piece: Piece) -> float:
         return float(wall.to_own(np.array(piece.block.base_m))[0])
 
-    def standing_room_m(self, *, margin_m: float) -> Floats:
-        """A grid of points at eye height over floor that is `margin_m` from every wall and object."""
-        across_m, along_m = (
-            np.arange(margin_m, side - margin_m, 0.2) - side / 2 for side in self.space.size_m[:2]
-        )
-        points_m = self.space.to_room([(x, y, START_HEIGHT_M) for x in across_m for y in along_m])
-        for piece in self.pieces:
-            if not piece.is_walkable:
-                points_m = points_m[~piece.block.covers(points_m, margin_m)]
-        return points_m
+    def standing_room_m(self, margin_m: float = 0) -> Floats:
+        """Points at eye height that a person can walk to, at least `margin_m` from walls and furniture."""
+        points_m = self._floor.walkable_m(obstacles := self._obstacles())
+        for block in obstacles if margin_m else ():
+            points_m = points_m[~block.covers(points_m, margin_m)]
+        return points_m[self.space.covers(points_m, -margin_m)]
+
+    def _obstacles(self) -> list[Block]:
+        return [piece.block for piece in self.pieces if not piece.is_walkable and not piece.host]
 
     def _at_wall(self, wall: Block, model: Model, spot: Spot, along_m: float) -> Block:
-        height_m, gap_m, turn_deg = 0.0, _FROM_WALL_M, 0.0
+        height_m, gap_m, turn_deg = 0.0, FROM_WALL_M, 0.0
         if isinstance(spot, Hung):
             height_m, gap_m = self.dice.uniform(spot.lowest_m, spot.highest_m), 0.0
-        elif isinstance(spot, NearWall):
-            gap_m, turn_deg = self.dice.uniform(0.03, 0.3), self.dice.within(spot.turn_deg)
+        elif not isinstance(spot, AgainstWall):
+            most_deg = spot.turn_deg if isinstance(spot, NearWall) else 180
+            gap_m, turn_deg = self.dice.uniform(0.03, 0.25), self.dice.within(most_deg)
         out_m = gap_m + _half_extents_m(model.size_m, turn_deg)[1]
         return wall.neighbour((along_m, -out_m, height_m), model.size_m, turn_deg)
 
     def _anywhere(self, model: Model, spot: Spot) -> Block:
-        if isinstance(spot, InOpen):
+        """People leave the middle of the floor free: they use corners, and put one thing next to another."""
+        dice, width_m = self.dice, model.size_m[0]
+        if isinstance(spot, InOpen) and (spot.squared or model.size_m[2] < 0.04):
             return self._in_open(model, spot)
-        wall = self.dice.choice(self.walls)
-        return self._at_wall(wall, model, spot, self.dice.within((wall.size_m[0] - model.size_m[0]) / 2))
+        furniture = [p for p in self.pieces if isinstance(p.category.spot, AgainstWall)]
+        if isinstance(spot, Hung):
+            furniture = [p for p in furniture if any(x.use & _WORTH_HANGING_OVER for x in p.model.ledges)]
+        if furniture and dice.chance(0.4):
+            wall = self.wall_behind(anchor := dice.choice(furniture))
+            along_m = self.along_m(wall, anchor)
+            if not isinstance(spot, Hung):
+                along_m += dice.choice(SIDES) * (
+                    (anchor.block.size_m[0] + width_m) / 2 + dice.uniform(0.02, 0.2)
+                )
+            return self._at_wall(wall, model, spot, along_m)
+        [wall] = dice.choices(self.walls, [wall.size_m[0] for wall in self.walls])
+        spare_m = (wall.size_m[0] - width_m) / 2 - (0.25 if isinstance(spot, Hung) else FROM_WALL_M)
+        in_corner = not isinstance(spot, Hung) and dice.chance(0.3)
+        along_m = (
+            dice.choice(SIDES) * (spare_m - dice.uniform(0, 0.12)) if in_corner else dice.within(spare_m)
+        )
+        return self._at_wall(wall, model, spot, along_m)
 
     def _in_open(self, model: Model, spot: InOpen) -> Block:
-        turn_deg = self.dice.choice((0, 90, 180, 270)) if spot.squared else self.dice.within(180)
+        turn_deg = self.dice.choice((0, 90, 180, 270)) + (0 if spot.squared else self.dice.within(12))
         x_m, y_m = (
-            self.dice.within(max(0, side_m / 2 - half_m - spot.margin_m))
+            self.dice.within(max(0, side_m / 2 - half_m - min(spot.margin_m, 0.6)))
             for side_m, half_m in zip(
                 self.space.size_m[:2], _half_extents_m(model.size_m, turn_deg), strict=True
             )
@@ -161,9 +172,9 @@ class Layout:
 
     def _on_ledges(self, model: Model, spot: On, hosts: Sequence[Piece]) -> Iterator[_Place]:
         ledges = [(host, ledge) for host in hosts for ledge in host.model.ledges if ledge.use & spot.uses]
-        # A bookcase's five shelves draw no more things than a table's one top.
+        # A bookcase's five shelves draw about twice as many things as one of them would.
         weights = [
-            math.sqrt(ledge.size_m[0] * ledge.size_m[1]) / len(host.model.ledges) for host, ledge in ledges
+            math.sqrt(ledge.size_m[0] * ledge.size_m[1] / len(host.model.ledges)) for host, ledge in ledges
         ]
         for host, ledge in self.dice.choices(ledges, weights, k=_TRIES):
             turn_deg = self.dice.within(spot.turn_deg)
@@ -184,7 +195,11 @@ class Layout:
     ) -> Piece | None:
         for block, host in places:
             piece = Piece(category, model, block, host, None if companion else _access(category, block))
-            if self._holds(block) and not any(_clash(piece, other, companion) for other in self.pieces):
+            if (
+                self._holds(block)
+                and not any(piece.clashes(other, is_companion=other is companion) for other in self.pieces)
+                and (host or self._suits_the_plan(piece))
+            ):
                 self.pieces.append(piece)
                 return piece
         return None
@@ -196,6 +211,15 @@ class Layout:
             bool(self.space.covers(block.corners_m, -margin_m).all())
             and block.top_m < self.space.top_m - 0.05
         )
+
+    def _suits_the_plan(self, piece: Piece) -> bool:
+        if any(piece.block.overlaps(passage, 0) for passage in self._passages):
+            return False
+        if piece.category.name in _LEADING_OUTSIDE:
+            behind = piece.block.neighbour((0, 0.6, 0), (piece.block.size_m[0], 1, 1))
+            if any(behind.overlaps(room, 0) for room in self._other_rooms):
+                return False
+        return piece.is_walkable or len(self._floor.walkable_m([*self._obstacles(), piece.block])) > 0
 
 
 def _half_extents_m(size_m: Vector, turn_deg: float) -> tuple[float, float]:
@@ -209,15 +233,3 @@ def _access(category: Category, block: Block) -> Block | None:
     reach_m = category.spot.clearance_m if isinstance(category.spot, AgainstWall) else 0.45
     width_m, depth_m, height_m = block.size_m
     return block.neighbour((0, -(depth_m + reach_m) / 2, 0), (width_m, reach_m, height_m))
-
-
-def _clash(new: Piece, old: Piece, companion: Piece | None) -> bool:
-    if new.rests_on(old):
-        return False
-    if new.block.overlaps(old.block, 0.02 if new.host else _GAP_M):
-        return True
-    return old is not companion and (_obstructs(new, old) or _obstructs(old, new))
-
-
-def _obstructs(piece: Piece, other: Piece) -> bool:
-    return other.access is not None and not piece.is_walkable and piece.block.overlaps(other.access, 0)

@@ -1,25 +1,26 @@
 """Which objects can be seen. Every part counts as a solid box, so the answer errs towards hidden."""
 
-import itertools
-
 import numpy as np
 from numpy.typing import NDArray
 
 from scenes.camera import Floats
 from scenes.rooms.category import On
-from scenes.rooms.layout import Layout, Piece
+from scenes.rooms.layout import Layout
+from scenes.rooms.piece import CUBE_CORNERS, Piece
 
 _VIEWPOINTS_TRIED = 16
 _LEAST_SHARE_SEEN = 0.75
 _LEAST_BASELINE_M = 0.5
-_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 # As shares of an object's size, from its base: its middle, and eight points around that.
-_MARKS = np.vstack([(_CORNERS - 0.5) * (0.7, 0.7, 0.4), (0, 0, 0)]) + np.array([0, 0, 0.65])
+_MARKS = np.vstack([(CUBE_CORNERS - 0.5) * (0.7, 0.7, 0.4), (0, 0, 0)]) + np.array([0, 0, 0.65])
 
 
 def hidden_pieces(layout: Layout) -> list[Piece]:
-    """Those that are not in clear view from two places, well apart, where a person could stand."""
-    eyes_m = layout.standing_room_m(margin_m=0.2)
+    """Those that are not in clear view from two places, well apart, where a person could stand.
+
+    Only places in the piece's own room count, so no wall is ever in the way.
+    """
+    eyes_m = layout.standing_room_m()
     boxes_m = [_part_boxes_m(piece) for piece in layout.pieces]
     owners = np.repeat(np.arange(len(boxes_m)), [len(boxes) for boxes in boxes_m])
     all_boxes_m = np.concatenate(boxes_m)
@@ -31,7 +32,7 @@ def hidden_pieces(layout: Layout) -> list[Piece]:
 
 
 def _part_boxes_m(piece: Piece) -> Floats:
-    corners_m = piece.block.to_room(piece.model.part_boxes_m[:, _CORNERS, [0, 1, 2]])
+    corners_m = piece.part_corners_m()
     return np.stack([corners_m.min(axis=1), corners_m.max(axis=1)], axis=1)
 
 

@@ -25,7 +25,7 @@ def test_a_fresh_site_gets_dev_and_its_baselines(service):
     service.serve(demo=True)
     board = service.wait(
         lambda: (
-            (found := service.http.get("/api/v1/splits/dev/leaderboard/").json()).get("count") == 4 and found
+            (found := service.http.get("/api/v1/splits/dev/leaderboard/").json()).get("count") == 5 and found
         ),
         timeout_s=300,
     )
@@ -33,7 +33,8 @@ def test_a_fresh_site_gets_dev_and_its_baselines(service):
         ("marker-1px", None),
         ("marker-4px", None),
         ("marker-16px", None),
-        ("random", 1),
+        ("blind", 1),
+        ("random", 2),
     ]
     assert {row["scores"]["finished_only"]["episodes"] for row in board["results"]} == {10}
     assert service.http.get("/static/scout.css").status_code == 200

@@ -1,20 +1,28 @@
+import numpy as np
 import pytest
+from msgspec.structs import replace
 
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.dialogue import Ending
 from benchmark.episode import play
+from benchmark.mapping import blind
 from benchmark.runs.folder_log import FolderLog
 from benchmark.tracks import TRACKS
-from tests.support.rooms import box_room
+from scenes.camera import Pose
+from scenes.rooms import GENERATOR_VERSION
+from scenes.rooms.catalogue import CATALOGUE
+from tests.support.rooms import BOXES, box_room
 
 TRACK = TRACKS["mapping"]
 
 
 @pytest.fixture
 def play_baseline(renderer, tmp_path):
-    def go(name, room):
+    def go(name, room, folder=None):
         model = ScriptedModel(TRACK.baselines[name].script(room, renderer))
-        return play(TRACK.environment(room, renderer, TRACK.budgets), model, FolderLog(tmp_path / name))
+        return play(
+            TRACK.environment(room, renderer, TRACK.budgets), model, FolderLog(tmp_path / (folder or name))
+        )
 
     return go
 
@@ -36,3 +44,27 @@ def test_a_resumed_baseline_ends_with_the_same_answer(play_baseline, room, tmp_p
     whole = play_baseline("marker-4px", room)
     (tmp_path / "marker-4px/turns/003.reply.json").unlink()
     assert play_baseline("marker-4px", room).answer == whole.answer
+
+
+def test_the_blind_guesser_answers_from_the_list_alone(play_baseline, room):
+    moved = replace(room, start=Pose(1.0, 0.5, 1.0, 70.0, 0.0), target_radius_m=20)
+    answers = [
+        play_baseline("blind", replace(room, target_radius_m=20)),
+        play_baseline("blind", moved, "moved"),
+    ]
+    assert answers[0].answer == answers[1].answer
+    assert len(answers[0].answer["predictions"]) == len(BOXES)
+
+
+def test_a_blind_fit_finds_where_each_group_usually_is(room):
+    turned = [replace(room, start=Pose(0.0, 0.0, 1.0, yaw_deg, 0.0)) for yaw_deg in (90, 200)]
+    guesses = blind.fit([*turned, room, room, room])
+    assert guesses["sofa"][0] == BOXES["sofa-0"][0]
+    assert set(guesses["chair"][:2]) == {BOXES["chair-1"][0], BOXES["chair-2"][0]}
+
+
+def test_the_stored_fit_is_of_this_generator():
+    stored = blind.stored_fit()
+    assert stored.generator_version == GENERATOR_VERSION, "Run `python -m benchmark.mapping.blind`."
+    assert len(stored.guesses.keys() & CATALOGUE.keys()) > 100
+    assert np.linalg.norm(stored.guesses["bed"][0]) < 4

@@ -8,6 +8,7 @@ from hypothesis import strategies as st
 from benchmark.splits import Shelf, task_seeds
 from benchmark.tracks import TRACKS
 from scenes.blobs import Blobs
+from scenes.contact import intersect, world_triangles
 from scenes.errors import InputError
 from scenes.rooms import shapes
 from scenes.rooms.catalogue import CATALOGUE
@@ -19,7 +20,6 @@ from scenes.rooms.stocked import catalogue_for
 from scenes.scene import load_scene
 from scenes.sweethome.labels import labels
 from scenes.sweethome.library import FOLDER_VARIABLE
-from tests.scenes.rooms.triangles import intersect, world_triangles
 from tests.support.furniture import real_libraries, write_library, write_stand_in
 
 MAPPING = TRACKS["mapping"]
