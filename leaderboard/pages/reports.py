@@ -25,7 +25,7 @@ class ReportForm(forms.Form):
         label="What is wrong with this run?",
         max_length=MAX_REPORT_LENGTH,
         widget=forms.Textarea({"rows": 7}),
-        help_text=f"Only staff read it. At most {MAX_REPORT_LENGTH:,} characters.",
+        help_text=f"It is not published. At most {MAX_REPORT_LENGTH:,} characters.",
     )
 
 

@@ -22,7 +22,7 @@ VERDICT_ACTS = {
     Moderation.VERIFIED.value: "verify",
     "": "lift verdict",
 }
-BANNED = "Its owner's account was banned. Every reply is kept, and the key has been erased."
+BANNED = "Its owner's account was banned. Every reply is kept, and any key has been erased."
 
 
 @transaction.atomic
@@ -97,11 +97,12 @@ def _set_active(actor: User, user: User, *, active: bool) -> None:
 
 def stop_banned_runs(user: User | None = None) -> None:
     """A pause lets the replies on their way arrive, where cancelling would cut them off."""
-    runs = Submission.objects.filter(owner__is_active=False, status__in=OPEN, origin=Origin.RUN_HERE)
+    runs = Submission.objects.filter(owner__is_active=False, status__in=OPEN)
     runs = (runs.filter(owner=user) if user else runs).exclude(cause=Cause.BAN)
     for submission_id in list(runs.values_list("id", flat=True)):
         with transaction.atomic():
             submission = lock_submission(submission_id)
             if runs.filter(pk=submission_id).exists():
                 submission.sealed_secrets = ""
-                set_status(submission, Status.PAUSED, Cause.BAN, BANNED)
+                uploaded = submission.origin == Origin.UPLOADED  # so no reply is on its way
+                set_status(submission, Status.CANCELLED if uploaded else Status.PAUSED, Cause.BAN, BANNED)

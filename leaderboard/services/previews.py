@@ -151,8 +151,8 @@ def _replay(marker: Marker, submission: Submission, answers: dict[int, Json | No
     track, changed = submission.split.track, []
     for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)):
         assert episode.task_id
-        if exchanges := transcript_of(episode):
-            answer = rebuild_answer(track, marker.tasks[episode.task_id][1], submission.budgets, exchanges)
+        if replies := [exchange.reply for exchange in transcript_of(episode)]:
+            answer = rebuild_answer(track, marker.tasks[episode.task_id][1], submission.budgets, replies)
             if (after := msgspec.json.decode(msgspec.json.encode(answer))) != episode.answer:
                 answers[episode.task_id] = after
                 changed.append(

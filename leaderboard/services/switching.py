@@ -11,7 +11,7 @@ from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.previews import Progress, complete
 from leaderboard.services.reasons import check_public_words
-from leaderboard.services.scoring import lock_split
+from leaderboard.services.scoring import awaiting_scores, lock_split, score_if_complete
 from leaderboard.services.standings import refresh_board
 from scenes.errors import InputError
 
@@ -63,6 +63,9 @@ def make_switch(switch: Switch, *, progress: Progress = iter) -> None:
     complete(switch.new, progress=progress)
     while not _switch_if_complete(switch):
         complete(switch.new)
+    # Runs that waited for this version of the scorer.
+    for submission_id in list(awaiting_scores().filter(split=switch.split_id).values_list("id", flat=True)):
+        score_if_complete(submission_id)
 
 
 @transaction.atomic

@@ -9,10 +9,12 @@ from collections import Counter
 
 import pytest
 
+from tests.support.crowd import add_crowd
 from tests.support.endpoint import FINISH, LOOK, PLAN, PLAN_SCORES, SUBMIT, follow
 from tests.support.servers import Stack, missing_servers
 from tests.support.service import Service
 from tests.support.site import KEY, Gate
+from tests.support.staff import SWAPPED_CHAIRS
 from tests.support.wire import Say
 
 pytestmark = pytest.mark.slow
@@ -188,3 +190,101 @@ def test_160_episodes_on_three_workers_stay_far_below_100_connections(service, e
     print(f"at most {max(counts)} connections")
     assert max(counts) <= 3 * 4 + 8 + 3 + 1  # workers, web threads, workers starting up, and this test
     assert set(asked(endpoint).values()) == {1}
+
+
+class Rescoring:
+    """A staff token on a served site, and each different first page of the board that it has been shown."""
+
+    def __init__(self, service):
+        self._http, self.boards = service.http, []
+        self._headers = {"Authorization": f"Bearer {service.run('token', 'sam', '--staff').stdout.strip()}"}
+
+    def board(self):
+        rows = self._http.get("/api/v1/splits/boxes/leaderboard/").json()["results"]
+        board = [(row["rank"], row["name"], row["scores"]) for row in rows]
+        if board not in self.boards:
+            self.boards.append(board)
+        return board
+
+    def get(self, tail=""):
+        self.board()
+        return self._http.get(f"/api/v1/staff/scorings/{tail}", headers=self._headers).json()
+
+    def post(self, tail, **body):
+        response = self._http.post(f"/api/v1/staff/scorings/{tail}", json=body, headers=self._headers)
+        assert response.status_code == 202, response.text
+        return response.json()["id"]
+
+    def state(self, scoring):
+        return self.get(f"{scoring}/")["state"]
+
+    def scored(self):
+        """How many runs the newest preview has."""
+        newest = self.get()["results"][0]
+        return self.get(f"{newest['id']}/changes/")["compared"] if newest["state"] == "building" else 0
+
+
+@on_each_stack
+def test_a_rescoring_that_is_killed_midway_shows_no_mix_and_goes_on(service):
+    runs, command = 150, ("rescore", "boxes", "--scorer", "interchangeable", "--apply")
+    service.add_boxes(count=20)
+    service.environment["SCOUT_LEASE_S"] = "3"
+    add_crowd(service, "boxes", runs)
+    service.serve("--no-worker")
+    staff = Rescoring(service)
+    official = staff.board()
+
+    def kill_midway(*arguments):
+        before, process = staff.scored(), service.spawn(*arguments)
+        service.wait(lambda: staff.scored() > before)
+        service.kill(process)
+        assert before < staff.scored() < runs
+
+    for _ in range(2):
+        kill_midway(*command)
+    assert staff.boards == [official]
+    process = service.spawn(*command)
+    service.wait(lambda: staff.board() and process.poll() is not None)
+    interchangeable = staff.board()
+    assert (process.returncode, staff.get()["count"]) == (0, 2)
+
+    preview = staff.post("", split="boxes", scorer="official")
+    kill_midway("worker")
+    service.spawn("worker")
+    service.wait(lambda: staff.state(preview) == "ready")
+    staff.post(f"{preview}/apply/", reason="Back again.")
+    service.wait(lambda: staff.state(preview) == "current")
+    assert (staff.board(), staff.boards) == (official, [official, interchangeable])
+    assert service.http.get("/api/v1/splits/boxes/leaderboard/").json()["count"] == runs
+
+
+@on_each_stack
+def test_runs_that_end_while_the_board_is_switched_back_and_forth_are_all_on_it(service, endpoint):
+    predictions = [{"id": entity, "xyz_m": point} for entity, point in SWAPPED_CHAIRS.items()]
+    endpoint.reply = lambda request: (
+        follow(PLAN)(request)
+        if request.seen.turn < 2
+        else Say([("submit_positions", {"predictions": predictions}), FINISH])
+    )
+    service.add_boxes(count=1)
+    service.serve()
+    staff, runs, preview = Rescoring(service), [], None
+    for switch in range(12):
+        runs += [service.submit(endpoint, public=True) for _ in range(2)]
+        if switch % 2:
+            staff.post(f"{preview}/rollback/", reason="Back.")
+        else:
+            preview = staff.post("", split="boxes", scorer="interchangeable")
+            service.wait(lambda preview=preview: staff.state(preview) == "ready")
+            staff.post(f"{preview}/apply/", reason="Forth.")
+        service.wait(lambda preview=preview: staff.state(preview) != "switching")
+        done = sum(service.read(run)["status"] == "done" for run in runs)
+        assert len(staff.board()) >= done
+    for run in runs:
+        service.wait_for(run, "done")
+    headlines = [
+        {round(scores["all_episodes"]["macro"]["all_mean_iou"], 9) for _, _, scores in board}
+        for board in staff.boards
+    ]
+    assert (len(staff.board()), max(map(len, headlines)), set.union(*headlines)) == (24, 1, {1 / 16, 1 / 2})
+    assert "Traceback" not in service.log

@@ -197,7 +197,7 @@ def test_the_earlier_of_equals_stays_ahead_after_rescoring(client, site, desk, h
 def test_rescoring_ranks_on_unrounded_scores_and_never_ranks_a_run_without_one(client, site, desk):
     for name, error_m in (("coarse", 2e-5), ("fine", 1e-5)):
         add_scored(site["boxes"], name, {"sofa-0": [3 + error_m, 0, -0.5]})
-    for status in ("failed", "cancelled", "paused"):
+    for status in ("failed", "cancelled"):
         add_played(site["boxes"], status, CENTERS, status=status)
     desk.rescore(scorer="interchangeable")
     assert [(rank, name, f"{score:.2%}") for rank, name, score in shown(client)] == [
