@@ -1,5 +1,6 @@
 """Wavefront OBJ, as the libraries write it."""
 
+import re
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 
@@ -14,7 +15,6 @@ from scenes.geometry import Material, Mesh, Surface
 _COSINE_OF_CREASE = 0.77
 _LEAST_OPACITY = 0.45  # Nothing is drawn translucent, and clearer glass would hide what is behind it.
 _UNNAMED = Material((0.6, 0.6, 0.6), roughness=0.7, double_sided=True)
-_FANS = {3: [0, 1, 2], 4: [0, 1, 2, 0, 2, 3]}
 
 
 @dataclass(frozen=True, eq=False)
@@ -54,49 +54,60 @@ def parse(obj: str, mtl: str, picture: Callable[[str], bytes | None]) -> Wavefro
     named = {name: _material(fields, picture) for name, fields in _material_fields(mtl).items()}
     numbers = {name: number for number, name in enumerate(named, start=1)}
     # OBJ counts from 1, which leaves 0 for a corner with no texture and a face with no material.
-    points, uvs, paint = [["0"] * 3], [["0"] * 2], 0
-    corners: list[list[str]] = []
-    paints: list[int] = []
-    for keyword, words in _statements(obj):
-        if keyword == "v":
-            points.append(words[:3])
-        elif keyword == "vt":
-            uvs.append(words[:2])
-        elif keyword == "usemtl":
-            paint = numbers.get(" ".join(words), 0)
-        elif keyword == "f":
-            face = [f"{word}/".split("/", 2) for word in words]
-            order = _FANS.get(len(face)) or _triangulated([points[int(corner[0])] for corner in face])
-            corners += [face[index] for index in order]
-            paints += [paint] * (len(order) // 3)
+    points, uvs = _rows(obj, "v", 3), _rows(obj, "vt", 2)
+    sections = f"\n{obj}".split("\nusemtl ")
+    faces = [re.findall(r"\nf[ \t]+(.*)", section) for section in sections]
+    paints = [numbers.get(section.partition("\n")[0].strip(), 0) for section in sections]
+    corners, owners = _triangles([face for section in faces for face in section], points)
     return Wavefront(
-        points=np.array(points, np.float64),
-        uvs=np.array(uvs, np.float64) * (1, -1) + (0, 1),
-        corners=np.array([(int(corner[0]), int(corner[1] or 0)) for corner in corners]).reshape(-1, 3, 2),
-        paints=np.array(paints),
+        points=points,
+        uvs=uvs * (1, -1) + (0, 1),
+        corners=corners,
+        paints=np.repeat(paints, [len(section) for section in faces])[owners],
         materials=[_UNNAMED, *named.values()],
     )
 
 
-def _statements(text: str) -> Iterator[tuple[str, list[str]]]:
-    return ((words[0], words[1:]) for line in text.splitlines() if (words := line.split()))
+def _rows(obj: str, keyword: str, columns: int) -> Floats:
+    """The first numbers of each line that starts with `keyword`, after a row of zeros."""
+    lines = re.findall(rf"\n{keyword}((?:[ \t]+\S+){{{columns}}})", f"\n{obj}")
+    return np.array(["0"] * columns + "".join(lines).split(), np.float64).reshape(-1, columns)
 
 
-def _triangulated(polygon: list[list[str]]) -> list[int]:
-    """The corners of triangles that fill it, though it be concave, and that face the way it does."""
-    points = np.array(polygon, np.float64)
+def _triangles(faces: list[str], points: Floats) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Their corners, and the face that each is from. A corner is written as 1, 1/2, 1//3 or 1/2/3."""
+    if not faces:
+        raise ValueError("it has no faces")
+    indices = np.array(" ".join(faces).replace("//", "/0/").replace("/", " ").split(), np.int64)
+    sides, slashes = (
+        np.array([len(face.split()) for face in faces]),
+        np.array([face.count("/") for face in faces]),
+    )
+    strides = np.repeat(1 + slashes // sides, sides)
+    starts = np.cumsum(strides) - strides
+    corners = np.column_stack([indices[starts], indices[starts + (strides > 1)] * (strides > 1)])
+    firsts = np.cumsum(sides) - sides
+    order = [firsts[(sides == 3) | (sides == 4), None] + (0, 1, 2), firsts[sides == 4, None] + (0, 2, 3)]
+    for first, count in zip(firsts[sides > 4], sides[sides > 4], strict=True):
+        order.append(first + _triangulated(points[corners[first : first + count, 0]]))
+    triangles = np.concatenate(order)
+    return corners[triangles], np.repeat(np.arange(len(faces)), sides)[triangles[:, 0]]
+
+
+def _triangulated(points: Floats) -> NDArray[np.int64]:
+    """Triangles that fill a polygon, though it be concave, and that face the way it does."""
     normal = np.cross(points, np.roll(points, -1, axis=0)).sum(axis=0)
     flat = np.delete(points, np.abs(normal).argmax(), axis=1)
     triangles = mapbox_earcut.triangulate_float64(flat, np.array([len(flat)], np.uint32)).reshape(-1, 3)
     a, b, c = points[triangles].transpose(1, 0, 2)
     backwards = np.cross(b - a, c - a) @ normal < 0
-    return list(np.where(backwards[:, None], triangles[:, ::-1], triangles).ravel())
+    return np.where(backwards[:, None], triangles[:, ::-1], triangles).astype(np.int64)
 
 
 def _material_fields(mtl: str) -> dict[str, dict[str, list[str]]]:
     materials: dict[str, dict[str, list[str]]] = {}
     fields: dict[str, list[str]] = {}
-    for keyword, words in _statements(mtl):
+    for keyword, *words in filter(None, map(str.split, mtl.splitlines())):
         if keyword == "newmtl":
             materials[" ".join(words)] = fields = {}
         fields[keyword] = words

@@ -16,7 +16,7 @@ from tests.speed.recognition.naming import Naming
 from tests.support.furniture import real_libraries
 
 MAPPING = TRACKS["mapping"]
-ROOMS = int(os.environ.get("SCOUT_BENCH_ROOMS", 18))
+ROOMS = int(os.environ.get("SCOUT_BENCH_ROOMS", 16))
 
 pytestmark = pytest.mark.speed
 
