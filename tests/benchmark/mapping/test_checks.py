@@ -18,6 +18,7 @@ from benchmark.tracks import TRACKS
 from scenes.camera import Pose
 from scenes.contact import intersect, world_triangles
 from scenes.lighting import Lighting
+from scenes.paths import Folder
 from scenes.render import open_renderer
 from scenes.room import Room, Target
 from scenes.scene import load_scene, store_scene
@@ -190,9 +191,11 @@ def test_the_command_names_faults_and_exits_with_1(scout):
 
 @pytest.mark.slow
 def test_the_real_apartments_give_the_figure_that_rooms_are_held_to(tmp_path):
-    shelf, folder = Shelf(tmp_path), shared("data/official-sample")
+    shelf, folder = Shelf(tmp_path), Folder(shared("data/official-sample"))
     for scorer in TRACK.scorers:
-        manifest = shelf.add(scorer, TRACK, lambda blobs: TRACK.import_tasks(folder, blobs), scorer=scorer)
+        manifest = shelf.add(
+            scorer, TRACK, lambda blobs: TRACK.import_tasks(folder, blobs, {}), scorer=scorer
+        )
         findings = {f.name: f for f in check_split(shelf, manifest, open_renderer("cpu", shelf.blobs))}
         assert findings["marker"].figures["mean_iou"] == pytest.approx(REAL_MARKER_IOU, abs=0.002)
         assert faults(findings) == []
