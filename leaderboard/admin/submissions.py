@@ -10,7 +10,7 @@ from django.utils.html import format_html
 from leaderboard.admin.base import Act, ActForm, PublicReasonForm, ReadOnlyAdmin, ReasonForm, admin_url
 from leaderboard.evidence import evidence_response
 from leaderboard.models import Split, Submission, User
-from leaderboard.models.submissions import Moderation, Origin, Status
+from leaderboard.models.submissions import Moderation, Status
 from leaderboard.selectors.evidence import SUBMISSION_FIELDS
 from leaderboard.services.moderating import clear_flag, moderate
 from leaderboard.services.previews import start_preview
@@ -77,7 +77,7 @@ class SubmissionAdmin(ReadOnlyAdmin):
             "rescore",
             "Preview a re-scoring",
             "These runs' answers are rebuilt from their stored turns, with no model call, and scored by the "
-            "board's scorer. An upload keeps the answers that its replay gave when it came in. Readers see "
+            "board's scorer. An upload is replayed from its stored files, and keeps its labels. Readers see "
             "no change until you apply the preview.",
             _preview,
             form=ActForm,
@@ -102,7 +102,7 @@ class SubmissionAdmin(ReadOnlyAdmin):
             "no key, so it waits for its owner, off the board. If they cancel it or let it lapse, it is "
             "scored as it stands.",
             lambda actor, run, reason: retry_episodes(actor=actor, submission_id=run.pk, reason=reason),
-            applies=lambda run: run.origin != Origin.UPLOADED,
+            applies=lambda run: not run.is_upload,
         ),
         Act(
             "export",

@@ -7,7 +7,7 @@ from django.core.serializers.json import DjangoJSONEncoder
 from django.db.models import F
 
 from benchmark.dialogue import Json
-from leaderboard.models import AuditEntry, Submission
+from leaderboard.models import AuditEntry, Submission, Upload
 
 # Listed, so that a field which is added later cannot leak. `base_url` is stored without its secrets.
 SUBMISSION_FIELDS = (
@@ -15,7 +15,7 @@ SUBMISSION_FIELDS = (
     *("status", "cause", "reason", "status_changed_at", "rankable", "unranked_reason"),
     *("moderation", "moderation_reason", "flag", "api", "base_url", "model", "provider", "relay"),
     *("reasoning_effort", "extra_body", "max_pictures", "adjustments", "preflight_warning"),
-    *("own_prices", "price_source", "max_cost_usd", "spent"),
+    *("own_prices", "price_source", "max_cost_usd", "spent", "own_budgets", "reference"),
 )
 
 
@@ -39,6 +39,7 @@ def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
     rules = {name: F(f"scoring__{name}") for name in ("scorer", "version", "excluded", "stage")}
     lists = {
         "standing": submission.standings.order_by("scoring").values("scoring", "scores", "tallies", **rules),
+        "upload": Upload.objects.filter(submission=submission).values("size_bytes", "file_digests", "found"),
         "report": submission.reports.values("text", "created_at", "answer", "answered_at"),
         "audit": AuditEntry.objects.filter(subject_kind="submission", subject_id=str(submission.pk)).values(),
     }

@@ -6,7 +6,7 @@ from django.db import transaction
 
 from leaderboard.errors import ConflictError
 from leaderboard.models import QuotaGrant, Split, Submission, User
-from leaderboard.models.submissions import OPEN, Cause, Moderation, Origin, Status
+from leaderboard.models.submissions import OPEN, Cause, Moderation, Status
 from leaderboard.selectors.access import Viewer, owns
 from leaderboard.services.audit import record
 from leaderboard.services.notices import notify
@@ -104,5 +104,5 @@ def stop_banned_runs(user: User | None = None) -> None:
             submission = lock_submission(submission_id)
             if runs.filter(pk=submission_id).exists():
                 submission.sealed_secrets = ""
-                uploaded = submission.origin == Origin.UPLOADED  # so no reply is on its way
-                set_status(submission, Status.CANCELLED if uploaded else Status.PAUSED, Cause.BAN, BANNED)
+                status = Status.CANCELLED if submission.is_upload else Status.PAUSED
+                set_status(submission, status, Cause.BAN, BANNED)

@@ -13,9 +13,8 @@ from benchmark.metrics import Tally
 from benchmark.rebuilding import rebuild_answer
 from benchmark.tracks import choose
 from leaderboard.errors import ConflictError
-from leaderboard.models import RebuiltAnswer, Scoring, Split, Submission, User
+from leaderboard.models import RebuiltAnswer, Scoring, Split, Submission, Upload, User
 from leaderboard.models.scorings import Stage
-from leaderboard.models.submissions import Origin
 from leaderboard.selectors.scorings import unscored
 from leaderboard.selectors.transcripts import transcript_of
 from leaderboard.services.audit import record
@@ -103,7 +102,7 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
         for submission_id in progress(waiting):
             try:
                 _add_standing(marker, submission_id, replay=submission_id in replayed, copy=carries_over)
-            except (DatabaseError, InputError):
+            except (DatabaseError, ConflictError):
                 raise
             except Exception as error:
                 logger.exception("Re-scoring submission %s failed", submission_id)
@@ -146,18 +145,22 @@ def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bo
 
 def _replay(marker: Marker, submission: Submission, answers: dict[int, Json | None]) -> list[RebuiltAnswer]:
     """Puts the rebuilt answers into `answers`, and returns those that differ."""
-    if submission.origin == Origin.UPLOADED:
-        return []  # An upload was replayed by its own rules when it came in.
     track, changed = submission.split.track, []
+    # An upload's replay follows its recorded results wherever an honest run may differ from ours.
+    upload = Upload.objects.filter(submission=submission).first()
+    uploaded = track.read_upload(upload.files) if upload else None
     for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)):
         assert episode.task_id
-        if replies := [exchange.reply for exchange in transcript_of(episode)]:
-            answer = rebuild_answer(track, marker.tasks[episode.task_id][1], submission.budgets, replies)
-            if (after := msgspec.json.decode(msgspec.json.encode(answer))) != episode.answer:
-                answers[episode.task_id] = after
-                changed.append(
-                    RebuiltAnswer(scoring=marker.scoring, episode=episode, before=episode.answer, after=after)
-                )
+        (name, task), answer = marker.tasks[episode.task_id], episode.answer
+        if uploaded:
+            answer = uploaded.replay(name, task).answer if name in uploaded.names else answer
+        elif replies := [exchange.reply for exchange in transcript_of(episode)]:
+            answer = rebuild_answer(track, task, submission.budgets, replies)
+        if (after := msgspec.json.decode(msgspec.json.encode(answer))) not in (episode.answer, None):
+            answers[episode.task_id] = after
+            changed.append(
+                RebuiltAnswer(scoring=marker.scoring, episode=episode, before=episode.answer, after=after)
+            )
     return changed
 
 

@@ -8,7 +8,7 @@ from benchmark.dialogue import Ending
 from leaderboard.errors import ConflictError
 from leaderboard.models import Job, RebuiltAnswer, Reopening, Submission, User
 from leaderboard.models.episodes import State
-from leaderboard.models.submissions import Cause, Origin, Status
+from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.moderating import check_impartial
@@ -30,7 +30,7 @@ def retry_episodes(*, actor: User, submission_id: UUID, reason: str) -> None:
     split = lock_split(submission.split_id)
     check_impartial(actor, submission)
     check_open(split)
-    if submission.origin == Origin.UPLOADED:
+    if submission.is_upload:
         raise ConflictError("This run was uploaded, so there is no model to ask.")
     given_up = submission.episodes.filter(task__isnull=False, ending=Ending.ENDPOINT_FAILED)
     if submission.status == Status.FAILED and submission.cause == Cause.OURS:

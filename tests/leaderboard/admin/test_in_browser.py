@@ -1,9 +1,11 @@
+import pytest
 from playwright.sync_api import expect
 
 from leaderboard.models import AuditEntry
 from tests.support.browser import assert_accessible, screenshots
 from tests.support.staff import CENTERS, SOFA, SWAPPED_CHAIRS, add_scored
 
+pytestmark = pytest.mark.slow
 NAME = '<img src=x onerror="alert(1)"> chairs'
 
 

@@ -12,6 +12,8 @@ from leaderboard.models import AuditEntry, Episode, Scoring, Submission, Task
 from leaderboard.selectors.quota import quota_of
 from leaderboard.services import previews, scoring, switching
 from leaderboard.services.sweeping import sweep
+from tests.leaderboard.test_uploads import try_upload
+from tests.support.recordings import record_run
 from tests.support.staff import CENTERS, SOFA, SWAPPED_CHAIRS, add_played, add_scored, shown
 from tests.support.waiting import wait_until
 
@@ -323,6 +325,21 @@ def test_replay_keeps_answers_that_have_no_turns_and_a_missing_episode_scores_no
     scoring.score_if_complete(run.pk)
     desk.rescore(replayed=[str(run.pk)])
     assert shown(client) == [(1, "bare", round(2 / 3, 9))]
+
+
+def test_an_upload_is_replayed_from_its_files_with_or_without_traces(client, alice, desk, shelf):
+    files = record_run(shelf)
+    untraced = {path: data for path, data in files.items() if "agent_trace" not in path}
+    runs = [try_upload(alice, data, public=True).json()["id"] for data in (files, untraced)]
+    desk.worker.do_jobs()
+    honest = shown(client)
+    assert desk.read(desk.preview(replayed=runs), "changes/")["results"] == []
+    Episode.objects.update(answer={"predictions": {}, "finished": True})
+    desk.rescore()
+    assert [score for _, _, score in shown(client)] == [0, 0]
+    desk.rescore(replayed=runs)
+    assert shown(client) == honest
+    assert [(rank, score > 0) for rank, _, score in honest] == [(1, True), (None, True)]
 
 
 def test_control_episodes_are_never_scored(client, site, desk):
