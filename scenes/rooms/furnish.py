@@ -13,22 +13,22 @@ from scenes.rooms.kinds import Kind
 from scenes.rooms.layout import Layout
 from scenes.rooms.model import Model
 from scenes.rooms.piece import Piece
-from scenes.rooms.plan import Plan, draw_plan
-from scenes.rooms.sight import hidden_pieces
+from scenes.rooms.plan import Floor, Plan, draw_plan
+from scenes.rooms.sight import Sight
 
 START_MARGIN_M = 0.4
 _FURNITURE_SHARE = 0.5
-_ATTEMPTS = 5
-_ROUNDS = 5
+_ATTEMPTS = 3
+_DECKS = 3
 # An object's shortest side decides how exactly it must be placed to score. These bands of it, and the share
 # of targets in each, follow the official scenes.
 _BAND_EDGES_M = (0.025, 0.06, 0.16, 0.36)
-_BAND_SHARES = (0.11, 0.14, 0.27, 0.27, 0.21)
+_BAND_SHARES = (0.12, 0.16, 0.26, 0.25, 0.21)
 
 
 @dataclass(frozen=True)
 class _Card:
-    layout: Layout
+    room: Sight
     category: Category
     model: Model | None = None
     turns: int = 0  # how often it has been put back
@@ -38,75 +38,69 @@ def furnish(kinds: Sequence[Kind], dice: Dice, catalogue: Catalogue = BUILT_IN) 
     """35 to 40 objects, all visible. A home that cannot be completed is thrown away for a new one."""
     count = dice.randint(35, 40)
     while True:
-        plan = draw_plan([(dice.uniform(*k.length_m), dice.uniform(*k.width_m)) for k in kinds], dice)
-        layouts = []
-        for room, kind in enumerate(kinds):
-            if not (layout := _arrange(plan, room, kind, count / len(kinds), dice, catalogue)):
+        plan, rooms = draw_plan(list(_floors(kinds, dice)), dice), []
+        for number, kind in enumerate(kinds):
+            if not (room := _arrange(plan, number, kind, count / len(kinds), dice, catalogue)):
                 break
-            layouts.append(layout)
+            rooms.append(room)
         else:
-            if (
-                _fill(layouts, kinds, count, dice)
-                and all(map(_has_essentials, layouts, kinds))
-                and any(len(layout.standing_room_m(START_MARGIN_M)) for layout in layouts)
-            ):
+            layouts = [room.layout for room in rooms]
+            if _fill(rooms, kinds, count, dice) and any(map(_has_a_start, layouts)):
                 return layouts
 
 
+def _floors(kinds: Sequence[Kind], dice: Dice) -> Iterator[Floor]:
+    """The more rooms share the targets, the smaller they are, but for the first, which has the doorways."""
+    for number, kind in enumerate(kinds):
+        scale = 1 - 0.035 * (len(kinds) - 1) * (number > 0)
+        yield scale * dice.uniform(*kind.length_m), scale * dice.uniform(*kind.width_m)
+
+
 def _arrange(
-    plan: Plan, room: int, kind: Kind, count: float, dice: Dice, catalogue: Catalogue
-) -> Layout | None:
+    plan: Plan, number: int, kind: Kind, count: float, dice: Dice, catalogue: Catalogue
+) -> Sight | None:
+    essentials = {category.name for category in kind.essentials}
     for _ in range(_ATTEMPTS):
-        layout = Layout(plan, room, dice, catalogue)
+        layout = Layout(plan, number, dice, catalogue)
         for group in kind.core:
             group(layout)
-        if not _has_essentials(layout, kind):
+        if not _names(layout.pieces) >= essentials:
             continue
-        if room == 0:
+        if number == 0:
             groups.entrance(layout)
         for group in kind.comforts:
             if len(layout.pieces) < _FURNITURE_SHARE * count:
                 group(layout)
-        _remove_hidden(layout)
-        has_a_way_in = room > 0 or any(piece.category.name == "door" for piece in layout.pieces)
-        if has_a_way_in and _has_essentials(layout, kind):
-            return layout
+        room = Sight(layout)
+        if (names := _names(layout.pieces)) >= essentials and (number > 0 or "door" in names):
+            return room
     return None
 
 
-def _has_essentials(layout: Layout, kind: Kind) -> bool:
-    return {piece.category.name for piece in layout.pieces} >= {category.name for category in kind.essentials}
+def _fill(rooms: Sequence[Sight], kinds: Sequence[Kind], count: int, dice: Dice) -> bool:
+    deck, decks = deque[_Card](), (dice.shuffled(_cards(rooms, kinds, dice)) for _ in range(_DECKS))
+    while len(pieces := [piece for room in rooms for piece in room.layout.pieces]) < count:
+        if not (deck := deck or deque(next(decks, ()))):
+            return False
+        card = deck.popleft()
+        layout, category = card.room.layout, card.category
+        if not (piece := layout.add(category, near=_fellow(layout, category), model=card.model)):
+            continue
+        band = _band(piece)
+        wanted = _BAND_SHARES[band] * count - sum(_band(other) == band for other in pieces)
+        # A card whose band is full goes to the back, and is judged less strictly each time it returns.
+        if wanted + card.turns < dice.random():
+            layout.remove(piece)
+            deck.append(_Card(card.room, category, piece.model, card.turns + 1))
+        else:
+            card.room.admit(piece)
+    return len(_names(pieces)) < len(pieces) == count
 
 
-def _fill(layouts: Sequence[Layout], kinds: Sequence[Kind], count: int, dice: Dice) -> bool:
-    deck, spares = (deque(dice.shuffled(_cards(layouts, kinds, dice))) for _ in range(2))
-    for _ in range(_ROUNDS):
-        while len(pieces := _all_pieces(layouts)) < count:
-            if not (deck or spares):
-                return False
-            card = (deck or spares).popleft()
-            layout, category = card.layout, card.category
-            if not (piece := layout.add(category, near=_fellow(layout, category), model=card.model)):
-                continue
-            band = _band(piece)
-            room_left = _BAND_SHARES[band] * count - sum(_band(other) == band for other in pieces)
-            # A card whose band is full goes to the back, and is judged less strictly each time it returns.
-            if room_left + card.turns < dice.random():
-                layout.remove(piece)
-                deck.append(_Card(layout, category, piece.model, card.turns + 1))
-        if not sum(map(_remove_hidden, layouts)):
-            return len({piece.category.name for piece in pieces}) < len(pieces) == count
-    return False
-
-
-def _cards(layouts: Sequence[Layout], kinds: Sequence[Kind], dice: Dice) -> Iterator[_Card]:
-    for layout, kind in zip(layouts, kinds, strict=True):
-        for category in (*kind.extras, *layout.catalogue.extras(kind.name, dice)):
-            yield _Card(layout, category)
-
-
-def _all_pieces(layouts: Sequence[Layout]) -> list[Piece]:
-    return [piece for layout in layouts for piece in layout.pieces]
+def _cards(rooms: Sequence[Sight], kinds: Sequence[Kind], dice: Dice) -> Iterator[_Card]:
+    for room, kind in zip(rooms, kinds, strict=True):
+        for category in (*kind.extras, *room.layout.catalogue.extras(kind.name, dice)):
+            yield _Card(room, category)
 
 
 def _fellow(layout: Layout, category: Category) -> Piece | None:
@@ -119,8 +113,9 @@ def _band(piece: Piece) -> int:
     return bisect(_BAND_EDGES_M, min(piece.block.extents_m))
 
 
-def _remove_hidden(layout: Layout) -> int:
-    hidden = hidden_pieces(layout)
-    for piece in hidden:
-        layout.remove(piece)
-    return len(hidden)
+def _names(pieces: Sequence[Piece]) -> set[str]:
+    return {piece.category.name for piece in pieces}
+
+
+def _has_a_start(layout: Layout) -> bool:
+    return len(layout.standing_room_m(START_MARGIN_M)) > 0

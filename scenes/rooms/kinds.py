@@ -65,10 +65,9 @@ LIVING_ROOM = Kind(
     width_m=(3.5, 4.3),
     floors=_DRY_FLOORS,
     walls=_DRY_WALLS,
-    core=(groups.lounge,),
+    core=(groups.lounge, one("window")),
     essentials=_categories("sofa coffee_table television"),
     comforts=(
-        one("window"),
         one("bookcase"),
         groups.sofa_comforts,
         groups.armchairs,
@@ -90,10 +89,9 @@ BEDROOM = Kind(
     width_m=(3.1, 4.0),
     floors=_DRY_FLOORS,
     walls=_DRY_WALLS,
-    core=(groups.sleeping_corner,),
+    core=(groups.sleeping_corner, one("window")),
     essentials=_categories("bed pillow nightstand"),
     comforts=(
-        one("window"),
         groups.bedside,
         one("wardrobe"),
         one("dresser"),
@@ -130,7 +128,7 @@ BATHROOM = Kind(
         pedestal_sink towel wall_shelf laundry_basket trash_can stool bucket plunger bathroom_scale
         house_plant cactus soap_dispenser soap_dispenser shampoo_bottle shampoo_bottle shampoo_bottle
         spray_bottle spray_bottle toothbrush toothbrush comb hair_dryer tissue_box rubber_duck scissors candle
-        candle vase power_outlet radiator
+        candle vase power_outlet radiator tissue_box rubber_duck painting cardboard_box water_bottle
     """),
 )
 OFFICE = Kind(
