@@ -22,15 +22,10 @@ class Block:
         return np.array([[cos, -sin, 0], [sin, cos, 0], [0, 0, 1]])
 
     @cached_property
-    def corners_m(self) -> Floats:
-        """The four of its underside."""
-        return self.to_room(np.array([(-1, -1, 0), (1, -1, 0), (1, 1, 0), (-1, 1, 0)]) * self.size_m / 2)
-
-    @cached_property
     def extents_m(self) -> Vector:
         """Its size along the world's axes."""
-        x_m, y_m, _ = np.ptp(self.corners_m, axis=0).tolist()
-        return x_m, y_m, self.size_m[2]
+        x_m, y_m = half_extents_m(self.size_m, self.yaw_deg)
+        return 2 * x_m, 2 * y_m, self.size_m[2]
 
     @property
     def top_m(self) -> float:
@@ -54,14 +49,31 @@ class Block:
 
     def overlaps(self, other: "Block", gap_m: float) -> bool:
         """Blocks side by side need `gap_m` between them; one may rest on another."""
+        if math.dist(self.base_m[:2], other.base_m[:2]) > self._radius_m + other._radius_m + gap_m:
+            return False
         if min(self.top_m, other.top_m) - max(self.base_m[2], other.base_m[2]) < 1e-6:
             return False
-        reach_m = (math.hypot(*self.size_m[:2]) + math.hypot(*other.size_m[:2])) / 2 + gap_m
-        if math.dist(self.base_m[:2], other.base_m[:2]) > reach_m:
-            return False
-        return not (self._has_beside_it(other, gap_m) or other._has_beside_it(self, gap_m))
+        return self._overhang_m(other, -1) < gap_m and other._overhang_m(self, -1) < gap_m
 
-    def _has_beside_it(self, other: "Block", gap_m: float) -> bool:
-        corners_m = self.to_own(other.corners_m)[:, :2]
-        nearest_m = np.maximum(corners_m.min(axis=0), -corners_m.max(axis=0))
-        return bool((nearest_m >= np.array(self.size_m[:2]) / 2 + gap_m).any())
+    def encloses(self, other: "Block", margin_m: float) -> bool:
+        """Seen from above."""
+        return self._overhang_m(other, 1) <= -margin_m
+
+    @cached_property
+    def _radius_m(self) -> float:
+        return math.hypot(*self.size_m[:2]) / 2
+
+    def _overhang_m(self, other: "Block", side: int) -> float:
+        """How far the other's far side (1) or near side (-1) lies beyond this one's sides."""
+        cos, sin = math.cos(math.radians(self.yaw_deg)), math.sin(math.radians(self.yaw_deg))
+        x_m, y_m = other.base_m[0] - self.base_m[0], other.base_m[1] - self.base_m[1]
+        half_width_m, half_depth_m = half_extents_m(other.size_m, other.yaw_deg - self.yaw_deg)
+        return max(
+            abs(cos * x_m + sin * y_m) + side * half_width_m - self.size_m[0] / 2,
+            abs(cos * y_m - sin * x_m) + side * half_depth_m - self.size_m[1] / 2,
+        )
+
+
+def half_extents_m(size_m: Vector, turn_deg: float) -> tuple[float, float]:
+    cos, sin = abs(math.cos(math.radians(turn_deg))), abs(math.sin(math.radians(turn_deg)))
+    return (cos * size_m[0] + sin * size_m[1]) / 2, (sin * size_m[0] + cos * size_m[1]) / 2

@@ -7,9 +7,9 @@ from typing import TypeAlias
 
 import numpy as np
 
-from scenes.camera import Floats, Vector
+from scenes.camera import Floats
 from scenes.room import START_HEIGHT_M
-from scenes.rooms.block import Block
+from scenes.rooms.block import Block, half_extents_m
 from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.category import AgainstWall, Category, Hung, InOpen, NearWall, On, Spot
 from scenes.rooms.dice import Dice
@@ -98,7 +98,7 @@ class Layout:
         model = model or self.build(category)
         turn_deg = 180 + self.dice.within(askew_deg)
         reach_m = (
-            _half_extents_m(anchor.block.size_m, bearing_deg)[1] + _half_extents_m(model.size_m, turn_deg)[1]
+            half_extents_m(anchor.block.size_m, bearing_deg)[1] + half_extents_m(model.size_m, turn_deg)[1]
         )
         x_m, y_m, _ = anchor.block.base_m
         axes = Block((x_m, y_m, 0), anchor.block.yaw_deg + bearing_deg, anchor.block.size_m)
@@ -133,7 +133,7 @@ class Layout:
         elif not isinstance(spot, AgainstWall):
             most_deg = spot.turn_deg if isinstance(spot, NearWall) else 180
             gap_m, turn_deg = self.dice.uniform(0.03, 0.25), self.dice.within(most_deg)
-        out_m = gap_m + _half_extents_m(model.size_m, turn_deg)[1]
+        out_m = gap_m + half_extents_m(model.size_m, turn_deg)[1]
         return wall.neighbour((along_m, -out_m, height_m), model.size_m, turn_deg)
 
     def _anywhere(self, model: Model, spot: Spot) -> Block:
@@ -165,7 +165,7 @@ class Layout:
         x_m, y_m = (
             self.dice.within(max(0, side_m / 2 - half_m - min(spot.margin_m, 0.6)))
             for side_m, half_m in zip(
-                self.space.size_m[:2], _half_extents_m(model.size_m, turn_deg), strict=True
+                self.space.size_m[:2], half_extents_m(model.size_m, turn_deg), strict=True
             )
         )
         return self.space.neighbour((x_m, y_m, 0), model.size_m, turn_deg)
@@ -178,7 +178,7 @@ class Layout:
         ]
         for host, ledge in self.dice.choices(ledges, weights, k=_TRIES):
             turn_deg = self.dice.within(spot.turn_deg)
-            half_width_m, half_depth_m = _half_extents_m(model.size_m, turn_deg)
+            half_width_m, half_depth_m = half_extents_m(model.size_m, turn_deg)
             spare_x_m, spare_y_m = ledge.size_m[0] / 2 - half_width_m, ledge.size_m[1] / 2 - half_depth_m
             too_high_to_see = host.block.base_m[2] + ledge.center_m[2] > START_HEIGHT_M - 0.1
             if min(spare_x_m, spare_y_m, ledge.size_m[2] - model.size_m[2]) < 0:
@@ -207,10 +207,7 @@ class Layout:
     def _holds(self, block: Block) -> bool:
         # Only what hangs above the skirting may touch a wall.
         margin_m = -1e-6 if block.base_m[2] > 0.15 else SKIRTING_DEPTH_M
-        return (
-            bool(self.space.covers(block.corners_m, -margin_m).all())
-            and block.top_m < self.space.top_m - 0.05
-        )
+        return self.space.encloses(block, margin_m) and block.top_m < self.space.top_m - 0.05
 
     def _suits_the_plan(self, piece: Piece) -> bool:
         if any(piece.block.overlaps(passage, 0) for passage in self._passages):
@@ -220,11 +217,6 @@ class Layout:
             if any(behind.overlaps(room, 0) for room in self._other_rooms):
                 return False
         return piece.is_walkable or len(self._floor.walkable_m([*self._obstacles(), piece.block])) > 0
-
-
-def _half_extents_m(size_m: Vector, turn_deg: float) -> tuple[float, float]:
-    cos, sin = abs(math.cos(math.radians(turn_deg))), abs(math.sin(math.radians(turn_deg)))
-    return (cos * size_m[0] + sin * size_m[1]) / 2, (sin * size_m[0] + cos * size_m[1]) / 2
 
 
 def _access(category: Category, block: Block) -> Block | None:

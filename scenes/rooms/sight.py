@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenes.camera import Floats
+from scenes.rooms.block import Block
 from scenes.rooms.category import On
 from scenes.rooms.layout import Layout
 from scenes.rooms.piece import CUBE_CORNERS, Piece
@@ -30,6 +31,7 @@ class Sight:
         self.layout = layout
         self._boxes_m, self._marks_m = cache(_part_boxes_m), cache(_marks_m)
         self._eyes_m: dict[Piece, Floats] = {}
+        self._cones: dict[Piece, Block] = {}  # around each piece's lines of sight
         standing_room_m = layout.standing_room_m()
         for piece in reversed(layout.pieces):
             if not self._find_eyes(piece, standing_room_m):
@@ -49,7 +51,9 @@ class Sight:
         eyes_m = self._eyes_m[old]
         if not new.host and not (standing_room_m[:, None] == eyes_m).all(axis=2).any(axis=0).all():
             return True
-        return any(_blocked(eye_m, self._marks_m(old), self._boxes_m(new)).any() for eye_m in eyes_m)
+        return self._cones[old].overlaps(new.block, 0) and any(
+            _blocked(eye_m, self._marks_m(old), self._boxes_m(new)).any() for eye_m in eyes_m
+        )
 
     def _find_eyes(self, piece: Piece, standing_room_m: Floats) -> bool:
         others = (self._boxes_m(other) for other in self.layout.pieces if other is not piece)
@@ -60,9 +64,15 @@ class Sight:
                 for other_m in clear_m:
                     if math.dist(eye_m, other_m) >= _LEAST_BASELINE_M:
                         self._eyes_m[piece] = np.array([eye_m, other_m])
+                        self._cones[piece] = _around(np.vstack([eye_m, other_m, self._marks_m(piece)]))
                         return True
                 clear_m.append(eye_m)
         return False
+
+
+def _around(points_m: Floats) -> Block:
+    (x_m, y_m, z_m), (width_m, depth_m, height_m) = points_m.min(axis=0), np.ptp(points_m, axis=0)
+    return Block((x_m + width_m / 2, y_m + depth_m / 2, z_m), 0, (width_m, depth_m, height_m))
 
 
 def _marks_m(piece: Piece) -> Floats:
