@@ -35,7 +35,8 @@ def summarize(notes: Sequence[Note], *, hidden: bool) -> Json:
 
 def _room_type(room: Room, target: Target) -> str:
     """The official scenes say no more than who built them."""
-    return room.builder if room.kind in ("room", "apartment") else room.kind
+    is_official = room.builder != "generated" and room.kind in ("room", "apartment")
+    return room.builder if is_official else room.kind
 
 
 def _size(room: Room, target: Target) -> str:
