@@ -48,6 +48,11 @@ class Metric:
             return f"{100 * value:,.1f} cm"
         return f"{value:.2%}" if self.unit == "share" else f"{value:.2f} {self.unit}"
 
+    def display_gap(self, gap: float) -> str:
+        """A difference of shares is in percentage points, and has no sign of its unit."""
+        number = f"{100 * gap:+.2f}" if self.unit == "share" else f"{gap:+.2f} {self.unit}"
+        return number.replace("-", "\N{MINUS SIGN}")
+
     def _ratio(self, tallies: Sequence[Tally]) -> float:
         below = math.fsum(tally.sums[self.denominator] for tally in tallies)
         return math.fsum(tally.sums[self.numerator] for tally in tallies) / below if below else self.worst

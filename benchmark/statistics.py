@@ -127,13 +127,16 @@ def _bounds(samples: Floats, floor: float, ceiling: float) -> tuple[Floats, Floa
     mean, spread = samples.mean(axis=1), samples.std(axis=1)
     centred = samples - mean[:, None]
     shifts = centred @ shares
-    pivots = shifts / np.sqrt(np.maximum(centred**2 @ shares - shifts**2, ROUNDING**2))
+    least = np.maximum(spread / count, ROUNDING)[
+        :, None
+    ]  # A resample of tied scores has no spread of its own.
+    pivots = shifts / np.sqrt(np.maximum(centred**2 @ shares - shifts**2, least**2))
     under, over = np.quantile(pivots, [TAIL, 1 - TAIL], axis=1)
     student = stdtrit(count - 1, 1 - TAIL) / np.sqrt(count - 1)  # Neither side is narrower than Student's.
     low, high = mean - np.maximum(over, student) * spread, mean + np.maximum(-under, student) * spread
 
-    # Where nearly all tasks score alike, resamples have no spread and the above is endless or empty.
-    # Gaffke's bound, which reweights the tasks with one more at the extreme, needs none.
+    # Where all or nearly all tasks score alike, the above is empty or far too wide. Gaffke's bound, which
+    # reweights the tasks with one more at the extreme, needs no spread.
     reweighted, extra = samples @ weights[1:], weights[0]
     lowest = np.quantile(reweighted + extra * floor, TAIL, axis=1)
     highest = np.quantile(reweighted + extra * ceiling, 1 - TAIL, axis=1)

@@ -30,6 +30,7 @@ class Column:
     higher_is_better: bool
     order: str  # the name of its sort keys
     metric: Metric | None = None  # for a score
+    field: str = ""  # Standing's, for what was spent
 
     def show(self, standing: Standing) -> str:
         return "\N{EN DASH}" if (value := self.read(standing)) is None else self.display(value)
@@ -41,7 +42,13 @@ class Column:
 
 
 def _spent(key: str, label: str, field: str, display: Callable[[float], str]) -> Column:
-    return Column(key, label, attrgetter(field), display, higher_is_better=False, order=key)
+    return Column(key, label, attrgetter(field), display, higher_is_better=False, order=key, field=field)
+
+
+def interval_of(standing: Standing, scope: Scope, pooling: Pooling) -> Sequence[float] | None:
+    """The headline's."""
+    bounds: Sequence[float] | None = standing.intervals.get(scope, {}).get(pooling)
+    return bounds
 
 
 def _finished(standing: Standing) -> float | None:

@@ -20,7 +20,9 @@ export function theme() {
   const style = getComputedStyle(document.body);
   const [text, soft, line, card] = ["text", "soft", "line", "card"].map((name) => style.getPropertyValue(`--${name}`).trim());
   const axis = { gridcolor: line, linecolor: line, zerolinecolor: soft, zeroline: false, automargin: true, fixedrange: true, title: { standoff: 10 } };
+  const errors = { error_x: { color: text }, error_y: { color: text } };
   return {
+    data: { bar: [errors], scatter: [errors] },
     layout: {
       font: { color: soft, family: style.fontFamily, size: 12 },
       paper_bgcolor: "rgba(0,0,0,0)",

@@ -1,5 +1,3 @@
-from typing import Any
-
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -11,10 +9,13 @@ from benchmark.clients.endpoint import Endpoint
 from benchmark.prices import Prices
 from leaderboard.api.inputs import EstimateQuery
 from leaderboard.api.outputs import EstimateOutput, SplitOutput
-from leaderboard.api.rows import RowOutput
+from leaderboard.api.rows import AxisQuery, RowOutput, ViewQuery
+from leaderboard.figures import FigureOutput
+from leaderboard.figures import board as figures
 from leaderboard.models import Split
-from leaderboard.selectors.board import board, rows_of
+from leaderboard.selectors.board import Board
 from leaderboard.selectors.estimate import estimate
+from leaderboard.selectors.reported import beside_the_paper
 
 
 class SplitViewSet(ReadOnlyModelViewSet[Split]):
@@ -29,13 +30,33 @@ class SplitViewSet(ReadOnlyModelViewSet[Split]):
         except Http404:
             raise Http404(f"There is no split named {self.kwargs['slug']!r}.") from None
 
-    @extend_schema(responses=RowOutput(many=True))
+    @extend_schema(parameters=[ViewQuery], responses=RowOutput(many=True))
     @action(detail=True)
     def leaderboard(self, request: Request, slug: str) -> Response:
-        """Published runs, best first by the unrounded headline metric."""
-        split = self.get_object()
-        ids: Any = self.paginate_queryset(board(split))  # type: ignore[arg-type]
-        return self.get_paginated_response(RowOutput(rows_of(split, ids), many=True).data)
+        """Published runs, best first by the unrounded headline metric unless `sort` names another column."""
+        rows = self.paginate_queryset(self._board())  # type: ignore[arg-type]
+        return self.get_paginated_response(RowOutput(rows, many=True).data)
+
+    @extend_schema(parameters=[ViewQuery], responses=FigureOutput)
+    @action(detail=True, url_path="figures/scores")
+    def scores_figure(self, request: Request, slug: str) -> Response:
+        """The best rows' headline scores, with their 95% intervals."""
+        board = self._board()
+        rows = beside_the_paper(board, board.best(figures.BARS))
+        return Response(figures.headline_bars(rows, board.track.headline, board.scope, board.pooling))
+
+    @extend_schema(parameters=[ViewQuery, AxisQuery], responses=FigureOutput)
+    @action(detail=True, url_path="figures/cost")
+    def cost_figure(self, request: Request, slug: str) -> Response:
+        """Score against cost, tokens or time per task, for the best rows and the whole Pareto front."""
+        board, spending = self._board(), AxisQuery.column(request.query_params)
+        rows = beside_the_paper(board, board.best_and_cheapest(figures.POINTS, spending))
+        return Response(
+            figures.score_against(spending, rows, board.track.headline, board.scope, board.pooling)
+        )
+
+    def _board(self) -> Board:
+        return Board(self.get_object(), ViewQuery.chosen(self.request.query_params))
 
     @extend_schema(parameters=[EstimateQuery], responses=EstimateOutput)
     @action(detail=True)

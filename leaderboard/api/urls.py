@@ -4,7 +4,7 @@ from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from leaderboard.api import analyses, split_files
+from leaderboard.api import analyses, comparison, papers, split_files
 from leaderboard.api.scorings import HistoryView
 from leaderboard.api.splits import SplitViewSet
 from leaderboard.api.submissions import SubmissionViewSet
@@ -22,6 +22,8 @@ router.register("submissions", SubmissionViewSet, basename="api-submission")
 
 urlpatterns = [
     *router.urls,
+    *comparison.urlpatterns,
+    *papers.urlpatterns,
     path("splits/<slug:slug>/manifest/", split_files.manifest, name="api-split-manifest"),
     path("splits/<slug:slug>/files/<slug:digest>/", split_files.file, name="api-split-file"),
     path("splits/<slug:slug>/scorings/", HistoryView.as_view(), name="api-split-scorings"),

@@ -4,13 +4,13 @@ import re
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import lru_cache
 from hashlib import sha256
 
-# Petroff's ten colours (arXiv:2107.02270), which stay apart under each common colour blindness.
-PALETTE = (
-    *("#3f90da", "#ffa90e", "#bd1f01", "#94a4a2", "#832db6"),
-    *("#a96b59", "#e76300", "#b9ac70", "#717581", "#92dadd"),
-)
+from benchmark.tracks import TRACKS
+
+# Petroff's ten colours (arXiv:2107.02270), made for readers with colour blindness, less the two greys.
+PALETTE = ("#3f90da", "#ffa90e", "#bd1f01", "#832db6", "#92dadd", "#a96b59", "#b9ac70", "#e76300")
 NEUTRAL = "#8793a0"  # for guides and fronts, on light and on dark
 DASHES = ("solid", "dash", "dot", "dashdot", "longdash", "longdashdot")
 SYMBOLS = ("circle", "square", "diamond", "triangle-up", "cross", "triangle-down")
@@ -25,10 +25,25 @@ class Style:
     pattern: str  # for a bar's `marker.pattern.shape`
 
 
+def _plain(model: str) -> str:
+    return re.sub(r"[\W_]", "", model.rpartition("/")[2].casefold())
+
+
+def _known_places() -> dict[str, int]:
+    """A paper's models appear together, as do a track's baselines, so they are dealt colours in turn."""
+    places: dict[str, int] = {}
+    for track in TRACKS.values():
+        reported = dict.fromkeys(result.model for result in track.paper.results) if track.paper else {}
+        for place, model in enumerate([*reported, *track.baselines]):
+            places.setdefault(_plain(model), place)
+    return places
+
+
+@lru_cache(maxsize=1024)
 def colour_of(model: str) -> str:
     """`anthropic/claude-opus-5-5` and `Claude Opus 5.5` are one model."""
-    name = re.sub(r"[\W_]", "", model.rpartition("/")[2].casefold())
-    return PALETTE[int.from_bytes(sha256(name.encode()).digest()) % len(PALETTE)]
+    name = _plain(model)
+    return PALETTE[_known_places().get(name, int.from_bytes(sha256(name.encode()).digest())) % len(PALETTE)]
 
 
 def styles_of(models: Iterable[str]) -> list[Style]:

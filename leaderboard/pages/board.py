@@ -1,34 +1,146 @@
+from collections.abc import Sequence
+
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, render
+from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.http import urlencode
 
 from benchmark.dialogue import Json
+from benchmark.metrics import POOLINGS
+from benchmark.statistics import MIN_TASKS, Estimate
+from benchmark.tracks import TRACKS
+from leaderboard.api.papers import paper_or_404
+from leaderboard.api.rows import AxisQuery, ViewQuery
+from leaderboard.columns import COST, FINISHED, SPENDING, TOKENS, Column, interval_of
+from leaderboard.exports.citations import cite_board
 from leaderboard.models import Split, User
-from leaderboard.selectors import board
+from leaderboard.models.submissions import Origin
+from leaderboard.pages.table import Table
+from leaderboard.selectors import board as boards
+from leaderboard.selectors.board import PAGE_SIZE, Board, Row, View
+from leaderboard.selectors.reported import beside_the_paper, paper_columns, reported_rows
+from scenes.errors import InputError
+
+ROWS_AT_HOME = 8
+RUNS_IN_BEHAVIOUR = 5
+VIEW_PARAMETERS = tuple(View.__dataclass_fields__)
+
+
+def split_or_404(slug: str) -> Split:
+    return get_object_or_404(Split.objects.select_related("current_scoring"), slug=slug)
 
 
 def home(request: HttpRequest) -> HttpResponse:
+    split = Split.objects.select_related("current_scoring").first()  # the open hidden one, if there is one
+    track = split.track if split else next(iter(TRACKS.values()))
+    context: Json = {"split": split, "track": track, "paper_table": track.paper and _paper_table(track.name)}
+    if split:
+        board = Board(split, View())
+        rows = board[:ROWS_AT_HOME]
+        columns = [board.headline, *(board.columns[m.key] for m in track.measures), FINISHED, COST]
+        context |= {"table": Table(rows, columns, board.scope, board.pooling), **_glance(board, rows)}
+    return render(request, "home.html", context)
+
+
+def first_board(request: HttpRequest) -> HttpResponse:
     if split := Split.objects.first():
-        return show(request, split.slug)
-    return render(request, "no_splits.html")
+        return redirect(split)
+    return render(request, "no_splits.html", _tabs())
+
+
+def paper(request: HttpRequest, track: str) -> HttpResponse:
+    found, tabs = paper_or_404(track)[0], _tabs()
+    alike = [split for split in tabs["splits"] if split.track is found and boards.paper_scoring(split)]
+    context = {"track": found, "table": _paper_table(track), "comparable": alike, **tabs}
+    return render(request, "paper.html", context)
 
 
 def show(request: HttpRequest, slug: str) -> HttpResponse:
-    split = get_object_or_404(Split.objects.select_related("current_scoring"), slug=slug)
-    page = Paginator(board.board(split), board.PAGE_SIZE).get_page(request.GET.get("page"))
-    rows = board.rows_of(split, page)
-    own = board.unpublished(split, request.user) if isinstance(request.user, User) else []
+    split, error = split_or_404(slug), ""
+    try:
+        board, axis = Board(split, ViewQuery.chosen(request.GET)), AxisQuery.column(request.GET)
+        chosen = {name: request.GET[name] for name in VIEW_PARAMETERS if request.GET.get(name)}
+    except InputError as fault:
+        board, axis, chosen, error = Board(split, View()), COST, {}, str(fault)
 
-    def with_cells(row: board.Row) -> Json:
-        scores = row.standing.scores["all_episodes"]
-        return {"row": row, "cells": [m.display(scores[m.pooling][m.key]) for m in split.track.metrics]}
+    def url_with(**changes: str) -> str:
+        return "?" + urlencode({name: value for name, value in (chosen | changes).items() if value})
 
+    def sort_url(column: Column) -> str:
+        return url_with(sort="" if column is board.headline else column.key)
+
+    page = Paginator(board, PAGE_SIZE).get_page(request.GET.get("page"))  # type: ignore[arg-type, var-annotated]
+    rows = list(page)
+    if board.paper:
+        columns = [*paper_columns(board.track), FINISHED]
+        table = Table(beside_the_paper(board, rows), columns, board.scope, board.pooling)
+    else:
+        columns = [
+            column for column in board.columns.values() if column is not TOKENS or column is board.sorted_by
+        ]
+        table = Table(rows, columns, board.scope, board.pooling, board.sorted_by, sort_url)
+    own = boards.unpublished(split, request.user) if isinstance(request.user, User) else []
+    counted = split.task_count - len(board.scoring.excluded)
     context = {
         "split": split,
-        "splits": Split.objects.all(),
+        "track": board.track,
+        "board": board,
+        "view": board.view,
+        "error": error,
         "page": page,
-        "rows": list(map(with_cells, rows)),
-        "unpublished": list(map(with_cells, own)),
-        "baselines_to_come": board.baselines_to_come(split),
+        "table": table,
+        "unpublished": Table(own, columns, board.scope, board.pooling),
+        "counted": counted,
+        "has_intervals": counted >= MIN_TASKS,
+        "ranges_pending": counted >= MIN_TASKS and any(row.rank for row in rows) and not board.ranges,
+        "has_paper_view": boards.paper_scoring(split),
+        "baselines_to_come": boards.baselines_to_come(split),
+        "query": url_with().rstrip("?"),
+        "kept": {name: chosen[name] for name in ("sort", "pooling", "view") if name in chosen},
+        "origins": Origin.choices,
+        "poolings": [(pooling, url_with(pooling=pooling)) for pooling in POOLINGS],
+        "axis": axis,
+        "axis_query": url_with(axis=axis.key),
+        "axes": [(key, url_with(axis=key)) for key in SPENDING],
+        "leaders": _to_explain(rows),
+        "bibtex": cite_board(split),
+        **_tabs(),
+        **(_glance(board, rows) if not chosen and page.number == 1 else {}),
     }
-    return render(request, "board.html", context)
+    return render(request, "board.html", context, status=400 if error else 200)
+
+
+def _tabs() -> Json:
+    papers = [track for track in TRACKS.values() if track.paper]
+    return {"splits": list(Split.objects.select_related("current_scoring")), "papers": papers}
+
+
+def _paper_table(track_name: str) -> Table:
+    track, paper = paper_or_404(track_name)
+    return Table(reported_rows(track), paper_columns(track), "finished_only", paper.pooling)
+
+
+def _to_explain(rows: Sequence[Row]) -> list[object]:
+    """Ranked runs before those that only show what a score means."""
+    ranked_first = sorted(rows, key=lambda row: not row.standing.ranked)
+    return [row.submission for row in ranked_first[:RUNS_IN_BEHAVIOUR]]
+
+
+def _glance(board: Board, rows: Sequence[Row]) -> Json:
+    """Which run is best, whether its lead is real, and what it cost."""
+    by_rank = {row.rank: row for row in rows}
+    if not (best := by_rank.get(1)) or best.submission.origin == Origin.BASELINE:
+        return {}
+    metric, bounds = board.track.headline, interval_of(best.standing, board.scope, board.pooling)
+    glance: Json = {
+        "run": best.submission,
+        "score": board.headline.show(best.standing),
+        "interval": bounds and list(map(metric.display, bounds)),
+        "spent": {
+            key: column.read(best.standing) and column.show(best.standing) for key, column in SPENDING.items()
+        },
+    }
+    if 2 in by_rank and board.ranges and (lead := board.ranges.lead):
+        glance["second"], glance["lead"] = by_rank[2].submission, list(map(metric.display_gap, lead))
+        glance["clear"] = Estimate(*lead).excludes_zero
+    return {"glance": glance}

@@ -3,7 +3,9 @@ from django.urls import path
 from leaderboard.pages import (
     account,
     board,
+    comparison,
     credits,
+    exports,
     github,
     manual,
     plotly,
@@ -21,7 +23,10 @@ from leaderboard.pages.mapping import gallery
 urlpatterns = [
     path("", board.home, name="home"),
     path(plotly.ROUTE, plotly.script, name="plotly"),
-    path("leaderboard/", board.home, name="leaderboard"),
+    path("leaderboard/", board.first_board, name="leaderboard"),
+    path("papers/<slug:track>/", board.paper, name="paper"),
+    path("compare/", comparison.show, name="compare"),
+    *exports.urlpatterns,
     path("splits/<slug:slug>/", board.show, name="board"),
     path("submit/", submit.submit, name="submit"),
     path("submit/upload/", upload.upload, name="upload"),

@@ -9,7 +9,7 @@ def dollars(amount: float | None) -> str:
         return "unknown"
     if 0 < amount < 0.0001:
         return "<$0.0001"
-    return f"${amount:,.4f}" if 0 < amount < 0.1 else f"${amount:,.2f}"
+    return f"${amount:.4f}".removesuffix("0").removesuffix("0") if 0 < amount < 0.1 else f"${amount:,.2f}"
 
 
 @register.filter

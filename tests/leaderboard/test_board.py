@@ -28,16 +28,15 @@ def test_ranks_run_on_across_pages_ties_and_unranked_rows(client, site):
     assert [row["rank"] for row in first["results"] + second["results"]] == [None] * 3 + list(range(1, 61))
 
 
-@pytest.mark.parametrize(
-    ("path", "queries"), [("/api/v1/splits/boxes/leaderboard/", 5), ("/splits/boxes/", 7)]
-)
 @pytest.mark.parametrize("rows", [2, 120])
-def test_a_board_takes_the_same_queries_at_any_size(
-    client, site, django_assert_num_queries, path, queries, rows
-):
-    add_rows(site["boxes"], [0.5] * rows)
-    with django_assert_num_queries(queries):
-        assert client.get(path).status_code == 200
+def test_a_board_takes_the_same_queries_at_any_size(client, site, django_assert_num_queries, rows):
+    for split in site.values():
+        add_rows(split, [0.5] * rows)
+    queries = {"/api/v1/splits/boxes/leaderboard/": 7, "/splits/boxes/": 9, "/": 6}
+    for path, count in queries.items():
+        for view in ("", "?sort=cost&pooling=micro", "?runs=best&q=run"):
+            with django_assert_num_queries(count):
+                assert client.get(path + view).status_code == 200
 
 
 def test_an_unknown_split_is_named(client, site):

@@ -24,10 +24,8 @@ def sign_up_and_fill_in(page, service, endpoint):
 def expect_row(page, scores):
     page.get_by_role("link", name="Leaderboard").click()
     row = page.get_by_role("region", name="Leaderboard").get_by_role("row").filter(has_text=NAME)
-    assert row.get_by_role("cell").all_inner_texts()[:9] == [
-        "1",
-        *(f"{value:.2%}" for value in scores.values()),
-    ]
+    shown = [text.split()[0].removesuffix("%") for text in row.get_by_role("cell").all_inner_texts()[1:10]]
+    assert shown == ["1", *(f"{100 * value:.2f}" for value in scores.values())]
 
 
 def test_the_form_scores_the_real_apartments(page, service, endpoint):

@@ -1,0 +1,48 @@
+"""A paper's results in the shape of a board's rows. Nothing here is saved, or ranked."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from typing import Any
+
+from benchmark.metrics import POOLINGS, summarize
+from benchmark.papers import Reported
+from benchmark.track import Track
+from leaderboard.columns import COST, Column, score_column
+from leaderboard.models import Standing, Submission
+from leaderboard.selectors.board import Board, Row
+
+REPORTED = "reported"
+
+
+def reported_rows(track: Track[Any]) -> list[Row]:
+    return [_row(track, result) for result in track.paper.results] if track.paper else []
+
+
+def _row(track: Track[Any], result: Reported) -> Row:
+    scores = {scope: gaps | {"episodes": None} for scope, gaps in summarize(track.metrics, []).items()}
+    for pooling, values in result.scores.items():
+        scores["finished_only"][pooling].update(values)
+    run = Submission(id=None, name=result.name, model=result.model, origin=REPORTED, description=result.note)
+    return Row(None, Standing(submission=run, scores=scores, cost_per_task_usd=result.cost_per_task_usd))
+
+
+def paper_columns(track: Track[Any]) -> list[Column]:
+    """Those in which the paper has any figure, the headline first."""
+    paper = track.paper
+    assert paper
+    columns = []
+    for pooling in sorted(POOLINGS, key=lambda pooling: pooling != paper.pooling):
+        for metric in track.metrics:
+            if any(metric.key in result.scores.get(pooling, ()) for result in paper.results):
+                column = score_column(metric, "finished_only", pooling)
+                aside = replace(column, key=f"{metric.key}_{pooling}", label=f"{metric.label}, {pooling}")
+                columns.append(column if pooling == paper.pooling else aside)
+    return [*columns, COST]
+
+
+def beside_the_paper(board: Board, rows: Iterable[Row]) -> list[Row]:
+    """In the paper view, these rows among the paper's. In any other, as they are."""
+    if not board.paper:
+        return list(rows)
+    merged = [*reported_rows(board.track), *rows]
+    return sorted(merged, key=lambda row: board.headline.sort_value(row.standing))

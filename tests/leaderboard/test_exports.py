@@ -1,0 +1,98 @@
+import csv
+import io
+import re
+from xml.etree import ElementTree
+
+import pytest
+
+from leaderboard.exports.citations import cite_run
+from tests.support.board import add_rows, add_run, add_split
+
+FORMULAS = ["=1+1", "+A1", "-2", "@SUM(A1)", "\t=1", "\r\n=1", "\N{FULLWIDTH EQUALS SIGN}1"]
+TEX = "[x] \\input{/etc/passwd} 50% $&_#^^5c~ }\n\\end{tabular}"
+
+
+@pytest.fixture
+def split(db):
+    return add_split("six", tasks=6)
+
+
+def read_csv(client, **query):
+    return list(
+        csv.DictReader(io.StringIO(client.get("/splits/six/leaderboard.csv", query).text, newline=""))
+    )
+
+
+def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(client, split, monkeypatch):
+    monkeypatch.setattr("leaderboard.selectors.board.BATCH_SIZE", 25)
+    add_rows(split, [number / 64 for number in range(60)])
+    add_run(split, "filtered out", [1] * 6)
+    view = {"q": "run", "sort": "date", "pooling": "micro"}
+    rows = read_csv(client, **view)
+    assert [(row["rank"], float(row["all_mean_iou"])) for row in rows] == [
+        (str(2 + i), (59 - i) / 64) for i in range(60)
+    ]
+    assert {(r["split"], r["scorer"], r["scorer_version"], r["pooling"]) for r in rows} == {
+        ("six", "official", "1", "micro")
+    }
+    assert (rows[0]["coverage"], rows[-1]["cost_per_task_usd"]) == ("1.0", "")
+
+    exported = client.get("/splits/six/leaderboard.json", view).json()
+    assert (exported["split"], exported["scorer"], exported["scorer_version"]) == ("six", "official", 1)
+    assert exported["results"][:50] == client.get("/api/v1/splits/six/leaderboard/", view).json()["results"]
+
+    tex = client.get("/splits/six/leaderboard.tex", view).text
+    assert "split six, scorer official v1" in tex
+    assert (tex.count(" & run here & "), r"2 & run 59 & run here & 92.19\% &" in tex) == (60, True)
+
+
+def test_an_empty_board_exports_its_header(client, split):
+    assert client.get("/splits/six/leaderboard.csv").text.startswith("rank,")
+
+
+def test_the_paper_view_exports_the_reported_rows_with_their_gaps(client, split):
+    add_run(split, "ours", [0.35] * 6)
+    rows = read_csv(client, view="paper")
+    assert [(row["origin"], row["all_gt0"], row["rank"]) for row in rows[:3]] == [
+        ("reported", "0.7736", ""),
+        ("run_here", "0.7", ""),
+        ("reported", "", ""),
+    ]
+    tex = client.get("/splits/six/leaderboard.tex?view=paper").text
+    assert r"Kimi-K3 & reported & 4.22\% & -- & -- & 2.77\% & 0.00\% &" in tex
+
+
+def test_no_cell_of_the_csv_is_a_formula(client, split):
+    for words in [*FORMULAS, 'plain, "quoted"\n=é']:
+        add_run(split, words, [0.5] * 6, owner=words, rankable=False, unranked_reason=words)
+    *rows, plain = read_csv(client)
+    for field in ("name", "model", "owner", "unranked_reason"):
+        assert [row[field] for row in rows] == [f"'{words}" for words in FORMULAS]
+    assert plain["name"] == 'plain, "quoted"\n=é'
+
+
+def test_names_stay_text_in_latex_and_bibtex(client, split):
+    run = add_run(split, TEX, [0.5] * 6)
+    tex = client.get("/splits/six/leaderboard.tex", {"q": "\n\\input"}).text
+    assert (tex.count("\\end{tabular}"), "\\input" in tex, "^^" in tex) == (1, False, False)
+    head, row = (re.findall(r"(?<!\\)[&%]", line) for line in tex.splitlines() if line.endswith("\\\\"))
+    assert head == row
+    entry = cite_run(run)
+    assert (entry.count("{") - entry.count("}"), "\\input" in entry, len(entry.splitlines())) == (0, False, 7)
+
+
+def test_a_citation_names_the_board_and_the_paper(client, split):
+    text = client.get("/splits/six/leaderboard.bib").text
+    assert re.findall(r"@misc\{(.*),", text) == ["scout-six", "zhang2026spatialscout"]
+    assert "Scorer official v1" in text
+
+
+def test_a_badge_is_for_published_runs_and_holds_no_words_of_theirs(client, split):
+    add_run(split, "ahead", [0.5] * 6)
+    run, private = add_run(split, "<script>", [0.25] * 6), add_run(split, "p", [0.9] * 6, public=False)
+    response = client.get(f"/submissions/{run.pk}/badge.svg")
+    words = [text.text for text in ElementTree.fromstring(response.text).iterfind(".//{*}text")]
+    assert (response["Content-Type"], words) == ("image/svg+xml", ["Scout six", "Mean IoU 25.00% · rank 2"])
+    assert "script" not in response.text
+    client.force_login(private.owner)
+    assert client.get(f"/submissions/{private.pk}/badge.svg").status_code == 404
