@@ -95,13 +95,12 @@ def _values(metric: Metric, tallies: Tallies, names: Sequence[str], pooling: Poo
         np.array([tallies[name].sums[key] for name in names], dtype=float)
         for key in (metric.numerator, metric.denominator)
     )
-    values: Floats
+    ratios: Floats = np.divide(above, below, out=np.full_like(above, metric.worst), where=below != 0)
     if pooling == "macro" or not below.any():
-        values = np.divide(above, below, out=np.full_like(above, metric.worst), where=below != 0)
-    else:
-        ratio = above.sum() / below.sum()
-        values = ratio + (above - ratio * below) / below.mean()
-    return values
+        return ratios
+    pooled = above.sum() / below.sum()
+    linear: Floats = pooled + (above - pooled * below) / below.mean()
+    return linear
 
 
 def _ceiling(metric: Metric, values: Floats) -> float:

@@ -94,5 +94,7 @@ def test_a_badge_is_for_published_runs_and_holds_no_words_of_theirs(client, spli
     words = [text.text for text in ElementTree.fromstring(response.text).iterfind(".//{*}text")]
     assert (response["Content-Type"], words) == ("image/svg+xml", ["Scout six", "Mean IoU 25.00% · rank 2"])
     assert "script" not in response.text
+    assert f"/submissions/{run.pk}/badge.svg)](" in client.get(run.get_absolute_url()).text
     client.force_login(private.owner)
     assert client.get(f"/submissions/{private.pk}/badge.svg").status_code == 404
+    assert "badge.svg" not in client.get(private.get_absolute_url()).text
