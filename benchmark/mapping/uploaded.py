@@ -25,14 +25,14 @@ UNSEEN_ENDINGS = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LI
 class MappingRun:
     def __init__(self, track: Track[Room], files: RunFiles) -> None:
         self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
-        self._traces = Traces(files, self._folders, telltale="list_entities")
+        self._traces = Traces(files, self._folders)
         self.about = self._traces.about(track)
         self.names = [name for name in self._folders if self._stated(name) or name in self._traces.paths]
 
     def fits(self, name: str, task: Room) -> bool:
         """By what the model was told or gave back. The ground truth beside it is never read."""
         known = MappingAudit(task, self.about.budgets).survey.ids  # which also refuses impossible ablations
-        if not (listing := self._traces.first_results.get(name)):
+        if not (listing := self._traces.first_result(name, "list_entities")):
             return _mostly_in(known, list(self._stated(name) or ()))
         radius = listing.get("target_radius_m")
         return (

@@ -42,7 +42,9 @@ class RunFiles:
             raise InputError(f"{path} is not a folder or an archive.")
         folder = path.resolve()
         found = [file for file in _walk(folder, set()) if _is_wanted(patterns, file.relative_to(folder))]
-        if found and all(file.parent == folder for file in found):  # one episode, whose run may say more
+        if found and all(
+            file.parent == folder for file in found
+        ):  # One episode: its run's settings lie above.
             found += [file for file in folder.parent.glob("scout_*") if _is_wanted(patterns, Path(file.name))]
         return cls({PurePosixPath(file): partial(read_bytes, file) for file in found})
 

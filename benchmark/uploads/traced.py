@@ -1,7 +1,7 @@
 """What a run in the reference's layout says of itself: a folder for each task, most with a trace."""
 
 from collections import Counter
-from collections.abc import Iterator, Mapping
+from collections.abc import Mapping
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -41,9 +41,9 @@ def settings_in(files: RunFiles) -> RunSettings | None:
 
 
 class Traces:
-    """Making one reads every trace through. `first_results` keeps each episode's first from `telltale`."""
+    """Making one reads every trace through."""
 
-    def __init__(self, files: RunFiles, folders: Mapping[str, PurePosixPath], *, telltale: str) -> None:
+    def __init__(self, files: RunFiles, folders: Mapping[str, PurePosixPath]) -> None:
         self._files, self._apis = files, set[str | None]()
         self.paths = {
             name: path for name, folder in folders.items() if (path := folder / TRACE_FILE) in files
@@ -53,11 +53,13 @@ class Traces:
             for name, folder in folders.items()
             if folder / INFO_FILE in files
         }
-        self.first_results: dict[str, Json] = {}
-        for name, path in self.paths.items():
-            for result in self._scan(path):
-                if result.tool == telltale and "error" not in result.value:
-                    self.first_results.setdefault(name, result.value)
+        for path in self.paths.values():
+            self._scan(path)
+
+    def first_result(self, name: str, tool: str) -> Json | None:
+        entries = read_trace(self._files, self.paths[name]) if name in self.paths else ()
+        results = (entry.value for entry in entries if isinstance(entry, ResultLine) and entry.tool == tool)
+        return next((value for value in results if "error" not in value), None)
 
     def about(self, track: Track[TaskT]) -> About:
         settings, infos = settings_in(self._files), self.infos.values()
@@ -93,14 +95,12 @@ class Traces:
             unranked=unranked,
         )
 
-    def _scan(self, path: PurePosixPath) -> Iterator[ResultLine]:
+    def _scan(self, path: PurePosixPath) -> None:
         replies = 0
         for lines, entry in enumerate(read_trace(self._files, path), start=1):
             if isinstance(entry, ReplyLine):
                 replies += 1
                 self._apis.add(entry.api)
-            elif isinstance(entry, ResultLine):
-                yield entry
             if replies > MAX_REPLIES or lines > MAX_TRACE_LINES:
                 raise TooLargeError(
                     f"{path} is past the limit of {MAX_REPLIES:,} replies or {MAX_TRACE_LINES:,} lines."

@@ -1,3 +1,4 @@
+from typing import Any
 from uuid import UUID, uuid4
 
 from django import forms
@@ -36,22 +37,21 @@ class UploadForm(forms.Form):
     )
     public = forms.BooleanField(required=False, label="Publish on the leaderboard once it is scored")
 
+    def __init__(self, *arguments: Any, **options: Any) -> None:
+        super().__init__(*arguments, **options)
+        limit = in_megabytes(settings.SCOUT_MAX_UPLOAD_BYTES)
+        self.fields["file"].help_text = f"A zip, tar or tar.gz of up to {limit}. Pictures are not needed."
+
 
 @login_required
 @never_cache
 def upload(request: HttpRequest) -> HttpResponse:
-    sent = (request.POST, request.FILES) if request.method == "POST" else (None, None)
-    form, limit_bytes = (
-        UploadForm(*sent, initial={"split": request.GET.get("split")}),
-        settings.SCOUT_MAX_UPLOAD_BYTES,
-    )
-    form.fields[
-        "file"
-    ].help_text = f"A zip, tar or tar.gz of up to {in_megabytes(limit_bytes)}. Pictures are not needed."
+    data, limit_bytes = request.POST if request.method == "POST" else None, settings.SCOUT_MAX_UPLOAD_BYTES
+    form = UploadForm(data, request.FILES or None, initial={"split": request.GET.get("split")})
     if form.is_valid():
-        given = form.cleaned_data | {"idempotency_key": str(form.cleaned_data["idempotency_key"] or "")}
+        key = str(form.cleaned_data.pop("idempotency_key") or "")
         try:
-            return redirect(submit_upload(owner=signed_in(request), **given))
+            return redirect(submit_upload(owner=signed_in(request), idempotency_key=key, **form.cleaned_data))
         except InputError as error:
             form.add_error(None, str(error))
     context = {
