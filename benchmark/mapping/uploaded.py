@@ -35,13 +35,9 @@ class MappingRun:
         if not (listing := self._traces.first_result(name, "list_entities")):
             return _mostly_in(known, list(self._stated(name) or ()))
         radius = listing.get("target_radius_m")
-        return (
-            isinstance(radius, int | float)
-            and abs(radius - task.target_radius_m) <= POSE_TOLERANCE
-            and _mostly_in(
-                known, [as_text(entity.get("id")) for entity in as_objects(listing.get("entities"))]
-            )
-        )
+        if isinstance(radius, int | float) and abs(radius - task.target_radius_m) > POSE_TOLERANCE:
+            return False
+        return _mostly_in(known, [as_text(row.get("id")) for row in as_objects(listing.get("entities"))])
 
     def replay(self, name: str, task: Room) -> Replayed:
         audit, stated = MappingAudit(task, self.about.budgets), self._stated(name)

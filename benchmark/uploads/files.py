@@ -78,7 +78,7 @@ class RunFiles:
     def json(self, path: PurePosixPath, shape: type[T]) -> T:
         if path not in self:
             raise InputError(f"{path} is missing.")
-        text = self._text(path).read(MAX_LINE_LENGTH + 1)
+        text = self.text(path).read(MAX_LINE_LENGTH + 1)
         try:
             return convert(_parse(text, str(path)), shape, where=path)
         except json.JSONDecodeError as error:
@@ -86,14 +86,16 @@ class RunFiles:
 
     def json_lines(self, path: PurePosixPath) -> Iterator[tuple[int, Any]]:
         """Each value with the number of its line. A last one that a crash cut off is left out."""
-        records = _records(self._text(path))
+        records = _records(self.text(path))
         for number, text in records:
             try:
                 yield number, _parse(text, f"Line {number} of {path}")
             except json.JSONDecodeError as error:
                 was_ended = error.msg == "Extra data" or text.rstrip(" \t").endswith("}\n")
                 if was_ended or next(records, None):
-                    raise InputError(f"Line {number} of {path} is not valid JSON: {error.msg}.") from error
+                    raise InputError(
+                        f"Line {number} of {path} is not valid JSON: {error.msg}. A line holds one object."
+                    ) from error
 
     def pack(
         self, into: IO[bytes], progress: Callable[[Sequence[PurePosixPath]], Iterable[PurePosixPath]] = iter
@@ -104,7 +106,7 @@ class RunFiles:
             for path in progress(self.paths()):
                 archive.writestr(str(path.relative_to(root.parent)), self._loaders[path]())
 
-    def _text(self, path: PurePosixPath) -> IO[str]:
+    def text(self, path: PurePosixPath) -> IO[str]:
         data = self._loaders[path]()
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="replace")
 

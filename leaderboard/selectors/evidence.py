@@ -45,6 +45,10 @@ def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
     }
     for kind, rows in lists.items():
         yield from ((kind, dict(row)) for row in rows)
+    if submission.is_upload:
+        yield "upload", submission.upload.found
+        for path in (files := submission.upload.files).paths():
+            yield "uploaded_file", {"path": str(path), "text": files.text(path).read()}
     turns = 0
     for episode in submission.episodes.select_related("task").order_by(F("task").asc(nulls_first=True)):
         facts = {

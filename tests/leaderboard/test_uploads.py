@@ -15,6 +15,7 @@ from benchmark.runs.scoring import score_folder
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Job, Scoring, Submission, Turn
+from leaderboard.selectors.evidence import evidence_of
 from leaderboard.selectors.transcripts import transcript_of
 from leaderboard.services import replaying
 from leaderboard.services.splits import index_split
@@ -272,6 +273,7 @@ def test_a_download_is_for_those_who_may_read_transcripts_and_holds_nothing_priv
     assert [word for word in (b"sk-quoted", b"ada", b"frame_0001.png") if word in everything] == [
         b"frame_0001.png"
     ]
+    assert b"sk-quoted" in b"".join(evidence_of(Submission.objects.get()))
     assert download(alice.api, alice.submit(split="secret")) == 403
 
 

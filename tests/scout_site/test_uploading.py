@@ -7,6 +7,8 @@ import pytest
 
 from tests.support.recordings import as_zip, edit_json, record_run, write_folder
 
+pytestmark = pytest.mark.slow
+
 
 def tampered(files):
     return edit_json(files, "box_room_1/predictions.json", lambda p: p["predictions"].pop())

@@ -17,7 +17,7 @@ from benchmark.uploads.archive import read_archive
 from scenes.errors import InputError
 from tests.support.recordings import APIS, PACKERS, record_episode
 
-ROUNDS = int(os.environ.get("SCOUT_FUZZ_ROUNDS", 150))
+ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))
 TRACK = TRACKS["mapping"]
 ODD_VALUES = [
     *(None, True, 0, -1, 10**400, 2**63, 1e308, 5e-324, float("nan"), float("-inf"), 511.99999),
