@@ -16,7 +16,7 @@ from tests.speed.recognition.naming import Naming
 from tests.support.furniture import real_libraries
 
 MAPPING = TRACKS["mapping"]
-ROOMS = int(os.environ.get("SCOUT_BENCH_ROOMS", 16))
+ROOMS = int(os.environ.get("RECOGNITION_ROOMS", 18))
 
 pytestmark = pytest.mark.speed
 
@@ -52,7 +52,7 @@ def real(blobs, name_targets):
 
 @pytest.mark.parametrize("furniture", [False, True], ids=["built_in", "libraries"])
 def test_generated_targets_are_named_at_least_as_often_as_real_ones(blobs, name_targets, real, furniture):
-    seed = os.environ.get("SCOUT_BENCH_SEED") or secrets.token_hex(4)
+    seed = os.environ.get("RECOGNITION_SEED") or secrets.token_hex(4)
     options = {"furniture": real_libraries()} if furniture else {}
     source = MAPPING.generate_tasks(task_seeds(seed_of(seed), ROOMS), blobs, options)
     generated = name_targets(f"{ROOMS} rooms from seed {seed} {options}", source)
