@@ -125,18 +125,18 @@ def _bounds(samples: Floats, floor: float, ceiling: float) -> tuple[Floats, Floa
     shares, weights = _resamples(count)
     mean, spread = samples.mean(axis=1), samples.std(axis=1)
     centred = samples - mean[:, None]
-    shifts = centred @ shares
+    shifts = _weigh(centred, shares)
     least = np.maximum(spread / count, ROUNDING)[
         :, None
     ]  # A resample of tied scores has no spread of its own.
-    pivots = shifts / np.sqrt(np.maximum(centred**2 @ shares - shifts**2, least**2))
+    pivots = shifts / np.sqrt(np.maximum(_weigh(centred**2, shares) - shifts**2, least**2))
     under, over = np.quantile(pivots, [TAIL, 1 - TAIL], axis=1)
     student = stdtrit(count - 1, 1 - TAIL) / np.sqrt(count - 1)  # Neither side is narrower than Student's.
     low, high = mean - np.maximum(over, student) * spread, mean + np.maximum(-under, student) * spread
 
     # Where all or nearly all tasks score alike, the above is empty or far too wide. Gaffke's bound, which
     # reweights the tasks with one more at the extreme, needs no spread.
-    reweighted, extra = samples @ weights[1:], weights[0]
+    reweighted, extra = _weigh(samples, weights[1:]), weights[0]
     lowest = np.quantile(reweighted + extra * floor, TAIL, axis=1)
     highest = np.quantile(reweighted + extra * ceiling, 1 - TAIL, axis=1)
     alike = spread < ROUNDING
@@ -145,9 +145,16 @@ def _bounds(samples: Floats, floor: float, ceiling: float) -> tuple[Floats, Floa
     return low.clip(floor, mean), high.clip(mean, ceiling)
 
 
+def _weigh(samples: Floats, weights: Floats) -> Floats:
+    """The matrix product, on this thread. On a busy machine, the threads of BLAS take far longer."""
+    product: Floats = np.einsum("st,tr->sr", samples, weights)
+    return product
+
+
 @lru_cache(maxsize=4)
 def _resamples(count: int) -> tuple[Floats, Floats]:
     """Each task's share of each resample, and flat Dirichlet weights for one task more."""
     dice = np.random.RandomState(SEED)  # NumPy promises that this one's stream never changes.
     shares = dice.multinomial(count, np.full(count, 1 / count), RESAMPLES).T / count
-    return shares, dice.dirichlet(np.ones(count + 1), RESAMPLES).T
+    weights = dice.dirichlet(np.ones(count + 1), RESAMPLES).T
+    return np.ascontiguousarray(shares), np.ascontiguousarray(weights)

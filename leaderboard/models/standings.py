@@ -45,11 +45,17 @@ class SortKey(models.Model):
     scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="+", db_index=False)
     column = models.CharField(max_length=80)
     value = models.FloatField()  # signed so that the best is lowest; what is unknown goes last
-    tiebreak = models.FloatField()  # the standing's own key
+    # Copied from the standing.
+    tiebreak = models.FloatField()
+    public = models.BooleanField(default=False)
 
     class Meta:
         indexes = (
-            models.Index(fields=["scoring", "column", "value", "tiebreak", "standing"], name="column_order"),
+            models.Index(
+                fields=["scoring", "column", "value", "tiebreak", "standing", "public"],
+                condition=models.Q(public=True),
+                name="column_order",
+            ),
         )
 
     def __str__(self) -> str:

@@ -3,13 +3,12 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from django.db.models import Case, F, Q, QuerySet, When, Window
-from django.db.models.functions import RowNumber
+from django.db.models import Q, QuerySet
 
 from benchmark.metrics import Pooling
 from benchmark.pareto import pareto_front
-from leaderboard.columns import Column, Scope, columns_of
-from leaderboard.models import RankRanges, Scoring, Split, Standing, User
+from leaderboard.columns import LAST, Column, Scope, columns_of
+from leaderboard.models import RankRanges, Scoring, SortKey, Split, Standing, User
 from leaderboard.models.scorings import Stage
 from leaderboard.models.submissions import ACTIVE, Origin, Submission
 from leaderboard.selectors.access import own
@@ -75,61 +74,71 @@ class Board:
         self.sorted_by = self.columns[view.sort] if view.sort and not self.paper else self.headline
 
     def count(self) -> int:
-        return self._chosen.count()
+        if self.view.is_filtered:
+            return len(self._chosen)
+        return Standing.objects.filter(scoring=self.scoring, public=True).count()
 
     def __getitem__(self, part: slice) -> list[Row]:
-        """Paging through ids reads an index alone."""
-        return self._rows(list(self._in_order(self.sorted_by).values_list("id", flat=True)[part]))
+        if not isinstance(part, slice):  # Templates try each attribute's name as a key first.
+            raise TypeError("A board is read in slices.")
+        return self._rows(self._ids(self.sorted_by, part))
 
     def __iter__(self) -> Iterator[Row]:
-        ids = list(self._in_order(self.sorted_by).values_list("id", flat=True))
+        ids = self._ids(self.sorted_by, slice(None))
         for start in range(0, len(ids), BATCH_SIZE):
             yield from self._rows(ids[start : start + BATCH_SIZE])
 
     def best(self, count: int) -> list[Row]:
-        return self._rows(list(self._in_order(self.headline).values_list("id", flat=True)[:count]))
+        return self._rows(self._ids(self.headline, slice(count)))
 
     def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
         """Of the rows that spent something: the best, and all on the Pareto front however far down."""
-        spent = self._in_order(self.headline).filter(**{f"{spending.field}__gt": 0})
-        points = list(spent.values_list("id", "ranked", spending.field, "sort_keys__value"))
-        rivals = {pk: (amount, -key) for pk, ranked, amount, key in points if ranked}
-        return self._rows(
-            list(dict.fromkeys([*(point[0] for point in points[:count]), *pareto_front(rivals)]))
+        spent = dict(
+            self._keys(spending).filter(value__gt=0, value__lt=LAST).values_list("standing", "value")
         )
+        scores = dict(self._keys(self.headline).values_list("standing", "value"))
+        ids = [pk for pk in scores if pk in spent and (not self.view.is_filtered or pk in self._chosen)]
+        unranked = Standing.objects.filter(scoring=self.scoring, public=True, ranked=False)
+        rivals = set(ids) - set(unranked.values_list("id", flat=True))
+        front = pareto_front({pk: (spent[pk], -scores[pk]) for pk in ids if pk in rivals})
+        return self._rows(list(dict.fromkeys([*ids[:count], *front])))
 
     @cached_property
     def ranges(self) -> RankRanges | None:
         return current_ranges(self.scoring.pk)
 
+    def _keys(self, column: Column) -> QuerySet[SortKey]:
+        """Reading these takes an index alone."""
+        keys = SortKey.objects.filter(scoring=self.scoring, column=column.order, public=True)
+        return keys.order_by("value", "tiebreak", "standing_id")
+
+    def _ids(self, column: Column, part: slice) -> list[int]:
+        ids = self._keys(column).values_list("standing", flat=True)
+        return [pk for pk in ids if pk in self._chosen][part] if self.view.is_filtered else list(ids[part])
+
     @cached_property
-    def _chosen(self) -> QuerySet[Standing]:
-        rows = Standing.objects.filter(scoring=self.scoring, public=True)
-        for word in self.view.q.split():
-            rows = rows.filter(_mentions(word))
+    def _chosen(self) -> set[int]:
+        """The standings that pass the filters."""
+        runs = Submission.objects.filter(*map(_mentions, self.view.q.split()), split=self.split)
         if self.view.origin:
-            rows = rows.filter(submission__origin=self.view.origin)
+            runs = runs.filter(origin=self.view.origin)
         if self.view.open_weights:
-            rows = rows.filter(submission__open_weights=True)
-        return self._best_of_each(rows) if self.view.runs == "best" else rows
+            runs = runs.filter(open_weights=True)
+        rows = Standing.objects.filter(scoring=self.scoring, public=True, submission__in=runs).order_by()
+        return (
+            self._best_of_each(rows) if self.view.runs == "best" else set(rows.values_list("id", flat=True))
+        )
 
-    def _best_of_each(self, rows: QuerySet[Standing]) -> QuerySet[Standing]:
-        entrant = [
-            Case(When(submission__anonymous=True, then="id")),  # alone, or a missing row would name its owner
-            F("submission__team"),
-            Case(When(submission__team=None, then="submission__owner")),
-            F("submission__model"),
-        ]
-        place = Window(RowNumber(), entrant, order_by=("-ranked", "sort_keys__value", "submitted_at", "id"))
-        firsts = self._keyed(rows, self.headline).annotate(place=place).filter(place=1)
-        return Standing.objects.filter(pk__in=firsts.order_by().values("id"))
-
-    def _keyed(self, rows: QuerySet[Standing], column: Column) -> QuerySet[Standing]:
-        return rows.filter(sort_keys__scoring=self.scoring, sort_keys__column=column.order)
-
-    def _in_order(self, column: Column) -> QuerySet[Standing]:
-        keyed = self._keyed(self._chosen, column)
-        return keyed.order_by("sort_keys__value", "sort_keys__tiebreak", "sort_keys__standing_id")
+    def _best_of_each(self, rows: QuerySet[Standing]) -> set[int]:
+        scores = dict(self._keys(self.headline).values_list("standing", "value"))
+        fields = (f"submission__{name}" for name in ("anonymous", "team", "owner", "model"))
+        best: dict[object, tuple[bool, float, int]] = {}
+        for pk, ranked, anonymous, team, owner, model in rows.values_list("id", "ranked", *fields):
+            # An anonymous run stands alone, or the row that it replaced would name its owner.
+            entrant = pk if anonymous else (team, None if team else owner, model)
+            merit = (not ranked, scores.get(pk, LAST), pk)
+            best[entrant] = min(best.get(entrant, merit), merit)
+        return {pk for _, _, pk in best.values()}
 
     def _rows(self, ids: Sequence[int]) -> list[Row]:
         found = _shown(Standing.objects.filter(public=True)).order_by().in_bulk(ids)
@@ -141,13 +150,9 @@ class Board:
 
 def _mentions(word: str) -> Q:
     """Only what a row shows is searched."""
-    byline = Q(submission__team__name__icontains=word) | Q(
-        submission__team=None, submission__owner__username__icontains=word
-    )
-    found = Q(submission__anonymous=False) & byline
-    for field in ("name", "model", "provider"):
-        found |= Q(**{f"submission__{field}__icontains": word})
-    return found
+    byline = Q(team__name__icontains=word) | Q(team=None, owner__username__icontains=word)
+    own_words = Q(name__icontains=word) | Q(model__icontains=word) | Q(provider__icontains=word)
+    return own_words | (Q(anonymous=False) & byline)
 
 
 def _shown(standings: QuerySet[Standing]) -> QuerySet[Standing]:

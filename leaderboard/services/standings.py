@@ -1,13 +1,14 @@
 """The only writer of leaderboard rows."""
 
 from collections.abc import Mapping
+from typing import Any
 
 import msgspec
 
 from benchmark.metrics import Tally, summarize
+from benchmark.track import Track
 from leaderboard.columns import fields_from_tallies, fields_from_turns, sort_values
 from leaderboard.models import Scoring, SortKey, Standing, Submission, Turn
-from leaderboard.services.analysing import renew_analysis
 from leaderboard.services.jobs import request_job
 from leaderboard.services.rank_ranges import COMPARE_TOP
 
@@ -35,18 +36,23 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
     )
     if not created:
         standing.sort_keys.all().delete()
-    SortKey.objects.bulk_create(
-        SortKey(standing=standing, scoring=scoring, column=column, value=value, tiebreak=standing.sort_key)
-        for column, value in sort_values(track, standing).items()
-    )
-    renew_analysis(standing)
+    SortKey.objects.bulk_create(sort_keys_of(standing, track))
     if standing.public and scoring.pk == scoring.split.current_scoring_id:
         refresh_board(scoring)
+
+
+def sort_keys_of(standing: Standing, track: Track[Any]) -> list[SortKey]:
+    copied = {"scoring_id": standing.scoring_id, "tiebreak": standing.sort_key, "public": standing.public}
+    values = sort_values(track, standing)
+    return [
+        SortKey(standing=standing, column=column, value=value, **copied) for column, value in values.items()
+    ]
 
 
 def sync_standings(submission: Submission) -> None:
     """Call with the submission locked, after any change to it that the board shows or filters by."""
     if submission.standings.update(public=submission.is_listed, ranked=submission.is_ranked):
+        SortKey.objects.filter(standing__submission=submission).update(public=submission.is_listed)
         request_job(COMPARE_TOP, submission.split_id)
 
 

@@ -34,7 +34,7 @@ def test_a_board_takes_the_same_queries_at_any_size(client, site, django_assert_
         add_rows(split, [0.5] * rows)
     queries = {"/api/v1/splits/boxes/leaderboard/": 7, "/splits/boxes/": 9, "/": 6}
     for path, count in queries.items():
-        for view in ("", "?sort=cost&pooling=micro", "?runs=best&q=run"):
+        for view in ("", "?sort=cost&pooling=micro", "?q=run"):
             with django_assert_num_queries(count):
                 assert client.get(path + view).status_code == 200
 

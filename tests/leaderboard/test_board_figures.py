@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from benchmark.pareto import pareto_front
 from leaderboard.figures import colour_of
-from leaderboard.models import Standing, User
+from leaderboard.models import User
 from tests.support.board import add_rows, add_run, add_split, tally
 
 
@@ -52,7 +52,6 @@ def test_the_cost_figure_has_its_front_and_leaves_out_what_is_unknown(client, sp
 
 def test_the_front_reaches_below_the_rows_that_are_drawn(client, split):
     add_rows(split, [0.9] * 60)
-    Standing.objects.update(cost_per_task_usd=5)
     add_run(split, "last and cheapest", [0.125] * 6, replies=[{"cost_usd": 0.01}])
     assert drawn(client, "cost")["data"][0]["x"][0] == 0.01
 

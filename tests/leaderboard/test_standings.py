@@ -107,7 +107,7 @@ def test_publishing_writes_its_own_row_and_asks_for_a_job(db):
     with CaptureQueriesContext(connection) as queries:
         sync_standings(run)
     writes = [query["sql"].split('"')[1] for query in queries if query["sql"][:6] in ("UPDATE", "INSERT")]
-    assert set(writes) == {"leaderboard_standing", "leaderboard_job"}
+    assert set(writes) == {"leaderboard_standing", "leaderboard_sortkey", "leaderboard_job"}
     assert list(Standing.objects.exclude(submission=run).values()) == before
 
 

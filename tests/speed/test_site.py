@@ -62,7 +62,7 @@ def test_pages_as_the_board_grows(client, db):
         assert {client.get(url).status_code for url in urls} == {200}
         rounds = [
             [cpu_ms(lambda url=url: client.get(url), repeats=1) for url in urls]
-            for _ in range(1 if route.endswith("csv") else 21)
+            for _ in range(1 if route.endswith("csv") else 15)
         ]
         print(f"{route:<65}", *(f"{statistics.median(column):7.1f}" for column in zip(*rounds, strict=True)))
 

@@ -2,9 +2,9 @@ import msgspec
 from django.db import transaction
 
 from benchmark.metrics import Tally, summarize
-from leaderboard.columns import fields_from_tallies, sort_values
+from leaderboard.columns import fields_from_tallies
 from leaderboard.models import SortKey, Split, Standing, Submission, Turn, User
-from leaderboard.services.standings import save_standing
+from leaderboard.services.standings import save_standing, sort_keys_of
 
 
 def tally(score, *, finished=True, targets=40, submitted=36):
@@ -39,6 +39,7 @@ def add_run(split, name, scores, *, owner="rows", replies=(), **fields):
     return run
 
 
+@transaction.atomic
 def add_rows(split, headlines, *, ranked=True, public=True):
     """Many finished runs at once, named "run 0", "run 1" and so on, and submitted in that order."""
     owner, _ = User.objects.get_or_create(username="rows")
@@ -64,8 +65,5 @@ def add_rows(split, headlines, *, ranked=True, public=True):
                 **fields_from_tallies(track, {"one": one}),
             )
         )
-    SortKey.objects.bulk_create(
-        SortKey(standing=standing, scoring=scoring, column=column, value=value, tiebreak=standing.sort_key)
-        for standing in Standing.objects.bulk_create(standings)
-        for column, value in sort_values(track, standing).items()
-    )
+    for standing in Standing.objects.bulk_create(standings):
+        SortKey.objects.bulk_create(sort_keys_of(standing, track))
