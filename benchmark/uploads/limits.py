@@ -12,6 +12,7 @@ MAX_FILE_BYTES = 32 << 20
 MAX_LINE_LENGTH = 8 << 20
 MAX_TRACE_LINES = 20_000
 MAX_REPLIES = 1_000  # in one episode
+MAX_PICTURE_PX = 8_192
 
 
 class TooLargeError(InputError):

@@ -15,7 +15,7 @@ from benchmark.runs.settings import FILE_NAME as SETTINGS_FILE
 from benchmark.runs.settings import RunSettings
 from benchmark.track import Budgets, TaskT, Track
 from benchmark.uploads.files import RunFiles
-from benchmark.uploads.limits import MAX_REPLIES, MAX_TRACE_LINES, TooLargeError
+from benchmark.uploads.limits import MAX_PICTURE_PX, MAX_REPLIES, MAX_TRACE_LINES, TooLargeError
 from benchmark.uploads.recorded import About
 from benchmark.uploads.trace import TRACE_FILE, ReplyLine, ResultLine, read_trace
 from scenes.errors import InputError
@@ -70,8 +70,7 @@ class Traces:
         models = Counter(info["model"] for info in infos if info["model"])
         efforts = Counter(info["reasoning_effort"] for info in infos if info["reasoning_effort"])
         budgets = settings.budgets if settings else self._budgets(track.budgets)
-        if not (1 <= budgets.max_turns <= MAX_REPLIES and 1 <= budgets.max_pictures <= MAX_TRACE_LINES):
-            raise InputError(f"The run's budgets must be positive, and at most {MAX_REPLIES:,} replies.")
+        _check_budgets(budgets)
         differences = budgets.differences(track.budgets)
         unranked = [printable(text, 300) for text in self._labels()]
         if settings:
@@ -131,6 +130,13 @@ class Traces:
             [f"version {settings.protocol_version}"] if settings.protocol_version != protocol_version else []
         )
         return [*(f"another {name}" for name in sorted(unknown)), *other]
+
+
+def _check_budgets(budgets: Budgets) -> None:
+    limits = {"max_turns": MAX_REPLIES, "max_pictures": MAX_TRACE_LINES, "picture_size_px": MAX_PICTURE_PX}
+    for name, limit in limits.items():
+        if not 1 <= (value := getattr(budgets, name)) <= limit:
+            raise InputError(f"The run's {name} is {value}, and must be from 1 to {limit:,}.")
 
 
 def _facts(info: Json) -> Json:

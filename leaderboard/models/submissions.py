@@ -1,3 +1,4 @@
+import json
 from uuid import uuid4
 
 import msgspec
@@ -204,7 +205,7 @@ class Submission(models.Model):
     @property
     def budgets(self) -> Budgets:
         if self.own_budgets:
-            return msgspec.json.decode(self.own_budgets, type=Budgets)
+            return msgspec.convert(json.loads(self.own_budgets), Budgets)
         return self.split.track.budgets.changed(max_pictures=self.max_pictures)
 
     def endpoint(self, *, with_secrets: bool) -> Endpoint:

@@ -15,7 +15,7 @@ from benchmark.prices import has_price
 from benchmark.uploads.files import RunFiles, store_archive
 from benchmark.uploads.limits import archive_too_large
 from benchmark.uploads.matching import require_split
-from benchmark.uploads.recorded import RecordedRun
+from benchmark.uploads.recorded import About
 from benchmark.uploads.report import Report
 from leaderboard.models import Episode, Split, Submission, Task, Upload, User
 from leaderboard.models.episodes import State
@@ -49,11 +49,10 @@ def submit_upload(
             return earlier
         run = split.track.read_upload(RunFiles.stored(staged, digests))
         require_split(run, split.slug, _public_tasks(split))
+        submission = Submission(owner=owner, split=split, name=name, public=public, created_at=now)
+        _describe(submission, run.about)
     tasks = list(split.tasks.all())
     report = Report.before_replay(run, [task.name for task in tasks])
-    submission = _described(
-        run, Submission(owner=owner, split=split, name=name, public=public, created_at=now)
-    )
     submission.idempotency_key, submission.request_fingerprint = idempotency_key, fingerprint
     apply_labels(submission, report)
     with transaction.atomic():
@@ -92,8 +91,8 @@ def _public_tasks(like: Split) -> dict[str, dict[str, Any]]:
     return splits
 
 
-def _described(run: RecordedRun[Any], submission: Submission) -> Submission:
-    about, standard = run.about, submission.split.track.budgets
+def _describe(submission: Submission, about: About) -> None:
+    standard = submission.split.track.budgets
     submission.origin, submission.api = Origin.UPLOADED, about.api
     submission.model, submission.reasoning_effort = about.model or "unknown", about.reasoning_effort
     submission.extra_body = about.extra_body
@@ -102,4 +101,3 @@ def _described(run: RecordedRun[Any], submission: Submission) -> Submission:
     if about.budgets.max_pictures < standard.max_pictures:
         submission.max_pictures = about.budgets.max_pictures
     submission.price_source = PriceSource.LIST if has_price(priced_as(submission), None) else ""
-    return submission

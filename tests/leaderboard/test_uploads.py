@@ -17,7 +17,7 @@ from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Job, Scoring, Submission, Turn
 from leaderboard.selectors.evidence import evidence_of
 from leaderboard.selectors.transcripts import transcript_of
-from leaderboard.services import replaying
+from leaderboard.services import previews, replaying, switching
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baseline
 from leaderboard.services.sweeping import sweep
@@ -157,11 +157,13 @@ def test_an_upload_becomes_an_ordinary_run(upload, shelf):
     assert board() == [("Recorded", 1)]
     exchanges = transcript_of(Episode.objects.first())
     assert [[(r.call.name, r.call.arguments) for r in e.results] for e in exchanges] == PLAN
+    odd = with_settings(record_run(shelf), model="gpt-4o", extra_body={"service_tier": "?", "speed": "?"})
+    assert upload(odd)["usage"]["replies"] == 15
     unpriced = upload(record_run(shelf))
-    assert (unpriced["usage"]["cost_usd"], unpriced["price_source"], unpriced["attempt"]) == (None, "", 2)
+    assert (unpriced["usage"]["cost_usd"], unpriced["price_source"], unpriced["attempt"]) == (None, "", 3)
 
 
-def test_the_earlier_of_two_equal_uploads_stays_ahead(upload, files, bob):
+def test_the_earlier_of_two_equal_uploads_stays_ahead_through_a_rescoring(upload, files, bob, site):
     wrapped = {f"run/{path}": data for path, data in files.items()} | {
         "__MACOSX/run/._x": b"",
         ".DS_Store": b"",
@@ -171,6 +173,12 @@ def test_the_earlier_of_two_equal_uploads_stays_ahead(upload, files, bob):
         upload(wrapped, bob, name="A second", public=True),
     )
     assert first["scores"] == second["scores"]
+    assert [name for name, _ in board()] == ["Z first", "A second"]
+    scoring = previews.start_preview(actor=None, split=site["boxes"], scorer="interchangeable")
+    previews.complete(scoring)
+    scoring.refresh_from_db()
+    switching.make_switch(switching.plan_apply(actor=None, scoring=scoring, reason="Fairer"))
+    assert Client().get("/api/v1/splits/boxes/").json()["scorer"] == "interchangeable"
     assert [name for name, _ in board()] == ["Z first", "A second"]
 
 
@@ -220,6 +228,7 @@ def with_settings(files, **changes):
             lambda f: with_settings(f, budgets={"max_turns": 7, "picture_size_px": 256}),
             "7 replies, pictures of 256",
         ),
+        (lambda f: with_settings(f, budgets={"prompts": {"opening": "\0\ud800"}}), "its own prompts"),
         (lambda f: with_settings(f, budgets={"depth_maps": True}), "another depth_maps"),
         (lambda f: with_settings(f, api="baseline", model="marker-1px"), "reads the true answers"),
     ],
@@ -295,6 +304,8 @@ def test_a_refused_upload_leaves_nothing_and_costs_no_quota(alice, files, shelf,
         (record_episode(replace(room, target_radius_m=8.0)), {}, 400, "another scene than"),
         (record_run(shelf, "secret"), {}, 400, "nor for any other public split"),
         (with_settings(one, budgets={"without_tools": ["x"]}), {}, 400, "no tool named"),
+        (with_settings(one, budgets={"picture_size_px": 0}), {}, 400, "picture_size_px is 0"),
+        (with_settings(one, extra_body={"effort": "low"}), {}, 400, "effort"),
         ({"notes.txt": b""}, {}, 400, "no episode"),
         (one, {"api_key": "k"}, 400, "no such field"),
     ]:
@@ -327,6 +338,7 @@ def test_an_upload_can_be_cancelled_but_not_paused_resumed_or_relayed(alice, fil
     alice.act(run, "cancel")
     worker.drain()
     assert (alice.read(run)["status"], Turn.objects.count()) == ("cancelled", 0)
+    assert "no episode" in try_upload(alice, download(alice.api, run)).text
 
 
 def test_a_replay_that_is_interrupted_or_doubled_counts_everything_once(alice, files, monkeypatch):

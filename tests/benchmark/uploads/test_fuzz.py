@@ -79,7 +79,11 @@ def test_damaged_archives_are_read_or_refused(room, kind):
 def test_damaged_records_are_refused_at_once_or_replay_into_what_a_site_can_store(read_upload, room, api):
     settings = RunSettings("boxes", "", "mapping", 1, "official", TRACK.budgets, "mock", api, "", {})
     ours = msgspec.to_builtins(settings)
-    ours["budgets"] |= {"without_tools": ["get_camera_pose"], "prompts": {"opening": "Go"}}
+    ours["budgets"] |= {
+        "picture_size_px": 256,
+        "without_tools": ["get_camera_pose"],
+        "prompts": {"opening": "Go"},
+    }
     whole = record_episode(room, api=api) | {"scout_run.json": json.dumps(ours).encode()}
     paths, dice, outcomes = [path for path in whole if "truth" not in path], random.Random(api), Counter()
     for _ in range(ROUNDS):
