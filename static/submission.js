@@ -18,7 +18,7 @@ for (const image of document.querySelectorAll(".rebuilt img")) {
   let tries = 0;
   const retry = () => {
     if (++tries < MAX_TRIES) setTimeout(() => (image.src = `${source}?try=${tries}`), 500 * 2 ** tries);
-    else image.nextElementSibling.textContent = "This picture could not be drawn";
+    else image.parentElement.outerHTML = '<p class="note bad">This picture could not be drawn. Try again later.</p>';
   };
   image.addEventListener("error", retry);
   if (image.complete && image.currentSrc && !image.naturalWidth) retry();

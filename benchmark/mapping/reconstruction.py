@@ -1,5 +1,6 @@
 """A room as an answer has it: each object moved to its prediction, and those without one left out."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from weakref import WeakValueDictionary
@@ -19,10 +20,28 @@ from scenes.room import Room
 from scenes.scene import Part, load_scene
 
 VIEWS = {"left": 55.0, "start": 0.0, "right": -55.0}  # degrees of yaw from the start
+OVERHEAD_M = 10.0  # above the start
+CUT_M = 0.75  # above the start: below a ceiling, and above most furniture
+MARGIN_M = 0.4
 
 
 def view_pose(room: Room, view: str) -> Pose:
     return replace(room.start, yaw_deg=room.start.yaw_deg + VIEWS[view])
+
+
+def overhead(room: Room) -> tuple[Pose, Lens]:
+    """Straight down on all the targets, turned to fit them closely. The near plane cuts off the roof."""
+    centers = np.array([target.center_m for target in room.targets])
+
+    def in_axes(yaw_deg: float) -> Floats:
+        return centers @ Pose(0, 0, 0, yaw_deg, 0).rotation
+
+    yaw_deg = min(range(90), key=lambda yaw: np.ptp(in_axes(yaw)[:, :2], axis=0).prod())
+    low, high = in_axes(yaw_deg).min(axis=0), in_axes(yaw_deg).max(axis=0)
+    x, y, _ = (Pose(0, 0, 0, yaw_deg, 0).rotation @ (low + high) / 2).tolist()
+    fov_rad = 2 * math.atan(((high - low)[:2].max() / 2 + MARGIN_M) / OVERHEAD_M)
+    lens = Lens(horizontal_fov_rad=fov_rad, near_m=OVERHEAD_M - CUT_M)
+    return Pose(x, y, room.start.z + OVERHEAD_M, yaw_deg, -90), lens
 
 
 @dataclass(frozen=True)

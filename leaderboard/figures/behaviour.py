@@ -6,19 +6,19 @@ from itertools import cycle
 
 from benchmark.analysis import MIN_HIDDEN_TASKS
 from benchmark.dialogue import Json
-from leaderboard.figures.colours import NEUTRAL, PALETTE, Style, styles_of
+from leaderboard.figures.colours import NEUTRAL, Style, styles_of
 from leaderboard.figures.specs import figure, label, no_figure
 from leaderboard.selectors.analyses import Analysed
 
-NO_TURNS = "Only the answers were uploaded, so the turns are not known."
+NO_TURNS = "This needs the episodes' turns, which are not on record."
 TOO_FEW = f"On a hidden split, no figure rests on fewer than {MIN_HIDDEN_TASKS} tasks."
 NOT_READY = {
     "unscored": "There is no figure until the run has been scored.",
     "pending": "This figure is still being worked out. Come back in a moment.",
     "unavailable": "This figure could not be worked out under the current scoring.",
 }
-KIND_COLOURS = (PALETTE[0], PALETTE[1], PALETTE[4], PALETTE[2])
-PANEL_PX = 150
+KIND_COLOURS = ("#1f8f89", "#a3d5cf", "#4b5bb5", "#f07fa8")  # No model has these; lightness tells them apart.
+PLOT_PX, PANEL_PX, LEGEND_LINE_PX = 380, 130, 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -55,17 +55,28 @@ class Chart:
         if runs[0].aggregates_only and not self.on_hidden_splits:
             return no_figure("This would describe a hidden split's tasks.")
         styles = styles_of(run.submission.model for run in runs)
+        names = _told_apart([run.submission.name for run in runs])
         series = [
-            Series(run.submission.name, style, run.summary | run.of_track)
-            for run, style in zip(runs, styles, strict=True)
+            Series(name, style, run.summary | run.of_track)
+            for run, name, style in zip(runs, names, styles, strict=True)
             if run.summary and self.data_of(run)
         ]
         if not series:
             return no_figure(_why_empty(runs[0]))
         drawn = self.draw(series)
-        if len(runs) > 1:  # A lone series needs its name when others were left out.
-            drawn["layout"].setdefault("showlegend", True)
+        layout = drawn["layout"]
+        # A lone series needs its name too, when others were left out.
+        if layout.setdefault("showlegend", len(runs) > 1):
+            layout["legend"] = {"xref": "container", "x": 0, "tracegroupgap": 0}
+        layout["height"] = layout.get("height", PLOT_PX) + LEGEND_LINE_PX * (len(runs) - 1)
         return drawn
+
+
+def _told_apart(names: Sequence[str]) -> list[str]:
+    """The number goes first, since labels are cut at the end."""
+    return (
+        [f"{n}. {name}" for n, name in enumerate(names, 1)] if len(set(names)) < len(names) else list(names)
+    )
 
 
 def _why_empty(run: Analysed) -> str:
@@ -82,10 +93,16 @@ def bar_layout(names: Sequence[str], series: Sequence[Series], xaxis: Json) -> J
     """For horizontal bars, with the first name and the first series on top."""
     return {
         "xaxis": xaxis,
-        "yaxis": {"type": "category", "autorange": "reversed", "showgrid": False, "dtick": 1},
-        "height": max(380, 90 + len(names) * (10 + 7 * len(series))),
+        "yaxis": {
+            "type": "category",
+            "autorange": "reversed",
+            "showgrid": False,
+            "dtick": 1,
+            "ticklabelstandoff": 5,
+        },
+        "height": max(PLOT_PX, 90 + len(names) * (8 + 10 * len(series))),
         "hovermode": "y unified",
-        "bargap": 0.3,
+        "bargap": 0.55 if len(names) * len(series) < 8 else 0.3,
     }
 
 
@@ -150,7 +167,7 @@ def _calls_per_turn(series: Sequence[Series]) -> Json:
             )
     last_turn = max(run.data["calls_per_turn"]["turns"][-1] for run in series)
     layout["xaxis"] = turn_axis(last_turn) | {"anchor": f"y{calls_axis}", "range": [0.4, last_turn + 0.6]}
-    layout["height"] = max(380, 80 + PANEL_PX * len(series))
+    layout["height"] = max(PLOT_PX, 80 + PANEL_PX * len(series))
     alt = "Tool calls in each turn, stacked by kind, with a line for the episodes still running."
     return figure(traces, layout, alt=alt, columns=["Run", "Turn", "Episodes running", *kinds], rows=rows)
 

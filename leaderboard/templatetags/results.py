@@ -4,11 +4,12 @@ from collections.abc import Sequence
 
 from django import template
 
+from benchmark import analysis
 from benchmark.dialogue import Json
 from benchmark.metrics import Metric
 
 register = template.Library()
-UNKNOWN = "\N{EN DASH}"
+DASH = "\N{EN DASH}"
 
 
 @register.filter
@@ -18,17 +19,22 @@ def shown_as(value: float | None, metric: Metric) -> str:
 
 @register.filter
 def share(value: object) -> str:
-    return f"{value:.1%}" if isinstance(value, int | float) else UNKNOWN
+    return f"{value:.2%}" if isinstance(value, int | float) else DASH
 
 
 @register.filter
 def centimetres(metres: object) -> str:
-    return f"{100 * metres:.1f} cm" if isinstance(metres, int | float) else UNKNOWN
+    return f"{100 * metres:.1f} cm" if isinstance(metres, int | float) else DASH
 
 
 @register.filter
 def words(name: str) -> str:
     return name.replace("_", " ")
+
+
+@register.filter
+def tool_name(name: str) -> str:
+    return "Tools that do not exist" if name == analysis.UNKNOWN else name
 
 
 @register.filter

@@ -198,8 +198,8 @@ def test_a_reconstruction_is_for_those_who_may_see_the_answers(alice, run):
     )
     alice.act(run, "publish", transcripts=True)
     response = reader.get(url)
-    true, rebuilt = np.split(np.asarray(Image.open(io.BytesIO(response.content)), int), 2)
-    left, middle = np.s_[:, :384], np.s_[150:230, 500:650]  # A chair is missing, and the sofa is in place.
+    true, rebuilt = np.split(np.asarray(Image.open(io.BytesIO(response.content)), int), 2, axis=1)
+    left, middle = np.s_[384:768], np.s_[920:1000, 120:260]  # A chair is missing, and the sofa is in place.
     assert np.abs(true - rebuilt)[left].mean() > 1 > np.abs(true - rebuilt)[middle].mean()
     again = {"If-None-Match": response["ETag"]}
     assert reader.get(url, headers=again).status_code == 304

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping, Sequence
 from functools import partial
+from statistics import fmean
 
 from benchmark.dialogue import Json
 from benchmark.mapping.analysis.breakdowns import SIZES
@@ -42,7 +43,6 @@ def _recall(series: Sequence[Series]) -> Json:
         "yaxis": _share_axis("Objects above it") | {"rangemode": "tozero"},
         "shapes": [guide | {"x0": threshold, "x1": threshold} for threshold in marked],
         "hovermode": "x unified",
-        "showlegend": len(series) > 1,
     }
     return figure(
         traces,
@@ -72,7 +72,6 @@ def _score_by_turn(series: Sequence[Series]) -> Json:
         "xaxis": turn_axis(max(curve["turns"][-1] for curve in curves)) | {"rangemode": "nonnegative"},
         "yaxis": _share_axis("Mean IoU"),
         "hovermode": "x unified",
-        "showlegend": len(series) > 1,
     }
     return figure(
         traces,
@@ -105,9 +104,11 @@ def _breakdown(key: str, heading: str, series: Sequence[Series]) -> Json:
     counts = {name: row["targets"] for rows in groups for name, row in rows.items()}
     names = sorted(counts, key=SIZES.index if key == "by_size" else lambda name: (-(counts[name] or 0), name))
     scores = [{name: row["mean_iou"] for name, row in rows.items()} for rows in groups]
-    drawn = names[:MAX_CATEGORIES_DRAWN]
+    # A hidden split does not say which categories are the commonest.
+    drawn = list(names) if None in counts.values() else names[:MAX_CATEGORIES_DRAWN]
     if key != "by_size":
-        drawn.sort(key=lambda name: -scores[0].get(name, 0))
+        drawn.sort(key=lambda name: -fmean(score[name] for score in scores if name in score))
+    del drawn[MAX_CATEGORIES_DRAWN // 2 : -MAX_CATEGORIES_DRAWN // 2]
     # Bars for several runs over dozens of categories would fill a page.
     dotted, traces = key == "by_category" and len(series) > 1, []
     for run, score in zip(series, scores, strict=True):
@@ -171,7 +172,9 @@ CHARTS: Mapping[str, Chart] = {
     "by-room-type": _by("by_room_type", "Room type", "Objects are pooled, and one that is missed scores 0."),
     "by-size": _by("by_size", "Object size", "By the longest side of the true box."),
     "by-category": _by(
-        "by_category", "Category", f"At most {MAX_CATEGORIES_DRAWN} are drawn. The numbers list the rest."
+        "by_category",
+        "Category",
+        f"The {MAX_CATEGORIES_DRAWN} commonest or, on a hidden split, the best and the worst.",
     ),
     "categories": Chart(
         "Category frequencies",

@@ -19,7 +19,7 @@ from scenes.room import Room
 if TYPE_CHECKING:
     from benchmark.mapping.reconstruction import Reconstructor
 
-WIDTH_PX = 1152
+WIDTH_PX = 768
 
 
 def reconstruction(request: HttpRequest, pk: UUID, episode_id: UUID) -> HttpResponse:
@@ -41,11 +41,13 @@ def reconstruction(request: HttpRequest, pk: UUID, episode_id: UUID) -> HttpResp
 
 
 def _sheet(painter: "Reconstructor", room: Room, predictions: Json, scorer: str) -> bytes:
-    """The room above and its reconstruction below, each to the left, ahead and to the right."""
-    from benchmark.mapping.reconstruction import VIEWS, view_pose
+    """The room beside its reconstruction, in a row for each view."""
+    from benchmark.mapping.reconstruction import VIEWS, overhead, view_pose
     from scenes.render.pictures import to_jpeg  # These two are slow to load, and few pages need them.
 
-    poses, matches = [view_pose(room, view) for view in VIEWS], match(room, predictions, scorer)
-    true = np.hstack([painter.renderer.draw(room.scene, pose, LENS) for pose in poses])
-    rebuilt = np.hstack([painter.draw(room, matches, pose) for pose in poses])
-    return to_jpeg(np.vstack([true, rebuilt]), size_px=WIDTH_PX)
+    matches = match(room, predictions, scorer)
+    rows = [
+        np.hstack([painter.renderer.draw(room.scene, *camera), painter.draw(room, matches, *camera)])
+        for camera in [overhead(room), *((view_pose(room, view), LENS) for view in VIEWS)]
+    ]
+    return to_jpeg(np.vstack(rows), size_px=WIDTH_PX)
