@@ -29,21 +29,6 @@ def view_pose(room: Room, view: str) -> Pose:
     return replace(room.start, yaw_deg=room.start.yaw_deg + VIEWS[view])
 
 
-def overhead(room: Room) -> tuple[Pose, Lens]:
-    """Straight down on all the targets, turned to fit them closely. The near plane cuts off the roof."""
-    centers = np.array([target.center_m for target in room.targets])
-
-    def in_axes(yaw_deg: float) -> Floats:
-        return centers @ Pose(0, 0, 0, yaw_deg, 0).rotation
-
-    yaw_deg = min(range(90), key=lambda yaw: np.ptp(in_axes(yaw)[:, :2], axis=0).prod())
-    low, high = in_axes(yaw_deg).min(axis=0), in_axes(yaw_deg).max(axis=0)
-    x, y, _ = (Pose(0, 0, 0, yaw_deg, 0).rotation @ (low + high) / 2).tolist()
-    fov_rad = 2 * math.atan(((high - low)[:2].max() / 2 + MARGIN_M) / OVERHEAD_M)
-    lens = Lens(horizontal_fov_rad=fov_rad, near_m=OVERHEAD_M - CUT_M)
-    return Pose(x, y, room.start.z + OVERHEAD_M, yaw_deg, -90), lens
-
-
 @dataclass(frozen=True)
 class _Sketch:
     scene: bytes
@@ -66,6 +51,19 @@ class Reconstructor:
     def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
         self._blobs = _Sketchbook(blobs)
         self.renderer = CpuRenderer(self._blobs, memory_cap_bytes=memory_cap_bytes)
+
+    def overhead(self, room: Room) -> tuple[Pose, Lens]:
+        """Straight down on all the targets, square to the stage. The near plane cuts off the roof."""
+        stage_axes = np.reshape(load_scene(self._blobs, room.scene).parts[0].transform, (3, 4))[:2, :3]
+        east, north = max(stage_axes.T, key=lambda axis: math.hypot(*axis))
+        yaw_deg = math.degrees(math.atan2(north, east))
+        level = Pose(0, 0, 0, yaw_deg, 0).rotation
+        centers = np.array([target.center_m for target in room.targets]) @ level
+        low, high = centers.min(axis=0), centers.max(axis=0)
+        x, y, _ = (level @ (low + high) / 2).tolist()
+        fov_rad = 2 * math.atan(((high - low)[:2].max() / 2 + MARGIN_M) / OVERHEAD_M)
+        lens = Lens(horizontal_fov_rad=fov_rad, near_m=OVERHEAD_M - CUT_M)
+        return Pose(x, y, room.start.z + OVERHEAD_M, yaw_deg, -90), lens
 
     def draw(self, room: Room, matches: Sequence[Match], pose: Pose, lens: Lens = LENS) -> NDArray[np.uint8]:
         shifts = {0: np.zeros(3)} | {m.box + 1: m.center_m - room.targets[m.box].center_m for m in matches}

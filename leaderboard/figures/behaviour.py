@@ -37,7 +37,8 @@ class Series:
         return {"color": self.style.colour, "symbol": self.style.symbol, "size": size}
 
     def bars(self, **trace: object) -> Json:
-        look = {"color": self.style.colour, "pattern": {"shape": self.style.pattern}}
+        hatching = {"shape": self.style.pattern, "fillmode": "overlay", "fgcolor": "#fff", "fgopacity": 0.8}
+        look = {"color": self.style.colour, "pattern": hatching}
         return {"type": "bar", "orientation": "h", "name": label(self.name, 32), "marker": look, **trace}
 
 
@@ -67,7 +68,7 @@ class Chart:
         layout = drawn["layout"]
         # A lone series needs its name too, when others were left out.
         if layout.setdefault("showlegend", len(runs) > 1):
-            layout["legend"] = {"xref": "container", "x": 0, "tracegroupgap": 0}
+            layout["legend"] = {"tracegroupgap": 0}
         layout["height"] = layout.get("height", PLOT_PX) + LEGEND_LINE_PX * (len(runs) - 1)
         return drawn
 

@@ -19,6 +19,7 @@ from leaderboard.models.episodes import State
 from leaderboard.pages.account import signed_in
 from leaderboard.pages.forms import ResumeForm
 from leaderboard.pages.publishing_forms import DetailsForm, PublishForm, ShareForm
+from leaderboard.pages.table import rank_range
 from leaderboard.selectors import access, submissions
 from leaderboard.selectors.analyses import analysed_episodes, analyses_of
 from leaderboard.selectors.board import with_ranks
@@ -111,8 +112,11 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
 def _scores(submission: Submission, standing: Standing) -> Json:
     track, scopes = submission.split.track, ("all_episodes", "finished_only")
     columns = [standing.scores[scope][pooling] for scope in scopes for pooling in POOLINGS]
+    (row,) = with_ranks([standing])
     return {
-        "row": with_ranks([standing])[0],
+        "row": row,
+        "rank_range": rank_range(row.rank_range),
+        "rival": submissions.best_rival(standing),
         "score": standing.scores["all_episodes"][track.headline.pooling][track.headline.key],
         "interval": standing.intervals.get("all_episodes", {}).get(track.headline.pooling),
         "measures": [

@@ -1,5 +1,6 @@
 from collections.abc import Mapping, Sequence
 from typing import Any
+from uuid import UUID
 
 from django.db.models import Count, Q, QuerySet
 from django.http import HttpRequest
@@ -8,7 +9,7 @@ from django.urls import reverse
 from benchmark.analysis import MISSING
 from benchmark.dialogue import Json
 from benchmark.metrics import Tally
-from leaderboard.models import Submission, Turn
+from leaderboard.models import Standing, Submission, Turn
 from leaderboard.models.submissions import Origin
 
 # Nothing can be cached for an episode's first request, and some providers need a moment after it.
@@ -38,6 +39,12 @@ def episodes_of(
             "excluded": bool(tallies) and not counted,
         })  # fmt: skip
     return rows
+
+
+def best_rival(standing: Standing) -> UUID | None:
+    """The first ranked run on its board, other than itself."""
+    ranked = Standing.objects.filter(scoring=standing.scoring_id, public=True, ranked=True)
+    return ranked.exclude(pk=standing.pk).values_list("submission", flat=True).first()
 
 
 def share_url(request: HttpRequest, submission: Submission) -> str | None:

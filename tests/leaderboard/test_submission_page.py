@@ -8,6 +8,7 @@ from leaderboard.models import Analysis, Submission
 from leaderboard.services.sweeping import sweep
 from tests.support.browser import assert_accessible, load_figures, screenshots
 
+pytestmark = pytest.mark.slow
 NAME = '<img src=x onerror="alert(1)"> %{y} & co'
 expect.set_options(timeout=60_000)
 

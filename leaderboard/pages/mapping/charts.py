@@ -66,7 +66,10 @@ def _score_by_turn(series: Sequence[Series]) -> Json:
             "marker": run.marker(8),
             "cliponaxis": False,
         }
-        steps["line"]["shape"] = "hv"
+        if len(curve["turns"]) > curve["turns"][-1]:
+            steps["line"]["shape"] = "hv"
+        else:  # On a hidden split, the score between two points is not known.
+            steps |= {"mode": "lines+markers", "marker": run.marker(4)}
         traces += [steps, steps | end | {"mode": "markers", "showlegend": False, "hoverinfo": "skip"}]
     layout = {
         "xaxis": turn_axis(max(curve["turns"][-1] for curve in curves)) | {"rangemode": "nonnegative"},

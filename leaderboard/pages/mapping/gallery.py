@@ -42,12 +42,12 @@ def reconstruction(request: HttpRequest, pk: UUID, episode_id: UUID) -> HttpResp
 
 def _sheet(painter: "Reconstructor", room: Room, predictions: Json, scorer: str) -> bytes:
     """The room beside its reconstruction, in a row for each view."""
-    from benchmark.mapping.reconstruction import VIEWS, overhead, view_pose
+    from benchmark.mapping.reconstruction import VIEWS, view_pose
     from scenes.render.pictures import to_jpeg  # These two are slow to load, and few pages need them.
 
     matches = match(room, predictions, scorer)
     rows = [
         np.hstack([painter.renderer.draw(room.scene, *camera), painter.draw(room, matches, *camera)])
-        for camera in [overhead(room), *((view_pose(room, view), LENS) for view in VIEWS)]
+        for camera in [painter.overhead(room), *((view_pose(room, view), LENS) for view in VIEWS)]
     ]
     return to_jpeg(np.vstack(rows), size_px=WIDTH_PX)

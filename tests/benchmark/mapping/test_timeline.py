@@ -5,7 +5,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from benchmark.mapping.matching import match
-from benchmark.mapping.reconstruction import VIEWS, Reconstructor, overhead, view_pose
+from benchmark.mapping.reconstruction import VIEWS, Reconstructor, view_pose
 from benchmark.mapping.scoring import SCORERS
 from benchmark.mapping.survey import LENS
 from benchmark.mapping.timeline import read_timeline
@@ -79,8 +79,8 @@ def test_a_reconstruction_moves_and_omits_objects_and_stores_nothing(room, shelf
     assert set(shelf.blobs.root.rglob("*")) == stored
 
 
-def test_the_view_from_above_is_filled_by_the_targets(room):
-    pose, lens = overhead(room)
+def test_the_view_from_above_is_filled_by_the_targets(room, shelf):
+    pose, lens = Reconstructor(shelf.blobs).overhead(room)
     pixels = lens.project((np.array([t.center_m for t in room.targets]) - pose.position) @ pose.rotation)
     assert ((pixels > 0) & (pixels < 512)).all()
     assert np.ptp(pixels, axis=0).max() > 380
