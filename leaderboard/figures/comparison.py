@@ -1,8 +1,10 @@
 from benchmark.dialogue import Json
 from leaderboard.figures.board import names_axis, score_axis
-from leaderboard.figures.colours import NEUTRAL, colour_of, styles_of
+from leaderboard.figures.colours import NEUTRAL, colour_of
 from leaderboard.figures.specs import figure, label, no_figure
 from leaderboard.selectors.comparison import Comparison
+
+MARKS = ("circle", "square-open", "x", "diamond-open")  # Runs of one model share a colour.
 
 
 def differences(comparison: Comparison) -> Json:
@@ -34,7 +36,7 @@ def differences(comparison: Comparison) -> Json:
     reach = 1.15 * max(abs(number or 0) for gap in gaps for number in gap) or 0.01
     axis = score_axis(metric, f"Difference in {metric.label}, {comparison.pooling}")
     layout = {
-        "height": 110 + 45 * len(pairs),
+        "height": 380 if comparison.tasks else 110 + 45 * len(pairs),
         "xaxis": axis | {"zeroline": True, "range": [-reach, reach]},
         "yaxis": names_axis(names),
     }
@@ -62,9 +64,9 @@ def task_by_task(comparison: Comparison) -> Json:
             "hovertext": [label(f"{name}: {metric.display(scores[index])}", 80) for name, scores in tasks],
             "hoverinfo": "name+text",
             "cliponaxis": False,
-            "marker": {"color": style.colour, "symbol": style.symbol, "size": 8},
+            "marker": {"color": colour_of(side.run.model), "symbol": MARKS[index], "size": 7},
         }
-        for index, (side, style) in enumerate(zip(sides, styles_of(s.run.model for s in sides), strict=True))
+        for index, side in enumerate(sides)
     ]
     layout = {
         "xaxis": {

@@ -79,7 +79,9 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
             column for column in board.columns.values() if column is not TOKENS or column is board.sorted_by
         ]
         table = Table(rows, columns, board.scope, board.pooling, board.sorted_by, sort_url)
-    own = boards.unpublished(split, request.user) if isinstance(request.user, User) else []
+    own = (
+        boards.unpublished(split, request.user) if isinstance(request.user, User) and not board.paper else []
+    )
     counted = split.task_count - len(board.scoring.excluded)
     context = {
         "split": split,
