@@ -32,7 +32,7 @@ def unscored(scoring: Scoring) -> QuerySet[Standing]:
     """The board's rows that this scoring lacks, in the order that settles ties. None, if it is gone."""
     its_own = Standing.objects.filter(scoring=scoring, submission=OuterRef("submission"))
     current = Scoring.objects.filter(pk=scoring.pk).values("split__current_scoring")
-    return Standing.objects.filter(~Exists(its_own), scoring=current[:1]).order_by("id")
+    return Standing.objects.filter(~Exists(its_own), scoring=current[:1]).order_by("submitted_at", "id")
 
 
 def destination(scoring: Scoring) -> Scoring | None:

@@ -2,7 +2,10 @@
 
 import os
 import random
+import time
+from contextlib import suppress
 
+import psutil
 import pytest
 
 from tests.speed.test_site import cpu_ms
@@ -18,9 +21,15 @@ def test_rescoring_runs_of_80_generated_rooms(service):
     for size, scorer in ((100, "official"), (1_000, "interchangeable")):
         add_crowd(service, "rooms", size - runs)
         runs, process = size, service.spawn("rescore", "rooms", "--scorer", scorer, "--apply")
-        _, status, usage = os.wait4(process.pid, 0)
+        # Sampled, because the peak that the kernel reports for a child starts at its parent's.
+        watched, peak = psutil.Process(process.pid), 0
+        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
+            time.sleep(0.1)
+            with suppress(psutil.ZombieProcess):
+                peak = max(peak, watched.memory_info().rss)
+        _, status, usage = ended
         assert status == 0, service.log
-        print(f"\n{size:,} runs: {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {usage.ru_maxrss >> 10} MB")
+        print(f"\n{size:,} runs: {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {peak >> 20} MB at the peak")
 
 
 def test_admin_pages_as_the_site_grows(site, staff):

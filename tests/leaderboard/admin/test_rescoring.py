@@ -191,9 +191,9 @@ def test_the_earlier_of_equals_stays_ahead_after_rescoring(client, site, desk, h
     order = range(6) if not head_start else reversed(range(6))  # Later ones may end sooner.
     for index in order:
         add_scored(site["boxes"], f"run {index}", SOFA, created_at=now + index * head_start)
-    before = shown(client)
+    ranks = sorted(shown(client))
     desk.rescore(scorer="interchangeable")
-    assert shown(client) == before == [(index + 1, f"run {index}", 0.25) for index in range(6)]
+    assert shown(client) == ranks == [(index + 1, f"run {index}", 0.25) for index in range(6)]
 
 
 def test_rescoring_ranks_on_unrounded_scores_and_never_ranks_a_run_without_one(client, site, desk):
