@@ -1,4 +1,4 @@
-"""Rows as `_rows.html` shows them. Cells are formatted here, since a template takes ten times as long."""
+"""Rows as `_rows.html` shows them. Cells are formatted here, since templates are slow."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -72,12 +72,11 @@ class Table:
         value, low, high = (100 * end / scale for end in ends or (0, 0, 0))
         return {
             "id": "" if reported else str(run.pk),
-            "url": "" if reported else run.get_absolute_url(),
             "rank": str(row.rank or DASH),
             "range": rank_range(row.rank_range),
             "name": run.name,
             "about": " · ".join(filter(None, [*makers, how_obtained(run)])),
-            "tags": tags(run),
+            "tags": tuple(tags(run)),
             "remark": run.description if reported else why_unranked(run),
             "kind": "reported" if reported else "" if run.is_ranked else "unranked",
             "colour": colour_of(run.model),
