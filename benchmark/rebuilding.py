@@ -1,6 +1,7 @@
 """An episode's answer, rebuilt from its recorded replies. Nothing is drawn, and no model is asked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
 from typing import Any, NoReturn
 
 from benchmark.dialogue import Json, Reply
@@ -10,16 +11,26 @@ from scenes.blobs import Digest
 from scenes.camera import Lens, Pose
 
 
-def rebuild_answer(track: Track[Any], task: object, budgets: Budgets, replies: Iterable[Reply]) -> Json:
+@dataclass(frozen=True, slots=True)
+class Rebuilt:
+    answer: Json
+    last_results: Sequence[Json]
+    stop: Stop | None  # None while the episode could go on
+
+
+def rebuild(track: Track[Any], task: object, budgets: Budgets, replies: Iterable[Reply]) -> Rebuilt:
     environment = track.environment(task, _NoRenderer(), budgets)
-    referee = Referee(environment)
+    referee, results = Referee(environment), []
     environment.opening()
     for reply in replies:
-        for index, call in enumerate(referee.calls_to_run(reply)):
-            referee.execute(call, index)
-        if isinstance(referee.close_turn(reply), Stop):
-            break
-    return environment.answer()
+        results = [referee.execute(call, index) for index, call in enumerate(referee.calls_to_run(reply))]
+        if isinstance(response := referee.close_turn(reply), Stop):
+            return Rebuilt(environment.answer(), results, response)
+    return Rebuilt(environment.answer(), results, None)
+
+
+def rebuild_answer(track: Track[Any], task: object, budgets: Budgets, replies: Iterable[Reply]) -> Json:
+    return rebuild(track, task, budgets, replies).answer
 
 
 class _NoRenderer:

@@ -68,8 +68,12 @@ class MappingEnvironment:
         return [View(name, partial(self._draw, pose)) for name, pose in frames]
 
     def _draw(self, pose: Pose) -> bytes:
-        from scenes.render.pictures import to_jpeg  # OpenCV is slow to load, and only players draw.
+        return draw_frame(self._renderer, self.survey.room, pose, size_px=self._wording.picture_size_px)
 
-        size_px = self._wording.picture_size_px
-        lens = LENS if size_px <= LENS.width else replace(LENS, width=size_px, height=size_px)
-        return to_jpeg(self._renderer.draw(self.survey.room.scene, pose, lens), size_px=size_px)
+
+def draw_frame(renderer: Renderer, room: Room, pose: Pose, *, size_px: int) -> bytes:
+    """The JPEG that a model is sent."""
+    from scenes.render.pictures import to_jpeg  # OpenCV is slow to load, and only players draw.
+
+    lens = LENS if size_px <= LENS.width else replace(LENS, width=size_px, height=size_px)
+    return to_jpeg(renderer.draw(room.scene, pose, lens), size_px=size_px)
