@@ -4,7 +4,7 @@ from django.views.decorators.csrf import csrf_exempt
 from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
-from leaderboard.api import analyses, comparison, papers, split_files
+from leaderboard.api import analyses, comparison, episodes, papers, split_files
 from leaderboard.api.scorings import HistoryView
 from leaderboard.api.splits import SplitViewSet
 from leaderboard.api.submissions import SubmissionViewSet
@@ -29,6 +29,7 @@ urlpatterns = [
     path("splits/<slug:slug>/scorings/", HistoryView.as_view(), name="api-split-scorings"),
     path("staff/", include("leaderboard.api.staff")),
     *analyses.urlpatterns,
+    *episodes.urlpatterns,
     path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
     re_path("", no_such_route),
 ]

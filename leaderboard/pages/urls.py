@@ -10,6 +10,7 @@ from leaderboard.pages import (
     manual,
     plotly,
     publishing,
+    replay,
     reports,
     scorings,
     signing_in,
@@ -18,7 +19,8 @@ from leaderboard.pages import (
     teams,
     upload,
 )
-from leaderboard.pages.mapping import gallery
+from leaderboard.pages.mapping import gallery, play
+from leaderboard.pages.mapping import replay as mapping_replay
 
 urlpatterns = [
     path("", board.home, name="home"),
@@ -48,6 +50,9 @@ urlpatterns = [
     *github.urlpatterns,
     *teams.urlpatterns,
     *manual.urlpatterns,
+    *replay.urlpatterns,
+    *mapping_replay.urlpatterns,
+    *play.urlpatterns,
     path(
         "submissions/<uuid:pk>/episodes/<uuid:episode_id>/reconstruction.jpg",
         gallery.reconstruction,

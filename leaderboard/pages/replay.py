@@ -1,0 +1,153 @@
+"""An episode, turn by turn. Turns count from 1 in addresses and on the page."""
+
+import json
+from collections import Counter
+from collections.abc import Sequence
+from itertools import cycle, zip_longest
+from uuid import UUID
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.utils.cache import get_conditional_response
+from django.views.decorators.cache import never_cache
+from django.views.decorators.gzip import gzip_page
+
+from benchmark.clients.loose_json import printable
+from benchmark.dialogue import Call, Json, Result
+from benchmark.transcript import Exchange
+from leaderboard.figures.behaviour import KIND_COLOURS
+from leaderboard.figures.colours import NEUTRAL
+from leaderboard.models import Episode
+from leaderboard.models.episodes import State
+from leaderboard.pages.stages import Stage, picture_url, pictures_url
+from leaderboard.pages.tracks import stage_of
+from leaderboard.selectors import access
+from leaderboard.selectors.replays import score_of, title_of, watchable_episode, watchable_episodes
+from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.storage import shelf
+
+# What a page shows of them. The API has the rest.
+MAX_WORDS_CHARS = 20_000
+MAX_JSON_CHARS = 6_000
+MAX_GIST_CHARS = 160
+OTHER = "other"  # the kind of a tool that the track does not have
+
+
+@never_cache
+@gzip_page
+def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = None) -> HttpResponse:
+    viewer = access.viewer_of(request)
+    episodes = watchable_episodes(viewer, pk)
+    episode = get_object_or_404(episodes, pk=episode_id)
+    submission, stage, exchanges = episode.submission, stage_of(episode), transcript_of(episode)
+    if number is not None and not 1 <= number <= len(exchanges):
+        raise Http404
+    number = number or 1
+    turns = _turn_list(stage, exchanges)
+    context = {
+        "submission": submission,
+        "episode": episode,
+        "title": title_of(episode),
+        "score": score_of(episode),
+        "siblings": [(other.pk, title_of(other)) for other in episodes.defer("answer")],
+        "unfinished": episode.state != State.DONE,
+        "sees_details": access.sees_details(viewer, submission),
+        "stage": stage,
+        "described": stage.describe(episode, exchanges),
+        "turns": turns,
+        "tallest": max((turn["calls"] for turn in turns), default=1),
+        "kinds": {kind: colour for turn in turns for kind, colour, _ in turn["kinds"]},
+        "turn": _turn(stage, episode, exchanges[number - 1], number) if exchanges else None,
+    }
+    return render(request, "replay/episode.html", context)
+
+
+@never_cache
+def panel(request: HttpRequest, pk: UUID, episode_id: UUID, number: int) -> HttpResponse:
+    """What changes from turn to turn. It reads one turn, however long the episode is."""
+    episode = watchable_episode(access.viewer_of(request), pk, episode_id)
+    if not (exchanges := transcript_of(episode, number=number - 1)):
+        raise Http404
+    return render(
+        request, "replay/_turn.html", {"turn": _turn(stage_of(episode), episode, exchanges[0], number)}
+    )
+
+
+def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> HttpResponse:
+    episode = watchable_episode(access.viewer_of(request), pk, episode_id)
+    if not (sent := episode.pictures.filter(name=printable(name, len(name))).first()):
+        return stage_of(episode).redraw(request, episode, name)
+    # A browser keeps the picture, and asks each time whether it may still show it.
+    headers = {"ETag": f'"{sent.digest}"', "Cache-Control": "private, no-cache"}
+    unchanged = get_conditional_response(request, etag=headers["ETag"])
+    return unchanged or HttpResponse(shelf().blobs.get(sent.digest), "image/jpeg", headers=headers)
+
+
+def _colours(stage: Stage) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(stage.tool_kinds.values()), cycle(KIND_COLOURS))) | {OTHER: NEUTRAL}
+
+
+def _turn_list(stage: Stage, exchanges: Sequence[Exchange]) -> list[Json]:
+    colours, rows = _colours(stage), []
+    for exchange in exchanges:
+        counts = Counter(stage.tool_kinds.get(call.name, OTHER) for call in exchange.reply.calls)
+        rows.append({
+            "calls": counts.total(),
+            "kinds": [(kind, colour, counts[kind]) for kind, colour in colours.items() if counts[kind]],
+            "refused": sum(result.refused for result in exchange.results),
+        })  # fmt: skip
+    return rows
+
+
+def _turn(stage: Stage, episode: Episode, exchange: Exchange, number: int) -> Json:
+    colours, folder = _colours(stage), pictures_url(episode)
+    # A track's own stage shows the pictures.
+    sent = [] if stage.template else episode.pictures.filter(turn=number - 1).order_by("id")
+    return {
+        "number": number,
+        "receipt": exchange.receipt,
+        "words": _shortened(exchange.reply.text.strip(), MAX_WORDS_CHARS),
+        "pictures": {row.name: picture_url(folder, row.name) for row in sent},
+        "calls": [
+            _call(stage, call, result) | {"colour": colours[stage.tool_kinds.get(call.name, OTHER)]}
+            for call, result in zip_longest(exchange.reply.calls, exchange.results)
+        ],
+    }
+
+
+def _call(stage: Stage, call: Call, result: Result | None) -> Json:
+    if not result:
+        gist, flag = "", "no result"
+    elif result.refused:
+        gist, flag = str(result.value["error"]), "refused"
+    else:
+        gist, warns = stage.gist(result)
+        flag = "caution" if warns else ""
+    return {
+        "name": printable(call.name, 60),
+        "gist": printable(gist, MAX_GIST_CHARS),
+        "flag": flag,
+        "arguments": "Not a JSON object." if call.arguments is None else _json(call.arguments),
+        "result": _json(result.value) if result else "",
+    }
+
+
+def _json(value: Json) -> str:
+    """A line for each key."""
+    lines = (f"{key}: {json.dumps(item, ensure_ascii=False)}" for key, item in value.items())
+    return _shortened("\n".join(lines), MAX_JSON_CHARS)
+
+
+def _shortened(text: str, limit: int) -> str:
+    rest = f"\n… and {len(text) - limit:,} more characters, which the API has." if len(text) > limit else ""
+    return text[:limit].encode(errors="replace").decode() + rest  # A model can write half a surrogate pair.
+
+
+_EPISODE = "submissions/<uuid:pk>/episodes/<uuid:episode_id>/"
+urlpatterns = [
+    path(_EPISODE, show, name="replay"),
+    path(f"{_EPISODE}turns/<int:number>/", show, name="replay-turn"),
+    path(f"{_EPISODE}turns/<int:number>/panel/", panel),
+    path(f"{_EPISODE}pictures/<str:name>", picture),
+]

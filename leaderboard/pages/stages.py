@@ -1,0 +1,40 @@
+"""What a track adds to the replay of an episode. The turn list, words, calls and results are shared."""
+
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+
+from benchmark.dialogue import Json, Result
+from benchmark.transcript import Exchange
+from leaderboard.models import Episode
+
+
+class Stage:
+    """As it stands, it shows the pictures that were sent and nothing of the task."""
+
+    template = ""  # for the space beside the transcript
+    stylesheet = ""
+    script = "replay.js"  # A track's own imports this one, and listens to it.
+    tool_kinds: Mapping[str, str] = {}
+
+    def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json | None:
+        """For the template and the API alike."""
+        return None
+
+    def gist(self, result: Result) -> tuple[str, bool]:
+        """A call that was not refused in a few words, and whether its result warns of something."""
+        return "", False
+
+    def redraw(self, request: HttpRequest, episode: Episode, name: str) -> HttpResponse:
+        """A picture that is not stored."""
+        raise Http404
+
+
+def pictures_url(episode: Episode) -> str:
+    return reverse("replay", args=[episode.submission_id, episode.pk]) + "pictures/"
+
+
+def picture_url(folder_url: str, name: str) -> str:
+    return folder_url + quote(name, safe="")

@@ -1,0 +1,42 @@
+"""The episodes that someone may watch."""
+
+from uuid import UUID
+
+import msgspec
+from django.db.models import QuerySet
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
+from benchmark.metrics import Tally
+from leaderboard.models import Episode
+from leaderboard.selectors import access
+
+
+def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[Episode]:
+    """In the split's order. Only staff see the preflight and the controls."""
+    submission = get_object_or_404(access.visible_to(viewer), pk=submission_id)
+    if not access.sees_transcripts(viewer, submission):
+        raise Http404("This run's transcripts are not open to you.")
+    episodes = submission.episodes.all() if viewer.user.is_staff else submission.episodes.scored()
+    return episodes.select_related("task").order_by("task_id")
+
+
+def watchable_episode(viewer: access.Viewer, submission_id: UUID, episode_id: UUID) -> Episode:
+    return get_object_or_404(watchable_episodes(viewer, submission_id), pk=episode_id)
+
+
+def title_of(episode: Episode) -> str:
+    if not episode.task:
+        return "Preflight"
+    return f"Control: {episode.task.name}" if episode.control else episode.task.name
+
+
+def score_of(episode: Episode) -> str:
+    """Its part in the run's standing, in words. Empty while it has none."""
+    submission, headline = episode.submission, episode.submission.split.track.headline
+    standings = submission.standings.filter(scoring=submission.split.current_scoring_id)
+    tallies = standings.values_list("tallies", flat=True).first() or {}
+    if not episode.task or episode.control or episode.task.name not in tallies:
+        return ""
+    tally = msgspec.convert(tallies[episode.task.name], Tally)
+    return f"{headline.label} {headline.display(headline.pooled([tally], 'macro'))}"
