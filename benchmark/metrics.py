@@ -29,17 +29,21 @@ class Metric:
     unit: Literal["share", "m"] = "share"
     higher_is_better: bool = True
     pooling: Pooling = "macro"  # the one that is shown and ranked by default
-    worst: float = 0.0  # its value where there is nothing to divide by, as in a missing episode
+    # Its value where there is nothing to divide by. None is for a subset that a task may have no part in.
+    worst: float | None = 0.0
     group: str = ""  # the heading that it shares with its neighbours in a table
     in_centimetres: bool = False  # how a distance is shown; it is always kept in metres
 
     def pooled(self, tallies: Sequence[Tally], pooling: Pooling) -> float | None:
-        """None when there are no episodes: a mean of nothing is not 0."""
-        if not tallies:
+        """None when it covers no episode: a mean of nothing is not 0."""
+        if not (tallies := [tally for tally in tallies if self.covers(tally)]):
             return None
         if pooling == "micro":
             return self._ratio(tallies)
         return math.fsum(self._ratio([tally]) for tally in tallies) / len(tallies)
+
+    def covers(self, tally: Tally) -> bool:
+        return self.worst is not None or bool(tally.sums[self.denominator])
 
     def display(self, value: float | None) -> str:
         if value is None:
@@ -55,7 +59,8 @@ class Metric:
 
     def _ratio(self, tallies: Sequence[Tally]) -> float:
         below = math.fsum(tally.sums[self.denominator] for tally in tallies)
-        return math.fsum(tally.sums[self.numerator] for tally in tallies) / below if below else self.worst
+        above = math.fsum(tally.sums[self.numerator] for tally in tallies)
+        return above / below if below else self.worst or 0.0
 
 
 def measure(measures: Sequence[Metric], tallies: Sequence[Tally]) -> dict[str, float | None]:

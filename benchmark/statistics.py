@@ -43,9 +43,9 @@ class Record:
 
 def estimate(metric: Metric, tallies: Tallies, pooling: Pooling) -> Estimate:
     value = metric.pooled(list(tallies.values()), pooling)
-    if len(tallies) < MIN_TASKS:
+    if len(names := _covered(metric, tallies)) < MIN_TASKS:
         return Estimate(value)
-    values = _values(metric, tallies, sorted(tallies), pooling)
+    values = _values(metric, tallies, names, pooling)
     ceiling = _ceiling(metric, values)
     (low,), (high,) = _bounds(values[None], 0.0, ceiling)
     return Estimate(value, float(low), float(high))
@@ -53,7 +53,7 @@ def estimate(metric: Metric, tallies: Tallies, pooling: Pooling) -> Estimate:
 
 def paired_difference(metric: Metric, first: Tallies, second: Tallies, pooling: Pooling) -> Estimate:
     """The first run's score less the second's, on the tasks that both have."""
-    names = sorted(first.keys() & second.keys())
+    names = _covered(metric, first, second)
     if not names:
         return Estimate(None)
     ours, theirs = (_values(metric, run, names, pooling) for run in (first, second))
@@ -65,7 +65,7 @@ def paired_difference(metric: Metric, first: Tallies, second: Tallies, pooling: 
 
 
 def record(metric: Metric, first: Tallies, second: Tallies) -> Record:
-    names = sorted(first.keys() & second.keys())
+    names = _covered(metric, first, second)
     gaps = _values(metric, first, names, "macro") - _values(metric, second, names, "macro")
     leads = gaps if metric.higher_is_better else -gaps
     wins, losses = int((leads > ROUNDING).sum()), int((leads < -ROUNDING).sum())
@@ -89,13 +89,17 @@ def rank_ranges(metric: Metric, runs: Sequence[Tallies], pooling: Pooling) -> li
     return list(zip((1 + ahead.sum(axis=0)).tolist(), (len(runs) - ahead.sum(axis=1)).tolist(), strict=True))
 
 
+def _covered(metric: Metric, *runs: Tallies) -> list[str]:
+    return sorted(n for n in runs[0] if all(n in run and metric.covers(run[n]) for run in runs))
+
+
 def _values(metric: Metric, tallies: Tallies, names: Sequence[str], pooling: Pooling) -> Floats:
     """A number for each task, whose mean is the score. Micro is a ratio of sums, which this linearises."""
     above, below = (
         np.array([tallies[name].sums[key] for name in names], dtype=float)
         for key in (metric.numerator, metric.denominator)
     )
-    ratios: Floats = np.divide(above, below, out=np.full_like(above, metric.worst), where=below != 0)
+    ratios: Floats = np.divide(above, below, out=np.full_like(above, metric.worst or 0), where=below != 0)
     if pooling == "macro" or not below.any():
         return ratios
     pooled = above.sum() / below.sum()
@@ -105,7 +109,7 @@ def _values(metric: Metric, tallies: Tallies, names: Sequence[str], pooling: Poo
 
 def _ceiling(metric: Metric, values: Floats) -> float:
     """The most that one task can score. For a distance that is the worst case, or the worst seen."""
-    return 1.0 if metric.unit == "share" else max(metric.worst, float(values.max()))
+    return 1.0 if metric.unit == "share" else max(metric.worst or 0, float(values.max()))
 
 
 def _gap_bounds(metric: Metric, ours: Floats, others: Floats) -> tuple[Floats, Floats]:

@@ -46,6 +46,8 @@ def compare_folders(
     names = [set(scored.tallies) for group in groups for scored in group]
     if not (shared := sorted(set.intersection(*names))):
         raise InputError("These runs have no task in common.")
+    if not any(metric.covers(first.tallies[name]) for name in shared):
+        raise InputError(f"No task of these runs counts towards {metric.key}.")
     runs = [
         {name: _mean([s.tallies[name] for s in group], metric, pooling) for name in shared}
         for group in groups
@@ -75,6 +77,6 @@ def _require_alike(first_folder: Path, first: FolderScores, folder: Path, scored
 
 def _mean(repeats: Sequence[Tally], metric: Metric, pooling: Pooling) -> Tally:
     keys = metric.numerator, metric.denominator
-    if pooling == "macro":
+    if pooling == "macro" and metric.covers(repeats[0]):
         return Tally(True, dict(zip(keys, [metric.pooled(repeats, "macro") or 0.0, 1.0], strict=True)))
     return Tally(True, {key: math.fsum(tally.sums[key] for tally in repeats) / len(repeats) for key in keys})

@@ -62,6 +62,8 @@ def compare(
         raise InputError(f"There is no metric {metric!r}. Choose from: {', '.join(metrics)}.")
     pooling, shows_tasks = pooling or chosen.pooling, sees_tasks(viewer, split)
     tallies = [msgspec.convert(standing.tallies, dict[str, Tally]) for standing in standings]
+    if not any(map(chosen.covers, tallies[0].values())):
+        raise InputError(f"No task of {split.slug} counts towards {chosen.key}.")
     sides = [
         Side(letter, row, estimate(chosen, own, pooling))
         for letter, row, own in zip(LETTERS, with_ranks(standings), tallies, strict=False)

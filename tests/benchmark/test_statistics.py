@@ -109,3 +109,14 @@ def test_an_interval_holds_its_score_whatever_the_order_of_tasks_or_runs(rooms, 
     forth, back = (paired_difference(SHARE, *pair, pooling) for pair in ((first, second), (second, first)))
     assert (forth.value, forth.low, forth.high) == pytest.approx((-back.value, -back.high, -back.low))
     assert (rank_ranges(SHARE, [first, second], pooling)[0] != (1, 2)) == forth.excludes_zero
+
+
+def test_a_subset_leaves_out_the_tasks_that_have_no_part_in_it():
+    subset = Metric("real", "Real", "hits", "targets", worst=None)
+    outside = {f"out{n}": Tally(True, {"hits": 0, "targets": 0}) for n in range(6)}
+    inside = {f"in{n}": Tally(True, {"hits": n, "targets": 8}) for n in range(6)}
+    for pooling in ("macro", "micro"):
+        assert estimate(subset, outside, pooling).value is None
+        assert estimate(subset, outside | inside, pooling) == estimate(subset, inside, pooling)
+        assert paired_difference(subset, outside, outside, pooling).value is None
+    assert record(subset, outside | inside, outside | inside).ties == len(inside)
