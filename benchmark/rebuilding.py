@@ -7,7 +7,7 @@ from typing import Any, NoReturn
 from benchmark.dialogue import Json, Reply
 from benchmark.episode import Referee, Stop
 from benchmark.track import Budgets, Track
-from scenes.blobs import Digest
+from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 
 
@@ -35,6 +35,7 @@ def rebuild_answer(track: Track[Any], task: object, budgets: Budgets, replies: I
 
 class _NoRenderer:
     name = look = device = "none"
+    blobs: Blobs
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NoReturn:
         raise AssertionError("An environment draws only when a view is asked for.")

@@ -28,6 +28,7 @@ class Renderer(Protocol):
     name: str
     look: str
     device: str  # what does the drawing, for people to read
+    blobs: Blobs  # the store that it draws from
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         """(height, width, 3) RGB."""

@@ -39,7 +39,7 @@ class CpuRenderer:
     device = "Numba"
 
     def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
-        self._load = AssetCache(blobs, memory_cap_bytes).load
+        self.blobs, self._load = blobs, AssetCache(blobs, memory_cap_bytes).load
         self._cores = threading.Semaphore(usable_cores())
         self._idle_scratch = [_Scratch() for _ in range(usable_cores())]
 

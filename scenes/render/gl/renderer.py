@@ -49,7 +49,7 @@ class GlRenderer:
     ) -> None:
         self._owner = owner = Owner(lambda: closing(Device(gpu_only=gpu_only)), name="gl")
         self.device = owner.call(lambda device: device.name)
-        self._load = AssetCache(blobs, memory_cap_bytes).load
+        self.blobs, self._load = blobs, AssetCache(blobs, memory_cap_bytes).load
         self._shape, self._texture = partial(_load_shape, owner), partial(_load_texture, owner)
         # A waiting frame keeps its assets alive past the cap, so only a few may wait.
         self._turns = threading.Semaphore(usable_cores() + 1)

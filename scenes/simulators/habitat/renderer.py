@@ -33,6 +33,7 @@ class HabitatRenderer:
                 f"The habitat renderer needs habitat-sim 0.3 ({error}): see docs/simulators.md."
             ) from error
         self.device = f"habitat-sim {habitat_sim.__version__}"
+        self.blobs = blobs
         self._owner = Owner(lambda: closing(_Session(habitat_sim, blobs)), name="habitat")
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:

@@ -48,11 +48,11 @@ class ThorRenderer:
             from ai2thor.controller import Controller
         except ImportError as error:
             raise RendererError(f"The ai2thor renderer needs Scout's ai2thor extra ({error}).") from error
-        self.device, self._blobs = f"ai2thor {version('ai2thor')} with {build.name}", blobs
+        self.device, self.blobs = f"ai2thor {version('ai2thor')} with {build.name}", blobs
         self._owner = Owner(lambda: closing(_Session(Controller, build, blobs)), name="ai2thor")
 
     def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
-        if not simulator_of(self._blobs, scene):
+        if not simulator_of(self.blobs, scene):
             return self._for_preflights.draw(scene, pose, lens)
         event, _ = self._owner.call(lambda session: session.look(scene, pose, lens))
         return np.array(event.third_party_camera_frames[0][..., :3], np.uint8)
@@ -68,12 +68,12 @@ class ThorRenderer:
         return self._owner.call(lambda session: session.survey(name, source, blobs))
 
     def known_room(self) -> Room:
-        return self.load_room(KNOWN_ROOM, KNOWN_ROOM, self._blobs)
+        return self.load_room(KNOWN_ROOM, KNOWN_ROOM, self.blobs)
 
     @cached_property
     def _for_preflights(self) -> Renderer:
         """A preflight only tries an endpoint, in a room of no split, which Unity cannot load."""
-        return open_renderer("cpu", self._blobs)
+        return open_renderer("cpu", self.blobs)
 
 
 class _Session:
