@@ -23,6 +23,7 @@ CHUNK_BYTES = 1 << 20
 MAX_ZIP_INDEX_BYTES = 200 * limits.MAX_MEMBERS
 MAX_TAR_HEADER_BYTES = 2_048 * limits.MAX_MEMBERS
 MAX_PAX_FIELDS = 100
+LONE_JSON = "responses.json"  # what a JSON file that comes alone is taken for, whatever it is called
 ZIP_ENCRYPTED = 1  # a flag bit
 # What the three libraries raise for damaged bytes.
 DAMAGE = (
@@ -117,8 +118,9 @@ def _members(file: IO[bytes], name: str, wanted: Callable[[PurePosixPath], bool]
         return _tar_members(file)
     if head.startswith(b"PK"):
         return _zip_members(file, size_bytes)
-    if wanted(PurePosixPath(name)):
-        return iter([_Member(name, size_bytes, False, True, lambda: file)])
+    for known_as in [name, LONE_JSON] if name.lower().endswith(".json") else [name]:
+        if wanted(PurePosixPath(known_as)):
+            return iter([_Member(known_as, size_bytes, False, True, lambda: file)])
     raise InputError(f"{printable(name, 200) or 'The file'} is not a zip, tar or tar.gz archive.")
 
 

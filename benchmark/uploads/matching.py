@@ -1,13 +1,29 @@
 """Which split a run was made for. Generated splits share their tasks' names, so names alone cannot say."""
 
 from collections.abc import Callable, Mapping
-from typing import TypeAlias
+from typing import Any, Protocol, TypeAlias, runtime_checkable
 
-from benchmark.track import TaskT
+from benchmark.track import TaskT, Track
+from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from scenes.errors import InputError
 
 Tasks: TypeAlias = Mapping[str, Callable[[], TaskT]]  # by name, loaded on demand
+
+
+@runtime_checkable
+class Unsorted(Protocol):
+    """A run whose files do not say which task a reply belongs to. It has no `names` until it is sorted."""
+
+    def sort_into(self, tasks: Tasks[Any]) -> None: ...
+
+
+def read_run(track: Track[TaskT], files: RunFiles, tasks: Tasks[TaskT]) -> RecordedRun[TaskT]:
+    """`tasks` are those of the split that it was sent to."""
+    run = track.read_upload(files)
+    if isinstance(run, Unsorted):
+        run.sort_into(tasks)
+    return run
 
 
 def require_split(run: RecordedRun[TaskT], slug: str, public_splits: Mapping[str, Tasks[TaskT]]) -> None:

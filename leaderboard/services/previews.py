@@ -19,6 +19,7 @@ from leaderboard.selectors.scorings import unscored
 from leaderboard.selectors.transcripts import transcript_of
 from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
+from leaderboard.services.replaying import recorded_run
 from leaderboard.services.scoring import Marker, answers_of, lock_split
 from leaderboard.services.standings import save_standing
 from leaderboard.services.status import lock_submission
@@ -148,7 +149,7 @@ def _replay(marker: Marker, submission: Submission, answers: dict[int, Json | No
     track, changed = submission.split.track, []
     # An upload's replay follows its recorded results wherever an honest run may differ from ours.
     upload = Upload.objects.filter(submission=submission).first()
-    uploaded = track.read_upload(upload.files) if upload else None
+    uploaded = recorded_run(upload) if upload else None
     for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)):
         assert episode.task_id
         (name, task), answer = marker.tasks[episode.task_id], episode.answer

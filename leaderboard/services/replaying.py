@@ -1,6 +1,7 @@
 """The job that turns an upload into episodes and turns. Each episode is saved whole, and only once."""
 
-from functools import reduce
+from functools import partial, reduce
+from typing import Any
 from uuid import UUID
 
 import msgspec
@@ -12,7 +13,8 @@ from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Receipt
 from benchmark.prices import cost_usd
 from benchmark.spending import Spending
-from benchmark.uploads.recorded import Replayed
+from benchmark.uploads.matching import read_run
+from benchmark.uploads.recorded import RecordedRun, Replayed
 from benchmark.uploads.report import Report
 from leaderboard.models import Episode, Submission, Turn, Upload
 from leaderboard.models.episodes import State
@@ -28,8 +30,7 @@ def replay_upload(subject: str) -> None:
     if not (upload := uploads.select_related("submission__split").first()):
         return
     submission = upload.submission
-    track, endpoint = submission.split.track, priced_as(submission)
-    run = track.read_upload(upload.files)
+    track, endpoint, run = submission.split.track, priced_as(submission), recorded_run(upload)
     for episode in submission.episodes.filter(state=State.HELD).select_related("task").order_by("task_id"):
         assert episode.task
         name = episode.task.name
@@ -40,6 +41,12 @@ def replay_upload(subject: str) -> None:
         if not _save(episode, name, replayed, receipts):
             return
     score_if_complete(submission.pk)
+
+
+def recorded_run(upload: Upload) -> RecordedRun[Any]:
+    split = upload.submission.split
+    tasks = {task.name: partial(task.load, split.track) for task in split.tasks.all()}
+    return read_run(split.track, upload.files, tasks)
 
 
 @transaction.atomic

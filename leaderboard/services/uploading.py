@@ -14,7 +14,7 @@ from benchmark.clients.loose_json import dump
 from benchmark.prices import has_price
 from benchmark.uploads.files import RunFiles, store_archive
 from benchmark.uploads.limits import archive_too_large
-from benchmark.uploads.matching import require_split
+from benchmark.uploads.matching import read_run, require_split
 from benchmark.uploads.recorded import About
 from benchmark.uploads.report import Report
 from leaderboard.models import Episode, Split, Submission, Task, Upload, User
@@ -47,8 +47,9 @@ def submit_upload(
         fingerprint = digest_of(json.dumps([split.slug, name, public, digests], sort_keys=True).encode())
         if earlier := repeat_of(owner, idempotency_key, fingerprint):
             return earlier
-        run = split.track.read_upload(RunFiles.stored(staged, digests))
-        require_split(run, split.slug, _public_tasks(split))
+        public_tasks = _public_tasks(split)
+        run = read_run(split.track, RunFiles.stored(staged, digests), public_tasks[split.slug])
+        require_split(run, split.slug, public_tasks)
         submission = Submission(owner=owner, split=split, name=name, public=public, created_at=now)
         _describe(submission, run.about)
     tasks = list(split.tasks.all())
