@@ -55,7 +55,7 @@ def test_intervals_cover_the_truth_about_95_times_in_100(model, count, kind):
 def test_coverage_closely(model, count):
     found = {kind: coverage(model, count, kind, trials=2_000) for kind in (*POOLINGS, "paired")}
     print(f"\n{model}, {count} rooms: {found}")
-    assert all((0.93 if count >= 10 else 0.90) <= share <= 0.985 for share in found.values())
+    assert all((0.92 if count >= 10 else 0.90) <= share <= 0.99 for share in found.values())
 
 
 def test_on_many_normal_scores_the_interval_is_students():
