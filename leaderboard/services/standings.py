@@ -9,6 +9,7 @@ from benchmark.metrics import Tally, summarize
 from benchmark.track import Track
 from leaderboard.columns import fields_from_tallies, fields_from_turns, sort_values
 from leaderboard.models import Scoring, SortKey, Standing, Submission, Turn
+from leaderboard.services.analysing import renew_analysis
 from leaderboard.services.jobs import request_job
 from leaderboard.services.rank_ranges import COMPARE_TOP
 
@@ -37,6 +38,7 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
     if not created:
         standing.sort_keys.all().delete()
     SortKey.objects.bulk_create(sort_keys_of(standing, track))
+    renew_analysis(standing)
     if standing.public and scoring.pk == scoring.split.current_scoring_id:
         refresh_board(scoring)
 
