@@ -9,6 +9,7 @@ from benchmark.episode import Referee, Stop
 from benchmark.track import Budgets, Track
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
+from scenes.scene import Sketch
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,7 +38,7 @@ class _NoRenderer:
     name = look = device = "none"
     blobs: Blobs
 
-    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NoReturn:
+    def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NoReturn:
         raise AssertionError("An environment draws only when a view is asked for.")
 
     object_ids = draw

@@ -4,7 +4,8 @@ A shape is all the meshes of one object, in their own axes. It is one blob becau
 sync to disk, and a room has hundreds of meshes.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cache
 from typing import Any
 
@@ -46,6 +47,14 @@ class Scene(msgspec.Struct, frozen=True):
     def assets(self) -> set[Digest]:
         """Every other blob that drawing this scene needs."""
         return {part.shape for part in self.parts} | {part.texture for part in self.parts if part.texture}
+
+
+@dataclass(frozen=True, eq=False)
+class Sketch:
+    """A scene that is drawn and forgotten, such as one frame of moving traffic. Nothing of it is stored."""
+
+    scene: Scene
+    assets: Mapping[Digest, bytes] = field(default_factory=dict)  # any that the renderer's store lacks
 
 
 class _Header(msgspec.Struct):
@@ -93,6 +102,10 @@ def store_scene(
     # Through the declared types, so that 1, 1.0 and NumPy's 1.0 are the same bytes.
     plain = msgspec.to_builtins(Scene(FORMAT, tuple(parts), lighting), enc_hook=lambda array: array.tolist())
     return blobs.put(msgspec.msgpack.encode(msgspec.convert(plain, Scene)))
+
+
+def pack_shape(meshes: Sequence[Mesh]) -> bytes:
+    return msgspec.msgpack.encode([_pack(mesh) for mesh in meshes])
 
 
 def simulator_of(blobs: Blobs, digest: Digest) -> str:

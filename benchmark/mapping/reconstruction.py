@@ -2,22 +2,19 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
-from weakref import WeakValueDictionary
 
-import msgspec
 import numpy as np
 from msgspec.structs import replace
 from numpy.typing import NDArray
 
 from benchmark.mapping.matching import Match
 from benchmark.mapping.survey import LENS
-from scenes.blobs import Blobs, Digest, digest_of
+from scenes.blobs import Blobs
 from scenes.camera import Floats, Lens, Pose
 from scenes.render.cache import MEMORY_CAP_BYTES
 from scenes.render.cpu.renderer import CpuRenderer
 from scenes.room import Room
-from scenes.scene import Part, load_scene
+from scenes.scene import Part, Sketch, load_scene
 
 VIEWS = {"left": 55.0, "start": 0.0, "right": -55.0}  # degrees of yaw from the start
 OVERHEAD_M = 10.0  # above the start
@@ -29,27 +26,11 @@ def view_pose(room: Room, view: str) -> Pose:
     return replace(room.start, yaw_deg=room.start.yaw_deg + VIEWS[view])
 
 
-@dataclass(frozen=True)
-class _Sketch:
-    scene: bytes
-
-
-class _Sketchbook(Blobs):
-    """Reads a store, and also the scenes that are being drawn, which are never written to it."""
-
-    def __init__(self, stored: Blobs) -> None:
-        self._stored = stored
-        self.sketches: WeakValueDictionary[object, _Sketch] = WeakValueDictionary()
-
-    def get(self, digest: Digest) -> bytes:
-        return sketch.scene if (sketch := self.sketches.get(digest)) else self._stored.get(digest)
-
-
 class Reconstructor:
     """Draws in the default look, from any number of threads. `renderer` also draws stored scenes."""
 
     def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
-        self._blobs = _Sketchbook(blobs)
+        self._blobs = blobs
         self.renderer = CpuRenderer(self._blobs, memory_cap_bytes=memory_cap_bytes)
 
     def overhead(self, room: Room) -> tuple[Pose, Lens]:
@@ -71,9 +52,7 @@ class Reconstructor:
         parts = tuple(
             _moved(part, shifts[part.object_id]) for part in scene.parts if part.object_id in shifts
         )
-        data = msgspec.msgpack.encode(replace(scene, parts=parts))
-        sketch = self._blobs.sketches.setdefault(digest_of(data), _Sketch(data))
-        return self.renderer.draw(digest_of(sketch.scene), pose, lens)
+        return self.renderer.draw(Sketch(replace(scene, parts=parts)), pose, lens)
 
 
 def _moved(part: Part, shift_m: Floats) -> Part:

@@ -1,4 +1,4 @@
-"""Renderers: a stored scene and a pose in, a picture out. Importing this loads none of them."""
+"""Renderers: a scene and a pose in, a picture out. Importing this loads none of them."""
 
 import logging
 import os
@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.errors import InputError
+from scenes.scene import Sketch
 
 SIMULATORS = ("habitat", "ai2thor")  # Each has a look of its own, of the same name.
 RENDERERS = ("auto", "cpu", "gl", *SIMULATORS)
@@ -30,10 +31,10 @@ class Renderer(Protocol):
     device: str  # what does the drawing, for people to read
     blobs: Blobs  # the store that it draws from
 
-    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+    def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         """(height, width, 3) RGB."""
 
-    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+    def object_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.int32]:
         """(height, width); 0 is the stage or the background."""
 
 

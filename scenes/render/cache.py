@@ -8,10 +8,23 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from scenes.blobs import Blobs, Digest
+from scenes.render.layout import Layout, Outline
+from scenes.scene import Scene, Sketch, load_scene
 
 T = TypeVar("T")
+LayoutT = TypeVar("LayoutT", bound=Layout)
 
 MEMORY_CAP_BYTES = 1 << 30
+
+
+class _Overlay(Blobs):
+    """Reads a sketch's own assets, and the store for the rest."""
+
+    def __init__(self, stored: Blobs, sketch: Sketch) -> None:
+        self._stored, self._own = stored, sketch.assets
+
+    def get(self, digest: Digest) -> bytes:
+        return self._own[digest] if digest in self._own else self._stored.get(digest)
 
 
 class AssetCache:
@@ -22,12 +35,27 @@ class AssetCache:
         self._loaded: LRUCache[object, Any] = LRUCache(cap_bytes, getsizeof=lambda item: item.nbytes)
         self._lock = threading.Lock()
 
-    def load(self, loader: Callable[[Blobs, Digest], T], digest: Digest) -> T:
-        """What `loader` makes must have `nbytes`."""
+    def layout(self, kind: type[LayoutT], scene: Digest | Sketch) -> LayoutT:
+        """A sketch's is not kept, since the next frame has another."""
+
+        def lay_out(found: Scene) -> LayoutT:
+            shapes = {part.shape for part in found.parts}
+            return kind(found, {shape: self.load(Outline, shape, of=scene) for shape in shapes})
+
+        if isinstance(scene, Sketch):
+            return lay_out(scene.scene)
+        return self._kept((kind, scene), lambda: lay_out(load_scene(self._blobs, scene)))
+
+    def load(self, loader: Callable[[Blobs, Digest], T], digest: Digest, *, of: Digest | Sketch) -> T:
+        """An asset of a scene. What `loader` makes must have `nbytes`."""
+        blobs = _Overlay(self._blobs, of) if isinstance(of, Sketch) else self._blobs
+        return self._kept((loader, digest), lambda: loader(blobs, digest))
+
+    def _kept(self, key: object, make: Callable[[], T]) -> T:
         with self._lock:
-            item: T | None = self._loaded.get((loader, digest))
+            item: T | None = self._loaded.get(key)
         if item is None:
-            item = loader(self._blobs, digest)
+            item = make()
             with self._lock, suppress(ValueError):  # Larger than the cap: used once and dropped.
-                self._loaded[loader, digest] = item
+                self._loaded[key] = item
         return item

@@ -1,6 +1,7 @@
 """Where a scene's parts and lights are, and which parts a camera may see."""
 
 import math
+from collections.abc import Mapping
 from itertools import product
 
 import numpy as np
@@ -9,23 +10,32 @@ from numpy.typing import NDArray
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Floats, Lens, Pose
 from scenes.geometry import Mesh
-from scenes.scene import load_scene, load_shape
+from scenes.scene import Scene, load_shape
+
+
+class Outline:
+    """All that a layout needs to know of a shape's meshes."""
+
+    def __init__(self, blobs: Blobs, digest: Digest) -> None:
+        meshes = load_shape(blobs, digest)
+        self.vertex_counts = [len(mesh.positions) for mesh in meshes]
+        self.triangle_counts = [len(mesh.triangles) for mesh in meshes]
+        self.corners = {place: _box_corners(mesh) for place, mesh in enumerate(meshes) if mesh.triangles.size}
+        self.nbytes = 512 * (len(meshes) + 1)
 
 
 class Layout:
     """Holds no mesh or texture, so that those can be shared and dropped on their own."""
 
-    def __init__(self, blobs: Blobs, digest: Digest) -> None:
-        scene = load_scene(blobs, digest)
-        shapes = {shape: load_shape(blobs, shape) for shape in {part.shape for part in scene.parts}}
-        self.parts = parts = [part for part in scene.parts if shapes[part.shape][part.mesh].triangles.size]
-        meshes = [shapes[part.shape][part.mesh] for part in parts]
+    def __init__(self, scene: Scene, shapes: Mapping[Digest, Outline]) -> None:
+        self.parts = parts = [part for part in scene.parts if part.mesh in shapes[part.shape].corners]
         self.lighting = scene.lighting
-        self.max_vertices = max((len(mesh.positions) for mesh in meshes), default=0)
-        self.triangle_counts = [len(mesh.triangles) for mesh in meshes]
+        self.max_vertices = max((shapes[part.shape].vertex_counts[part.mesh] for part in parts), default=0)
+        self.triangle_counts = [shapes[part.shape].triangle_counts[part.mesh] for part in parts]
         self.transforms = np.array([(*part.transform, 0, 0, 0, 1) for part in parts]).reshape(-1, 4, 4)
         self.normals_to_world, self.mirrored = _orientations(self.transforms)
-        corners = self.transforms @ np.array([_box_corners(mesh) for mesh in meshes]).reshape(-1, 4, 8)
+        boxes = np.array([shapes[part.shape].corners[part.mesh] for part in parts])
+        corners = self.transforms @ boxes.reshape(-1, 4, 8)
         self._corners = corners.transpose(1, 2, 0).reshape(4, -1)
         self.nbytes = 2048 * (len(parts) + 1)  # measured roughly, with the parts' Python objects
 

@@ -1,19 +1,22 @@
 """A scene as the tables that the compiled passes read."""
 
+from collections.abc import Mapping
+
 import numpy as np
 from numpy.typing import NDArray
 
-from scenes.blobs import Blobs, Digest
+from scenes.blobs import Digest
 from scenes.camera import Lens, Pose
 from scenes.render.cpu.records import CLAMP, LIGHT, MESH, MIRROR, REPEAT, SURFACE, VIEW, Records
-from scenes.render.layout import Layout, axes_to_screen, world_to_screen
+from scenes.render.layout import Layout, Outline, axes_to_screen, world_to_screen
+from scenes.scene import Scene
 
 WRAPS = {"repeat": REPEAT, "clamp": CLAMP, "mirror": MIRROR}
 
 
 class CpuLayout(Layout):
-    def __init__(self, blobs: Blobs, digest: Digest) -> None:
-        super().__init__(blobs, digest)
+    def __init__(self, scene: Scene, shapes: Mapping[Digest, Outline]) -> None:
+        super().__init__(scene, shapes)
         self._object_ids = np.array([0, *(part.object_id for part in self.parts)], np.int32)
         self._surfaces = np.zeros(len(self.parts), SURFACE)
         self._surfaces["first_triangle"] = np.cumsum([0, *self.triangle_counts])[:-1]

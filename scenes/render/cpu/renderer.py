@@ -3,6 +3,7 @@
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from scenes.render.cpu.assets import shape_asset, texture_asset
 from scenes.render.cpu.kernel import render
 from scenes.render.cpu.layout import CpuLayout
 from scenes.render.cpu.records import STRIP, TRIANGLE, VECTOR_PX, VERTEX
+from scenes.scene import Sketch
 
 
 class _Scratch:
@@ -39,30 +41,30 @@ class CpuRenderer:
     device = "Numba"
 
     def __init__(self, blobs: Blobs, *, memory_cap_bytes: int = MEMORY_CAP_BYTES) -> None:
-        self.blobs, self._load = blobs, AssetCache(blobs, memory_cap_bytes).load
+        self.blobs, self._cache = blobs, AssetCache(blobs, memory_cap_bytes)
         self._cores = threading.Semaphore(usable_cores())
         self._idle_scratch = [_Scratch() for _ in range(usable_cores())]
 
-    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+    def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         with self._core() as scratch:
             rgb = np.empty((lens.height, lens.width, 3), np.uint8)
-            self._render(self._load(CpuLayout, scene), pose, lens, scratch, rgb.reshape(-1))
+            self._render(scene, pose, lens, scratch, rgb.reshape(-1))
             return rgb
 
-    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+    def object_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.int32]:
         with self._core() as scratch:
-            layout = self._load(CpuLayout, scene)
-            self._render(layout, pose, lens, scratch, np.empty(0, np.uint8))
+            layout = self._render(scene, pose, lens, scratch, np.empty(0, np.uint8))
             return layout.object_ids(scratch.numbers[: lens.height * lens.width].reshape(lens.height, -1))
 
     def _render(
-        self, layout: CpuLayout, pose: Pose, lens: Lens, scratch: _Scratch, rgb: NDArray[np.uint8]
-    ) -> None:
+        self, scene: Digest | Sketch, pose: Pose, lens: Lens, scratch: _Scratch, rgb: NDArray[np.uint8]
+    ) -> CpuLayout:
+        layout, load = self._cache.layout(CpuLayout, scene), partial(self._cache.load, of=scene)
         places, surfaces = layout.surfaces_in_view(pose, lens)
         parts = [layout.parts[place] for place in places]
         # These two keep the assets alive while the passes read them, even if the cache drops them.
-        shapes = {digest: self._load(shape_asset, digest) for digest in {part.shape for part in parts}}
-        textures = {d: self._load(texture_asset, d) for d in {part.texture for part in parts if part.texture}}
+        shapes = {digest: load(shape_asset, digest) for digest in {part.shape for part in parts}}
+        textures = {d: load(texture_asset, d) for d in {part.texture for part in parts if part.texture}}
         surfaces["mesh"] += np.array([shapes[part.shape].address for part in parts], np.intp)
         surfaces["texture"] = [textures[part.texture].address if part.texture else 0 for part in parts]
         scratch.reserve(vertices=layout.max_vertices, pixels=lens.width * lens.height)
@@ -77,6 +79,7 @@ class CpuRenderer:
             scratch.nearness,
             rgb,
         )
+        return layout
 
     @contextmanager
     def _core(self) -> Iterator[_Scratch]:

@@ -1,14 +1,16 @@
 """A scene and a camera as the values that the shaders read."""
 
 import math
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from scenes.blobs import Blobs, Digest
+from scenes.blobs import Digest
 from scenes.camera import Lens, Pose
-from scenes.render.layout import Layout
+from scenes.render.layout import Layout, Outline
+from scenes.scene import Scene
 
 WRAPS = {"repeat": 0, "clamp": 1, "mirror": 2}
 MAX_LIGHTS = 512  # They fill the 16 KB that every driver allows a uniform block.
@@ -29,10 +31,10 @@ SURFACE = np.dtype(
 
 
 class GlLayout(Layout):
-    def __init__(self, blobs: Blobs, digest: Digest) -> None:
-        super().__init__(blobs, digest)
+    def __init__(self, scene: Scene, shapes: Mapping[Digest, Outline]) -> None:
+        super().__init__(scene, shapes)
         if len(self.lighting.points) + len(self.lighting.suns) > MAX_LIGHTS:
-            raise ValueError(f"Scene {digest} has over {MAX_LIGHTS} lights, which is all that gl draws.")
+            raise ValueError(f"The scene has over {MAX_LIGHTS} lights, which is all that gl draws.")
         self._surfaces = np.zeros(len(self.parts), SURFACE)
         self._surfaces["to_offset"] = self.transforms[:, :3]
         self._surfaces["normals_to_world"][..., :3] = self.normals_to_world

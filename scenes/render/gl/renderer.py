@@ -21,7 +21,7 @@ from scenes.render.gl.device import Device, Frame
 from scenes.render.gl.layout import GlLayout
 from scenes.render.owner import Owner
 from scenes.render.textures import load_mip_levels
-from scenes.scene import load_shape
+from scenes.scene import Sketch, load_shape
 
 if TYPE_CHECKING:
     from moderngl import Texture, VertexArray
@@ -49,27 +49,27 @@ class GlRenderer:
     ) -> None:
         self._owner = owner = Owner(lambda: closing(Device(gpu_only=gpu_only)), name="gl")
         self.device = owner.call(lambda device: device.name)
-        self.blobs, self._load = blobs, AssetCache(blobs, memory_cap_bytes).load
+        self.blobs, self._cache = blobs, AssetCache(blobs, memory_cap_bytes)
         self._shape, self._texture = partial(_load_shape, owner), partial(_load_texture, owner)
         # A waiting frame keeps its assets alive past the cap, so only a few may wait.
         self._turns = threading.Semaphore(usable_cores() + 1)
         self._idle_buffers: list[NDArray[np.uint8]] = [np.empty(0, np.uint8)] * (usable_cores() + 1)
 
-    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+    def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         with self._rendered(scene, pose, lens, wants_ids=False) as rgba:
             return np.asarray(cv2.cvtColor(rgba, cv2.COLOR_RGBA2RGB), np.uint8)
 
-    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+    def object_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.int32]:
         with self._rendered(scene, pose, lens, wants_ids=True) as rgba:
             return rgba.view("<i4")[..., 0].astype(np.int32)
 
     @contextmanager
     def _rendered(
-        self, scene: Digest, pose: Pose, lens: Lens, *, wants_ids: bool
+        self, scene: Digest | Sketch, pose: Pose, lens: Lens, *, wants_ids: bool
     ) -> Iterator[NDArray[np.uint8]]:
         """In a buffer that is reused, because reading back into fresh pages takes longer than drawing."""
         with self._turns:
-            frame = self._frame(self._load(GlLayout, scene), pose, lens, wants_ids=wants_ids)
+            frame = self._frame(scene, pose, lens, wants_ids=wants_ids)
             buffer, size = self._idle_buffers.pop(), lens.height * lens.width * 4
             try:
                 buffer = buffer if len(buffer) >= size else np.zeros(size, np.uint8)
@@ -79,12 +79,13 @@ class GlRenderer:
             finally:
                 self._idle_buffers.append(buffer)
 
-    def _frame(self, layout: GlLayout, pose: Pose, lens: Lens, *, wants_ids: bool) -> Frame:
+    def _frame(self, scene: Digest | Sketch, pose: Pose, lens: Lens, *, wants_ids: bool) -> Frame:
+        layout, load = self._cache.layout(GlLayout, scene), partial(self._cache.load, of=scene)
         places = layout.places_in_view(pose, lens)
         parts = [layout.parts[place] for place in places.tolist()]
-        shapes = {digest: self._load(self._shape, digest) for digest in {part.shape for part in parts}}
+        shapes = {digest: load(self._shape, digest) for digest in {part.shape for part in parts}}
         textures = {
-            digest: self._load(self._texture, digest).texture if digest else None
+            digest: load(self._texture, digest).texture if digest else None
             for digest in {part.texture for part in parts}
         }
         draws = [

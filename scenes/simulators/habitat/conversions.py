@@ -12,6 +12,7 @@ from scipy.spatial.transform import Rotation
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Pose
 from scenes.lighting import Lighting
+from scenes.render.cache import AssetCache
 from scenes.render.layout import Layout
 from scenes.scene import Part, load_shape
 
@@ -39,7 +40,8 @@ def light_vectors(lighting: Lighting) -> list[tuple[list[float], list[float]]]:
 
 def write_objects(blobs: Blobs, scene: Digest, folder: Path) -> list[Path]:
     """A glTF file for the stage and for each object, already in its place. Returns their config files."""
-    layout, files = Layout(blobs, scene), defaultdict[int, _Gltf](lambda: _Gltf(blobs, folder))
+    layout = AssetCache(blobs, cap_bytes=0).layout(Layout, scene)
+    files = defaultdict[int, _Gltf](lambda: _Gltf(blobs, folder))
     shapes = {shape: load_shape(blobs, shape) for shape in {part.shape for part in layout.parts}}
     for place, part in enumerate(layout.parts):
         mesh, transform = shapes[part.shape][part.mesh], TO_HABITAT @ layout.transforms[place, :3]

@@ -14,7 +14,7 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.render import RendererError
 from scenes.render.owner import Owner
-from scenes.scene import load_scene
+from scenes.scene import Sketch, load_scene
 from scenes.simulators.habitat.conversions import camera_state, light_vectors, write_objects
 
 KEPT_SCENES = 16  # Habitat frees meshes and textures only when the simulator closes.
@@ -36,10 +36,10 @@ class HabitatRenderer:
         self.blobs = blobs
         self._owner = Owner(lambda: closing(_Session(habitat_sim, blobs)), name="habitat")
 
-    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+    def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["COLOR"][..., :3], np.uint8))
 
-    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+    def object_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.int32]:
         return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["SEMANTIC"], np.int32))
 
 
@@ -52,8 +52,10 @@ class _Session:
         self._lens: Lens | None = None
         self._shown: Digest | None = None
 
-    def observe(self, scene: Digest, pose: Pose, lens: Lens) -> dict[str, NDArray[Any]]:
+    def observe(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> dict[str, NDArray[Any]]:
         """The next call overwrites these arrays."""
+        if isinstance(scene, Sketch):
+            raise RendererError("The habitat renderer draws only stored scenes.")
         if lens != self._lens or len(self._templates.keys() | {scene}) > KEPT_SCENES:
             self._restart(lens)
         if scene != self._shown:

@@ -19,7 +19,7 @@ from scenes.errors import InputError
 from scenes.render import Renderer, RendererError, open_renderer
 from scenes.render.owner import Owner
 from scenes.room import Room
-from scenes.scene import simulator_of
+from scenes.scene import Sketch, simulator_of
 from scenes.simulators.thor.conversions import (
     Json,
     ThorScene,
@@ -51,13 +51,15 @@ class ThorRenderer:
         self.device, self.blobs = f"ai2thor {version('ai2thor')} with {build.name}", blobs
         self._owner = Owner(lambda: closing(_Session(Controller, build, blobs)), name="ai2thor")
 
-    def draw(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
-        if not simulator_of(self.blobs, scene):
+    def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
+        if isinstance(scene, Sketch) or not simulator_of(self.blobs, scene):
             return self._for_preflights.draw(scene, pose, lens)
         event, _ = self._owner.call(lambda session: session.look(scene, pose, lens))
         return np.array(event.third_party_camera_frames[0][..., :3], np.uint8)
 
-    def object_ids(self, scene: Digest, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+    def object_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.int32]:
+        if isinstance(scene, Sketch):
+            return self._for_preflights.object_ids(scene, pose, lens)
         event, stored = self._owner.call(lambda session: session.look(scene, pose, lens))
         ids, colors = np.zeros((lens.height, lens.width), np.int32), event.object_id_to_color
         for number, key in enumerate(stored.targets, start=1):
