@@ -1,0 +1,1 @@
+"""Traffic scenarios: their stored form, the generator, the importer, and drawing them."""
