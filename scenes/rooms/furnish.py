@@ -23,7 +23,7 @@ _DECKS = 3
 # An object's shortest side decides how exactly it must be placed to score. These bands of it, and the share
 # of targets in each, follow the official scenes.
 _BAND_EDGES_M = (0.025, 0.06, 0.16, 0.36)
-_BAND_SHARES = (0.11, 0.15, 0.25, 0.27, 0.22)
+_BAND_SHARES = (0.115, 0.155, 0.25, 0.26, 0.22)
 
 
 @dataclass(frozen=True)
