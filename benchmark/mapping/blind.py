@@ -55,7 +55,7 @@ def _best_points(examples: Sequence[tuple[Room, Target]]) -> list[Vector]:
     misses_m = np.einsum("eij,pej->pei", rotations, points_m[:, None] - points_m)
     ious = box_iou(misses_m - halves_m, misses_m + halves_m, -halves_m, halves_m)
     np.fill_diagonal(ious, 0)
-    chosen = []
+    chosen: list[int] = []
     for _ in range(min(_GUESSES_PER_GROUP, len(examples))):
         gains = ious.sum(axis=1)
         gains[chosen] = -1

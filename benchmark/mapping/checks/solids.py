@@ -27,7 +27,7 @@ def floating(room: Room, triangles: Sequence[Floats]) -> Iterator[str]:
     near = _neighbours(triangles)
     for index, target in enumerate(room.targets, start=1):
         own, lowered = triangles[index], _shrunk(triangles[index]) + _DOWN
-        stands = any(intersect(lowered, triangles[other]) for other in np.flatnonzero(near[index]))
+        stands = any(intersect(lowered, triangles[other]) for other in np.flatnonzero(near[index]).tolist())
         if not stands and not any(intersect(own + nudge, triangles[0]) for nudge in _SIDEWAYS_OR_UP):
             yield f"{target.id} floats"
 

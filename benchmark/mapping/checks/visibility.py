@@ -37,7 +37,7 @@ def free_places_m(room: Room, triangles: Sequence[Floats]) -> Floats:
     origin_m = extent_m.min(axis=0)
 
     def cells(points_m: Floats) -> NDArray[np.int32]:
-        return ((points_m - origin_m) / _CELL_M).round().astype(np.int32)
+        return np.asarray(((points_m - origin_m) / _CELL_M).round(), np.int32)
 
     # Outlines are enough, since what they enclose cannot be reached.
     floor = np.ones(cells(extent_m.max(axis=0))[::-1] + 1, np.uint8)
