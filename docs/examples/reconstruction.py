@@ -42,7 +42,7 @@ def overview(room: Room, renderer: Renderer) -> Pose:
 @click.command()
 @click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
 @click.option("--seed", default="home")
-@click.option("--index", default=0, help="Which of the seed's rooms.")
+@click.option("--index", default=1, help="Which of the seed's rooms.")
 def draw(folder: Path, seed: str, index: int) -> None:
     track = TRACKS["mapping"]
     with tempfile.TemporaryDirectory() as scratch:

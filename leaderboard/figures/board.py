@@ -54,7 +54,7 @@ def headline_bars(rows: Sequence[Row], metric: Metric, scope: Scope, pooling: Po
         "orientation": "h",
         "x": values,
         "y": places,
-        "width": 0.62,
+        "width": min(0.62, len(scored) / 10),
         "hovertext": [_hover(row, column) for row, _ in scored],
         "hoverinfo": "text",
         "marker": {
@@ -119,8 +119,9 @@ def metric_bars(rows: Sequence[Row], metrics: Sequence[Metric], scope: Scope, po
             {
                 "type": "bar",
                 "name": label(row.submission.name),
-                "x": [label(metric.label) for metric in metrics],
-                "y": values,
+                "orientation": "h",
+                "x": values,
+                "y": [label(metric.label) for metric in metrics],
                 "text": ["" if value is None else label(metrics[0].display(value)) for value in values],
                 "textposition": "outside",
                 "constraintext": "none",
@@ -131,7 +132,12 @@ def metric_bars(rows: Sequence[Row], metrics: Sequence[Metric], scope: Scope, po
         )
     return figure(
         traces,
-        {"yaxis": score_axis(metrics[0], f"{metrics[0].group}, {pooling}"), "height": 420},
+        {
+            "height": 180 + 18 * len(rows) * len(metrics),
+            "margin": {"r": 44},
+            "xaxis": score_axis(metrics[0], f"{metrics[0].group}, {pooling}"),
+            "yaxis": {"autorange": "reversed"},
+        },
         alt=f"{', '.join(metric.label for metric in metrics)} for each model, as bars.",
         columns=["Run", *(metric.label for metric in metrics)],
         rows=[[row.submission.name, *(column.show(row.standing) for column in columns)] for row in rows],

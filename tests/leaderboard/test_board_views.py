@@ -183,7 +183,7 @@ def test_the_papers_rows_are_there_before_any_split_with_gaps_left_as_gaps(clien
         row = client.get(route).text.partition("Qwen3.8 Max")[2].partition("</tr>")[0]
         assert re.findall("<td>(.*?)</td>", row) == ["\N{EN DASH}", "4.52%", "0.00%", *"\N{EN DASH}" * 3]
     bars = client.get("/api/v1/papers/mapping/figures/metrics/").json()["data"]
-    assert {bar["name"]: bar["y"] for bar in bars}["Qwen3.8 Max"] == [None, 0.0452, 0]
+    assert {bar["name"]: bar["x"] for bar in bars}["Qwen3.8 Max"] == [None, 0.0452, 0]
     assert "No splits yet" in client.get("/leaderboard/").text
 
 
