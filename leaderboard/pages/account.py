@@ -32,6 +32,7 @@ def show(request: HttpRequest) -> HttpResponse:
     context = {
         "new_token": issue_token(user=user) if request.method == "POST" else None,
         "tokens": user.tokens.order_by("-id"),
+        "reports": user.reports.all()[:RUNS_PER_PAGE],
         "page": page,
         "runs": [(run, _headline(run)) for run in page],
         "quotas": [(split, quota_of(user, split, at=now)) for split in Split.objects.filter(retired_at=None)],

@@ -37,7 +37,8 @@ def check_controls(submission_id: str) -> None:
         tallies = (tally(e.task.load(track), e.answer) for e in episodes.select_related("task") if e.task)
         return [metric.pooled([one], "macro") or 0.0 for one in tallies]
 
-    hidden, control = scores(submission.episodes.scored()), scores(submission.episodes.filter(control=True))
+    hidden = scores(submission.episodes.filter(task__in=scoring.tasks()))
+    control = scores(submission.episodes.filter(control=True))
     errors = excess(hidden, control) * (1 if metric.higher_is_better else -1)
     if errors > FLAG_ABOVE:
         flag = (
