@@ -94,12 +94,13 @@ class Referee:
         return response
 
 
-def play(environment: Environment, model: Model, log: TurnLog) -> Outcome:
+def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures: bool = True) -> Outcome:
     """Play to the end, asking the model only for the turns that the log lacks."""
     recorded, referee, cue = log.receipts(), Referee(environment), environment.opening()
     results: list[Result] = []
     for turn in count():
-        prompt = Prompt(results, cue.text, {v.name: log.picture(v.name) or v.draw() for v in cue.views})
+        views = cue.views if with_pictures else ()
+        prompt = Prompt(results, cue.text, {v.name: log.picture(v.name) or v.draw() for v in views})
         model.show(prompt)
         if turn < len(recorded):
             receipt = recorded[turn]

@@ -20,7 +20,7 @@ class Rebuilt:
 
 
 def rebuild(track: Track[Any], task: object, budgets: Budgets, replies: Iterable[Reply]) -> Rebuilt:
-    environment = track.environment(task, _NoRenderer(), budgets)
+    environment = track.environment(task, NoRenderer(), budgets)
     referee, results = Referee(environment), []
     environment.opening()
     for reply in replies:
@@ -34,7 +34,7 @@ def rebuild_answer(track: Track[Any], task: object, budgets: Budgets, replies: I
     return rebuild(track, task, budgets, replies).answer
 
 
-class _NoRenderer:
+class NoRenderer:
     name = look = device = "none"
     blobs: Blobs
 

@@ -62,6 +62,7 @@ class Baseline(Generic[TaskT]):
     title: str
     script: Callable[[TaskT, Renderer], Script]
     reads_truth: bool = False
+    looks: bool = True  # No picture is drawn or stored for one that does not.
 
 
 class Recipe(msgspec.Struct, frozen=True):

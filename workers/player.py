@@ -65,11 +65,13 @@ class Player:
         with ExitStack() as stack:
             model: Model
             if submission.origin == Origin.BASELINE:
-                model = ScriptedModel(track.baselines[submission.model].script(task, self._renderer))
+                baseline = track.baselines[submission.model]
+                model, looks = ScriptedModel(baseline.script(task, self._renderer)), baseline.looks
             else:
-                model = self._endpoint_model(environment.briefing, stack)
+                model, looks = self._endpoint_model(environment.briefing, stack), True
             try:
-                return play(environment, model, DatabaseLog(self._database, blobs, self._lease))
+                log = DatabaseLog(self._database, blobs, self._lease)
+                return play(environment, model, log, with_pictures=looks)
             finally:
                 self._answer_so_far = environment.answer()
 

@@ -136,7 +136,8 @@ class LocalRun:
                 stack.enter_context(closing(transport))
                 model = EndpointModel(self._endpoint, environment.briefing, transport, brake=brake)
             try:
-                outcome = play(environment, model, log)
+                looks = not self._baseline or self._baseline.looks
+                outcome = play(environment, model, log, with_pictures=looks)
             except Exception as error:
                 if (stuck := isinstance(error, NeedsOwnerError)) or log.receipts():
                     self._write_episode(
