@@ -12,14 +12,11 @@ from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, Replayed
 from benchmark.uploads.replay import Replay
-from benchmark.uploads.trace import read_trace
 from benchmark.uploads.traced import Traces
 from scenes.room import Room
 
 SAME_POINT_M = 1e-9  # Some tools write a number again with 15 digits.
 MIN_SHARE_OF_KNOWN_IDS = 0.8
-# Why a trace stops, which only the harness that was there can say.
-UNSEEN_ENDINGS = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
 
 
 class MappingRun:
@@ -44,12 +41,7 @@ class MappingRun:
         if name not in self._traces.paths:
             return _without_trace(name, audit, stated or {})
         replay = Replay(name, audit, api=self.about.api, max_turns=self.about.budgets.max_turns)
-        replayed = replay.run(read_trace(self._files, self._traces.paths[name]))
-        said = self._traces.infos.get(name, {}).get("ending")
-        if replayed.ending in (Ending.ENDPOINT_FAILED, Ending.CUT_OFF) and said in UNSEEN_ENDINGS:
-            replayed = replace(
-                replayed, ending=Ending(said), reason=replayed.reason * (said == replayed.ending)
-            )
+        replayed = self._traces.replayed(name, replay)
         if stated is None:
             return replayed
         # The reference saves predictions at once and results later, so a crash can leave the file ahead.

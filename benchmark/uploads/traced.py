@@ -2,6 +2,7 @@
 
 from collections import Counter
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Annotated
 
@@ -10,13 +11,14 @@ import msgspec
 from benchmark.clients.endpoint import check_extra_body
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import as_count, as_object, as_text, printable
-from benchmark.dialogue import Json
+from benchmark.dialogue import Ending, Json
 from benchmark.runs.settings import FILE_NAME as SETTINGS_FILE
 from benchmark.runs.settings import RunSettings
 from benchmark.track import Budgets, TaskT, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.limits import MAX_PICTURE_PX, MAX_REPLIES, MAX_TRACE_LINES, TooLargeError
-from benchmark.uploads.recorded import About
+from benchmark.uploads.recorded import About, Replayed
+from benchmark.uploads.replay import Replay
 from benchmark.uploads.trace import TRACE_FILE, ReplyLine, ResultLine, read_trace
 from scenes.errors import InputError
 
@@ -24,6 +26,8 @@ INFO_FILE = "run_info.json"
 LABELS_FILE = "scout_labels.json"
 TRACED_RUN_FILES = (SETTINGS_FILE, LABELS_FILE, INFO_FILE, TRACE_FILE, "token_usage.json")
 READS_TRUTH = "It reads the true answers."
+# Why a trace stops, which only the harness that was there can say.
+UNSEEN_ENDINGS = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
 
 
 class Labels(msgspec.Struct):
@@ -60,6 +64,13 @@ class Traces:
         entries = read_trace(self._files, self.paths[name]) if name in self.paths else ()
         results = (entry.value for entry in entries if isinstance(entry, ResultLine) and entry.tool == tool)
         return next((value for value in results if "error" not in value), None)
+
+    def replayed(self, name: str, replay: Replay) -> Replayed:
+        replayed = replay.run(read_trace(self._files, self.paths[name]))
+        said = self.infos.get(name, {}).get("ending")
+        if replayed.ending in (Ending.ENDPOINT_FAILED, Ending.CUT_OFF) and said in UNSEEN_ENDINGS:
+            return replace(replayed, ending=Ending(said), reason=replayed.reason * (said == replayed.ending))
+        return replayed
 
     def about(self, track: Track[TaskT]) -> About:
         settings, infos = settings_in(self._files), self.infos.values()
