@@ -21,11 +21,15 @@ def read_bytes(path: Path) -> bytes:
 
 
 def read_json(path: Path, shape: type[T]) -> T:
+    return parse_json(read_bytes(path), shape, where=path)
+
+
+def parse_json(data: bytes, shape: type[T], *, where: object) -> T:
     try:
-        value = json.loads(read_bytes(path))
+        value = json.loads(data)
     except (ValueError, RecursionError) as error:
-        raise InputError(f"{path} is not valid JSON: {error}.") from error
-    return convert(value, shape, where=path)
+        raise InputError(f"{where} is not valid JSON: {error}.") from error
+    return convert(value, shape, where=where)
 
 
 def convert(value: object, shape: type[T], *, where: object) -> T:

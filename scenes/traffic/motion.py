@@ -21,7 +21,7 @@ def dip(
     """Speeds that fall from a cruise, stay low, and climb back."""
     lost_mps = cruise_mps - to_mps
     times_s = np.cumsum([at_s, lost_mps / down_mps2, hold_s, lost_mps / up_mps2])
-    return np.interp(TIMES_S, times_s, [cruise_mps, to_mps, to_mps, cruise_mps])
+    return np.asarray(np.interp(TIMES_S, times_s, [cruise_mps, to_mps, to_mps, cruise_mps]))
 
 
 def follow(line: Line, along_m: ArrayLike, left_m: ArrayLike = 0.0, *, turned_rad: float = 0.0) -> Floats:

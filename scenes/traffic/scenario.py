@@ -11,6 +11,8 @@ from scenes.camera import Floats, Vector
 from scenes.traffic.kinds import Color, Kind
 
 STEP_S = 0.1
+MAX_STEPS, MAX_ACTORS = 250, 2_000
+STATE_BYTES = 16
 
 FeatureKind: TypeAlias = Literal[
     # Lines.
@@ -98,10 +100,10 @@ class Actor(msgspec.Struct, frozen=True):
         return np.column_stack([self.states(steps)[:, :3], np.tile(self.size_m[:2], (steps, 1))])
 
     def at(self, step: int) -> Body | None:
-        start = 16 * (step - self.first_step)
+        start = STATE_BYTES * (step - self.first_step)
         if not 0 <= start < len(self.packed):
             return None
-        x, y, heading, speed = _unpack(self.packed[start : start + 16], columns=4)[0].tolist()
+        x, y, heading, speed = _unpack(self.packed[start : start + STATE_BYTES], columns=4)[0].tolist()
         return None if math.isnan(x) else Body(self.kind, self.color, self.size_m, x, y, heading, speed)
 
 
@@ -113,6 +115,17 @@ class Scenario(msgspec.Struct, frozen=True):
     safety_critical: bool
     layout: str = ""  # of a generated road
     hazard: str = ""  # that the generator staged
+
+    def __post_init__(self) -> None:
+        """A run folder holds a copy, which anyone may have edited."""
+        if not 2 <= self.steps <= MAX_STEPS or len(self.actors) > MAX_ACTORS:
+            raise ValueError(f"A scenario has from 2 to {MAX_STEPS} steps, and at most {MAX_ACTORS:,} actors")
+        for actor in (self.ego, *self.actors):
+            count, rest = divmod(len(actor.packed), STATE_BYTES)
+            if rest or not 0 <= actor.first_step <= self.steps - count:
+                raise ValueError("An actor's states do not fit the scenario's steps")
+        if not np.isfinite(self.ego.states(self.steps)).all():
+            raise ValueError("The ego must be present at every step")
 
     def ego_at(self, step: int) -> Body:
         if (body := self.ego.at(step)) is None:

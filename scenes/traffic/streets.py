@@ -16,6 +16,7 @@ LAYOUTS = ("straight", "bend", "junction")
 LANE_M, PARKING_M, PAVEMENT_M, CROSSING_M = 3.5, 2.6, 3.0, 3.5
 START_M = 60.0  # along the main street, where the ego starts
 LENGTH_M = 380.0
+CENTRE_LINES: tuple[FeatureKind, ...] = ("yellow_double", "yellow_broken")  # the second on narrow roads
 
 
 @dataclass(frozen=True)
@@ -97,7 +98,7 @@ def _junction(dice: Dice, lanes: int, lane: int, turn: int) -> Plan:
 
 def build_road(dice: Dice, plan: Plan, crossings_m: list[float]) -> Road:
     features = [plan.main.crossing(along_m) for along_m in crossings_m]
-    centre_line: FeatureKind = dice.choice(["yellow_double", "yellow_broken"][: 3 - plan.main.lanes])
+    centre_line = dice.choice(CENTRE_LINES[: 3 - plan.main.lanes])
     for street in plan.streets[::2]:
         features.append(Feature.of("asphalt", _band(street, -street.half_width_m, street.half_width_m)))
         features += [Feature.of(centre_line, street.middle.beside(0, *span)) for span in _painted(street)]
