@@ -3,11 +3,12 @@ from typing import Any, TypeVar
 
 from benchmark.mapping.track import MappingTrack
 from benchmark.track import Track
+from benchmark.vqa.track import VqaTrack
 from scenes.errors import InputError
 
 T = TypeVar("T")
 
-TRACKS: Mapping[str, Track[Any]] = {"mapping": MappingTrack()}
+TRACKS: Mapping[str, Track[Any]] = {"mapping": MappingTrack(), "vqa": VqaTrack()}
 
 
 def choose(options: Mapping[str, T], name: str, *, kind: str) -> T:

@@ -12,6 +12,7 @@ pytest_plugins = [
     "tests.support.browser",
     "tests.support.commands",
     "tests.support.staff",
+    "tests.support.questions",
 ]
 
 hypothesis.settings.register_profile(

@@ -16,6 +16,7 @@ from scout_site.cli import (
     serving,
     status,
     submitting,
+    vqa,
 )
 
 
@@ -54,5 +55,6 @@ for command in (
     status.status,
     reference.reference,
     seasons.season,
+    vqa.vqa,
 ):
     main.add_command(command)

@@ -38,6 +38,12 @@ class Seen:
     texts: list = field(default_factory=list)
 
 
+def tools_of(body):
+    require(body.get("tools") != [], "tools may be left out, but not empty")
+    require("tools" in body or "tool_choice" not in body, "tool_choice needs tools")
+    return body.get("tools", [])
+
+
 def thought(turn):
     return f"Thinking in turn {turn}: caf\u00e9\n"
 
@@ -72,7 +78,7 @@ class Chat:
     @staticmethod
     def read(body, *, signed):
         system, *messages = body["messages"]
-        seen, asked, answered = Seen(system["content"], [t["function"] for t in body["tools"]]), [], []
+        seen, asked, answered = Seen(system["content"], [t["function"] for t in tools_of(body)]), [], []
         for message in messages:
             if message["role"] == "assistant":
                 require(message.get("tool_calls") or message["content"], "Empty message.")
@@ -144,7 +150,7 @@ class Responses:
 
     @staticmethod
     def read(body, *, signed):
-        seen, asked, answered = Seen(body["instructions"], body["tools"]), [], []
+        seen, asked, answered = Seen(body["instructions"], tools_of(body)), [], []
         for item, following in zip(body["input"], [*body["input"][1:], {}], strict=True):
             if item["type"] == "reasoning":
                 require(not signed or item["encrypted_content"] == signature(seen.turn), "Reasoning changed.")
@@ -209,7 +215,7 @@ class Anthropic:
     def read(body, *, signed):
         require(body["max_tokens"] > 0, "max_tokens is required.")
         require(json.dumps(body).count('"cache_control"') <= 4, "At most 4 blocks may be marked.")
-        seen, asked, answered = Seen(body["system"], body["tools"]), [], []
+        seen, asked, answered = Seen(body["system"], tools_of(body)), [], []
         for message in body["messages"]:
             require(message["content"], "Messages must have content.")
             for block in message["content"]:
@@ -282,7 +288,8 @@ class Gemini:
 
     @staticmethod
     def read(body, *, signed):
-        seen = Seen(body["systemInstruction"]["parts"][0]["text"], body["tools"][0]["functionDeclarations"])
+        tools = [function for tool in tools_of(body) for function in tool["functionDeclarations"]]
+        seen = Seen(body["systemInstruction"]["parts"][0]["text"], tools)
         asked = []
         for content in body["contents"]:
             parts = content["parts"]

@@ -1,0 +1,96 @@
+"""Accuracy by type of question, and which letters a model gives."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from typing import NamedTuple
+
+from benchmark.analysis import MIN_HIDDEN_TASKS, Played
+from benchmark.dialogue import Json
+from benchmark.vqa.frame import Frame
+from benchmark.vqa.kinds import CATEGORY_OF, SCORED_TYPES
+from benchmark.vqa.scoring import mark
+
+UNPARSED = "none"
+MANY_UNPARSED = 0.25
+
+
+class Note(NamedTuple):
+    """One question."""
+
+    type: str
+    domain: str
+    option_count: int
+    choice: str
+    answer: str
+
+
+class VqaAnalyst:
+    tool_kinds: Mapping[str, str] = {}
+
+    def examine(self, played: Played[Frame]) -> list[Note]:
+        return notes_on(played.task, played.answer)
+
+    def row(self, note: list[Note]) -> Json:
+        unparsed = sum(each.choice == UNPARSED for each in note)
+        tags = ["unparsed replies"] if unparsed >= MANY_UNPARSED * len(note) else []
+        return {**_counts(note), "unparsed": unparsed, "tags": tags}
+
+    def summarize(self, notes: Sequence[list[Note]], *, hidden: bool) -> Json | None:
+        if hidden and len(notes) < MIN_HIDDEN_TASKS:
+            return None
+        questions = [each for frame in notes for each in frame]
+        shown = _types_to_show(notes) if hidden else SCORED_TYPES
+        given, right = Counter(each.choice for each in questions), Counter(each.answer for each in questions)
+        return {
+            "by_type": [row for row in by_type(questions) if row["type"] in shown],
+            "letters": [
+                {"letter": letter, "given": given[letter], "right": right[letter]}
+                for letter in sorted(given | right)
+            ],
+        }
+
+
+def notes_on(frame: Frame, answer: Json | None) -> list[Note]:
+    return [
+        Note(q.type, q.domain, len(q.options), marked.choice or UNPARSED, q.answer)
+        for marked in mark(frame, answer)
+        for q in [marked.question]
+    ]
+
+
+def by_type(questions: Sequence[Note]) -> list[Json]:
+    """A type with no questions has no row."""
+    groups: dict[str, list[Note]] = {name: [] for name in SCORED_TYPES}
+    for each in questions:
+        groups[each.type].append(each)
+    return [{"type": t, "category": CATEGORY_OF[t], **_counts(group)} for t, group in groups.items() if group]
+
+
+def _counts(questions: Sequence[Note]) -> Json:
+    correct = sum(each.choice == each.answer for each in questions)
+    return {
+        "questions": len(questions),
+        "correct": correct,
+        "accuracy": correct / len(questions),
+        "chance": sum(1 / each.option_count for each in questions) / len(questions),
+    }
+
+
+def _types_to_show(notes: Sequence[list[Note]]) -> Sequence[str]:
+    """A category's total less its shown types gives its others, so those must span enough frames too."""
+    frames = {
+        t: {i for i, frame in enumerate(notes) if any(q.type == t for q in frame)} for t in SCORED_TYPES
+    }
+    shown = []
+    for category in set(CATEGORY_OF.values()):
+        rarest_first = sorted(
+            (t for t in SCORED_TYPES if CATEGORY_OF[t] == category and frames[t]),
+            key=lambda t: len(frames[t]),
+        )
+        withheld: set[int] = set()
+        for name in rarest_first:
+            if len(frames[name]) < MIN_HIDDEN_TASKS or 0 < len(withheld) < MIN_HIDDEN_TASKS:
+                withheld |= frames[name]
+            else:
+                shown.append(name)
+    return shown

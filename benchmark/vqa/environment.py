@@ -1,0 +1,58 @@
+"""The rules of a question episode: each question is sent alone with its picture, and any reply ends it."""
+
+from collections.abc import Callable
+from functools import cache, partial
+
+from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
+from benchmark.track import Budgets
+from benchmark.vqa.frame import Frame
+from scenes.blobs import Digest
+from scenes.errors import InputError
+
+INSTRUCTIONS = (
+    "The picture is from the front camera of our car. Some objects in it are marked with a number, and <3> "
+    "means the object marked 3. Answer the question with the capital letter of one option, and nothing else."
+)
+
+
+class VqaEnvironment:
+    def __init__(self, frame: Frame, budgets: Budgets, load: Callable[[Digest], bytes]) -> None:
+        if budgets.without_tools:
+            raise InputError("The vqa track has no tools to take away.")
+        if unknown := budgets.prompts.keys() - {"instructions"}:
+            raise InputError(f"There is no prompt named {min(unknown)!r}. Choose from: instructions.")
+        self.briefing = Briefing(budgets.prompts.get("instructions", INSTRUCTIONS), keeps_history=False)
+        self._frame, self._budgets, self._load = frame, budgets, load
+        self._picture = cache(self._as_sent)
+        self._replies: dict[str, str] = {}
+
+    def opening(self) -> Cue:
+        return self._next_question()
+
+    def execute(self, call: Call) -> Json:
+        return {"error": "There are no tools. Answer with a letter."}
+
+    def respond(self, reply: Reply) -> Cue | Ending:
+        self._replies[self._frame.questions[len(self._replies)].id] = storable(reply.text)
+        if len(self._replies) == len(self._frame.questions):
+            return Ending.FINISHED
+        return Ending.OUT_OF_TURNS if len(self._replies) == self._budgets.max_turns else self._next_question()
+
+    def answer(self) -> Json:
+        """The words and not the letters, so that a later parser can score them again."""
+        return {"replies": dict(self._replies)}
+
+    def _next_question(self) -> Cue:
+        question = self._frame.questions[len(self._replies)]
+        name = f"picture_{self._frame.pictures.index(question.picture)}"
+        return Cue(question.text, [View(name, partial(self._picture, question.picture))])
+
+    def _as_sent(self, digest: Digest) -> bytes:
+        from benchmark.vqa.pictures import as_jpeg  # OpenCV is slow to load, and only players need it.
+
+        return as_jpeg(self._load(digest), size_px=self._budgets.picture_size_px)
+
+
+def storable(text: str) -> str:
+    """Without NULs and half surrogates, which a database's JSON cannot hold."""
+    return text.encode(errors="replace").decode().replace("\0", "\N{REPLACEMENT CHARACTER}")

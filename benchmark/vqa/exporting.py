@@ -1,0 +1,60 @@
+"""Questions and their pictures as a MetaVQA question file. One frame is in memory at a time."""
+
+import hmac
+import json
+from collections.abc import Callable, Iterable, Iterator
+from itertools import count
+from pathlib import Path
+from typing import TypeAlias
+
+from benchmark.splits import Manifest, Shelf
+from benchmark.vqa.frame import Frame, Question
+from benchmark.vqa.generating import generate_frame
+from benchmark.vqa.records import record_of
+from scenes.blobs import Digest
+from scenes.errors import InputError
+from scenes.render import Renderer
+
+QUESTIONS_FILE = "questions.json"
+
+Item: TypeAlias = tuple[str, Question, Callable[[Digest], bytes]]
+"""A frame's name, one of its questions, and a way to get the picture."""
+
+
+def fresh_questions(seed: bytes, renderer: Renderer) -> Iterator[Item]:
+    """Without end. A split's seeds sign four bytes and these sign more, so no seed leads to its frames."""
+    for index in count():
+        name = f"train_{index:06d}"
+        generated = generate_frame(hmac.digest(seed, name.encode(), "sha256"), name, renderer)
+        for question in generated.questions:
+            yield name, question, generated.pictures.__getitem__
+
+
+def questions_of(shelf: Shelf, manifest: Manifest) -> Iterator[Item]:
+    if manifest.hidden:
+        raise InputError(f"The split {manifest.slug} is hidden, and is never exported.")
+    if manifest.track != "vqa":
+        raise InputError(f"The split {manifest.slug} is of the {manifest.track} track, and has no questions.")
+    frames: Iterator[tuple[str, Frame]] = ((name, shelf.task(manifest, name)) for name in manifest.tasks)
+    return ((name, question, shelf.blobs.get) for name, frame in frames for question in frame.questions)
+
+
+def export(items: Iterable[Item], out: Path) -> int:
+    """Returns how many it wrote. The question file gets its name only once it is whole."""
+    if out.exists() and any(out.iterdir()):
+        raise InputError(f"{out} is not empty. Choose another --out.")
+    out.mkdir(parents=True, exist_ok=True)
+    written, draft = 0, out / f"{QUESTIONS_FILE}.partial"
+    with draft.open("w") as file:
+        file.write("{")
+        for name, question, load in items:
+            picture = f"obs/{name}/{question.picture[:16]}.jpg"
+            if not (path := out / picture).exists():
+                path.parent.mkdir(parents=True, exist_ok=True)
+                path.write_bytes(load(question.picture))
+            record = json.dumps(record_of(question, world=name, picture=picture))
+            file.write(f"{',' if written else ''}\n{json.dumps(question.id)}: {record}")
+            written += 1
+        file.write("\n}\n")
+    draft.replace(out / QUESTIONS_FILE)
+    return written

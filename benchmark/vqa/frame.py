@@ -1,0 +1,29 @@
+"""A task: the questions about one frame, with their key."""
+
+from typing import Literal, TypeAlias
+
+import msgspec
+
+from scenes.blobs import Digest
+
+Domain: TypeAlias = Literal["sim", "real", "unknown"]
+MAX_QUESTIONS = 100  # in a frame
+
+
+class Question(msgspec.Struct, frozen=True):
+    id: str  # unique in its split; a response file is keyed by it
+    type: str
+    domain: Domain
+    text: str  # as it is sent, with the options in it
+    options: dict[str, str]  # by letter
+    answer: str  # a letter
+    picture: Digest  # of a JPEG, with the marks on it
+    explanation: str = ""
+
+
+class Frame(msgspec.Struct, frozen=True):
+    questions: list[Question]
+
+    @property
+    def pictures(self) -> list[Digest]:
+        return list(dict.fromkeys(question.picture for question in self.questions))

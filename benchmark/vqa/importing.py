@@ -1,0 +1,110 @@
+"""A MetaVQA question file and its pictures, as frames."""
+
+import re
+from collections import defaultdict
+from pathlib import Path, PurePosixPath
+from string import ascii_uppercase
+
+import msgspec
+
+from benchmark.clients.loose_json import printable
+from benchmark.uploads.files import RunFiles
+from benchmark.vqa.environment import storable
+from benchmark.vqa.frame import MAX_QUESTIONS, Domain, Frame, Question
+from benchmark.vqa.kinds import SCORED_TYPES, UNSCORED
+from benchmark.vqa.pictures import DAMAGE, as_jpeg
+from benchmark.vqa.records import read_records
+from scenes.blobs import Blobs, Digest
+from scenes.errors import InputError
+from scenes.files import convert, read_bytes
+from scenes.paths import Folder
+
+INLINE_LETTER = re.compile(r"\(([A-Z])\)")
+
+
+class _Record(msgspec.Struct):
+    question: str
+    answer: str
+    type: str
+    obs: str | list[str]
+    options: dict[str, str | int] | None = None
+    domain: Domain = "unknown"
+    explanation: str | None = None
+    world: str | list[str] = ""
+
+
+class QuestionFile:
+    """Questions that share a `world`, or else a picture, make a frame."""
+
+    def __init__(self, folder: Folder, name: str | None) -> None:
+        self._folder, self._path = folder, _question_file(folder, name)
+        self._pictures = {folder.name_of(path) for path in folder.find("", "*")}
+        self._references: dict[str, str] = {}  # what the file calls each picture
+        path = PurePosixPath(self._path)
+        text = RunFiles({path: lambda: read_bytes(folder.fetch(self._path))}).text(path)
+        groups = defaultdict[str, list[tuple[Question, str]]](list)
+        for key, fields in read_records(text, self._path).items():
+            if fields.get("type") != UNSCORED:
+                where = f"Question {printable(key, 50)!r} of {self._path}"
+                record = convert(fields, _Record, where=where)
+                picture = self._locate(record.obs, where)
+                groups[str(record.world or picture)].append((_question(key, record, where), picture))
+        parts = [g[i : i + MAX_QUESTIONS] for g in groups.values() for i in range(0, len(g), MAX_QUESTIONS)]
+        self.frames = {f"frame_{index:03d}": part for index, part in enumerate(parts)}
+
+    def load(self, name: str, blobs: Blobs, *, size_px: int) -> Frame:
+        self._folder.fetch(self._path)
+        pictures = {picture for _, picture in self.frames[name]}
+        digests = {picture: self._store(picture, blobs, size_px) for picture in sorted(pictures)}
+        return Frame([msgspec.structs.replace(q, picture=digests[p]) for q, p in self.frames[name]])
+
+    def _store(self, picture: str, blobs: Blobs, size_px: int) -> Digest:
+        data = read_bytes(path := self._folder.fetch(self._folder.root / picture))
+        try:
+            jpeg = as_jpeg(data, size_px=size_px, verify=True)
+        except DAMAGE as error:
+            raise InputError(f"{path} cannot be used as a PNG, JPEG or WebP picture: {error}.") from error
+        return blobs.put(jpeg)
+
+    def _locate(self, obs: str | list[str], where: str) -> str:
+        """Upstream's paths begin on its authors' machine, so the longest ending that is here is taken."""
+        if len(references := [obs] if isinstance(obs, str) else obs) != 1:
+            raise InputError(f"{where} has {len(references)} pictures in `obs`, and must have one.")
+        parts = PurePosixPath(references[0].replace("\\", "/")).parts
+        endings = ("/".join(parts[start:]) for start in range(max(len(parts) - 20, 0), len(parts)))
+        reference = printable("/".join(parts).replace("//", "/"), 1_000)
+        if not (found := next((ending for ending in endings if ending in self._pictures), None)):
+            raise InputError(f"{where} needs the picture {reference}, which is not in {self._folder.root}.")
+        if (other := self._references.setdefault(found, reference)) != reference:
+            raise InputError(f"{found} could be {other} or {reference}. Keep the pictures in their folders.")
+        return found
+
+
+def _question_file(folder: Folder, name: str | None) -> Path:
+    paths = [p for p in folder.find("", "*.json") if p.parent == folder.root and not p.name.startswith(".")]
+    if len(chosen := [path for path in paths if name in (None, path.name, path.stem)]) == 1:
+        return chosen[0]
+    if not paths:
+        raise InputError(f"{folder.root} has no question file. Put one JSON file beside its pictures.")
+    raise InputError(f"Choose a question file with --batch: {', '.join(path.stem for path in paths)}.")
+
+
+def _question(key: str, record: _Record, where: str) -> Question:
+    if record.type not in SCORED_TYPES:
+        raise InputError(f"{where} has the type {printable(record.type, 50)!r}, which MetaVQA does not have.")
+    given = record.options or _inline_options(record.question)
+    options = {letter: storable(str(text)) for letter, text in sorted(given.items())}
+    if len(options) < 2 or "".join(options) != ascii_uppercase[: len(options)]:
+        raise InputError(f"{where} needs two or more options, lettered from A.")
+    if (answer := record.answer.strip().upper()) not in options:
+        raise InputError(f"{where} has the answer {printable(record.answer, 50)!r}, which is no option.")
+    if storable(key) != key:
+        raise InputError(f"{where} has an id that is not text.")
+    text, why = storable(record.question), storable(record.explanation or "")
+    return Question(key, record.type, record.domain, text, options, answer, "", why)
+
+
+def _inline_options(text: str) -> dict[str, str]:
+    """Early files have their options only in the question."""
+    _, *parts = INLINE_LETTER.split(text)
+    return {letter: option.strip(" \n;.") for letter, option in zip(parts[::2], parts[1::2], strict=True)}

@@ -1,0 +1,128 @@
+from collections.abc import Mapping, Sequence
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, Any
+
+from benchmark.analysis import Analyst
+from benchmark.dialogue import Json, Usage
+from benchmark.episode import Environment
+from benchmark.findings import Inspection
+from benchmark.metrics import Metric
+from benchmark.papers import Paper
+from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.recorded import RecordedRun
+from benchmark.uploads.traced import TRACED_RUN_FILES
+from benchmark.vqa import files
+from benchmark.vqa.analysis import VqaAnalyst
+from benchmark.vqa.baselines import BASELINES
+from benchmark.vqa.checks import QuestionInspection
+from benchmark.vqa.environment import VqaEnvironment
+from benchmark.vqa.frame import MAX_QUESTIONS, Frame
+from benchmark.vqa.kinds import UNSCORED
+from benchmark.vqa.paper import PAPER
+from benchmark.vqa.responses import RESPONSE_FILES
+from benchmark.vqa.scoring import METRICS, SCORERS
+from benchmark.vqa.uploaded import read_upload
+from scenes.blobs import Blobs, Digest
+from scenes.errors import InputError
+from scenes.paths import Folder
+from scenes.render import Renderer, open_renderer
+
+if TYPE_CHECKING:
+    from benchmark.vqa.generating import Generated
+
+# Round figures behind the estimate of cost; docs/vqa.md says where they come from.
+TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 36, 2_200, 200
+PREFLIGHT_SEED = bytes(32)  # Every split's seeds are HMACs, so none is this one.
+
+
+class VqaTrack:
+    name = "vqa"
+    title = "MetaVQA questions"
+    summary = (
+        "A model gets a picture from a car's front camera, with numbers on the objects in it. It answers "
+        "multiple-choice questions on where they are, and on what would happen if the car moved."
+    )
+    protocol_version = 1
+    task_type = Frame
+    budgets = Budgets(max_turns=MAX_QUESTIONS, max_pictures=1, picture_size_px=1920)
+    metrics: Sequence[Metric] = METRICS
+    headline = METRICS[0]
+    measures: Sequence[Metric] = ()
+    paper: Paper | None = PAPER
+    scorers: Mapping[str, Scorer[Frame]] = SCORERS
+    default_scorer = "strict"
+    baselines: Mapping[str, Baseline[Frame]] = BASELINES
+    control_count = 4
+    scores_file_stem = "accuracy"
+    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, RESPONSE_FILES)
+
+    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Frame]:
+        from benchmark.vqa.importing import QuestionFile  # slow to load, and seldom needed
+
+        file, size_px = QuestionFile(folder, options.get("batch")), self.budgets.picture_size_px
+        return TaskSource(
+            list(file.frames), lambda n: file.load(n, blobs, size_px=size_px), self.default_scorer
+        )
+
+    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Frame]:
+        from benchmark.vqa.generating import GENERATOR_VERSION, generate_frame  # slow to load
+
+        if options:
+            raise InputError(f"--{min(options)} does not apply to the {self.name} track.")
+        renderer = open_renderer(
+            "cpu", blobs
+        )  # It repeats bit for bit, and the pictures are part of the task.
+        seed_of = {f"frame_{index:03d}": seed for index, seed in enumerate(seeds)}
+
+        def generate(name: str) -> Frame:
+            generated = generate_frame(seed_of[name], name, renderer)
+            frame = Frame([question for question in generated.questions if question.type != UNSCORED])
+            for digest in frame.pictures:
+                blobs.put(generated.pictures[digest])
+            return frame
+
+        recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
+        return TaskSource(list(seed_of), generate, self.default_scorer, recipe)
+
+    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Frame]:
+        return QuestionInspection()
+
+    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[Frame, Any]:
+        return VqaAnalyst()
+
+    def scene_of(self, task: Frame) -> str:
+        raise InputError(
+            "A frame of questions has pictures and no scene. `scout vqa export` writes them out."
+        )
+
+    def files_of(self, task: Frame, blobs: Blobs) -> set[Digest]:
+        return set(task.pictures)
+
+    def environment(self, task: Frame, renderer: Renderer, budgets: Budgets) -> Environment:
+        return VqaEnvironment(task, budgets, lambda digest: renderer.blobs.get(digest))
+
+    def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
+        """One question. Any reply passes, since a wrong or unreadable one is for the score to show."""
+        generated = _preflight_frame(blobs)
+        return VqaEnvironment(Frame(generated.questions[:1]), budgets, generated.pictures.__getitem__)
+
+    def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
+        return [Usage(QUESTION_TOKENS, REPLY_TOKENS)] * min(TYPICAL_QUESTIONS, budgets.max_turns)
+
+    def write_episode(self, folder: Path, task: Frame, answer: Json | None) -> None:
+        files.write_episode(folder, task, answer)
+
+    def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[Frame, Json | None]]:
+        return files.read_episodes(run)
+
+    def read_upload(self, run: RunFiles) -> RecordedRun[Frame]:
+        return read_upload(self, run)
+
+
+@cache
+def _preflight_frame(blobs: Blobs) -> "Generated":
+    from benchmark.vqa.generating import generate_frame
+
+    return generate_frame(PREFLIGHT_SEED, "preflight", open_renderer("cpu", blobs))

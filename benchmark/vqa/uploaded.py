@@ -1,0 +1,78 @@
+"""A question run from elsewhere: a run folder whose traces are replayed, or a response file."""
+
+from dataclasses import replace
+from typing import NoReturn
+
+from benchmark.dialogue import Call, Ending, Json
+from benchmark.track import Track
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.recorded import Discrepancy, RecordedRun, Replayed
+from benchmark.uploads.replay import Replay
+from benchmark.uploads.trace import read_trace
+from benchmark.uploads.traced import Traces
+from benchmark.vqa.environment import VqaEnvironment, storable
+from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
+from benchmark.vqa.frame import Frame
+from benchmark.vqa.responses import RESPONSE_FILES, ResponseFile
+from scenes.blobs import Digest
+from scenes.errors import InputError
+
+
+def read_upload(track: Track[Frame], files: RunFiles) -> RecordedRun[Frame]:
+    responses = [path for path in files.paths() if path.match(RESPONSE_FILES)]
+    if files.episode_folders(EPISODE_MARKERS) or not responses:
+        return _RunFolder(track, files)
+    if len(responses) > 1:
+        raise InputError(f"There is more than one response file here: see {responses[0]} and {responses[1]}.")
+    return ResponseFile(files, responses[0], track.budgets)
+
+
+class _Audit(VqaEnvironment):
+    pictures = 1  # in a request
+
+    def expect(self, recorded: Json | None) -> None:
+        """There are no tools, so there is no result to hold against the record."""
+
+    def verify(self, call: Call, result: Json) -> tuple[Json, str]:
+        return result, ""
+
+
+class _RunFolder:
+    def __init__(self, track: Track[Frame], files: RunFiles) -> None:
+        self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
+        self._traces = Traces(files, self._folders)
+        self.about = self._traces.about(track)
+        _Audit(Frame([]), self.about.budgets, _no_picture)  # which refuses impossible ablations
+        self._seen = {name: self._pictures_seen(name) for name in self._folders}
+        self.names = [name for name in self._folders if self._stated(name) or name in self._traces.paths]
+
+    def fits(self, name: str, task: Frame) -> bool:
+        """By the pictures that it was shown. The key beside it is never used."""
+        return self._seen[name] in (None, task.pictures)
+
+    def replay(self, name: str, task: Frame) -> Replayed:
+        if not self.fits(name, task):
+            other = Discrepancy(name, FRAME_FILE, None, "This is another frame, and does not count.")
+            return Replayed(Ending.MISSING, discrepancies=[other])
+        stated, budgets = self._stated(name), self.about.budgets
+        if name not in self._traces.paths:
+            replies = {q.id: storable(stated[q.id]) for q in task.questions if stated and q.id in stated}
+            return Replayed(Ending.UNTRACED, {"replies": replies})
+        audit = _Audit(task, budgets, _no_picture)
+        replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns)
+        replayed = replay.run(read_trace(self._files, self._traces.paths[name]))
+        if stated in (None, audit.answer()["replies"]):
+            return replayed
+        differs = Discrepancy(name, REPLIES_FILE, None, "These are not the replies that the trace holds.")
+        return replace(replayed, discrepancies=[*replayed.discrepancies, differs])
+
+    def _stated(self, name: str) -> dict[str, str] | None:
+        return stated_replies(self._files, self._folders[name])
+
+    def _pictures_seen(self, name: str) -> list[Digest] | None:
+        path = self._folders[name] / FRAME_FILE
+        return self._files.json(path, Frame).pictures if path in self._files else None
+
+
+def _no_picture(digest: Digest) -> NoReturn:
+    raise AssertionError("A replay sends no picture.")

@@ -1,0 +1,97 @@
+"""`scout vqa`: what only the question track does."""
+
+import json
+import secrets
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import click
+
+from scenes.errors import InputError
+from scout_site.cli.options import renderer_option
+from scout_site.cli.scoring import json_option
+from scout_site.home import scout_home
+
+
+@click.group()
+def vqa() -> None:
+    """Export questions, and break down answers by type."""
+
+
+@vqa.command()
+@click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="A new folder.")
+@click.option("--count", type=click.IntRange(1), help="Generate this many questions, to train on.")
+@click.option("--seed", help="Any text. The same seed gives the same questions. Without it, a random one.")
+@click.option("--split", "slug", help="Instead, this public split's questions, to answer elsewhere.")
+@renderer_option
+def export(out: Path, count: int | None, seed: str | None, slug: str | None, renderer: str) -> None:
+    """Write questions.json and its pictures, in MetaVQA's format.
+
+    Generated questions come with explanations, and from frames that are in no split, whatever the seed.
+
+    \b
+      scout vqa export --count 150000 --out train
+      scout vqa export --split vqa-dev --out dev
+    """
+    if (count is None) == (slug is None) or (slug and seed is not None):
+        raise click.UsageError("Give either --count, with --seed if you like, or --split.")
+
+    from tqdm import tqdm
+
+    from benchmark.splits import Shelf, seed_of
+    from benchmark.vqa import exporting
+    from scenes.render import DEFAULT_LOOK, require_look
+    from scenes.render.proof import open_proved_renderer
+
+    shelf = Shelf(scout_home())
+    if slug is not None:
+        items = exporting.questions_of(shelf, shelf.manifest(slug))
+    else:
+        require_look(drawer := open_proved_renderer(renderer, shelf.blobs), DEFAULT_LOOK)
+        items = exporting.fresh_questions(secrets.token_bytes(32) if seed is None else seed_of(seed), drawer)
+    written = exporting.export(tqdm(islice(items, count), total=count, unit="question", disable=None), out)
+    click.echo(f"Wrote {written:,} questions to {out / exporting.QUESTIONS_FILE}.")
+
+
+@vqa.command()
+@click.argument("run", type=click.Path(exists=True, path_type=Path))
+@click.option("--split", "slug", help="The split whose key scores it. A folder from `scout run` says itself.")
+@json_option
+def score(run: Path, slug: str | None, as_json: bool) -> None:
+    """Accuracy by type of a run folder or a MetaVQA response file, as a site would score it."""
+    from benchmark.metrics import summarize
+    from benchmark.runs.scoring import open_run
+    from benchmark.splits import Shelf
+    from benchmark.tracks import TRACKS
+    from benchmark.uploads.matching import read_run, require_split
+    from benchmark.uploads.report import Report
+    from benchmark.uploads.traced import settings_in
+    from benchmark.vqa.analysis import by_type, notes_on
+    from scout_site.cli.scoring import print_report
+
+    files, shelf, track = open_run(run), Shelf(scout_home()), TRACKS["vqa"]
+    if not (slug := slug or getattr(settings_in(files), "split", None)):
+        raise click.UsageError("Give --split.")
+    if (manifest := shelf.manifest(slug)).track != track.name:
+        raise InputError(f"The split {slug} is of the {manifest.track} track, and has no questions.")
+    tasks = {name: partial(shelf.task, manifest, name) for name in manifest.tasks}
+    require_split(recorded := read_run(track, files, tasks), slug, {slug: tasks})
+    report, tallies, notes = Report.before_replay(recorded, tasks), [], []
+    for name, load in tasks.items():
+        frame, answer = load(), None
+        if name in recorded.names:
+            report.add(name, replayed := recorded.replay(name, frame), max_pictures=1)
+            answer = replayed.answer
+        tallies.append(track.scorers[manifest.scorer].tally(frame, answer))
+        notes += notes_on(frame, answer)
+    print_report(report)
+    scores, rows = summarize(track.metrics, tallies)["all_episodes"]["micro"], by_type(notes)
+    if as_json:
+        click.echo(json.dumps({"questions": len(notes), **scores, "by_type": rows}, indent=2))
+        return
+    for metric in track.metrics:
+        click.echo(f"{metric.key:<32}{metric.display(scores[metric.key]):>10}")
+    click.echo(f"\n{'type':<32}{'accuracy':>10}{'chance':>10}{'questions':>11}")
+    for row in rows:
+        click.echo(f"{row['type']:<32}{row['accuracy']:>10.2%}{row['chance']:>10.2%}{row['questions']:>11,}")

@@ -1,0 +1,104 @@
+"""The question track through the site's API."""
+
+import io
+import json
+import zipfile
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+
+from benchmark.runs.scoring import score_folder
+from leaderboard.models import Episode, Scoring, Submission
+from leaderboard.services import previews
+from leaderboard.services.submitting import submit_baselines
+from tests.support.endpoint import failure
+from tests.support.questions import STUDENT_SCORES, responses, student, submit_student
+from tests.support.recordings import as_zip
+
+pytestmark = pytest.mark.usefixtures("quiz_site")
+
+
+def micro(run):
+    return run["scores"]["all_episodes"]["micro"]
+
+
+def upload(account, worker, name, data):
+    body = {"split": "quiz", "name": name, "public": True, "file": SimpleUploadedFile(name, data)}
+    response = account.api.post("/api/v1/submissions/", body)
+    assert response.status_code == 201, response.content
+    worker.do_jobs()
+    return account.read(response.json()["id"])
+
+
+def ranks():
+    rows = Client().get("/api/v1/splits/quiz/leaderboard/").json()["results"]
+    return {row["name"]: row["rank"] for row in rows}
+
+
+def download(account, run):
+    return b"".join(account.api.get(f"/api/v1/submissions/{run}/download/").streaming_content)
+
+
+def test_an_endpoint_is_scored_and_its_download_scores_the_same(alice, worker, endpoint, tmp_path):
+    run = submit_student(alice, public=True)
+    worker.drain()
+    assert micro(alice.read(run)) == pytest.approx(STUDENT_SCORES)
+    assert len(endpoint.played()) == 10
+    (tmp_path / "run.zip").write_bytes(packed := download(alice, run))
+    assert score_folder(tmp_path / "run.zip").scores == alice.read(run)["scores"]
+    assert micro(upload(alice, worker, "again.zip", packed)) == pytest.approx(STUDENT_SCORES)
+    assert ranks() == {"Mock run": 1, "again.zip": 2}
+
+    with zipfile.ZipFile(io.BytesIO(packed)) as archive:
+        files = {name: archive.read(name) for name in archive.namelist()}
+    files["mock-run/frame_000/replies.json"] = json.dumps(dict(zip("0123", "CBAD", strict=True))).encode()
+    assert micro(upload(alice, worker, "edited.zip", as_zip(files))) == pytest.approx(STUDENT_SCORES)
+    assert ranks()["edited.zip"] is None
+
+
+def test_a_paused_run_goes_on_from_the_question_that_it_stopped_at(alice, worker, endpoint):
+    endpoint.reply = lambda request: failure(401, "no") if len(endpoint.requests) == 4 else student(request)
+    run = submit_student(alice, concurrency=1)
+    worker.drain()
+    assert alice.read(run)["status"] == "paused"
+    alice.act(run, "resume")
+    worker.drain()
+    assert micro(alice.read(run)) == pytest.approx(STUDENT_SCORES)
+    assert len(endpoint.played()) == 10 + 1
+
+
+def test_a_response_file_is_ranked_on_our_key_with_what_it_lacks_wrong(alice, worker):
+    replies = {key: record | {"answer": "A"} for key, record in responses().items() if key in [*"0123", "5"]}
+    run = upload(alice, worker, "gpt results.json", json.dumps(replies | {"77": replies["0"]}).encode())
+    assert (micro(run)["accuracy"], micro(run)["accuracy_real"]) == (0.5, 0)
+    assert (run["upload"]["missing"], run["upload"]["ignored"]) == (
+        ["frame_002"],
+        ["1 of the file's questions"],
+    )
+    assert ranks() == {"gpt results.json": 1}
+    assert micro(upload(alice, worker, "again.zip", download(alice, run["id"]))) == micro(run)
+
+
+def test_rescoring_from_the_turns_gives_the_same_scores(alice, worker, quiz_site):
+    submit_student(alice)
+    worker.drain()
+    upload(alice, worker, "r.json", json.dumps(responses()).encode())
+    Episode.objects.update(answer=None)
+    current = quiz_site.current_scoring
+    preview = Scoring.objects.create(
+        split=quiz_site, scorer="strict", version=1, based_on=current, stage="building"
+    )
+    preview.replayed.set(Submission.objects.all())
+    previews.complete(preview)
+    assert [row.scores for row in preview.standings.all()] == [row.scores for row in current.standings.all()]
+
+
+def test_baselines_play_and_the_papers_rows_stay_off_the_board(worker, quiz_site):
+    submit_baselines(quiz_site)
+    worker.drain()
+    assert ranks().keys() == {"Random", "Always A", "Text only"}
+    always_a = Submission.objects.get(model="always-a").standings.get()
+    assert always_a.scores["all_episodes"]["micro"]["accuracy"] == 2 / 10
+    assert b"GPT-4o" not in Client().get(f"{quiz_site.get_absolute_url()}?view=paper").content
+    assert b"62.80%" in Client().get("/papers/vqa/").content
