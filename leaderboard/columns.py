@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
-from functools import cache
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
@@ -81,7 +80,6 @@ def measure_column(metric: Metric) -> Column:
     return Column(metric.key, metric.label, read, metric.display, metric.higher_is_better, metric.key)
 
 
-@cache
 def columns_of(track: Track[Any], scope: Scope, pooling: Pooling) -> Mapping[str, Column]:
     scores = [score_column(metric, scope, pooling) for metric in track.metrics]
     columns = [*scores, *map(measure_column, track.measures), FINISHED, *SPENDING.values(), DATE]

@@ -64,7 +64,7 @@ function draw(figure) {
   // Plotly follows its box only in the directions that the layout leaves open.
   if (layout.height) plot.style.height = `${layout.height}px`;
   delete layout.height;
-  return window.Plotly.react(plot, data, { ...layout, template: theme() }, { displayModeBar: false, responsive: true });
+  return window.Plotly.newPlot(plot, data, { ...layout, template: theme() }, { displayModeBar: false, responsive: true });
 }
 
 async function load(figure) {

@@ -230,7 +230,7 @@ def _sides(places: Mapping[int, tuple[float, float]]) -> dict[int, str]:
     sides: dict[int, str] = {}
     for index, (across, up) in places.items():
         offered = ["top left"] * (across > 0.4) + ["bottom right" if up > 0.06 else "middle right"] * (
-            across < 0.7
+            across < 0.55
         )
         taken = {side for other, side in sides.items() if abs(places[other][1] - up) < 0.06}
         if free := [side for side in offered if side not in taken]:
