@@ -1,15 +1,18 @@
 """An episode, turn by turn. Turns count from 1 in addresses and on the page."""
 
 import json
+import threading
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, zip_longest
 from uuid import UUID
 
+from cachetools import LRUCache, cached
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.cache import get_conditional_response
+from django.utils.html import json_script
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 
@@ -23,14 +26,22 @@ from leaderboard.models.episodes import State
 from leaderboard.pages.stages import Stage, picture_url, pictures_url
 from leaderboard.pages.tracks import stage_of
 from leaderboard.selectors import access
-from leaderboard.selectors.replays import score_of, title_of, watchable_episode, watchable_episodes
+from leaderboard.selectors.replays import (
+    revision_of,
+    score_of,
+    title_of,
+    watchable_episode,
+    watchable_episodes,
+)
 from leaderboard.selectors.transcripts import transcript_of
 from leaderboard.storage import shelf
+from scenes.render import DEFAULT_LOOK
 
 # What a page shows of them. The API has the rest.
 MAX_WORDS_CHARS = 20_000
 MAX_JSON_CHARS = 6_000
 MAX_GIST_CHARS = 160
+OVERVIEWS_BYTES = 32 << 20
 OTHER = "other"  # the kind of a tool that the track does not have
 
 
@@ -40,11 +51,7 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
     viewer = access.viewer_of(request)
     episodes = watchable_episodes(viewer, pk)
     episode = get_object_or_404(episodes, pk=episode_id)
-    submission, stage, exchanges = episode.submission, stage_of(episode), transcript_of(episode)
-    if number is not None and not 1 <= number <= len(exchanges):
-        raise Http404
-    number = number or 1
-    turns = _turn_list(stage, exchanges)
+    submission, stage, (turns, described) = episode.submission, stage_of(episode), _overview(episode)
     context = {
         "submission": submission,
         "episode": episode,
@@ -54,11 +61,12 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
         "unfinished": episode.state != State.DONE,
         "sees_details": access.sees_details(viewer, submission),
         "stage": stage,
-        "described": stage.describe(episode, exchanges),
+        "drawable": submission.split.look == DEFAULT_LOOK,
+        "described": described,
         "turns": turns,
         "tallest": max((turn["calls"] for turn in turns), default=1),
         "kinds": {kind: colour for turn in turns for kind, colour, _ in turn["kinds"]},
-        "turn": _turn(stage, episode, exchanges[number - 1], number) if exchanges else None,
+        "turn": _turn(episode, 1 if number is None else number) if turns or number is not None else None,
     }
     return render(request, "replay/episode.html", context)
 
@@ -67,11 +75,7 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
 def panel(request: HttpRequest, pk: UUID, episode_id: UUID, number: int) -> HttpResponse:
     """What changes from turn to turn. It reads one turn, however long the episode is."""
     episode = watchable_episode(access.viewer_of(request), pk, episode_id)
-    if not (exchanges := transcript_of(episode, number=number - 1)):
-        raise Http404
-    return render(
-        request, "replay/_turn.html", {"turn": _turn(stage_of(episode), episode, exchanges[0], number)}
-    )
+    return render(request, "replay/_turn.html", {"turn": _turn(episode, number)})
 
 
 def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> HttpResponse:
@@ -82,6 +86,15 @@ def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> Http
     headers = {"ETag": f'"{sent.digest}"', "Cache-Control": "private, no-cache"}
     unchanged = get_conditional_response(request, etag=headers["ETag"])
     return unchanged or HttpResponse(shelf().blobs.get(sent.digest), "image/jpeg", headers=headers)
+
+
+@cached(
+    LRUCache(OVERVIEWS_BYTES, getsizeof=lambda kept: len(kept[1]) + 10_000), revision_of, threading.Lock()
+)
+def _overview(episode: Episode) -> tuple[list[Json], str]:
+    """The turn list, and the stage's data as an element. Kept, since they take reading every turn."""
+    stage, exchanges = stage_of(episode), transcript_of(episode)
+    return _turn_list(stage, exchanges), json_script(stage.describe(episode, exchanges), "episode")
 
 
 def _colours(stage: Stage) -> dict[str, str]:
@@ -100,7 +113,10 @@ def _turn_list(stage: Stage, exchanges: Sequence[Exchange]) -> list[Json]:
     return rows
 
 
-def _turn(stage: Stage, episode: Episode, exchange: Exchange, number: int) -> Json:
+def _turn(episode: Episode, number: int) -> Json:
+    if not (exchanges := transcript_of(episode, number=number - 1)):
+        raise Http404
+    stage, exchange = stage_of(episode), exchanges[0]
     colours, folder = _colours(stage), pictures_url(episode)
     # A track's own stage shows the pictures.
     sent = [] if stage.template else episode.pictures.filter(turn=number - 1).order_by("id")

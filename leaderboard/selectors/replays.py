@@ -1,9 +1,10 @@
 """The episodes that someone may watch."""
 
+from collections.abc import Hashable
 from uuid import UUID
 
 import msgspec
-from django.db.models import QuerySet
+from django.db.models import Count, Max, Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -23,6 +24,14 @@ def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[E
 
 def watchable_episode(viewer: access.Viewer, submission_id: UUID, episode_id: UUID) -> Episode:
     return get_object_or_404(watchable_episodes(viewer, submission_id), pk=episode_id)
+
+
+def revision_of(episode: Episode) -> Hashable:
+    """Changes whenever anything that a replay shows of the episode does."""
+    split = episode.submission.split
+    turns = episode.turns.aggregate(last=Max("id"), answered=Count("id", filter=~Q(results="")))
+    own = episode.pk, episode.state, repr(episode.answer), episode.pictures.count()
+    return *own, *turns.values(), split.current_scoring_id, split.look
 
 
 def title_of(episode: Episode) -> str:

@@ -52,7 +52,7 @@ class Sight:
         if not new.host and not (standing_room_m[:, None] == eyes_m).all(axis=2).any(axis=0).all():
             return True
         return self._cones[old].overlaps(new.block, 0) and any(
-            _blocked(eye_m, self._marks_m(old), self._boxes_m(new)).any() for eye_m in eyes_m
+            blocked(eye_m, self._marks_m(old), self._boxes_m(new)).any() for eye_m in eyes_m
         )
 
     def _find_eyes(self, piece: Piece, standing_room_m: Floats) -> bool:
@@ -60,7 +60,7 @@ class Sight:
         obstacles_m = np.concatenate([np.empty((0, 2, 3)), *others])
         clear_m: list[Floats] = []
         for eye_m in _viewpoints_m(piece, standing_room_m):
-            if 1 - _blocked(eye_m, self._marks_m(piece), obstacles_m).mean() >= _LEAST_SHARE_SEEN:
+            if 1 - blocked(eye_m, self._marks_m(piece), obstacles_m).mean() >= _LEAST_SHARE_SEEN:
                 for other_m in clear_m:
                     if math.dist(eye_m, other_m) >= _LEAST_BASELINE_M:
                         self._eyes_m[piece] = np.array([eye_m, other_m])
@@ -99,7 +99,8 @@ def _viewpoints_m(piece: Piece, eyes_m: Floats) -> Floats:
     return candidates_m[:: 1 + len(candidates_m) // _VIEWPOINTS_TRIED]
 
 
-def _blocked(eye_m: Floats, marks_m: Floats, boxes_m: Floats) -> NDArray[np.bool_]:
+def blocked(eye_m: Floats, marks_m: Floats, boxes_m: Floats) -> NDArray[np.bool_]:
+    """Whether each of (n, 3) marks is behind, or inside, any of (m, 2, 3) boxes."""
     ends_m = np.vstack([marks_m, eye_m])
     near = ((boxes_m[:, 0] < ends_m.max(axis=0)) & (boxes_m[:, 1] > ends_m.min(axis=0))).all(axis=1)
     if not near.any():

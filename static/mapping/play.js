@@ -83,7 +83,7 @@ function advise() {
   if (fix?.caution) return ["warn", "A point was found, with a caution", fix.caution, "Submit anyway", submit];
   if (fix) {
     const rays = `Your rays are ${fix.max_parallax_deg.toFixed(0)}° apart and pass ${centimetres(fix.ray_rms_m)} from it.`;
-    return ["", `Found: ${Math.hypot(...fix.xyz_m).toFixed(2)} m from the start`, `${rays} Click again to correct the mark.`, "Submit it", submit];
+    return ["", `Found: ${Math.hypot(...fix.xyz_m).toFixed(2)} m from the start`, `${rays} Click to correct.`, "Submit it", submit];
   }
   const search = isOneOfSeveral(chosen) ? "Any one that you have not marked yet will do." : "Or choose another object from the list.";
   if (!marks.length) return ["", `Step 1 of 3: click the middle of ${name}`, `Drag to look around. ${search}`];
@@ -150,7 +150,6 @@ function showMarks() {
   });
   const blanks = ["First mark", "Second mark"].slice(marks.length).map((text) => html("div", {}, text));
   board.querySelector(".marks .film").replaceChildren(...pictures, ...blanks);
-  board.querySelector(".marks h2").textContent = `Your marks: ${nameOf(chosen)}`;
   board.querySelector(".clear").hidden = !marks.length;
 }
 

@@ -136,7 +136,7 @@ function pick(id) {
   const fix = fixes.findLast((each) => each.id === id && each.turn <= now.turn && each.point_m);
   if (fix) go(fix.turn, fix.call);
   else paint((picked = id));
-  stage.scrollIntoView({ block: "start" });
+  stage.querySelector(fix ? ".seen" : ".space").scrollIntoView({ block: "nearest" });
 }
 
 function showAnswer() {

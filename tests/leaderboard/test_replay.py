@@ -12,9 +12,10 @@ from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from leaderboard.models import Episode, Split, Submission, Task, Turn
-from tests.leaderboard.test_uploads import try_upload
+from tests.leaderboard.test_uploads import add_sample, add_split, try_upload  # noqa: F401
+from tests.shared_data import shared
 from tests.support.endpoint import PLAN_SCORES
-from tests.support.recordings import record_run, without
+from tests.support.recordings import APIS, read_folder, record_run, without
 from tests.support.replays import PLAN, WORDS, address_of, talk
 from tests.support.site import Account
 
@@ -150,10 +151,12 @@ def test_a_turns_panel_reads_that_turn_alone_and_shortens_what_is_long(alice, ru
 def test_a_run_in_progress_shows_its_turns_so_far(alice, run):
     address = address_of(run)
     episode = Episode.objects.filter(pk=address.split("/")[-2])
+    assert "</strong> of 5" in alice.pages.get(address).text
     Submission.objects.update(status="running")
     episode.update(state="running", ending="", answer=None)
     Turn.objects.filter(number__gt=3).delete()
     assert alice.api.get(f"/api/v1{address}").json()["track"]["answer"]["coverage"] == 0.5
+    assert "</strong> of 4" in alice.pages.get(address).text
     Turn.objects.filter(number=3).update(results="")  # The reply is saved before its calls are run.
     page = alice.pages.get(f"{address}turns/4/").text
     assert "is not over" in page
@@ -181,3 +184,21 @@ def test_predictions_without_turns_are_shown_as_an_answer(alice, worker, shelf):
     episode = alice.api.get(f"/api/v1{address_of(upload)}").json()
     assert (episode["turns"], episode["track"]["answer"]["mean_iou"]) == ([], 0.25)
     assert "Predictions only" in alice.pages.get(address_of(upload)).text
+
+
+@pytest.mark.slow
+def test_the_references_runs_replay_to_their_expected_scores(alice, worker, add_sample):  # noqa: F811
+    add_sample()
+    runs = shared("data/conformance/runs")
+    for api in APIS:
+        run = try_upload(alice, read_folder(runs / api), split="sample").json()["id"]
+        worker.do_jobs()
+        scores = []
+        for listed in alice.api.get(f"/api/v1/submissions/{run}/episodes/").json():
+            episode = alice.api.get(f"/api/v1{listed['replay_url']}").json()
+            panels = [f"{listed['replay_url']}turns/{turn['number']}/panel/" for turn in episode["turns"]]
+            for address in [listed["replay_url"], *panels]:
+                assert alice.pages.get(address).status_code == 200
+            scores.append(episode["track"]["answer"]["mean_iou"])
+        expected = json.loads((runs / "expected.json").read_text())[api]["official"]["all_episodes"]
+        assert np.mean(scores) == pytest.approx(expected["macro"]["all_mean_iou"], abs=1e-9)

@@ -33,7 +33,8 @@ if TYPE_CHECKING:
 
 DEFAULT_SPLIT = "dev"
 VIEW_PX = 640
-EASY_DISTANCE_M = 2.5
+EASY_DISTANCE_M = 2.0
+EASY_SIZE_M = 0.3
 # A game that uses up both budgets makes under 700 calls, in under 100 kB.
 MAX_CALLS = 1_000
 MAX_BODY_BYTES = 256 << 10
@@ -153,13 +154,22 @@ def _room(slug: str, number: int) -> tuple[Split, Room]:
 
 def _opening(room: Room) -> Json:
     """An easy object to begin with, and a pose that roughly faces it: a start may face a bare wall."""
+    from scenes.rooms.sight import blocked  # slow to load, and few pages need it
+
     members = Counter(target.group for target in room.targets)
 
-    def ease(target: Target) -> float:
-        away_m = math.dist(target.center_m, room.start.position)
-        return float(target.size_m.min()) / members[target.group] / (1 + (away_m - EASY_DISTANCE_M) ** 2)
+    def is_clear(target: Target) -> bool:
+        others = np.reshape([(t.low_m, t.high_m) for t in room.targets if t is not target], (-1, 2, 3))
+        return not blocked(room.start.position, target.center_m[None], others)[0]
 
-    easiest = max(room.targets, key=ease)
+    def ease(target: Target) -> float:
+        """Compact, not tiny, the only one of its kind, and a few steps away."""
+        shortest, _, longest = sorted(target.size_m.tolist())
+        shape = min(shortest, EASY_SIZE_M) * shortest / max(longest, EASY_SIZE_M)
+        away_m = math.dist(target.center_m, room.start.position)
+        return float(shape / members[target.group] ** 2 / (1 + (away_m - EASY_DISTANCE_M) ** 2))
+
+    easiest = max(room.targets, key=lambda target: (is_clear(target), ease(target)))
     east, north, up = easiest.center_m - room.start.position
     angles = math.atan2(north, east), math.atan2(up, math.hypot(east, north)) * 0.7
     yaw_deg, pitch_deg = (15 * round(math.degrees(angle) / 15) for angle in angles)

@@ -6,7 +6,6 @@ from typing import TYPE_CHECKING
 from uuid import UUID
 
 from cachetools import LRUCache, cached
-from django.db.models import Count, Max, Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import path, reverse
 
@@ -22,7 +21,7 @@ from leaderboard.pages.mapping import scenery
 from leaderboard.pages.mapping.easel import drawn
 from leaderboard.pages.stages import Stage, picture_url, pictures_url
 from leaderboard.selectors.access import viewer_of
-from leaderboard.selectors.replays import watchable_episode
+from leaderboard.selectors.replays import revision_of, watchable_episode
 from leaderboard.selectors.transcripts import transcript_of
 from scenes.render import DEFAULT_LOOK
 from scenes.room import Room
@@ -120,12 +119,7 @@ def _room(episode: Episode) -> Room:
     return room
 
 
-def _version(episode: Episode) -> object:
-    turns = episode.turns.aggregate(last=Max("id"), answered=Count("id", filter=~Q(results="")))
-    return episode.pk, *turns.values()
-
-
-@cached(LRUCache(TIMELINES_KEPT), key=_version, lock=threading.Lock())
+@cached(LRUCache(TIMELINES_KEPT), key=revision_of, lock=threading.Lock())
 def _read(episode: Episode) -> tuple[Room, Timeline]:
     """Kept, since each of an episode's hundred pictures needs it."""
     room = _room(episode)
