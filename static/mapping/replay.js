@@ -20,7 +20,7 @@ const stage = document.querySelector(".stage");
 const seen = stage.querySelector(".seen");
 const screen = seen && new Screen(seen.querySelector(".screen"), lens.size_px);
 const space = new Space(stage.querySelector(".space"), [episode.start, ...extentOf(objects)], episode.start[3]);
-let film = [], filmDrawn = Promise.resolve(), frame, picked, listed;
+let film = [], filmDrawn = Promise.resolve(), frame, picked;
 
 const fixesNow = () => fixes.filter((fix) => fix.turn === now.turn);
 const openFix = () => fixesNow().find((fix) => fix.call === now.call);
@@ -42,14 +42,14 @@ function targetOf(fix) {
   return (fix.target ??= objects.filter((object) => object.group === groups.get(fix.id)).sort((a, b) => miss(a) - miss(b))[0]);
 }
 
-// What this turn marked, took, or was sent. Failing those, the last picture before it.
+// What this turn marked, was sent, or took. Failing those, the last picture before it.
 function framesNow() {
   const roles = new Map();
   const add = (names, role) => names.forEach((name) => roles.has(name) || roles.set(name, role));
   const takenIn = (turn) => episode.frames.filter((taken) => taken.turn === turn).map((taken) => taken.name);
   add(fixesNow().flatMap((fix) => fix.marks.map((mark) => mark.frame)).sort(), "marked");
-  add(takenIn(now.turn), "taken");
   add(takenIn(now.turn - 1), "seen");
+  add(takenIn(now.turn), "taken");
   if (!roles.size) add([episode.frames.findLast((taken) => taken.turn < now.turn).name], "earlier");
   return [...roles].map(([name, role]) => ({ ...frames.get(name), role }));
 }
@@ -131,24 +131,23 @@ function paint() {
   });
 }
 
-// To the triangulation that the object's position came from, if there is one.
+// To the object's last triangulation, or to the end if it had none.
 function pick(id) {
-  const fix = fixes.findLast((each) => each.id === id && each.turn <= now.turn && each.point_m);
-  if (fix) go(fix.turn, fix.call);
-  else paint((picked = id));
+  const fix = fixes.findLast((each) => each.id === id && each.point_m);
+  if (steps.length) go(fix?.turn ?? steps.length, fix?.call);
+  if (!fix) paint((picked = id));
   stage.querySelector(fix ? ".seen" : ".space").scrollIntoView({ block: "nearest" });
 }
 
 function showAnswer() {
   const answer = answerNow();
-  if (answer === listed) return;
-  listed = answer;
+  const isFinal = !steps.slice(now.turn).some((step) => step.answer);
   stage.querySelector(".standing").replaceChildren(
-    fact("Mean IoU", percent(answer.mean_iou)),
+    fact(isFinal ? "Mean IoU" : "Mean IoU so far", percent(answer.mean_iou)),
     fact("Submitted", `${answer.placed.length} of ${objects.length}`),
     fact("Centre error", centimetres(answer.center_error_m)),
   );
-  listVerdicts(stage.querySelector(".verdicts"), { objects, answer, scorer: episode.scorer, onPick: pick });
+  for (const note of stage.querySelectorAll(".so-far")) note.hidden = isFinal;
 }
 
 function showCall(fallback) {
@@ -162,7 +161,6 @@ function showTurn() {
   picked = null;
   showAnswer();
   if (!seen) return paint();
-  for (const note of stage.querySelectorAll(".so-far")) note.hidden = answeredAt() === steps.findLastIndex((step) => step.answer) + 1;
   showFilm();
   showCall(film[0]);
 }
@@ -177,4 +175,5 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   showFrame(film.at((film.indexOf(frame) + step) % film.length));
 });
+listVerdicts(stage.querySelector(".verdicts"), { objects, answer: episode.answer, scorer: episode.scorer, onPick: pick });
 showTurn();
