@@ -56,6 +56,7 @@ def run_names(page):
     return page.get_by_role("region", name="Leaderboard").locator("tbody th > a").all_inner_texts()
 
 
+@pytest.mark.slow
 def test_a_reader_goes_from_home_to_a_comparison(page, live_server, split):
     requested = []
     page.on("request", lambda request: requested.append(request.url))
