@@ -33,6 +33,7 @@ class Metric:
     worst: float | None = 0.0
     group: str = ""  # the heading that it shares with its neighbours in a table
     in_centimetres: bool = False  # how a distance is shown; it is always kept in metres
+    unclipped: bool = False  # a share that may fall below 0 or pass 1
 
     def pooled(self, tallies: Sequence[Tally], pooling: Pooling) -> float | None:
         """None when it covers no episode: a mean of nothing is not 0."""

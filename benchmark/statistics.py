@@ -47,7 +47,7 @@ def estimate(metric: Metric, tallies: Tallies, pooling: Pooling) -> Estimate:
         return Estimate(value)
     values = _values(metric, tallies, names, pooling)
     ceiling = _ceiling(metric, values)
-    (low,), (high,) = _bounds(values[None], 0.0, ceiling)
+    (low,), (high,) = _bounds(values[None], _floor(metric, values), ceiling)
     return Estimate(value, float(low), float(high))
 
 
@@ -107,15 +107,21 @@ def _values(metric: Metric, tallies: Tallies, names: Sequence[str], pooling: Poo
     return linear
 
 
+def _floor(metric: Metric, values: Floats) -> float:
+    return min(0.0, float(values.min())) if metric.unclipped else 0.0
+
+
 def _ceiling(metric: Metric, values: Floats) -> float:
     """The most that one task can score. For a distance that is the worst case, or the worst seen."""
-    return 1.0 if metric.unit == "share" else max(metric.worst or 0, float(values.max()))
+    if metric.unit == "share" and not metric.unclipped:
+        return 1.0
+    return max(1.0 if metric.unclipped else metric.worst or 0, float(values.max()))
 
 
 def _gap_bounds(metric: Metric, ours: Floats, others: Floats) -> tuple[Floats, Floats]:
     gaps = ours - others
     gaps[np.abs(gaps) < ROUNDING] = 0.0
-    widest = _ceiling(metric, np.append(ours, others))
+    widest = _ceiling(metric, both := np.append(ours, others)) - _floor(metric, both)
     low, high = _bounds(gaps, -widest, widest)
     steady = gaps.std(axis=1) < ROUNDING  # the same gap on every task, as between a run and its copy
     return np.where(steady, gaps.mean(axis=1), low), np.where(steady, gaps.mean(axis=1), high)

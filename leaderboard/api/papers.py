@@ -17,7 +17,7 @@ from leaderboard.api.outputs import Plain
 from leaderboard.columns import COST
 from leaderboard.figures import FigureOutput
 from leaderboard.figures import board as figures
-from leaderboard.selectors.reported import reported_rows
+from leaderboard.selectors.reported import reported_metrics, reported_rows
 
 
 class ReportedOutput(Plain):
@@ -61,14 +61,16 @@ def results(request: Request, track: str) -> Response:
 def figure(request: Request, track: str, name: str) -> Response:
     """The reported results as a figure: scores, cost or metrics."""
     found, paper = paper_or_404(track)
-    rows, headline = reported_rows(found), found.headline
+    rows, headline = reported_rows(found), reported_metrics(found)[0]
     match name:
         case "scores":
             return Response(figures.headline_bars(rows, headline, "finished_only", paper.pooling))
         case "cost":
             return Response(figures.score_against(COST, rows, headline, "finished_only", paper.pooling))
         case "metrics":
-            others = [m for m in found.metrics if m.group == headline.group and m != headline]
+            others = [
+                m for m in reported_metrics(found)[1:] if (m.group, m.unit) == (headline.group, headline.unit)
+            ]
             return Response(figures.metric_bars(rows, others, "finished_only", paper.pooling))
     raise Http404("There is no such figure. Choose from: scores, cost, metrics.")
 

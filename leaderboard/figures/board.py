@@ -135,7 +135,7 @@ def metric_bars(rows: Sequence[Row], metrics: Sequence[Metric], scope: Scope, po
         {
             "height": 180 + 18 * len(rows) * len(metrics),
             "margin": {"r": 44},
-            "xaxis": score_axis(metrics[0], f"{metrics[0].group}, {pooling}"),
+            "xaxis": score_axis(metrics[0], f"{metrics[0].group or 'Score'}, {pooling}"),
             "yaxis": {"autorange": "reversed"},
         },
         alt=f"{', '.join(metric.label for metric in metrics)} for each model, as bars.",

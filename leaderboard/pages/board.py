@@ -19,6 +19,7 @@ from leaderboard.pages.table import Table
 from leaderboard.selectors import board as boards
 from leaderboard.selectors.board import PAGE_SIZE, Board, Row, View
 from leaderboard.selectors.reported import beside_the_paper, paper_columns, reported_rows
+from leaderboard.selectors.splits import splits_by_track
 from scenes.errors import InputError
 
 ROWS_AT_HOME = 8
@@ -31,7 +32,7 @@ def split_or_404(slug: str) -> Split:
 
 
 def home(request: HttpRequest) -> HttpResponse:
-    split = Split.objects.select_related("current_scoring").first()  # the open hidden one, if there is one
+    split = next(iter(splits_by_track()), None)
     track = split.track if split else next(iter(TRACKS.values()))
     context: Json = {"split": split, "track": track, "paper_table": track.paper and _paper_table(track.name)}
     if split:
@@ -43,7 +44,7 @@ def home(request: HttpRequest) -> HttpResponse:
 
 
 def first_board(request: HttpRequest) -> HttpResponse:
-    if split := Split.objects.first():
+    if split := next(iter(splits_by_track()), None):
         return redirect(split)
     return render(request, "no_splits.html", _tabs())
 
@@ -51,7 +52,14 @@ def first_board(request: HttpRequest) -> HttpResponse:
 def paper(request: HttpRequest, track: str) -> HttpResponse:
     found, tabs = paper_or_404(track)[0], _tabs()
     alike = [split for split in tabs["splits"] if split.track is found and boards.paper_scoring(split)]
-    context = {"track": found, "table": _paper_table(track), "comparable": alike, **tabs}
+    table = _paper_table(track)
+    context = {
+        "track": found,
+        "table": table,
+        "has_costs": COST in table.columns,
+        "comparable": alike,
+        **tabs,
+    }
     return render(request, "paper.html", context)
 
 
@@ -114,7 +122,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
 
 def _tabs() -> Json:
     papers = [track for track in TRACKS.values() if track.paper]
-    return {"splits": list(Split.objects.select_related("current_scoring")), "papers": papers}
+    return {"splits": splits_by_track(), "papers": papers}
 
 
 def _paper_table(track_name: str) -> Table:

@@ -122,6 +122,7 @@ def _turn(episode: Episode, number: int) -> Json:
     sent = [] if stage.template else episode.pictures.filter(turn=number - 1).order_by("id")
     return {
         "number": number,
+        "has_tools": bool(stage.tool_kinds),
         "receipt": exchange.receipt,
         "words": _shortened(exchange.reply.text.strip(), MAX_WORDS_CHARS),
         "pictures": {row.name: picture_url(folder, row.name) for row in sent},

@@ -17,6 +17,7 @@ class Stage:
     template = ""  # for the space beside the transcript
     stylesheet = ""
     script = "replay.js"  # A track's own imports this one, and listens to it.
+    shift_keys = ""  # what its script steps through with Shift and an arrow
     tool_kinds: Mapping[str, str] = {}
 
     def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json | None:

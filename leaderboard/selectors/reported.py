@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from typing import Any
 
-from benchmark.metrics import POOLINGS, summarize
+from benchmark.metrics import POOLINGS, Metric, summarize
 from benchmark.papers import Reported
 from benchmark.track import Track
 from leaderboard.columns import COST, Column, score_column
@@ -26,6 +26,13 @@ def _row(track: Track[Any], result: Reported) -> Row:
     return Row(None, Standing(submission=run, scores=scores, cost_per_task_usd=result.cost_per_task_usd))
 
 
+def reported_metrics(track: Track[Any]) -> list[Metric]:
+    """The first leads the paper's page, since the paper may lack the track's headline."""
+    return [
+        column.metric for column in paper_columns(track) if column.metric and column.key == column.metric.key
+    ]
+
+
 def paper_columns(track: Track[Any]) -> list[Column]:
     """Those in which the paper has any figure, the headline first."""
     paper = track.paper
@@ -37,7 +44,7 @@ def paper_columns(track: Track[Any]) -> list[Column]:
                 column = score_column(metric, "finished_only", pooling)
                 aside = replace(column, key=f"{metric.key}_{pooling}", label=f"{metric.label}, {pooling}")
                 columns.append(column if pooling == paper.pooling else aside)
-    return [*columns, COST]
+    return [*columns, COST] if any(result.cost_per_task_usd for result in paper.results) else columns
 
 
 def beside_the_paper(board: Board, rows: Iterable[Row]) -> list[Row]:

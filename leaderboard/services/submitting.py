@@ -132,7 +132,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
     check_open(split)
     if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
         raise InputError("The name, the model and the effort must each be one line of visible text.")
-    if (request.max_pictures or 0) > budget:
+    if (request.max_pictures or 0) > budget > 1:  # One picture at a time suits any provider's limit.
         raise InputError(f"max_pictures can only lower this track's budget of {budget}.")
     check_endpoint(endpoint, relay=request.relay)
     source = PriceSource.SUBMITTER if request.prices else PriceSource.LIST
@@ -151,7 +151,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         provider=SELF_HOSTED if request.relay else provider_name(endpoint.host),
         reasoning_effort=endpoint.reasoning_effort,
         extra_body=endpoint.extra_body,
-        max_pictures=None if request.max_pictures == budget else request.max_pictures,
+        max_pictures=request.max_pictures if (request.max_pictures or budget) < budget else None,
         sealed_secrets=vault.seal(endpoint),
         concurrency=request.concurrency,
         eased_concurrency=request.concurrency,

@@ -16,7 +16,7 @@ from PIL import Image
 from benchmark.mapping.tools import ARGUMENTS
 from benchmark.metrics import Tally
 from leaderboard.models import Analysis, Episode, Job, Scoring, Standing, Task
-from leaderboard.pages.mapping import easel
+from leaderboard.pages import easel
 from leaderboard.pages.mapping.charts import CHARTS
 from leaderboard.services.previews import start_preview
 from leaderboard.services.splits import index_split
@@ -211,7 +211,7 @@ def test_a_crowd_holds_few_threads_and_each_picture_is_drawn_once(shelf):
     request, release, draws = RequestFactory().get("/"), threading.Event(), []
     turned_away = threading.Semaphore(0)
 
-    def draw(painter):
+    def draw():
         draws.append(release.wait(60))
         return b"jpeg"
 

@@ -36,6 +36,7 @@ class MappingStage(Stage):
     template = "mapping/_replay.html"
     stylesheet = "mapping/stage.css"
     script = "mapping/replay.js"
+    shift_keys = "pictures"
     tool_kinds: Mapping[str, str] = {tool.name: tool.kind for tool in TOOLS}
 
     def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json:
