@@ -153,7 +153,12 @@ REST_FRAMEWORK = {
     "PAGE_SIZE": 50,
     "UNICODE_JSON": False,
 }
-SPECTACULAR_SETTINGS = {"TITLE": "Scout", "VERSION": "1", "SERVE_INCLUDE_SCHEMA": False}
+SPECTACULAR_SETTINGS = {
+    "TITLE": "Scout",
+    "VERSION": "1",
+    "SERVE_INCLUDE_SCHEMA": False,
+    "ENUM_NAME_OVERRIDES": {"ModerationEnum": "leaderboard.models.submissions.Moderation"},
+}
 
 LOGGING = {
     "version": 1,

@@ -47,12 +47,13 @@ class SortKey(models.Model):
     value = models.FloatField()  # signed so that the best is lowest; what is unknown goes last
     # Copied from the standing.
     tiebreak = models.FloatField()
+    submitted_at = models.DateTimeField(null=True)
     public = models.BooleanField(default=False)
 
     class Meta:
         indexes = (
             models.Index(
-                fields=["scoring", "column", "value", "tiebreak", "standing", "public"],
+                fields=["scoring", "column", "value", "tiebreak", "submitted_at", "standing", "public"],
                 condition=models.Q(public=True),
                 name="column_order",
             ),

@@ -110,7 +110,7 @@ class Board:
     def _keys(self, column: Column) -> QuerySet[SortKey]:
         """Reading these takes an index alone."""
         keys = SortKey.objects.filter(scoring=self.scoring, column=column.order, public=True)
-        return keys.order_by("value", "tiebreak", "standing_id")
+        return keys.order_by("value", "tiebreak", "submitted_at", "standing_id")
 
     def _ids(self, column: Column, part: slice) -> list[int]:
         ids = self._keys(column).values_list("standing", flat=True)
@@ -130,13 +130,14 @@ class Board:
         )
 
     def _best_of_each(self, rows: QuerySet[Standing]) -> set[int]:
-        scores = dict(self._keys(self.headline).values_list("standing", "value"))
+        order = self._keys(self.headline).values_list("standing", flat=True)
+        places = {pk: place for place, pk in enumerate(order)}
         fields = (f"submission__{name}" for name in ("anonymous", "team", "owner", "model"))
         best: dict[object, tuple[bool, float, int]] = {}
         for pk, ranked, anonymous, team, owner, model in rows.values_list("id", "ranked", *fields):
             # An anonymous run stands alone, or the row that it replaced would name its owner.
             entrant = pk if anonymous else (team, None if team else owner, model)
-            merit = (not ranked, scores.get(pk, LAST), pk)
+            merit = (not ranked, places.get(pk, LAST), pk)
             best[entrant] = min(best.get(entrant, merit), merit)
         return {pk for _, _, pk in best.values()}
 

@@ -44,7 +44,12 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
 
 
 def sort_keys_of(standing: Standing, track: Track[Any]) -> list[SortKey]:
-    copied = {"scoring_id": standing.scoring_id, "tiebreak": standing.sort_key, "public": standing.public}
+    copied = {
+        "scoring_id": standing.scoring_id,
+        "tiebreak": standing.sort_key,
+        "submitted_at": standing.submitted_at,
+        "public": standing.public,
+    }
     values = sort_values(track, standing)
     return [
         SortKey(standing=standing, column=column, value=value, **copied) for column, value in values.items()

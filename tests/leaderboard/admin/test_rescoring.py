@@ -191,7 +191,7 @@ def test_the_earlier_of_equals_stays_ahead_after_rescoring(client, site, desk, h
     order = range(6) if not head_start else reversed(range(6))  # Later ones may end sooner.
     for index in order:
         add_scored(site["boxes"], f"run {index}", SOFA, created_at=now + index * head_start)
-    ranks = sorted(shown(client))
+    ranks = shown(client)
     desk.rescore(scorer="interchangeable")
     assert shown(client) == ranks == [(index + 1, f"run {index}", 0.25) for index in range(6)]
 
