@@ -1,4 +1,4 @@
-"""What a fresh site starts with: the `dev` and `hidden` splits, and their baselines."""
+"""What a fresh site starts with: a public and a hidden split of each track, and their baselines."""
 
 import secrets
 from functools import partial
@@ -11,16 +11,20 @@ from leaderboard.storage import shelf
 
 DEV_ROOMS = 10
 HIDDEN_ROOMS = 80
+DEV_FRAMES = 10
+HIDDEN_FRAMES = 40
 
 
 def add_demo() -> None:
     """Safe to repeat, and to interrupt."""
-    _add("dev", task_seeds(seed_of("dev"), DEV_ROOMS), hidden=False)
-    _add("hidden", task_seeds(secrets.token_bytes(32), HIDDEN_ROOMS), hidden=True)
+    _add("mapping", "dev", task_seeds(seed_of("dev"), DEV_ROOMS), hidden=False)
+    _add("mapping", "hidden", task_seeds(secrets.token_bytes(32), HIDDEN_ROOMS), hidden=True)
+    _add("vqa", "vqa-dev", task_seeds(seed_of("vqa-dev"), DEV_FRAMES), hidden=False)
+    _add("vqa", "vqa-hidden", task_seeds(secrets.token_bytes(32), HIDDEN_FRAMES), hidden=True)
 
 
-def _add(slug: str, seeds: list[bytes], *, hidden: bool) -> None:
-    track, splits = TRACKS["mapping"], shelf()
+def _add(track_name: str, slug: str, seeds: list[bytes], *, hidden: bool) -> None:
+    track, splits = TRACKS[track_name], shelf()
     if slug not in splits.slugs():
         splits.add(slug, track, partial(track.generate_tasks, seeds, options={}), hidden=hidden)
     if not (split := index_split(splits.manifest(slug))).retired_at:
