@@ -33,7 +33,8 @@ class VqaAnalyst:
     def row(self, note: list[Note]) -> Json:
         unparsed = sum(each.choice == UNPARSED for each in note)
         tags = ["unparsed replies"] if unparsed >= MANY_UNPARSED * len(note) else []
-        return {**_counts(note), "unparsed": unparsed, "tags": tags}
+        wrong = [number for number, each in enumerate(note) if each.choice != each.answer]
+        return {**_counts(note), "wrong_at": wrong, "unparsed": unparsed, "tags": tags}
 
     def summarize(self, notes: Sequence[list[Note]], *, hidden: bool) -> Json | None:
         if hidden and len(notes) < MIN_HIDDEN_TASKS:
@@ -42,6 +43,7 @@ class VqaAnalyst:
         shown = _types_to_show(notes) if hidden else SCORED_TYPES
         given, right = Counter(each.choice for each in questions), Counter(each.answer for each in questions)
         return {
+            **_counts(questions),
             "by_type": [row for row in by_type(questions) if row["type"] in shown],
             "letters": [
                 {"letter": letter, "given": given[letter], "right": right[letter]}
@@ -71,6 +73,7 @@ def _counts(questions: Sequence[Note]) -> Json:
     return {
         "questions": len(questions),
         "correct": correct,
+        "wrong": len(questions) - correct,
         "accuracy": correct / len(questions),
         "chance": sum(1 / each.option_count for each in questions) / len(questions),
     }

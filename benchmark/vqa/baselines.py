@@ -22,7 +22,7 @@ def _baseline(title: str, choose: Callable[[Question, Dice], str]) -> Baseline[F
         for question in frame.questions:
             yield choose(question, Dice(f"{question.id} {question.picture}".encode()))
 
-    return Baseline(title, script)
+    return Baseline(title, script, looks=False)
 
 
 def _from_the_text(question: Question, dice: Dice) -> str:

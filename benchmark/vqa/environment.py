@@ -5,7 +5,7 @@ from functools import cache, partial
 
 from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
 from benchmark.track import Budgets
-from benchmark.vqa.frame import Frame
+from benchmark.vqa.frame import Frame, Question
 from scenes.blobs import Digest
 from scenes.errors import InputError
 
@@ -44,13 +44,17 @@ class VqaEnvironment:
 
     def _next_question(self) -> Cue:
         question = self._frame.questions[len(self._replies)]
-        name = f"picture_{self._frame.pictures.index(question.picture)}"
-        return Cue(question.text, [View(name, partial(self._picture, question.picture))])
+        view = View(picture_name(self._frame, question), partial(self._picture, question.picture))
+        return Cue(question.text, [view])
 
     def _as_sent(self, digest: Digest) -> bytes:
         from benchmark.vqa.pictures import as_jpeg  # OpenCV is slow to load, and only players need it.
 
         return as_jpeg(self._load(digest), size_px=self._budgets.picture_size_px)
+
+
+def picture_name(frame: Frame, question: Question) -> str:
+    return f"picture_{frame.pictures.index(question.picture)}"
 
 
 def storable(text: str) -> str:

@@ -8,7 +8,6 @@ from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, RecordedRun, Replayed
 from benchmark.uploads.replay import Replay
-from benchmark.uploads.trace import read_trace
 from benchmark.uploads.traced import Traces
 from benchmark.vqa.environment import VqaEnvironment, storable
 from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
@@ -60,7 +59,7 @@ class _RunFolder:
             return Replayed(Ending.UNTRACED, {"replies": replies})
         audit = _Audit(task, budgets, _no_picture)
         replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns)
-        replayed = replay.run(read_trace(self._files, self._traces.paths[name]))
+        replayed = self._traces.replayed(name, replay)
         if stated in (None, audit.answer()["replies"]):
             return replayed
         differs = Discrepancy(name, REPLIES_FILE, None, "These are not the replies that the trace holds.")

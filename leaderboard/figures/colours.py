@@ -25,7 +25,7 @@ class Style:
     pattern: str  # for a bar's `marker.pattern.shape`
 
 
-def _plain(model: str) -> str:
+def plain_name(model: str) -> str:
     return re.sub(r"[\W_]", "", model.rpartition("/")[2].casefold())
 
 
@@ -35,14 +35,14 @@ def _known_places() -> dict[str, int]:
     for track in TRACKS.values():
         reported = dict.fromkeys(result.model for result in track.paper.results) if track.paper else {}
         for place, model in enumerate([*reported, *track.baselines]):
-            places.setdefault(_plain(model), place)
+            places.setdefault(plain_name(model), place)
     return places
 
 
 @lru_cache(maxsize=1024)
 def colour_of(model: str) -> str:
     """`anthropic/claude-opus-5-5` and `Claude Opus 5.5` are one model."""
-    name = _plain(model)
+    name = plain_name(model)
     return PALETTE[_known_places().get(name, int.from_bytes(sha256(name.encode()).digest())) % len(PALETTE)]
 
 

@@ -16,6 +16,7 @@ from leaderboard.exports.citations import cite_board
 from leaderboard.models import Split, User
 from leaderboard.models.submissions import Origin
 from leaderboard.pages.table import Table
+from leaderboard.pages.tracks import tasks_link
 from leaderboard.selectors import board as boards
 from leaderboard.selectors.board import PAGE_SIZE, Board, Row, View
 from leaderboard.selectors.reported import beside_the_paper, paper_columns, reported_rows
@@ -114,6 +115,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "axes": [(key, url_with(axis=key)) for key in SPENDING],
         "leaders": _to_explain(rows),
         "bibtex": cite_board(split),
+        "tasks_link": tasks_link(split),
         **_tabs(),
         **(_glance(board, rows) if not chosen and page.number == 1 else {}),
     }

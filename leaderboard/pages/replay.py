@@ -124,6 +124,8 @@ def _turn(episode: Episode, number: int) -> Json:
         "number": number,
         "has_tools": bool(stage.tool_kinds),
         "receipt": exchange.receipt,
+        "template": stage.turn_template,
+        "described": stage.describe_turn(episode, exchange, number),
         "words": _shortened(exchange.reply.text.strip(), MAX_WORDS_CHARS),
         "pictures": {row.name: picture_url(folder, row.name) for row in sent},
         "calls": [

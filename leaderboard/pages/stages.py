@@ -15,6 +15,7 @@ class Stage:
     """As it stands, it shows the pictures that were sent and nothing of the task."""
 
     template = ""  # for the space beside the transcript
+    turn_template = ""  # in place of a turn's pictures, words and calls
     stylesheet = ""
     script = "replay.js"  # A track's own imports this one, and listens to it.
     shift_keys = ""  # what its script steps through with Shift and an arrow
@@ -22,6 +23,10 @@ class Stage:
 
     def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json | None:
         """For the template and the API alike."""
+        return None
+
+    def describe_turn(self, episode: Episode, exchange: Exchange, number: int) -> Json | None:
+        """For `turn_template`. Turns count from 1."""
         return None
 
     def gist(self, result: Result) -> tuple[str, bool]:

@@ -2,18 +2,32 @@
 
 from collections.abc import Mapping
 
+from django.urls import reverse
+
 from leaderboard.figures import behaviour
 from leaderboard.models import Episode, Split
 from leaderboard.pages.mapping import charts as mapping
 from leaderboard.pages.mapping.replay import MappingStage
 from leaderboard.pages.stages import Stage
+from leaderboard.pages.vqa import charts as vqa
+from leaderboard.pages.vqa.replay import VqaStage
 
-_CHARTS = {"mapping": mapping.CHARTS}
-_STAGES: Mapping[str, Stage] = {"mapping": MappingStage()}
+_CHARTS = {"mapping": mapping.CHARTS, "vqa": vqa.CHARTS}
+_STAGES: Mapping[str, Stage] = {"mapping": MappingStage(), "vqa": VqaStage()}
+_TASK_PAGES = {
+    "vqa": ("questions", "browse the questions")
+}  # a route that takes a slug, and its link's words
 
 
 def charts_of(split: Split) -> Mapping[str, behaviour.Chart]:
     return _CHARTS.get(split.track_name, behaviour.CHARTS)
+
+
+def tasks_link(split: Split) -> tuple[str, str] | None:
+    if split.hidden or split.track_name not in _TASK_PAGES:
+        return None
+    route, words = _TASK_PAGES[split.track_name]
+    return reverse(route, args=[split.slug]), words
 
 
 def stage_of(episode: Episode) -> Stage:

@@ -40,7 +40,10 @@ class UploadForm(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         limit = in_megabytes(settings.SCOUT_MAX_UPLOAD_BYTES)
-        self.fields["file"].help_text = f"A zip, tar or tar.gz of up to {limit}. Pictures are not needed."
+        self.fields["file"].help_text = (
+            f"A zip, tar or tar.gz of up to {limit}. Pictures are not needed. "
+            "For questions, a MetaVQA response file will do."
+        )
 
 
 @login_required

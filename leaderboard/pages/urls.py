@@ -9,6 +9,7 @@ from leaderboard.pages import (
     github,
     manual,
     plotly,
+    profile,
     publishing,
     replay,
     reports,
@@ -21,6 +22,7 @@ from leaderboard.pages import (
 )
 from leaderboard.pages.mapping import gallery, play
 from leaderboard.pages.mapping import replay as mapping_replay
+from leaderboard.pages.vqa import browser
 
 urlpatterns = [
     path("", board.home, name="home"),
@@ -28,6 +30,7 @@ urlpatterns = [
     path("leaderboard/", board.first_board, name="leaderboard"),
     path("papers/<slug:track>/", board.paper, name="paper"),
     path("compare/", comparison.show, name="compare"),
+    path("model/", profile.show, name="model"),
     *exports.urlpatterns,
     path("splits/<slug:slug>/", board.show, name="board"),
     path("submit/", submit.submit, name="submit"),
@@ -53,6 +56,7 @@ urlpatterns = [
     *replay.urlpatterns,
     *mapping_replay.urlpatterns,
     *play.urlpatterns,
+    *browser.urlpatterns,
     path(
         "submissions/<uuid:pk>/episodes/<uuid:episode_id>/reconstruction.jpg",
         gallery.reconstruction,

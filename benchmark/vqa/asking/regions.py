@@ -19,7 +19,7 @@ from scenes.rooms.dice import Dice
 SECTORS_IN_VIEW = ("left-front", "front", "right-front")
 MAX_LISTED = 4
 TRIES = 30
-LIST_RULE = "Choose the empty list only if there are none."
+LIST_RULE = "Choose the empty list only if no marked object is there."
 
 
 def describe_sector(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:

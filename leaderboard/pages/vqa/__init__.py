@@ -1,0 +1,1 @@
+"""The question track's own pages and figures."""
