@@ -5,7 +5,7 @@ import re
 import pytest
 from playwright.sync_api import expect
 
-from leaderboard.models import Split
+from leaderboard.models import Episode, Split, Submission
 from tests.leaderboard.test_uploads import try_upload
 from tests.support.browser import assert_accessible, screenshots
 from tests.support.recordings import record_run, without
@@ -79,14 +79,14 @@ def test_the_turns_can_be_read_without_javascript(browser, live_server, run):
 
 
 @pytest.mark.slow
-def test_uploads_without_turns_or_pictures_and_a_lost_connection(page, live_server, alice, worker, shelf):
+def test_the_states_without_turns_pictures_or_a_connection(page, live_server, alice, worker, shelf):
     traced, untraced = (
         try_upload(alice, files).json()["id"]
         for files in (record_run(shelf), without(record_run(shelf), "agent_trace"))
     )
     worker.do_jobs()
-    for run in (traced, untraced):
-        alice.act(run, "publish", transcripts=True)
+    session = alice.pages.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
     page.goto(live_server.url + address_of(untraced))
     expect(page.locator(".standing")).to_contain_text("25.00%")
     expect(page.locator(".pair img")).to_be_visible()
@@ -106,3 +106,15 @@ def test_uploads_without_turns_or_pictures_and_a_lost_connection(page, live_serv
     expect(page.locator(".seen .screen")).to_contain_text("cannot draw this split's look")
     expect(page.locator(".seen .mark")).to_have_count(1)
     screenshots(page, "replay-undrawable")
+    page.get_by_role("link", name="Try it").click()
+    expect(page.get_by_role("heading", level=1)).to_have_text("No room to play yet")
+    assert_accessible(page)
+    screenshots(page, "play-empty")
+
+    Submission.objects.update(status="running")
+    Episode.objects.update(state="running", ending="")
+    for run, state in [(traced, "is not over"), (untraced, "No turns yet")]:
+        page.goto(live_server.url + address_of(run))
+        expect(page.locator("main")).to_contain_text(state)
+        assert_accessible(page)
+        screenshots(page, f"replay-{state.replace(' ', '-').lower()}")
