@@ -1,6 +1,7 @@
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
+from benchmark.driving.track import DrivingTrack
 from benchmark.mapping.track import MappingTrack
 from benchmark.track import Track
 from benchmark.vqa.track import VqaTrack
@@ -8,7 +9,7 @@ from scenes.errors import InputError
 
 T = TypeVar("T")
 
-TRACKS: Mapping[str, Track[Any]] = {"mapping": MappingTrack(), "vqa": VqaTrack()}
+TRACKS: Mapping[str, Track[Any]] = {"mapping": MappingTrack(), "vqa": VqaTrack(), "driving": DrivingTrack()}
 
 
 def choose(options: Mapping[str, T], name: str, *, kind: str) -> T:

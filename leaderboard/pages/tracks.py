@@ -6,14 +6,16 @@ from django.urls import reverse
 
 from leaderboard.figures import behaviour
 from leaderboard.models import Episode, Split
+from leaderboard.pages.driving import charts as driving
+from leaderboard.pages.driving.replay import DrivingStage
 from leaderboard.pages.mapping import charts as mapping
 from leaderboard.pages.mapping.replay import MappingStage
 from leaderboard.pages.stages import Stage
 from leaderboard.pages.vqa import charts as vqa
 from leaderboard.pages.vqa.replay import VqaStage
 
-_CHARTS = {"mapping": mapping.CHARTS, "vqa": vqa.CHARTS}
-_STAGES: Mapping[str, Stage] = {"mapping": MappingStage(), "vqa": VqaStage()}
+_CHARTS = {"mapping": mapping.CHARTS, "vqa": vqa.CHARTS, "driving": driving.CHARTS}
+_STAGES: Mapping[str, Stage] = {"mapping": MappingStage(), "vqa": VqaStage(), "driving": DrivingStage()}
 _TASK_PAGES = {
     "vqa": ("questions", "browse the questions")
 }  # a route that takes a slug, and its link's words

@@ -1,0 +1,1 @@
+"""The driving track: MetaVQA in closed loop."""

@@ -1,0 +1,72 @@
+"""How a run's drives ended, what it hit, and which actions it chose."""
+
+from collections import Counter
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+
+from benchmark.analysis import MIN_HIDDEN_TASKS, Played
+from benchmark.dialogue import Json
+from benchmark.driving.drive import Choice, Drive
+from benchmark.driving.environment import OPTIONS
+from benchmark.driving.scoring import drive_of, scores_of
+from scenes.traffic.scenario import Scenario
+
+OUTCOMES = ("arrived safely", "arrived after a collision", "off road", "out of time", "not finished")
+UNREADABLE = "unreadable"
+
+
+@dataclass(frozen=True)
+class Note:
+    outcome: str
+    situation: str
+    scores: dict[str, float]
+    choices: Sequence[Choice]
+    touched: list[str]  # kinds
+
+
+def outcome_of(drive: Drive) -> str:
+    if drive.end == "arrived":
+        return OUTCOMES[int(drive.contacts().any())]
+    return drive.end or OUTCOMES[-1]
+
+
+def situation_of(scenario: Scenario) -> str:
+    return scenario.hazard or ("safety-critical" if scenario.safety_critical else "ordinary")
+
+
+class DrivingAnalyst:
+    tool_kinds: Mapping[str, str] = {}
+
+    def examine(self, played: Played[Scenario]) -> Note:
+        drive = drive_of(played.task, played.answer)
+        hits = zip(played.task.actors, drive.contacts().any(axis=1), strict=True)
+        touched = sorted({str(actor.kind) for actor, hit in hits if hit})
+        return Note(outcome_of(drive), situation_of(played.task), scores_of(drive), drive.choices, touched)
+
+    def row(self, note: Note) -> Json:
+        return {"outcome": note.outcome, "situation": note.situation, "touched": note.touched, **note.scores}
+
+    def summarize(self, notes: Sequence[Note], *, hidden: bool) -> Json | None:
+        if hidden and len(notes) < MIN_HIDDEN_TASKS:
+            return None
+        outcomes = Counter(note.outcome for note in notes)
+        choices = Counter(choice for note in notes for choice in note.choices)
+        driven = sum(bool(note.choices) for note in notes)
+        return {
+            "outcomes": [{"outcome": outcome, "episodes": outcomes[outcome]} for outcome in OUTCOMES],
+            "actions": [
+                {"action": name, "decisions": choices[letter]}
+                for letter, name in (*OPTIONS.items(), (None, UNREADABLE))
+                if driven >= (MIN_HIDDEN_TASKS if hidden else 1)
+            ],
+            # Which hazards a hidden split has, and how many of each, is part of its secret.
+            "situations": [] if hidden else _by_situation(notes),
+        }
+
+
+def _by_situation(notes: Sequence[Note]) -> list[Json]:
+    counts = Counter(note.situation for note in notes)
+    safe = Counter(note.situation for note in notes if note.scores["safe_arrival"])
+    return [
+        {"situation": name, "episodes": counts[name], "safe_arrivals": safe[name]} for name in sorted(counts)
+    ]

@@ -1,0 +1,114 @@
+from collections.abc import Mapping, Sequence
+from pathlib import Path
+from typing import Any
+
+from benchmark.analysis import Analyst
+from benchmark.dialogue import Json, Usage
+from benchmark.driving import files
+from benchmark.driving.analysis import DrivingAnalyst
+from benchmark.driving.baselines import BASELINES
+from benchmark.driving.checks import ScenarioInspection
+from benchmark.driving.drive import STEPS_PER_DECISION
+from benchmark.driving.environment import PICTURE_PX, DrivingEnvironment, DrivingPreflight
+from benchmark.driving.paper import PAPER
+from benchmark.driving.scoring import MEASURES, METRICS, SCORERS
+from benchmark.driving.uploaded import DrivingRun
+from benchmark.episode import Environment
+from benchmark.findings import Inspection
+from benchmark.metrics import Metric
+from benchmark.papers import Paper
+from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.recorded import RecordedRun
+from benchmark.uploads.traced import TRACED_RUN_FILES
+from scenes.blobs import Blobs, Digest
+from scenes.errors import InputError
+from scenes.paths import Folder
+from scenes.render import Renderer
+from scenes.traffic.scenario import MAX_STEPS, Scenario
+
+# Round figures behind the estimate of cost; docs/driving.md says where they come from.
+DECISIONS, PROMPT_TOKENS, PICTURE_TOKENS, REPLY_TOKENS = 30, 300, 1_700, 300
+
+
+class DrivingTrack:
+    name = "driving"
+    title = "MetaVQA driving"
+    summary = (
+        "A model drives a car through traffic. Every half second it gets a marked picture, its speed and "
+        "the way to its destination, and picks one of eight actions."
+    )
+    protocol_version = 1
+    task_type = Scenario
+    # Enough replies for the longest scenario. With no history, a model never holds a second picture.
+    budgets = Budgets(max_turns=MAX_STEPS // STEPS_PER_DECISION, max_pictures=1, picture_size_px=PICTURE_PX)
+    metrics: Sequence[Metric] = METRICS
+    headline = METRICS[0]
+    measures: Sequence[Metric] = MEASURES
+    paper: Paper | None = PAPER
+    scorers: Mapping[str, Scorer[Scenario]] = SCORERS
+    default_scorer = "light-vehicle"
+    baselines: Mapping[str, Baseline[Scenario]] = BASELINES
+    control_count = 8
+    scores_file_stem = "driving_metrics"
+    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.SCENARIO_FILE, files.DRIVE_FILE)
+
+    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Scenario]:
+        from scenes.traffic.importing import find_scenarios, import_scenario
+
+        _refuse(options)
+        paths = find_scenarios(folder)
+        return TaskSource(
+            list(paths), lambda name: import_scenario(folder.fetch(paths[name])), self.default_scorer
+        )
+
+    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Scenario]:
+        from scenes.traffic.generate import GENERATOR_VERSION, generate_scenario
+
+        _refuse(options)
+        indices = {f"scenario_{index:03d}": index for index in range(len(seeds))}
+
+        def generate(name: str) -> Scenario:
+            return generate_scenario(seeds[indices[name]], safety_critical=indices[name] % 2 == 1)
+
+        return TaskSource(
+            list(indices), generate, self.default_scorer, Recipe(GENERATOR_VERSION, {}, list(seeds))
+        )
+
+    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Scenario]:
+        return ScenarioInspection()
+
+    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[Scenario, Any]:
+        return DrivingAnalyst()
+
+    def scene_of(self, task: Scenario) -> str:
+        raise InputError(
+            "A traffic scenario moves, and has no one scene to draw. `scout run` saves its frames."
+        )
+
+    def files_of(self, task: Scenario, blobs: Blobs) -> set[Digest]:
+        return set()
+
+    def environment(self, task: Scenario, renderer: Renderer, budgets: Budgets) -> Environment:
+        return DrivingEnvironment(task, renderer, budgets)
+
+    def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
+        return DrivingPreflight(renderer, budgets)
+
+    def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
+        picture_tokens = round(PICTURE_TOKENS * (budgets.picture_size_px / PICTURE_PX) ** 2)
+        return [Usage(PROMPT_TOKENS + picture_tokens, REPLY_TOKENS)] * min(DECISIONS, budgets.max_turns)
+
+    def write_episode(self, folder: Path, task: Scenario, answer: Json | None) -> None:
+        files.write_episode(folder, task, answer)
+
+    def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[Scenario, Json | None]]:
+        return files.read_episodes(run)
+
+    def read_upload(self, run: RunFiles) -> RecordedRun[Scenario]:
+        return DrivingRun(self, run)
+
+
+def _refuse(options: Json) -> None:
+    if given := [name for name, value in options.items() if value]:
+        raise InputError(f"The driving track has no option named {given[0]}.")

@@ -1,0 +1,1 @@
+"""What the driving track adds to the pages."""

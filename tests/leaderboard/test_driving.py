@@ -1,0 +1,163 @@
+"""The driving track through the site's API and pages."""
+
+import json
+
+import pytest
+from django.core.files.uploadedfile import SimpleUploadedFile
+from django.test import Client
+from playwright.sync_api import expect
+
+from benchmark.runs.scoring import score_folder
+from leaderboard.models import Episode, Picture, Scoring, Submission
+from leaderboard.services import previews
+from leaderboard.services.splits import index_split
+from leaderboard.services.submitting import submit_baselines
+from tests.support.browser import assert_accessible, load_figures, screenshots
+from tests.support.endpoint import failure
+from tests.support.recordings import as_zip
+from tests.support.traffic import add_driving_split, add_short_split, always
+from tests.support.walking import urls_about, walk
+
+STRAIGHT = {
+    "safe_arrival": 0.5,
+    "off_road_rate": 0,
+    "collision_rate": 0.5,
+    "ordinary_safe_arrival": 1,
+    "safety_critical_safe_arrival": 0,
+}
+DECISIONS = 2 * 8
+
+
+@pytest.fixture
+def roads(site, shelf, endpoint):
+    endpoint.reply = always("(E) KEEP_STRAIGHT")
+    return index_split(add_short_split(shelf, "roads"))
+
+
+def scores(run):
+    return {key: run["scores"]["all_episodes"]["macro"][key] for key in STRAIGHT}
+
+
+def try_upload(account, data, split="roads", name="uploaded"):
+    body = {"split": split, "name": name, "public": True, "file": SimpleUploadedFile("run.zip", data)}
+    return account.api.post("/api/v1/submissions/", body)
+
+
+def upload(account, worker, files, name):
+    response = try_upload(account, as_zip(files), name=name)
+    assert response.status_code == 201, response.content
+    worker.do_jobs()
+    return account.read(response.json()["id"])
+
+
+def ranks(slug="roads"):
+    return {
+        row["name"]: row["rank"]
+        for row in Client().get(f"/api/v1/splits/{slug}/leaderboard/").json()["results"]
+    }
+
+
+def test_an_endpoint_drives_with_no_history_and_a_pause_repeats_no_decision(roads, alice, worker, endpoint):
+    straight = endpoint.reply
+    endpoint.reply = lambda request: failure(401, "no") if len(endpoint.requests) == 5 else straight(request)
+    run = alice.submit(split="roads", concurrency=1)
+    worker.drain()
+    assert alice.read(run)["status"] == "paused"
+    alice.act(run, "resume")
+    worker.drain()
+    assert scores(alice.read(run)) == STRAIGHT
+    assert len(endpoint.played()) == DECISIONS + 1
+    assert endpoint.requests[4].raw == endpoint.requests[5].raw
+    assert {(r.seen.turn, len(r.seen.pictures), len(r.seen.tools)) for r in endpoint.requests} == {(0, 1, 0)}
+
+
+def test_a_local_run_uploads_downloads_and_rescores_to_the_same_numbers(
+    roads, alice, worker, scout, shelf, tmp_path
+):
+    scout("run", "--split", "roads", "--baseline", "straight", "--out", folder := tmp_path / "run")
+    files = {str(path.relative_to(tmp_path)): path.read_bytes() for path in folder.rglob("*.json*")}
+    assert list(folder.rglob("*.jpg")) == []
+    run = upload(alice, worker, files, "honest")
+    assert (scores(run), run["scores"]) == (STRAIGHT, score_folder(folder).scores)
+    packed = b"".join(alice.api.get(f"/api/v1/submissions/{run['id']}/download/").streaming_content)
+    (tmp_path / "again.zip").write_bytes(packed)
+    assert score_folder(tmp_path / "again.zip", replay=True).scores == run["scores"]
+
+    # The split's own scenario is scored, and the trace's actions.
+    clear = {"run/blocked_road/scenario.json": files["run/clear_road/scenario.json"]}
+    assert scores(upload(alice, worker, files | clear, "no bus")) == STRAIGHT
+    swerve = {"run/blocked_road/drive.json": json.dumps({"actions": list("BAEEEEEE")}).encode()}
+    assert scores(upload(alice, worker, files | swerve, "edited")) == STRAIGHT
+    untraced = upload(alice, worker, {k: v for k, v in files.items() if "trace" not in k}, "untraced")
+    assert scores(untraced) == STRAIGHT
+    partial = upload(alice, worker, {k: v for k, v in files.items() if "blocked" not in k}, "partial")
+    assert scores(partial) == STRAIGHT | {"off_road_rate": 0.5}
+    assert (
+        partial["scores"]["all_episodes"]["macro"]["ade_m"] > run["scores"]["all_episodes"]["macro"]["ade_m"]
+    )
+    assert {name for name, rank in ranks().items() if rank} == {"honest", "partial"}
+
+    Episode.objects.update(answer=None)
+    current = roads.current_scoring
+    preview = Scoring.objects.create(
+        split=roads, scorer=current.scorer, version=1, based_on=current, stage="building"
+    )
+    preview.replayed.set(Submission.objects.all())
+    previews.complete(preview)
+    before, after = (
+        {row.submission_id: row.scores for row in it.standings.all()} for it in (current, preview)
+    )
+    assert after == before
+
+
+def test_a_run_of_another_split_with_the_same_names_is_sent_there(alice, shelf, scout, tmp_path):
+    for slug in ("north", "south"):
+        index_split(add_driving_split(shelf, slug, count=1))
+    scout("run", "--split", "north", "--baseline", "brake", "--out", tmp_path / "run")
+    files = {str(path.relative_to(tmp_path)): path.read_bytes() for path in tmp_path.rglob("*.json*")}
+    assert b"It looks like north" in try_upload(alice, as_zip(files), split="south").content
+
+
+def test_a_hidden_split_shows_nothing_of_its_scenarios(alice, worker, shelf, endpoint):
+    endpoint.reply = always("E")
+    split = index_split(add_short_split(shelf, "closed-roads", hidden=True))
+    run = alice.submit(split=split.slug, public=True)
+    worker.drain()
+    assert scores(alice.read(run)) == STRAIGHT
+    secrets = [b"blocked_road", b"clear_road", b"driven_path", b"\xff\xd8\xff", b"arrived safely"]
+    for url, _, body in walk(alice.pages, list(urls_about(split, [Submission.objects.get(pk=run)]))):
+        assert not [secret for secret in secrets if secret in body and not url.startswith("/docs/")], url
+
+
+def test_a_reader_goes_from_the_board_to_a_drive_from_above(page, live_server, site, shelf, worker):
+    split = index_split(add_driving_split(shelf, "streets", count=5))
+    submit_baselines(split)
+    worker.drain()
+    assert ranks("streets")["Follows the log"] is None
+    assert not Picture.objects.exists()
+    for name, address in [("board", split.get_absolute_url()), ("paper", "/papers/driving/")]:
+        page.goto(live_server.url + address)
+        assert "failed" not in load_figures(page)
+        assert ("InternVL2" in page.content()) == (name == "paper")
+        screenshots(page, f"driving-{name}")
+    page.goto(live_server.url + Submission.objects.get(model="straight").get_absolute_url())
+    assert set(load_figures(page)) == {"drawn"}
+    assert_accessible(page)
+    screenshots(page, "driving-run")
+
+    page.get_by_role("link", name="scenario_001", exact=True).click()
+    crash = page.get_by_role("link", name="KEEP_STRAIGHT, with a collision").first
+    number = crash.evaluate("(link) => Number(link.href.match(/turns.(\\d+)/)[1])")
+    crash.click()
+    expect(page.locator(".camera figure:visible")).to_contain_text("touches:")
+    page.keyboard.press("ArrowLeft")
+    page.keyboard.press("ArrowLeft")
+    frame = page.locator(".camera figure:visible")
+    expect(frame).to_contain_text(f"at {(number - 3) / 2:.1f} s, drawn from the recorded actions")
+    expect(frame.locator("img")).to_have_js_property("naturalWidth", 1600, timeout=60_000)
+    # Wherever the car is, it is drawn upright in the middle of the map.
+    ego, whole = page.locator("use.ego:visible").bounding_box(), page.locator(".overhead svg").bounding_box()
+    assert ego["x"] + ego["width"] / 2 == pytest.approx(whole["x"] + whole["width"] / 2, abs=2)
+    assert ego["height"] > 1.5 * ego["width"]
+    assert_accessible(page)
+    screenshots(page, "driving-replay")
