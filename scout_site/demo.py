@@ -13,6 +13,8 @@ DEV_ROOMS = 10
 HIDDEN_ROOMS = 80
 DEV_FRAMES = 10
 HIDDEN_FRAMES = 40
+DEV_SCENARIOS = 10
+HIDDEN_SCENARIOS = 60
 
 
 def add_demo() -> None:
@@ -21,6 +23,8 @@ def add_demo() -> None:
     _add("mapping", "hidden", task_seeds(secrets.token_bytes(32), HIDDEN_ROOMS), hidden=True)
     _add("vqa", "vqa-dev", task_seeds(seed_of("vqa-dev"), DEV_FRAMES), hidden=False)
     _add("vqa", "vqa-hidden", task_seeds(secrets.token_bytes(32), HIDDEN_FRAMES), hidden=True)
+    _add("driving", "driving-dev", task_seeds(seed_of("driving-dev"), DEV_SCENARIOS), hidden=False)
+    _add("driving", "driving-hidden", task_seeds(secrets.token_bytes(32), HIDDEN_SCENARIOS), hidden=True)
 
 
 def _add(track_name: str, slug: str, seeds: list[bytes], *, hidden: bool) -> None:
