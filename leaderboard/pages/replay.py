@@ -12,7 +12,6 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.cache import get_conditional_response
-from django.utils.html import json_script
 from django.views.decorators.cache import never_cache
 from django.views.decorators.gzip import gzip_page
 
@@ -94,7 +93,7 @@ def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> Http
 def _overview(episode: Episode) -> tuple[list[Json], str]:
     """The turn list, and the stage's data as an element. Kept, since they take reading every turn."""
     stage, exchanges = stage_of(episode), transcript_of(episode)
-    return _turn_list(stage, exchanges), json_script(stage.describe(episode, exchanges), "episode")
+    return _turn_list(stage, exchanges), stage.embed(stage.describe(episode, exchanges))
 
 
 def _colours(stage: Stage) -> dict[str, str]:

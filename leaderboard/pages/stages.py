@@ -5,6 +5,7 @@ from urllib.parse import quote
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
+from django.utils.html import json_script
 
 from benchmark.dialogue import Json, Result
 from benchmark.transcript import Exchange
@@ -24,6 +25,10 @@ class Stage:
     def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json | None:
         """For the template and the API alike."""
         return None
+
+    def embed(self, described: Json | None) -> str:
+        """That as markup, which is kept, and which the template gets as `described`."""
+        return json_script(described, "episode")
 
     def describe_turn(self, episode: Episode, exchange: Exchange, number: int) -> Json | None:
         """For `turn_template`. Turns count from 1."""

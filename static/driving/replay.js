@@ -12,7 +12,7 @@ const drive = document.querySelector(".drive");
 const frames = [...(drive?.querySelectorAll(".camera figure") ?? [])];
 
 function show() {
-  if (now.turn > frames.length) return;
+  if (!frames[now.turn - 1]) return;
   for (const part of drive.querySelectorAll("[data-turn]")) part.toggleAttribute("hidden", Number(part.dataset.turn) !== now.turn);
   const { view } = drive.querySelector(`.world [data-turn="${now.turn}"]`).dataset;
   drive.querySelector(".world").setAttribute("transform", view);
@@ -36,3 +36,4 @@ for (const [index, link] of document.querySelectorAll(".turns a").entries()) {
 }
 for (const frame of frames) retryWhenBusy(frame.querySelector("img"));
 events.addEventListener("turn", show);
+show();
