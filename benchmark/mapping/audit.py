@@ -140,7 +140,7 @@ def _agreed(ours: Any, theirs: Any, tolerance: float, key: str) -> Any:
     """The recorded value in our shape, with nothing in it that was not checked."""
     match key, ours, theirs:
         case "path", _, str():
-            same, theirs = PureWindowsPath(theirs).name == ours, ours  # It splits at either kind of slash.
+            same = (theirs := PureWindowsPath(theirs).name) == ours  # It splits at either kind of slash.
         case "caution", _, _:
             same = bool(ours) == bool(theirs)
             theirs = printable(as_text(theirs), 500) or ours if same else theirs

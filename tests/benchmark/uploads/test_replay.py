@@ -252,3 +252,10 @@ def test_a_run_is_unranked_for_another_budget_or_for_two_models(read_upload, roo
         "It is a variant of the protocol, with 80 replies.",
         "Its scenes were played by more than one model.",
     ]
+
+
+def test_another_frames_name_is_quoted_without_its_folder(replay, room):
+    files = edit_line(record_episode(room), TRACE, 6, lambda e: e["result"].update(path="/home/ada/f9.png"))
+    assert [d.reason for d in replay(files).discrepancies] == [
+        'capture_image: path is "f9.png" in the trace, and "frame_0001.png" in the replay.'
+    ]
