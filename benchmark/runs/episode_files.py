@@ -11,7 +11,7 @@ from benchmark.runs.trace import agent_trace, token_usage
 from benchmark.tracks import TRACKS
 from benchmark.transcript import reader_of
 from benchmark.uploads.trace import TRACE_FILE
-from benchmark.uploads.traced import INFO_FILE
+from benchmark.uploads.traced import INFO_FILE, departures
 from scenes.files import write_atomically, write_json
 
 
@@ -46,6 +46,7 @@ def write_episode_files(
         "reasoning_effort": settings.reasoning_effort,
         "max_turns": settings.budgets.max_turns,
         "max_pictures": settings.budgets.max_pictures,
+        **departures(settings, track),
         "turns": len(receipts),
         "ending": ending,
         "reason": reason,

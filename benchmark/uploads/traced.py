@@ -44,6 +44,15 @@ def settings_in(files: RunFiles) -> RunSettings | None:
     return files.json(paths[0], RunSettings) if paths else None
 
 
+def departures(settings: RunSettings, track: Track[TaskT]) -> Json:
+    """Repeated in each episode's info, since people pack or copy scenes without the run's settings."""
+    baseline = track.baselines.get(settings.model) if settings.api == "baseline" else None
+    return {
+        "variant": settings.budgets.differences(track.budgets),
+        "reads_truth": bool(baseline and baseline.reads_truth),
+    }
+
+
 class Traces:
     """Making one reads every trace through."""
 
@@ -82,14 +91,15 @@ class Traces:
         efforts = Counter(info["reasoning_effort"] for info in infos if info["reasoning_effort"])
         budgets = settings.budgets if settings else self._budgets(track.budgets)
         _check_budgets(budgets)
+        declared = [*infos, departures(settings, track)] if settings else infos
         differences = budgets.differences(track.budgets)
+        differences += sorted({phrase for each in declared for phrase in each["variant"]} - {*differences})
         unranked = [printable(text, 300) for text in self._labels()]
         if settings:
             check_extra_body(settings.extra_body)
             differences += self._unknown_changes(settings, track.protocol_version)
-            baseline = track.baselines.get(settings.model) if settings.api == "baseline" else None
-            if baseline and baseline.reads_truth:
-                unranked.append(READS_TRUTH)
+        if any(each["reads_truth"] for each in declared):
+            unranked.append(READS_TRUTH)
         if differences:
             unranked.append(
                 f"It is a variant of the protocol, with {printable(', '.join(differences), 200)}."
@@ -152,7 +162,10 @@ def _check_budgets(budgets: Budgets) -> None:
 
 def _facts(info: Json) -> Json:
     lengths = {"model": 200, "reasoning_effort": 20, "api_mode": 20, "ending": 20}
+    variant = phrases if isinstance(phrases := info.get("variant"), list) else []
     return {
+        "variant": [printable(as_text(phrase), 200) for phrase in variant[: len(Budgets.__struct_fields__)]],
+        "reads_truth": info.get("reads_truth") is True,
         **{key: printable(as_text(info.get(key)), length) for key, length in lengths.items()},
         **{key: as_count(info.get(key)) or 0 for key in ("max_turns", "max_pictures")},
     }

@@ -87,7 +87,10 @@ def _save(episode: Episode, name: str, replayed: Replayed, receipts: list[Receip
     upload.found = msgspec.to_builtins(report)
     upload.save(update_fields=["found"])
     apply_labels(submission, report)
-    submission.spent = msgspec.to_builtins(reduce(Spending.plus, receipts, submission.spending))
+    spending = reduce(Spending.plus, receipts, submission.spending)
+    if replayed.ending is Ending.UNTRACED:  # Its replies are not on record, and they were not free.
+        spending = replace(spending, replies_without_cost=spending.replies_without_cost + 1)
+    submission.spent = msgspec.to_builtins(spending)
     if submission.status == Status.QUEUED:
         set_status(submission, Status.RUNNING)
     submission.save(update_fields=["rankable", "unranked_reason", "spent"])

@@ -11,6 +11,7 @@ from django.test import Client
 from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
 from msgspec.structs import replace
 
+from benchmark.runs.local import LocalRun
 from benchmark.runs.scoring import score_folder
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
@@ -257,6 +258,31 @@ def test_a_run_played_here_downloads_and_uploads_to_the_same_score(upload, alice
     assert headline(run) > 0
     assert run["scores"] == played["scores"] == score_folder(tmp_path / "run.zip").scores
     assert run["upload"]["findings"] == []
+
+
+@pytest.mark.parametrize(
+    ("baseline", "ablation", "said"),
+    [
+        ("marker-1px", {}, "It reads the true answers."),
+        ("random", {"picture_size_px": 64}, "It is a variant of the protocol, with pictures of 64 px."),
+    ],
+)
+def test_scenes_packed_without_their_runs_settings_gain_no_rank(
+    upload, shelf, renderer, tmp_path, baseline, ablation, said
+):
+    budgets = TRACKS["mapping"].budgets.changed(**ablation)
+    local = LocalRun(shelf, shelf.manifest("boxes"), baseline, tmp_path, budgets=budgets)
+    local.play(renderer, tasks=["box_room_0"], concurrency=1)
+    files = read_folder(tmp_path)
+    assert upload(files)["unranked_reason"] == said
+    assert upload(without(files, "scout_run.json"))["unranked_reason"] == said
+
+
+def test_the_cost_of_predictions_without_a_trace_is_unknown(upload, shelf):
+    files = record_run(shelf, model="gpt-5")
+    whole, part, none = (upload(without(files, *gone))["usage"] for gone in ([], [TRACE], ["agent_trace"]))
+    assert (part["cost_usd"], none["cost_usd"], none["cost_usd_at_least"]) == (None, None, None)
+    assert part["cost_usd_at_least"] == pytest.approx(whole["cost_usd"] * 2 / 3)
 
 
 def test_a_download_gains_no_rank(upload, alice, files, site, worker):
