@@ -18,8 +18,9 @@ def cite_run(run: Submission) -> str:
 
 
 def _entry(key: str, title: str, author: str, split: Split, path: str) -> str:
-    today = timezone.now()
-    note = f"Scorer {split.current_scoring}, protocol v{split.protocol_version}. Accessed {today:%Y-%m-%d}"
+    today, scoring = timezone.now(), split.current_scoring
+    assert scoring
+    note = f"Scorer {scoring.citation}, protocol v{split.protocol_version}. Accessed {today:%Y-%m-%d}"
     fields = {
         "title": f"{{{escape(title)}}}",
         "author": f"{{{escape(author)}}}",

@@ -104,8 +104,8 @@ def as_latex(board: Board, url: str) -> str:
 
     heads = ["Rank", "Run", "Obtained", columns[0].label, "95% interval", *(c.label for c in columns[1:])]
     caption = (
-        f"{board.track.title} on Scout's split {board.split.slug}, scorer {board.scoring}, protocol "
-        f"v{board.split.protocol_version}: {board.pooling} averages over "
+        f"{board.track.title} on Scout's split {board.split.slug}, scorer {board.scoring.citation}, "
+        f"protocol v{board.split.protocol_version}: {board.pooling} averages over "
         f"{'finished' if board.paper else 'all'} episodes, as of {timezone.now():%Y-%m-%d}."
     )
     rows, first = (

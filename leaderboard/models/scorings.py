@@ -30,6 +30,12 @@ class Scoring(models.Model):
     def __str__(self) -> str:
         return f"{self.scorer} v{self.version}"
 
+    @property
+    def citation(self) -> str:
+        """For whatever leaves the site, where the board's history is not at hand."""
+        left_out = f" with {len(self.excluded)} of {self.split.task_count} tasks left out"
+        return f"{self}{left_out if self.excluded else ''}"
+
     def tasks(self) -> models.QuerySet[Task]:
         """Those that count."""
         return Task.objects.filter(split=self.split_id).exclude(name__in=self.excluded)

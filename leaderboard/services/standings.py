@@ -20,7 +20,8 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
     scores = summarize(track.metrics, list(tallies.values()))
     headline = scores["all_episodes"][track.headline.pooling][track.headline.key]
     # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
-    turns = Turn.objects.filter(episode__in=submission.episodes.scored(), played=True)
+    counted = submission.episodes.scored().exclude(task__name__in=scoring.excluded)
+    turns = Turn.objects.filter(episode__in=counted, played=True)
     standing, created = Standing.objects.update_or_create(
         scoring=scoring,
         submission=submission,

@@ -6,7 +6,8 @@ from xml.etree import ElementTree
 import pytest
 
 from leaderboard.exports.citations import cite_run
-from tests.support.board import add_rows, add_run, add_split
+from leaderboard.services.standings import save_standing
+from tests.support.board import add_rows, add_run, add_split, tally
 
 FORMULAS = ["=1+1", "+A1", "-2", "@SUM(A1)", "\t=1", "\r\n=1", "\N{FULLWIDTH EQUALS SIGN}1"]
 TEX = "[x] \\input{/etc/passwd} 50% $&_#^^5c~ }\n\\end{tabular}"
@@ -98,3 +99,17 @@ def test_a_badge_is_for_published_runs_and_holds_no_words_of_theirs(client, spli
     client.force_login(private.owner)
     assert client.get(f"/submissions/{private.pk}/badge.svg").status_code == 404
     assert "badge.svg" not in client.get(private.get_absolute_url()).text
+
+
+def test_a_task_that_is_left_out_is_named_in_citations_and_adds_nothing_to_the_cost(client, split):
+    run = add_run(split, "ours", [0.5] * 6, replies=[{"cost_usd": usd} for usd in (90, 1, 3)])
+    scoring = split.current_scoring
+    scoring.excluded = ["six_room_00"]
+    scoring.save()
+    save_standing(scoring, run, {task.name: tally(0.5) for task in scoring.tasks()})
+    assert read_csv(client)[0]["cost_per_task_usd"] == "2.0"
+    for text in (
+        *(client.get(f"/splits/six/leaderboard.{kind}").text for kind in ("tex", "bib")),
+        cite_run(run),
+    ):
+        assert "official v1 with 1 of 6 tasks left out, protocol v1" in text
