@@ -66,6 +66,11 @@ def has_price(endpoint: Endpoint, prices: Prices | None) -> bool:
     return cost_usd(Usage(1, 1), endpoint, prices) is not None
 
 
+def has_history(turns: Sequence[Usage]) -> bool:
+    """Requests that do not grow are each sent alone, so a cache has nothing to give them."""
+    return turns[-1].input_tokens > turns[0].input_tokens
+
+
 def episode_cost_range_usd(
     turns: Sequence[Usage], endpoint: Endpoint, prices: Prices | None
 ) -> tuple[float, float] | None:
@@ -84,7 +89,8 @@ def episode_cost_range_usd(
             )
         )
     low, high = sorted(
-        sum(cost_usd(u, endpoint, prices) or 0.0 for u in usages) for usages in (cached, turns)
+        sum(cost_usd(u, endpoint, prices) or 0.0 for u in usages)
+        for usages in (cached if has_history(turns) else turns, turns)
     )
     return low, high
 

@@ -20,7 +20,9 @@ function describe(result) {
   if (result.cached_usd === null) {
     return `A run that uses its whole budget takes roughly ${size}. This model has no listed price: give your own below to see its cost.`;
   }
-  return `A run that uses its whole budget costs roughly ${dollars.format(result.cached_usd)} with prompt caching and ${dollars.format(result.uncached_usd)} without (${size}). Long reasoning costs more.`;
+  const [cached, uncached] = [result.cached_usd, result.uncached_usd].map(dollars.format);
+  const cost = cached === uncached ? cached : `${cached} with prompt caching and ${uncached} without`;
+  return `A run that uses its whole budget costs roughly ${cost} (${size}). Long reasoning costs more.`;
 }
 
 async function showEstimate() {

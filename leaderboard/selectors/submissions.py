@@ -9,6 +9,7 @@ from django.urls import reverse
 from benchmark.analysis import MISSING
 from benchmark.dialogue import Json
 from benchmark.metrics import Tally
+from benchmark.prices import has_history
 from leaderboard.models import Standing, Submission, Turn
 from leaderboard.models.submissions import Origin
 
@@ -69,6 +70,8 @@ def warnings_of(submission: Submission) -> list[str]:
 def cache_warning(submission: Submission) -> str:
     spending = submission.spending
     if spending.known_tokens.get("cached_input_tokens") != 0:  # first, since it runs for every reply
+        return ""
+    if not has_history(submission.split.track.typical_usage(submission.budgets)):
         return ""
     at_once = min(submission.concurrency, submission.split.task_count)
     if spending.replies <= TURNS_BEFORE_CACHE_WARNING * (at_once + 1):

@@ -15,6 +15,7 @@ from leaderboard.services.submitting import submit_baselines
 from tests.support.endpoint import failure
 from tests.support.questions import STUDENT_SCORES, responses, student, submit_student
 from tests.support.recordings import as_zip
+from tests.support.wire import Say
 
 pytestmark = pytest.mark.usefixtures("quiz_site")
 
@@ -102,3 +103,14 @@ def test_baselines_play_and_the_papers_rows_stay_off_the_board(worker, quiz_site
     assert always_a.scores["all_episodes"]["micro"]["accuracy"] == 2 / 10
     assert b"GPT-4o" not in Client().get(f"{quiz_site.get_absolute_url()}?view=paper").content
     assert b"62.80%" in Client().get("/papers/vqa/").content
+
+
+def test_caching_is_neither_promised_nor_missed_where_there_is_no_history(alice, worker, endpoint):
+    prices = {"input_price": 2, "output_price": 10, "cached_input_price": 0.2}
+    query = {"base_url": "https://example.org/v1", "model": "m", **prices}
+    estimate = alice.api.get("/api/v1/splits/quiz/estimate/", query).json()
+    assert estimate["cached_usd"] == estimate["uncached_usd"] > 0
+    endpoint.reply = lambda request: Say(text="A", tokens=(2000, 1, 0))
+    run = submit_student(alice, concurrency=1)
+    worker.drain()
+    assert (alice.read(run)["usage"]["replies"], alice.read(run)["warnings"]) == (11, [])
