@@ -4,6 +4,7 @@ import re
 from collections import defaultdict
 from pathlib import Path, PurePosixPath
 from string import ascii_uppercase
+from typing import Annotated
 
 import msgspec
 
@@ -13,7 +14,7 @@ from benchmark.vqa.environment import storable
 from benchmark.vqa.frame import MAX_QUESTIONS, Domain, Frame, Question
 from benchmark.vqa.kinds import SCORED_TYPES, UNSCORED
 from benchmark.vqa.pictures import DAMAGE, as_jpeg
-from benchmark.vqa.records import read_records
+from benchmark.vqa.records import plain, read_records
 from scenes.blobs import Blobs, Digest
 from scenes.errors import InputError
 from scenes.files import convert, read_bytes
@@ -23,7 +24,7 @@ INLINE_LETTER = re.compile(r"\(([A-Z])\)")
 
 
 class _Record(msgspec.Struct):
-    question: str
+    question: Annotated[str, msgspec.Meta(min_length=1)]
     answer: str
     type: str
     obs: str | list[str]
@@ -93,7 +94,7 @@ def _question(key: str, record: _Record, where: str) -> Question:
     if record.type not in SCORED_TYPES:
         raise InputError(f"{where} has the type {printable(record.type, 50)!r}, which MetaVQA does not have.")
     given = record.options or _inline_options(record.question)
-    options = {letter: storable(str(text)) for letter, text in sorted(given.items())}
+    options = {letter: plain(storable(str(text))) for letter, text in sorted(given.items())}
     if len(options) < 2 or "".join(options) != ascii_uppercase[: len(options)]:
         raise InputError(f"{where} needs two or more options, lettered from A.")
     if (answer := record.answer.strip().upper()) not in options:

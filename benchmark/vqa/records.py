@@ -1,6 +1,7 @@
 """MetaVQA's question and response files: one JSON object, from a question's id to its record."""
 
 import json
+import unicodedata
 from collections import Counter
 from collections.abc import Sequence
 from typing import IO, Any
@@ -27,6 +28,11 @@ def read_records(text: IO[str], where: object) -> dict[str, Json]:
     if not isinstance(records, dict) or not all(isinstance(record, dict) for record in records.values()):
         raise InputError(f"{where} must be a JSON object from each question's id to its record.")
     return records
+
+
+def plain(text: str) -> str:
+    """Without the differences that editors and systems make unasked."""
+    return " ".join(unicodedata.normalize("NFKC", text).split())
 
 
 def record_of(question: Question, *, world: str, picture: str) -> Json:

@@ -12,7 +12,7 @@ from benchmark.uploads.recorded import About, Discrepancy, Replayed, ReplayedTur
 from benchmark.vqa.environment import storable
 from benchmark.vqa.frame import Frame, Question
 from benchmark.vqa.kinds import UNSCORED
-from benchmark.vqa.records import read_records
+from benchmark.vqa.records import plain, read_records
 from scenes.errors import InputError
 
 RESPONSE_FILES = "*response*.json"
@@ -74,8 +74,4 @@ class ResponseFile:
     def _is_reply_to(self, question: Question) -> bool:
         """A harness may have put its own words around the question."""
         stated = self._records[question.id].get("question")
-        return not isinstance(stated, str) or _squeezed(question.text) in _squeezed(storable(stated))
-
-
-def _squeezed(text: str) -> str:
-    return " ".join(text.split())
+        return not isinstance(stated, str) or plain(question.text) in plain(storable(stated))

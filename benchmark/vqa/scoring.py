@@ -11,18 +11,19 @@ from benchmark.track import Scorer
 from benchmark.vqa.frame import Frame, Question
 from benchmark.vqa.kinds import CATEGORIES, CATEGORY_OF, TEXT_ALONE
 
+GROUP = "Right answers"
 NEEDS_PICTURE = "needs_picture"
 SUBSETS = {
-    **{category: (category.capitalize(), "Accuracy by category") for category in CATEGORIES},
-    "sim": ("Simulated", "Accuracy by picture"),
-    "real": ("Real", "Accuracy by picture"),
-    NEEDS_PICTURE: ("Needs the picture", "Accuracy by picture"),
+    **{category: category.capitalize() for category in CATEGORIES},
+    "sim": "Simulated",
+    "real": "Real",
+    NEEDS_PICTURE: "Needs the picture",
 }
 METRICS = (
-    Metric("accuracy", "Accuracy", "correct", "questions", pooling="micro"),
+    Metric("accuracy", "Accuracy", "correct", "questions", pooling="micro", group=GROUP),
     *(
-        Metric(f"accuracy_{key}", label, f"{key}_correct", key, pooling="micro", worst=None, group=group)
-        for key, (label, group) in SUBSETS.items()
+        Metric(f"accuracy_{key}", label, f"{key}_correct", key, pooling="micro", worst=None, group=GROUP)
+        for key, label in SUBSETS.items()
     ),
     Metric(
         "parse_failure_rate",

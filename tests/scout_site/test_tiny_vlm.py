@@ -52,3 +52,18 @@ def test_it_completes_an_episode_on_a_real_apartment(service, model_url, api):
     assert tokens == sorted(set(tokens))
     assert (len(tokens), json.loads((folder / "run_info.json").read_text())["ending"]) == (4, "out_of_turns")
     assert "frame_0001.png" in [line["result"].get("path") for line in trace if "tool" in line]
+
+
+def test_it_answers_a_frame_of_questions_through_the_site(service, model_url):
+    service.run("scenes", "generate", "--track", "vqa", "--split", "asked", "--count", 1, "--seed", "tiny")
+    service.serve()
+    service.sign_in()
+    endpoint = {"api": "chat", "base_url": model_url, "model": "tiny-vlm", "extra_body": {"max_tokens": 12}}
+    sent = service.http.post(
+        "/api/v1/submissions/", json={"split": "asked", "name": "n", "endpoint": endpoint}
+    )
+    state = service.wait_for(sent.json()["id"], "done", timeout_s=900)
+    frame = service.shelf.task(service.shelf.manifest("asked"), "frame_000")
+    print(len(frame.questions), "questions:", state["scores"]["all_episodes"]["micro"], state["usage"])
+    assert state["scores"]["finished_only"]["episodes"] == 1
+    assert state["usage"]["replies"] == 1 + len(frame.questions)

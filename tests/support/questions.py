@@ -97,4 +97,4 @@ def quiz_site(site, quiz, endpoint):
 
 
 def submit_student(account, split="quiz", **fields):
-    return account.submit(split=split, endpoint={"max_pictures": 1}, **fields)
+    return account.submit(split=split, **fields)

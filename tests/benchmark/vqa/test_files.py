@@ -67,6 +67,7 @@ def test_upstreams_sample_imports(imported, tmp_path):
         ({"type": "riddle"}, "has the type 'riddle'"),
         ({"obs": "/elsewhere/front.png"}, "needs the picture /elsewhere/front.png"),
         ({"obs": "../outside.png"}, "needs the picture"),
+        ({"question": ""}, "length >= 1"),
         ({"obs": []}, "has 0 pictures"),
         ({"obs": "/other/scene-0/0_48/marked.png"}, "could be"),
         ({"obs": "test.json"}, "cannot be used as a PNG"),
@@ -102,6 +103,8 @@ def score(scout, quiz, tmp_path):
 
 def test_a_response_file_is_scored_against_our_key_and_missing_replies_are_wrong(score):
     assert score(responses())["accuracy"] == 1
+    wrapped = responses()["0"]["question"].replace(" on ", "\N{NO-BREAK SPACE}\uff4f\uff4e\r\n")
+    assert score({"0": {"question": f"<image> {wrapped}", "model_response": "C"}})["accuracy"] == 0.1
     forged = responses()["0"] | {
         "answer": "A",
         "type": "grounding",
