@@ -20,7 +20,7 @@ MANOEUVRE = re.compile(r"\b(very fast|slow|moderate|fast) ?\(.*?\b([A-Z_]{5,})\b
 def _baseline(title: str, choose: Callable[[Question, Dice], str]) -> Baseline[Frame]:
     def script(frame: Frame, renderer: Renderer) -> Script:
         for question in frame.questions:
-            yield choose(question, Dice(f"{question.id} {question.picture}".encode()))
+            yield choose(question, Dice(f"{title} {question.id} {question.picture}".encode()))
 
     return Baseline(title, script, looks=False)
 

@@ -9,11 +9,10 @@ from typing import TypeAlias
 
 from benchmark.splits import Manifest, Shelf
 from benchmark.vqa.frame import Frame, Question
-from benchmark.vqa.generating import generate_frame
+from benchmark.vqa.generating import frame_renderer, generate_frame
 from benchmark.vqa.records import record_of
-from scenes.blobs import Digest
+from scenes.blobs import Blobs, Digest
 from scenes.errors import InputError
-from scenes.render import Renderer
 
 QUESTIONS_FILE = "questions.json"
 
@@ -21,8 +20,9 @@ Item: TypeAlias = tuple[str, Question, Callable[[Digest], bytes]]
 """A frame's name, one of its questions, and a way to get the picture."""
 
 
-def fresh_questions(seed: bytes, renderer: Renderer) -> Iterator[Item]:
+def fresh_questions(seed: bytes, blobs: Blobs) -> Iterator[Item]:
     """Without end. A split's seeds sign four bytes and these sign more, so no seed leads to its frames."""
+    renderer = frame_renderer(blobs)
     for index in count():
         name = f"train_{index:06d}"
         generated = generate_frame(hmac.digest(seed, name.encode(), "sha256"), name, renderer)

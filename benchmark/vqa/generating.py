@@ -14,8 +14,9 @@ from benchmark.vqa.graph import BANDS, Node, band_in_words
 from benchmark.vqa.kinds import EXTREMES, UNSCORED
 from benchmark.vqa.lettering import lettered
 from benchmark.vqa.staging import Moment, stage
-from scenes.blobs import Digest, digest_of
+from scenes.blobs import Blobs, Digest, digest_of
 from scenes.render import Renderer
+from scenes.render.cpu.renderer import CpuRenderer
 from scenes.render.pictures import to_jpeg
 from scenes.rooms.dice import Dice
 from scenes.traffic.drawing import Camera, draw_frame
@@ -25,6 +26,7 @@ from scenes.traffic.scenario import Body
 
 GENERATOR_VERSION = 1  # Raise it when this or the traffic generator would make another frame from a seed.
 CAMERA = Camera(1920, 1080, ahead_m=0.0, up_m=1.5)
+CACHE_BYTES = 24 << 20
 WHOLE_SCENE = {"describe_sector", "describe_distance", UNSCORED, *(f"identify_{name}" for name in EXTREMES)}
 # Visible pixels, as a share of the rectangle around its 3D box. A whole car fills 0.7, and a person 0.25.
 MIN_FILL_OF_A_CAR, MIN_FILL_OF_A_FIGURE = 0.45, 0.14
@@ -34,6 +36,11 @@ MIN_FILL_OF_A_CAR, MIN_FILL_OF_A_FIGURE = 0.45, 0.14
 class Generated:
     questions: list[Question]  # with the free description, which is never scored
     pictures: dict[Digest, bytes]
+
+
+def frame_renderer(blobs: Blobs) -> Renderer:
+    """The one that repeats bit for bit. No road is drawn twice, so a larger cache would only fill up."""
+    return CpuRenderer(blobs, memory_cap_bytes=CACHE_BYTES)
 
 
 def generate_frame(seed: bytes, name: str, renderer: Renderer) -> Generated:

@@ -27,13 +27,13 @@ from benchmark.vqa.uploaded import read_upload
 from scenes.blobs import Blobs, Digest
 from scenes.errors import InputError
 from scenes.paths import Folder
-from scenes.render import Renderer, open_renderer
+from scenes.render import Renderer
 
 if TYPE_CHECKING:
     from benchmark.vqa.generating import Generated
 
 # Round figures behind the estimate of cost; docs/vqa.md says where they come from.
-TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 36, 2_200, 200
+TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 35, 2_200, 200
 PREFLIGHT_SEED = bytes(32)  # Every split's seeds are HMACs, so none is this one.
 
 
@@ -67,13 +67,11 @@ class VqaTrack:
         )
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Frame]:
-        from benchmark.vqa.generating import GENERATOR_VERSION, generate_frame  # slow to load
+        from benchmark.vqa.generating import GENERATOR_VERSION, frame_renderer, generate_frame  # slow to load
 
         if options:
             raise InputError(f"--{min(options)} does not apply to the {self.name} track.")
-        renderer = open_renderer(
-            "cpu", blobs
-        )  # It repeats bit for bit, and the pictures are part of the task.
+        renderer = frame_renderer(blobs)
         seed_of = {f"frame_{index:03d}": seed for index, seed in enumerate(seeds)}
 
         def generate(name: str) -> Frame:
@@ -123,6 +121,6 @@ class VqaTrack:
 
 @cache
 def _preflight_frame(blobs: Blobs) -> "Generated":
-    from benchmark.vqa.generating import generate_frame
+    from benchmark.vqa.generating import frame_renderer, generate_frame
 
-    return generate_frame(PREFLIGHT_SEED, "preflight", open_renderer("cpu", blobs))
+    return generate_frame(PREFLIGHT_SEED, "preflight", frame_renderer(blobs))

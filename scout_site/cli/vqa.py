@@ -9,7 +9,6 @@ from pathlib import Path
 import click
 
 from scenes.errors import InputError
-from scout_site.cli.options import renderer_option
 from scout_site.cli.scoring import json_option
 from scout_site.home import scout_home
 
@@ -24,8 +23,7 @@ def vqa() -> None:
 @click.option("--count", type=click.IntRange(1), help="Generate this many questions, to train on.")
 @click.option("--seed", help="Any text. The same seed gives the same questions. Without it, a random one.")
 @click.option("--split", "slug", help="Instead, this public split's questions, to answer elsewhere.")
-@renderer_option
-def export(out: Path, count: int | None, seed: str | None, slug: str | None, renderer: str) -> None:
+def export(out: Path, count: int | None, seed: str | None, slug: str | None) -> None:
     """Write questions.json and its pictures, in MetaVQA's format.
 
     Generated questions come with explanations, and from frames that are in no split, whatever the seed.
@@ -41,15 +39,13 @@ def export(out: Path, count: int | None, seed: str | None, slug: str | None, ren
 
     from benchmark.splits import Shelf, seed_of
     from benchmark.vqa import exporting
-    from scenes.render import DEFAULT_LOOK, require_look
-    from scenes.render.proof import open_proved_renderer
 
     shelf = Shelf(scout_home())
     if slug is not None:
         items = exporting.questions_of(shelf, shelf.manifest(slug))
     else:
-        require_look(drawer := open_proved_renderer(renderer, shelf.blobs), DEFAULT_LOOK)
-        items = exporting.fresh_questions(secrets.token_bytes(32) if seed is None else seed_of(seed), drawer)
+        chosen = secrets.token_bytes(32) if seed is None else seed_of(seed)
+        items = exporting.fresh_questions(chosen, shelf.blobs)
     written = exporting.export(tqdm(islice(items, count), total=count, unit="question", disable=None), out)
     click.echo(f"Wrote {written:,} questions to {out / exporting.QUESTIONS_FILE}.")
 

@@ -26,14 +26,14 @@ def measured(service, *arguments):
 
 
 def test_an_export_streams_with_flat_memory(service):
-    counts = (500, 2_500, 5_000)
+    counts = (500, 3_000, 9_000)
     peaks = []
     for count in counts:
         cpu_s, peak_mb = measured(service, "vqa", "export", "--count", count, "--seed", 1, "--out", count)
         size_mb = sum(path.stat().st_size for path in (service.folder / str(count)).rglob("*.j*")) / 2**20
         print(f"{count:,} questions: {cpu_s:.0f} s, {peak_mb:.0f} MB in memory, {size_mb:.0f} MB written")
         peaks.append(peak_mb)
-    assert peaks[-1] < 1.1 * peaks[-2]
+    assert peaks[-1] < 1.05 * peaks[-2]
 
 
 def test_a_response_file_as_large_as_the_papers(service):
@@ -48,7 +48,7 @@ def test_a_response_file_as_large_as_the_papers(service):
     print(f"\n{PAPER_QUESTIONS:,} questions, {file.stat().st_size / 2**20:.0f} MB of responses")
     imported_s, _ = measured(service, "scenes", "import", "data", "--track", "vqa", "--split", "big")
     print(f"import: {imported_s:.1f} s")
-    print(f"vqa score: {measured(service, 'vqa', 'score', file, '--split', 'big', '--json')[0]:.1f} s")
+    print(f"vqa score: {measured(service, 'vqa', 'score', file, '--split', 'big')[0]:.1f} s")
     site = psutil.Process(service.serve().pid)
     service.sign_in()
 

@@ -1,6 +1,6 @@
 """Questions about one object."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 
 from benchmark.vqa.asking.draft import Draft, by_answer, described, even_pick, open_pick, tag
 from benchmark.vqa.graph import BANDS, EGO, HEADINGS, SECTORS, Node, clear_band, clear_heading, clear_sector
@@ -9,20 +9,21 @@ from scenes.traffic.kinds import COLORS, KINDS
 
 # The others have stripes, riders or clothes, so people could differ on their main colour.
 OF_ONE_COLOR = ("hatchback", "sedan", "sports car", "SUV", "pickup", "truck", "bus")
+LEGIBLE_WITHIN_M = 30.0  # Farther off, a label hides much of what tells a pickup from a hatchback.
 # Nothing whose centre is within 2 m of ours can be beside us without touching.
 BANDS_IN_VIEW = ("close", "medium", "far")
 SECTOR_RULE = "Left or right means wholly clear of {0} on that side, and front or back likewise."
 
 
 def identify_color(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
-    cases = enumerate(node.color if node.kind in OF_ONE_COLOR else None for node in nodes)
+    cases = _legible(nodes, lambda node: node.color if node.kind in OF_ONE_COLOR else None)
     for i, color, options in open_pick(cases, dice, vocabulary=COLORS):
         why = f"The {nodes[i].kind} {tag(i)} is {color}."
         yield Draft(f"What is the main colour of object {tag(i)}?", options, color, why, [i])
 
 
 def identify_type(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
-    for i, kind, options in open_pick(enumerate(node.kind for node in nodes), dice, vocabulary=KINDS):
+    for i, kind, options in open_pick(_legible(nodes, lambda node: node.kind), dice, vocabulary=KINDS):
         why = f"It is {described(nodes, i)}."
         yield Draft(f"What kind of thing is object {tag(i)}?", options, kind, why, [i])
 
@@ -43,7 +44,7 @@ def identify_position(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
 
 
 def identify_heading(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
-    groups = by_answer(enumerate(map(clear_heading, nodes)))
+    groups = by_answer(_legible(nodes, clear_heading))
     offers = [options for options in (HEADINGS[::2], HEADINGS[1::2]) if len(groups.keys() & options) > 1]
     if offers:
         options = dice.choice(offers)
@@ -57,3 +58,7 @@ def offset_in_words(target: Node, reference: Node) -> str:
     ahead_m, left_m = target.x_m - reference.x_m, target.y_m - reference.y_m
     along, across = "ahead" if ahead_m >= 0 else "back", "left" if left_m >= 0 else "right"
     return f"{abs(ahead_m):.0f} m {along} and {abs(left_m):.1f} m to the {across}"
+
+
+def _legible(nodes: Sequence[Node], answer: Callable[[Node], str | None]) -> list[tuple[int, str | None]]:
+    return [(i, answer(node)) for i, node in enumerate(nodes) if node.range_m <= LEGIBLE_WITHIN_M]

@@ -82,9 +82,9 @@ def test_a_split_with_no_real_pictures_has_no_real_accuracy(own_shelf, scout, tm
     assert "No task of these runs counts towards accuracy_real" in compared.stderr
 
 
-def test_an_export_never_has_a_frame_of_a_split_with_the_same_seed(own_shelf, renderer):
+def test_an_export_never_has_a_frame_of_a_split_with_the_same_seed(own_shelf):
     frame = own_shelf.task(own_shelf.manifest("drawn"), "frame_000")
-    [(_, question, load)] = islice(fresh_questions(seed_of("drawn"), renderer), 1)
+    [(_, question, load)] = islice(fresh_questions(seed_of("drawn"), own_shelf.blobs), 1)
     ours, theirs = load(question.picture), own_shelf.blobs.get(frame.pictures[0])
     first, second = (np.asarray(Image.open(io.BytesIO(jpeg)), float) for jpeg in (ours, theirs))
     assert np.abs(first - second).mean() > 5

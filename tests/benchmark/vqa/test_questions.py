@@ -62,14 +62,15 @@ def test_there_are_thirty_types():
 @pytest.mark.parametrize(
     ("kind", "expected"),
     [
-        ("identify_color", ["red", "blue", None, None, "white"]),
-        ("identify_type", ["sedan", "truck", "pedestrian", "traffic cone", "SUV"]),
+        ("identify_color", ["red", None, None, None, "white"]),
+        ("identify_type", ["sedan", None, "pedestrian", "traffic cone", "SUV"]),
         ("identify_distance", ["medium", "far", "close", "medium", "medium"]),
         ("identify_position", ["front", "left-front", "right-front", "right-front", "left-front"]),
-        ("identify_heading", ["front", "back", "left", None, "right"]),
+        ("identify_heading", ["front", None, "left", None, "right"]),
     ],
 )
 def test_questions_about_one_object(kind, expected):
+    """The truck is too far off for its looks to be asked about."""
     assert answers(kind, STREET) == {(i, answer) for i, answer in enumerate(expected) if answer}
 
 
