@@ -34,6 +34,7 @@ class Metric:
     group: str = ""  # the heading that it shares with its neighbours in a table
     in_centimetres: bool = False  # how a distance is shown; it is always kept in metres
     unclipped: bool = False  # a share that may fall below 0 or pass 1
+    on_board: bool = True  # If not, it is only on a run's page, in the API and in exports.
 
     def pooled(self, tallies: Sequence[Tally], pooling: Pooling) -> float | None:
         """None when it covers no episode: a mean of nothing is not 0."""

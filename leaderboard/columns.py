@@ -31,6 +31,10 @@ class Column:
     metric: Metric | None = None  # for a score
     field: str = ""  # Standing's, for what was spent
 
+    @property
+    def is_shown_by_default(self) -> bool:
+        return self.metric.on_board if self.metric else self is not TOKENS
+
     def show(self, standing: Standing) -> str:
         return "\N{EN DASH}" if (value := self.read(standing)) is None else self.display(value)
 

@@ -31,6 +31,7 @@ METRICS = (
             denominator=subset,
             worst=None,
             group=title,
+            on_board=metric.key in ("safe_arrival", "collision_rate"),
         )
         for subset, title in SUBSETS.items()
         for metric in OVERALL

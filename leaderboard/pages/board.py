@@ -11,7 +11,7 @@ from benchmark.statistics import MIN_TASKS, Estimate
 from benchmark.tracks import TRACKS
 from leaderboard.api.papers import paper_or_404
 from leaderboard.api.rows import AxisQuery, ViewQuery
-from leaderboard.columns import COST, FINISHED, SPENDING, TOKENS, Column, interval_of
+from leaderboard.columns import COST, FINISHED, SPENDING, Column, interval_of
 from leaderboard.exports.citations import cite_board
 from leaderboard.models import Split, User
 from leaderboard.models.submissions import Origin
@@ -85,7 +85,9 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         table = Table(beside_the_paper(board, rows), columns, board.scope, board.pooling)
     else:
         columns = [
-            column for column in board.columns.values() if column is not TOKENS or column is board.sorted_by
+            column
+            for column in board.columns.values()
+            if column.is_shown_by_default or column is board.sorted_by
         ]
         table = Table(rows, columns, board.scope, board.pooling, board.sorted_by, sort_url)
     own = (

@@ -6,25 +6,34 @@ const GLYPHS = {
   KEEP_STRAIGHT: "↑", SPEED_UP: "⇈", BIG_LEFT: "←", BIG_RIGHT: "→",
 };
 const RETRY_MS = 1000;
-const MAX_RETRIES = 5;
+const MAX_TRIES = 5;
 
 const drive = document.querySelector(".drive");
 const frames = [...(drive?.querySelectorAll(".camera figure") ?? [])];
+const images = frames.map((frame) => frame.querySelector("img"));
+const tried = new Set();
+let loading;
 
 function show() {
   if (!frames[now.turn - 1]) return;
   for (const part of drive.querySelectorAll("[data-turn]")) part.toggleAttribute("hidden", Number(part.dataset.turn) !== now.turn);
   const { view } = drive.querySelector(`.world [data-turn="${now.turn}"]`).dataset;
   drive.querySelector(".world").setAttribute("transform", view);
-  frames[now.turn]?.querySelector("img").setAttribute("loading", "eager");
+  loadPictures();
 }
 
-// The site draws only a few pictures at once, and turns the rest away.
-function retryWhenBusy(image) {
-  let retries = 0;
-  image.addEventListener("error", () => {
-    if (retries++ < MAX_RETRIES) setTimeout(() => image.setAttribute("src", image.src), RETRY_MS);
-  });
+// This turn's picture and then the next, one at a time: the site draws few at once, and turns the rest away.
+async function loadPictures() {
+  if (loading) return;
+  loading = true;
+  const wanted = () => images.slice(now.turn - 1, now.turn + 1).find((image) => !tried.has(image));
+  for (let image; (image = wanted()); tried.add(image)) {
+    for (let tries = 0; tries < MAX_TRIES && !image.naturalWidth; tries++) {
+      image.src = image.dataset.src ?? image.src;
+      await image.decode().catch(() => new Promise((resolve) => setTimeout(resolve, RETRY_MS)));
+    }
+  }
+  loading = false;
 }
 
 for (const [index, link] of document.querySelectorAll(".turns a").entries()) {
@@ -34,6 +43,5 @@ for (const [index, link] of document.querySelectorAll(".turns a").entries()) {
   link.title = link.ariaLabel = `Turn ${index + 1}: ${action || "unreadable"}${touches === undefined ? "" : ", with a collision"}`;
   link.classList.toggle("touches", touches !== undefined);
 }
-for (const frame of frames) retryWhenBusy(frame.querySelector("img"));
 events.addEventListener("turn", show);
 show();

@@ -129,13 +129,16 @@ def test_a_hidden_split_shows_nothing_of_its_scenarios(alice, worker, shelf, end
         assert not [secret for secret in secrets if secret in body and not url.startswith("/docs/")], url
 
 
-def test_a_reader_goes_from_the_board_to_a_drive_from_above(page, live_server, site, shelf, worker):
-    split = index_split(add_driving_split(shelf, "streets", count=5))
-    submit_baselines(split)
+@pytest.fixture
+def streets(site, shelf, worker):
+    submit_baselines(split := index_split(add_driving_split(shelf, "streets", count=2)))
     worker.drain()
-    assert ranks("streets")["Follows the log"] is None
-    assert not Picture.objects.exists()
-    for name, address in [("board", split.get_absolute_url()), ("paper", "/papers/driving/")]:
+    return split
+
+
+@pytest.mark.slow
+def test_the_board_the_paper_and_a_run_draw_their_figures(page, live_server, streets):
+    for name, address in [("board", streets.get_absolute_url()), ("paper", "/papers/driving/")]:
         page.goto(live_server.url + address)
         assert "failed" not in load_figures(page)
         assert ("InternVL2" in page.content()) == (name == "paper")
@@ -145,6 +148,12 @@ def test_a_reader_goes_from_the_board_to_a_drive_from_above(page, live_server, s
     assert_accessible(page)
     screenshots(page, "driving-run")
 
+
+def test_a_baseline_that_was_sent_no_picture_is_replayed_from_the_camera_and_above(
+    page, live_server, streets
+):
+    assert (ranks("streets")["Follows the log"], Picture.objects.exists()) == (None, False)
+    page.goto(live_server.url + Submission.objects.get(model="straight").get_absolute_url())
     page.get_by_role("link", name="scenario_001", exact=True).click()
     crash = page.get_by_role("link", name="KEEP_STRAIGHT, with a collision").first
     number = crash.evaluate("(link) => Number(link.href.match(/turns.(\\d+)/)[1])")

@@ -5,6 +5,7 @@ from functools import cache
 
 import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
+from django.template.loader import render_to_string
 from numpy.typing import NDArray
 
 from benchmark.dialogue import Json
@@ -52,6 +53,9 @@ class DrivingStage(Stage):
             "collisions": [placed(drive.cars[step]) for step in first_touches],
             "decisions": decisions,
         }
+
+    def embed(self, described: Json | None) -> str:
+        return render_to_string("driving/_drive.html", {"described": described})
 
     def redraw(self, request: HttpRequest, episode: Episode, name: str) -> HttpResponse:
         from benchmark.driving.camera import marked_frame  # slow to load, and few pages need it
