@@ -66,6 +66,11 @@ class ActingAdmin(admin.ModelAdmin[Any]):
     def has_view_permission(self, request: HttpRequest, obj: object = None) -> bool:
         return request.user.is_staff
 
+    def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
+        return "\0" not in value and super().lookup_allowed(
+            lookup, value, request
+        )  # PostgreSQL takes no NUL.
+
     def get_actions(self, request: HttpRequest) -> dict[str, Any]:
         return {act.name: (_action(act), act.name, act.label) for act in self.acts}
 

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from rest_framework import serializers
+from rest_framework.fields import empty
 
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
@@ -73,16 +74,24 @@ class EndpointInput(Strict):
     prices = PricesInput(required=False, allow_null=True)
 
 
-class NewRunInput(Strict):
-    split = serializers.CharField(max_length=50)
-    name = serializers.CharField(max_length=MAX_NAME_LENGTH)
-    public = serializers.BooleanField(default=False)
+class SplitField(serializers.CharField):
+    """A slug, which is checked as text before the database is asked for it."""
 
-    def validate_split(self, slug: str) -> Split:
+    def __init__(self) -> None:
+        super().__init__(max_length=50)
+
+    def run_validation(self, data: Any = empty) -> Split:
+        slug = super().run_validation(data)
         if split := Split.objects.filter(slug=slug).first():
             return split
         known = ", ".join(Split.objects.values_list("slug", flat=True)) or "none yet"
         raise serializers.ValidationError(f"There is no split named {slug!r}. The splits are: {known}.")
+
+
+class NewRunInput(Strict):
+    split = SplitField()
+    name = serializers.CharField(max_length=MAX_NAME_LENGTH)
+    public = serializers.BooleanField(default=False)
 
 
 class UploadInput(NewRunInput):

@@ -3,17 +3,13 @@
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from leaderboard.api.inputs import Strict
+from leaderboard.api.inputs import SplitField, Strict
 from leaderboard.api.outputs import Plain
-from leaderboard.models import AuditEntry, Heartbeat, Job, Report, Scoring, Split, Submission, User
+from leaderboard.models import AuditEntry, Heartbeat, Job, Report, Scoring, Submission, User
 from leaderboard.models.submissions import Moderation
 from leaderboard.selectors.scorings import state_of
 from leaderboard.services.moderating import MAX_GRANT
 from leaderboard.services.reasons import MAX_REASON_LENGTH
-
-
-def _split() -> "serializers.SlugRelatedField[Split]":
-    return serializers.SlugRelatedField(slug_field="slug", queryset=Split.objects.all())
 
 
 class ReasonInput(Strict):
@@ -25,7 +21,7 @@ class VerdictInput(ReasonInput):
 
 
 class GrantInput(ReasonInput):
-    split = _split()
+    split = SplitField()
     runs = serializers.IntegerField(min_value=1, max_value=MAX_GRANT)
 
 
@@ -34,7 +30,7 @@ class AnswerInput(Strict):
 
 
 class PreviewInput(Strict):
-    split = _split()
+    split = SplitField()
     scorer = serializers.CharField(required=False, help_text="The board's own, unless given.")
     excluded = serializers.ListField(
         child=serializers.CharField(),

@@ -26,3 +26,8 @@ def test_an_entry_outlives_its_actor(site, staff):
     staff.user.delete()
     entry = AuditEntry.objects.get(act="retire")
     assert (entry.actor_name, entry.subject_name, entry.details) == ("sam", "boxes", {"runs": 3})
+
+
+def test_a_filter_with_a_nul_is_refused(staff):
+    answers = [staff.pages.get("/admin/leaderboard/auditentry/", {"act": act}) for act in ("ban", "ban\0")]
+    assert [answer.status_code for answer in answers] == [200, 400]

@@ -288,6 +288,8 @@ def test_the_history_of_a_hidden_split_names_no_task(client, site, desk, alice):
         ({"excluded": [f"box_room_{index}" for index in range(3)]}, "At least one task"),
         ({"replayed": ["00000000-0000-0000-0000-000000000001"]}, "has no score on boxes"),
         ({"exclude": ["box_room_0"]}, "no such field"),
+        ({"split": "box\0"}, "Null characters"),
+        ({"split": "box"}, "no split named 'box'"),
     ],
 )
 def test_a_bad_preview_is_refused_with_the_cause(staff, rules, words):
