@@ -24,17 +24,18 @@ def read_json(path: Path, shape: type[T]) -> T:
     return parse_json(read_bytes(path), shape, where=path)
 
 
-def parse_json(data: bytes, shape: type[T], *, where: object) -> T:
+def parse_json(data: bytes, shape: type[T], *, where: object, strict: bool = True) -> T:
     try:
         value = json.loads(data)
     except (ValueError, RecursionError) as error:
         raise InputError(f"{where} is not valid JSON: {error}.") from error
-    return convert(value, shape, where=where)
+    return convert(value, shape, where=where, strict=strict)
 
 
-def convert(value: object, shape: type[T], *, where: object) -> T:
+def convert(value: object, shape: type[T], *, where: object, strict: bool = True) -> T:
+    """Unless `strict`, 91.0 and "91" are both the integer 91."""
     try:
-        return msgspec.convert(value, shape)
+        return msgspec.convert(value, shape, strict=strict)
     except (msgspec.ValidationError, UnicodeError, RecursionError) as error:
         raise InputError(f"{where} has the wrong shape: {error}.") from error
 

@@ -17,45 +17,55 @@ from scenes.traffic.scenario import Feature, Road
 GRASS = tint(122, 148, 98)
 PAVEMENT, ASPHALT, KERB = tint(176, 171, 162), tint(92, 94, 99), tint(204, 202, 196)
 WHITE, YELLOW = tint(238, 238, 234), tint(236, 194, 48)
-HEIGHTS_M = {PAVEMENT: -0.025, ASPHALT: -0.02, KERB: -0.015, YELLOW: -0.01, WHITE: -0.005}
+LAYERS = {
+    "lane": (ASPHALT, -0.03),
+    "pavement": (PAVEMENT, -0.025),
+    "asphalt": (ASPHALT, -0.02),
+    "kerb": (KERB, -0.015),
+    "yellow": (YELLOW, -0.01),
+    "white": (WHITE, -0.005),
+}
 WALLS = (tint(206, 190, 168), tint(176, 132, 112), tint(190, 194, 198), tint(216, 208, 190))
 BARK, LEAVES = tint(98, 76, 56), tint(84, 122, 72)
-LANE_WIDTH_M = 4.6  # wider than a lane, since a log gives only centres and these must meet
+LANE_WIDTH_M = 7.0  # far wider than a lane, since a log may give only centres, and these must meet
 LINE_WIDTH_M, DASH_M, STRIPE_M = 0.15, 3.0, 0.6
 
 
 def road_surfaces(road: Road) -> list[Surface]:
-    flats: defaultdict[Material, list[Floats]] = defaultdict(list)
+    flats: defaultdict[str, list[Floats]] = defaultdict(list)
     scenery: list[Surface] = []
     for feature in road.features:
         if feature.kind in ("building", "trees"):
             scenery += _building(feature) if feature.kind == "building" else _trees(feature)
         else:
-            for finish, triangles in _flat(feature):
-                flats[finish].append(triangles)
-    surfaces = [Surface(_level(np.concatenate(flats[f]), HEIGHTS_M[f]), f) for f in HEIGHTS_M if f in flats]
+            for layer, triangles in _flat(feature):
+                flats[layer].append(triangles)
+    surfaces = [
+        Surface(_level(np.concatenate(flats[layer]), z_m), finish)
+        for layer, (finish, z_m) in LAYERS.items()
+        if layer in flats
+    ]
     return [*surfaces, Surface(one_mesh(scenery), Material())] if scenery else surfaces
 
 
-def _flat(feature: Feature) -> Iterator[tuple[Material, Floats]]:
-    """Triangles, as (n, 3, 2)."""
+def _flat(feature: Feature) -> Iterator[tuple[str, Floats]]:
+    """A layer, and triangles as (n, 3, 2)."""
     kind, points = feature.kind, feature.points_m
     if not (line := Line(points)).length_m:
         return
     if kind in ("asphalt", "pavement"):
         corners = mapbox_earcut.triangulate_float64(points, np.array([len(points)], np.uint32))
-        yield ASPHALT if kind == "asphalt" else PAVEMENT, points[corners.reshape(-1, 3)]
+        yield kind, points[corners.reshape(-1, 3)]
     elif kind == "crossing":
-        yield WHITE, _zebra(points)
+        yield "white", _zebra(points)
     elif kind in ("lane", "kerb"):
-        finish, width_m = (ASPHALT, LANE_WIDTH_M) if kind == "lane" else (KERB, 0.3)
-        yield finish, _ribbon(line, line.distances_m, 0, width_m)
+        yield kind, _ribbon(line, line.distances_m, 0, LANE_WIDTH_M if kind == "lane" else 0.3)
     else:
-        finish, along_m = WHITE if kind.startswith("white") else YELLOW, line.distances_m
+        paint, along_m = kind.partition("_")[0], line.distances_m
         if kind.endswith("broken"):
             along_m = np.arange(0, line.length_m, 2.5 * DASH_M)[:, None] + (0, DASH_M / 2, DASH_M)
         for left_m in (-LINE_WIDTH_M, LINE_WIDTH_M) if kind.endswith("double") else (0,):
-            yield finish, _ribbon(line, along_m, left_m, LINE_WIDTH_M)
+            yield paint, _ribbon(line, along_m, left_m, LINE_WIDTH_M)
 
 
 def _ribbon(line: Line, along_m: Floats, left_m: float, width_m: float) -> Floats:

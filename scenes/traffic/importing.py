@@ -11,7 +11,7 @@ from scenes.errors import InputError
 from scenes.paths import Folder
 from scenes.traffic.kinds import EGO_SIZE_M, SIZES_M, Color, Kind
 from scenes.traffic.line import Line
-from scenes.traffic.logs import SUFFIXES, LoggedTrack, MapFeature, read_log
+from scenes.traffic.logs import SUFFIXES, LoggedTrack, MapFeature, Pairs, read_log
 from scenes.traffic.scenario import Actor, Feature, FeatureKind, Road, Scenario
 
 INDEX_FILES = ("dataset_summary", "dataset_mapping")
@@ -32,10 +32,10 @@ STOCK_VEHICLES: dict[float, tuple[Kind, Color]] = {  # by the greatest logged le
     np.inf: ("truck", "white"),
 }
 IGNORED = ("OTHER", "UNSET", "TRAFFIC_OBJECT", "TRAFFIC_LIGHT")  # MetaDrive replays none of these.
-POLYGONS: dict[str, FeatureKind] = {
-    "CROSSWALK": "crossing",
-    "DRIVEWAY": "asphalt",
-    "ROAD_EDGE_SIDEWALK": "pavement",
+POLYGONS: dict[str, tuple[FeatureKind, ...]] = {
+    "CROSSWALK": ("asphalt", "crossing"),
+    "DRIVEWAY": ("asphalt",),
+    "ROAD_EDGE_SIDEWALK": ("pavement",),
 }
 LINES: dict[str, FeatureKind] = {  # by the first of these that the type matches
     "LANE_.*": "lane",
@@ -75,7 +75,7 @@ def import_scenario(path: Path) -> Scenario:
     origin_m = np.array(logged_ego.xy[logged_ego.steps.index(0)])
     route = _states(logged_ego, log.length, origin_m)
     actors = []
-    for name, track in log.tracks.items():
+    for name, track in sorted(log.tracks.items()):
         if track.type not in ("VEHICLE", *STOCK, *IGNORED):
             known = ", ".join(["VEHICLE", *STOCK])
             raise InputError(f"{path}: track {name[:50]!r} is a {track.type[:50]!r}, and not one of {known}.")
@@ -83,7 +83,9 @@ def import_scenario(path: Path) -> Scenario:
         if track.type not in IGNORED and len(track.steps) >= briefest:
             kind, color = _model(track)
             actors.append(Actor.of(kind, color, SIZES_M[kind], _states(track, log.length, origin_m)))
-    features = [it for logged in log.map.values() for it in _feature(logged, origin_m, route[:, :2], path)]
+    features = [
+        it for name in sorted(log.map) for it in _features(log.map[name], origin_m, route[:, :2], path)
+    ]
     if sum(Line(feature.points_m).length_m for feature in features) > MAX_LINES_M:
         raise InputError(
             f"{path} has more than the limit of {MAX_LINES_M / 1000:.0f} km of lines near its route."
@@ -109,19 +111,23 @@ def _states(track: LoggedTrack, steps: int, origin_m: Floats) -> Floats:
     return states
 
 
-def _feature(logged: MapFeature, origin_m: Floats, route_m: Floats, path: Path) -> Iterator[Feature]:
-    """Nothing for one that is far away or has no look, such as a stop sign."""
-    kind = next((kind for pattern, kind in LINES.items() if re.fullmatch(pattern, logged.type)), None)
-    points = logged.polyline
-    if len(logged.polygon) > 2 and (kind == "lane" or logged.type in POLYGONS):
-        kind, points = POLYGONS.get(logged.type, "asphalt"), logged.polygon
-    if not kind or len(points) < 2:
-        return
-    points_m = points - origin_m
-    low_m, high_m = points_m.min(axis=0), points_m.max(axis=0)
-    if not ((route_m > low_m - MAP_REACH_M) & (route_m < high_m + MAP_REACH_M)).all(axis=1).any():
-        return
-    if (high_m - low_m).max() > MAX_SPAN_M or (points is logged.polygon and len(points) > MAX_CORNERS):
-        limits = f"{MAX_SPAN_M:,.0f} m across or {MAX_CORNERS:,} corners"
-        raise InputError(f"{path} has a {logged.type[:50]} that is past the limit of {limits}.")
-    yield Feature.of(kind, points_m)
+def _outlines(logged: MapFeature) -> Iterator[tuple[FeatureKind, Pairs]]:
+    """None for what has no look, such as a stop sign."""
+    line = next((kind for pattern, kind in LINES.items() if re.fullmatch(pattern, logged.type)), None)
+    if line and len(logged.polyline) > 1:
+        yield line, logged.polyline
+    if len(logged.polygon) > 2:
+        for kind in ("asphalt",) if line == "lane" else POLYGONS.get(logged.type, ()):
+            yield kind, logged.polygon
+
+
+def _features(logged: MapFeature, origin_m: Floats, route_m: Floats, path: Path) -> Iterator[Feature]:
+    for kind, points in _outlines(logged):
+        points_m = points - origin_m
+        low_m, high_m = points_m.min(axis=0), points_m.max(axis=0)
+        if not ((route_m > low_m - MAP_REACH_M) & (route_m < high_m + MAP_REACH_M)).all(axis=1).any():
+            continue
+        if (high_m - low_m).max() > MAX_SPAN_M or len(logged.polygon) > MAX_CORNERS:
+            limits = f"{MAX_SPAN_M:,.0f} m across or {MAX_CORNERS:,} corners"
+            raise InputError(f"{path} has a {logged.type[:50]} that is past the limit of {limits}.")
+        yield Feature.of(kind, points_m)

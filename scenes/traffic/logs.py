@@ -78,7 +78,7 @@ def read_log(path: Path) -> Log:
     if len(data) > MAX_BYTES:
         raise InputError(f"{path} holds more than the limit of {MAX_BYTES >> 20} MB.")
     if not name.endswith(".pkl"):
-        return parse_json(data, Log, where=path)
+        return parse_json(data, Log, where=path, strict=False)
     return convert(
         _Reducer(path).log(convert(read_pickle(data, where=path), _Pickled, where=path)), Log, where=path
     )

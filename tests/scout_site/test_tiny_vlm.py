@@ -9,6 +9,7 @@ import pytest
 
 from tests.shared_data import shared
 from tests.support.sample import import_sample
+from tests.support.traffic import add_short_split
 from tests.support.waiting import free_port, wait_until
 
 pytestmark = pytest.mark.tiny_vlm
@@ -67,3 +68,17 @@ def test_it_answers_a_frame_of_questions_through_the_site(service, model_url):
     print(len(frame.questions), "questions:", state["scores"]["all_episodes"]["micro"], state["usage"])
     assert state["scores"]["finished_only"]["episodes"] == 1
     assert state["usage"]["replies"] == 1 + len(frame.questions)
+
+
+def test_it_drives_two_short_scenarios_through_the_site(service, model_url):
+    add_short_split(service.shelf, "roads")
+    service.serve()
+    service.sign_in()
+    endpoint = {"api": "chat", "base_url": model_url, "model": "tiny-vlm", "extra_body": {"max_tokens": 12}}
+    body = {"split": "roads", "name": "n", "endpoint": endpoint, "concurrency": 1}
+    state = service.wait_for(
+        service.http.post("/api/v1/submissions/", json=body).json()["id"], "done", timeout_s=900
+    )
+    print(state["scores"]["all_episodes"]["macro"], state["usage"])
+    assert state["scores"]["finished_only"]["episodes"] == 2
+    assert state["usage"]["replies"] > 1 + 2

@@ -11,7 +11,7 @@ from scenes.traffic.scenario import Body, Road
 
 # From the lowest layer up.
 LAYERS = (
-    *("pavement", "asphalt", "lane", "kerb", "crossing"),
+    *("lane", "pavement", "asphalt", "kerb", "crossing"),
     *("white_solid", "white_broken", "yellow_solid", "yellow_broken", "yellow_double", "building"),
 )
 POLYGONS = ("pavement", "asphalt", "crossing", "building")

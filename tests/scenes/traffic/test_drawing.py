@@ -51,7 +51,7 @@ def test_the_road_lies_where_the_map_says_and_left_is_left(renderer):
     ahead = draw_frame(renderer, road, [], EGO, CAMERA).rgb[135 + round(377 * 1.4 / 8)].astype(int)  # 8 m on
     yellow = np.flatnonzero((ahead[:, 0] > 200) & (ahead[:, 2] < 90))
     grey = np.flatnonzero(np.ptp(ahead, axis=1) < 12)
-    assert (yellow.mean(), grey.min(), grey.max()) == pytest.approx((240 - 94, 240 - 108, 240 + 108), abs=3)
+    assert (yellow.mean(), grey.min(), grey.max()) == pytest.approx((240 - 94, 240 - 165, 240 + 165), abs=3)
 
 
 def test_frames_write_nothing_and_gl_draws_them_as_cpu_does(tmp_path):

@@ -89,11 +89,21 @@ def test_a_log_gets_stock_models_and_keeps_its_gaps(load):
     ego = scenario.ego_at(4)
     assert (ego.x_m, ego.y_m, ego.speed_mps, ego.size_m) == (4, 0, 5, (4.515, 1.852, 1.19))
     assert [(actor.kind, actor.color) for actor in scenario.actors] == [
-        ("pickup", "grey"),
         ("pedestrian", "white"),
+        ("pickup", "grey"),
     ]
-    assert [step for step in range(STEPS) if scenario.actors[0].at(step)] == [2, 3, 9]
-    assert [feature.kind for feature in scenario.road.features] == ["lane", "yellow_double", "crossing"]
+    assert [step for step in range(STEPS) if scenario.actors[1].at(step)] == [2, 3, 9]
+    assert [feature.kind for feature in scenario.road.features] == [
+        "lane",
+        "yellow_double",
+        "asphalt",
+        "crossing",
+    ]
+
+
+def test_the_order_of_keys_and_the_spelling_of_numbers_change_nothing(load):
+    respelled = json.loads(json.dumps(log(), sort_keys=True), parse_int=float)
+    assert load(json.dumps(respelled).encode("utf-16")) == load(log())
 
 
 @pytest.mark.parametrize("protocol", [2, 3, 4, 5])
