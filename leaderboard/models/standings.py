@@ -47,8 +47,8 @@ class SortKey(models.Model):
     value = models.FloatField()  # signed so that the best is lowest; what is unknown goes last
     # Copied from the standing.
     tiebreak = models.FloatField()
-    submitted_at = models.DateTimeField(null=True)
-    public = models.BooleanField(default=False)
+    submitted_at = models.DateTimeField()
+    public = models.BooleanField()
 
     class Meta:
         indexes = (

@@ -1,3 +1,4 @@
+from collections import Counter
 from typing import Any
 
 import msgspec
@@ -30,12 +31,26 @@ def fill_in_standings(apps: Any, schema_editor: Any) -> None:
                 column=column,
                 value=value,
                 tiebreak=standing.sort_key,
+                submitted_at=standing.submitted_at,
+                public=standing.public,
             )
             for column, value in sort_values(track, standing).items()
         )
         jobs.objects.get_or_create(kind="compare_top", subject=str(run.split_id), defaults={"priority": 0})
 
 
+def fill_in_submissions(apps: Any, schema_editor: Any) -> None:
+    """A run that passed its preflight was an attempt."""
+    runs, attempts = apps.get_model("leaderboard", "Submission").objects, Counter[tuple[int, int]]()
+    started = runs.filter(episodes__task=None, episodes__ending="finished").order_by("created_at")
+    for pk, owner_id, split_id in list(started.values_list("id", "owner", "split")):
+        attempts[owner_id, split_id] += 1
+        runs.filter(pk=pk).update(attempt=attempts[owner_id, split_id])
+    baselines = runs.filter(origin="baseline")
+    baselines.update(public_transcripts=True)
+    baselines.filter(rankable=False).update(unranked_reason="It reads the true answers.")
+
+
 class Migration(migrations.Migration):
-    dependencies = [("leaderboard", "0006_board_columns")]
-    operations = [migrations.RunPython(fill_in_standings, migrations.RunPython.noop)]
+    dependencies = [("leaderboard", "0003_audit_log_is_append_only")]
+    operations = [migrations.RunPython(fill_in_submissions), migrations.RunPython(fill_in_standings)]

@@ -30,6 +30,6 @@ def add_triggers(apps: object, schema_editor: BaseDatabaseSchemaEditor) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("leaderboard", "0003_audit_log_and_excluded_tasks")]
+    dependencies = [("leaderboard", "0002_uploads_teams_and_oversight")]
 
     operations = [migrations.RunPython(add_triggers)]
