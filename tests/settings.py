@@ -12,6 +12,7 @@ for name in list(os.environ):
     if name.startswith(("SCOUT_", "VLM_")) or name in ("DATABASE_URL", "REDIS_URL", "REASONING_EFFORT"):
         del os.environ[name]
 
+os.environ["SCOUT_TEST_STACK"] = STACK_NAME  # for the processes that share the tests out
 os.environ["SCOUT_HOME"] = tempfile.mkdtemp(prefix="scout-test-")
 os.environ["SCOUT_ALLOWED_ENDPOINT_HOSTS"] = "127.0.0.1"
 atexit.register(shutil.rmtree, os.environ["SCOUT_HOME"], ignore_errors=True)
