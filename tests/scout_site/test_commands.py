@@ -68,7 +68,7 @@ def test_run_refuses_to_mix_two_experiments_or_to_write_into_other_files(run, tm
     assert "not empty" in run(status=1).stderr
     (tmp_path / "run/thesis.tex").unlink()
     run("--max-turns", 2)
-    assert "max_turns=2" in run(status=1).stderr
+    assert "max_turns is 2, not 100" in run(status=1).stderr
 
 
 def test_run_reads_the_references_variables(scout, endpoint, tmp_path):

@@ -67,9 +67,8 @@ def test_unknown_cost_is_never_shown_as_zero(alice, worker, endpoint):
     worker.drain()
     usage = alice.read(run)["usage"]
     assert usage["cost_usd"] is usage["cost_usd_at_least"] is usage["input_tokens"] is None
-    for route in (f"/submissions/{run}/", "/splits/boxes/"):
-        text = alice.pages.get(route).text
-        assert ("unknown" in text, "$0" in text) == (True, False)
+    page, board = (alice.pages.get(route).text for route in (f"/submissions/{run}/", "/splits/boxes/"))
+    assert ("unknown" in page, "Mock run" in board, "$0" in page + board) == (True, True, False)
 
 
 def test_text_that_databases_dislike_is_stored_all_the_same(alice, worker, endpoint):
