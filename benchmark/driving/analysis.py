@@ -39,8 +39,7 @@ class DrivingAnalyst:
 
     def examine(self, played: Played[Scenario]) -> Note:
         drive = drive_of(played.task, played.answer)
-        hits = zip(played.task.actors, drive.contacts().any(axis=1), strict=True)
-        touched = sorted({str(actor.kind) for actor, hit in hits if hit})
+        touched = drive.touched()
         return Note(outcome_of(drive), situation_of(played.task), scores_of(drive), drive.choices, touched)
 
     def row(self, note: Note) -> Json:

@@ -83,6 +83,11 @@ class Drive:
         egos = self._ego_footprints()
         return overlap(self._footprints[:, : len(egos)], egos) & self.presence()
 
+    def touched(self, start: int = 0, stop: int | None = None) -> list[str]:
+        """The kinds that the ego touched in a span of steps."""
+        places = np.flatnonzero(self.contacts()[:, start:stop].any(axis=1)).tolist()
+        return sorted({self.scenario.actors[place].kind for place in places})
+
     def errors_m(self) -> Floats:
         """From the logged ego, at each step of the log. After an early end the car stays where it was."""
         driven = np.array([(car.x_m, car.y_m) for car in self.cars[: max(self.step, 1)]])

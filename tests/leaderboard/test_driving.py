@@ -5,10 +5,11 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.utils import timezone
 from playwright.sync_api import expect
 
 from benchmark.runs.scoring import score_folder
-from leaderboard.models import Episode, Picture, Scoring, Submission
+from leaderboard.models import Episode, Picture, Scoring, Split, Submission
 from leaderboard.services import previews
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baselines
@@ -127,6 +128,14 @@ def test_a_hidden_split_shows_nothing_of_its_scenarios(alice, worker, shelf, end
     secrets = [b"blocked_road", b"clear_road", b"driven_path", b"\xff\xd8\xff", b"arrived safely"]
     for url, _, body in walk(alice.pages, list(urls_about(split, [Submission.objects.get(pk=run)]))):
         assert not [secret for secret in secrets if secret in body and not url.startswith("/docs/")], url
+
+
+def test_the_home_page_keeps_to_the_first_track_that_has_a_split(site, shelf):
+    index_split(add_short_split(shelf, "closed-roads", hidden=True))
+    Split.objects.filter(slug="secret").update(retired_at=timezone.now())
+    assert b"Split boxes" in Client().get("/").content
+    Split.objects.filter(slug="boxes").update(retired_at=timezone.now())
+    assert b"Can a model drive" in Client().get("/").content
 
 
 @pytest.fixture

@@ -1,7 +1,6 @@
 """Figures of how runs drove."""
 
-from collections.abc import Callable, Mapping, Sequence
-from functools import partial
+from collections.abc import Mapping, Sequence
 
 from benchmark.dialogue import Json
 from leaderboard.figures.behaviour import Chart, Series, bar_layout, percent
@@ -30,7 +29,9 @@ def _shares(
 
 
 def _chart(title: str, caption: str, *, on_hidden_splits: bool = True, **bars: str) -> Chart:
-    draw: Callable[[Sequence[Series]], Json] = partial(_shares, alt=f"{title}, as bars.", **bars)
+    def draw(series: Sequence[Series]) -> Json:
+        return _shares(series, alt=f"{title}, as bars.", **bars)
+
     return Chart(title, caption, lambda run: run.of_track.get(bars["key"]), draw, on_hidden_splits)
 
 

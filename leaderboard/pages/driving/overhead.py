@@ -18,7 +18,7 @@ POLYGONS = ("pavement", "asphalt", "crossing", "building")
 
 
 def road_paths(road: Road) -> dict[str, str]:
-    paths = defaultdict(list)
+    paths: defaultdict[str, list[str]] = defaultdict(list)
     for feature in road.features:
         points_m = feature.points_m
         if feature.kind in POLYGONS:

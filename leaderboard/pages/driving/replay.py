@@ -6,7 +6,6 @@ from functools import cache
 import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
-from numpy.typing import NDArray
 
 from benchmark.dialogue import Json
 from benchmark.driving.analysis import outcome_of, situation_of
@@ -40,7 +39,7 @@ class DrivingStage(Stage):
         for number in range(len(drive.choices)):
             name = picture_name(step := number * STEPS_PER_DECISION)
             picture = {"url": picture_url(folder, name), "as_sent": name in sent}
-            decisions.append(_decision(drive, step, contacts) | {"picture": picture})
+            decisions.append(_decision(drive, step) | {"picture": picture})
         first_touches = contacts.argmax(axis=1)[contacts.any(axis=1)].tolist()
         return {
             "situation": situation_of(drive.scenario),
@@ -80,15 +79,14 @@ def _drive(episode: Episode, exchanges: Sequence[Exchange]) -> Drive:
     return drive_of(episode.task.load(episode.submission.split.track), answer)
 
 
-def _decision(drive: Drive, step: int, contacts: NDArray[np.bool_]) -> Json:
+def _decision(drive: Drive, step: int) -> Json:
     scenario, car, choice = drive.scenario, drive.cars[step], drive.choices[step // STEPS_PER_DECISION]
-    hits = zip(scenario.actors, contacts[:, step : step + STEPS_PER_DECISION].any(axis=1), strict=True)
     return {
         "time_s": round(step * STEP_S, 1),
         "told": situation(car, scenario.ego_at(scenario.steps - 1)),
         "action": choice and OPTIONS[choice],
         "speed_mps": round(car.speed_mps, 2),
-        "touches": sorted({actor.kind for actor, hit in hits if hit}),
+        "touches": drive.touched(step, step + STEPS_PER_DECISION),
         "view": view_from(car),
         "car": placed(car),
         "logged": placed(scenario.ego_at(step)),

@@ -4,6 +4,7 @@ from itertools import repeat
 
 import numpy as np
 import pytest
+from msgspec.structs import replace
 from PIL import Image
 
 from benchmark.dialogue import Ending, Reply
@@ -185,3 +186,19 @@ def test_the_vehicle_matches_metadrives_recorded_roll_outs(code, action, mean_m,
     assert len(errors_m) == 30
     assert round(np.mean(errors_m), 2) <= mean_m
     assert round(max(errors_m), 2) <= worst_m
+
+
+def test_the_checks_pass_generated_scenarios_and_name_blocked_or_harmless_ones(renderer):
+    def verdicts(*scenarios):
+        inspection = TRACK.inspection(renderer.blobs, renderer, TRACK.default_scorer)
+        for scenario in scenarios:
+            inspection.examine(scenario)
+        return {finding.name: finding.passed for finding in inspection.findings()}
+
+    generated = [generate_scenario(bytes([seed]), safety_critical=True) for seed in range(3)]
+    assert verdicts(*generated) == {"drivable": True, "dangerous": True}
+    faulty = [straight_road(moving("bus", 25)), straight_road(critical=True)]
+    assert verdicts(*(replace(it, layout="straight") for it in faulty)) == {
+        "drivable": False,
+        "dangerous": False,
+    }
