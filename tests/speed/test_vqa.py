@@ -2,38 +2,42 @@
 
 import json
 import os
-import subprocess
-import sys
 import time
+from collections import defaultdict
+from contextlib import suppress
 
 import psutil
 import pytest
 
 from tests.support.questions import question_records, write_question_file
-from tests.support.service import SCOUT
 
 pytestmark = pytest.mark.speed
-PAPER_QUESTIONS, PER_FRAME = 9_725, 36
+EXPORTED, PAPER_QUESTIONS, PER_FRAME = 8_000, 9_725, 36
 
 
-def measured(service, *arguments):
-    """CPU seconds, and the most memory in MB."""
-    process = subprocess.Popen([*SCOUT, *map(str, arguments)], env=service.environment, cwd=service.folder)
-    _, status, usage = os.wait4(process.pid, 0)
-    process.returncode = os.waitstatus_to_exitcode(status)
-    assert process.returncode == 0
-    return usage.ru_utime + usage.ru_stime, usage.ru_maxrss / (2**20 if sys.platform == "darwin" else 2**10)
+def cpu_of(service, *arguments):
+    before = sum(os.times()[2:4])
+    service.run(*arguments)
+    return sum(os.times()[2:4]) - before
 
 
 def test_an_export_streams_with_flat_memory(service):
-    counts = (500, 3_000, 9_000)
-    peaks = []
-    for count in counts:
-        cpu_s, peak_mb = measured(service, "vqa", "export", "--count", count, "--seed", 1, "--out", count)
-        size_mb = sum(path.stat().st_size for path in (service.folder / str(count)).rglob("*.j*")) / 2**20
-        print(f"{count:,} questions: {cpu_s:.0f} s, {peak_mb:.0f} MB in memory, {size_mb:.0f} MB written")
-        peaks.append(peak_mb)
-    assert peaks[-1] < 1.05 * peaks[-2]
+    """Sampled, since the peak that the system reports for a child begins at its parent's."""
+    process = service.spawn("vqa", "export", "--count", EXPORTED, "--seed", 1, "--out", "train")
+    watched, peaks_mb, cpu_s = psutil.Process(process.pid), defaultdict(float), 0
+    while process.poll() is None:
+        with suppress(psutil.Error, FileNotFoundError):
+            fifty = sum(1 for _ in (service.folder / "train/obs").iterdir()) // 50
+            peaks_mb[fifty] = max(peaks_mb[fifty], watched.memory_info().rss / 2**20)
+            cpu_s = sum(watched.cpu_times()[:2])
+        time.sleep(0.05)
+    assert len(json.loads((service.folder / "train/questions.json").read_text())) == EXPORTED
+    print(
+        f"\n{EXPORTED:,} questions in {cpu_s:.0f} s; most MB in each 50 frames:",
+        *map(round, peaks_mb.values()),
+    )
+    assert len(peaks_mb) >= 4
+    assert max(peaks_mb.values()) < 1.05 * peaks_mb[1]  # by when the caches are full
 
 
 def test_a_response_file_as_large_as_the_papers(service):
@@ -46,9 +50,9 @@ def test_a_response_file_as_large_as_the_papers(service):
     answered = {key: record | {"model_response": record["answer"]} for key, record in records.items()}
     (file := service.folder / "answers.json").write_text(json.dumps(answered, indent=4))
     print(f"\n{PAPER_QUESTIONS:,} questions, {file.stat().st_size / 2**20:.0f} MB of responses")
-    imported_s, _ = measured(service, "scenes", "import", "data", "--track", "vqa", "--split", "big")
+    imported_s = cpu_of(service, "scenes", "import", "data", "--track", "vqa", "--split", "big")
     print(f"import: {imported_s:.1f} s")
-    print(f"vqa score: {measured(service, 'vqa', 'score', file, '--split', 'big')[0]:.1f} s")
+    print(f"vqa score: {cpu_of(service, 'vqa', 'score', file, '--split', 'big'):.1f} s")
     site = psutil.Process(service.serve().pid)
     service.sign_in()
 
