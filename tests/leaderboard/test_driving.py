@@ -5,6 +5,7 @@ import json
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
+from django.urls import reverse
 from django.utils import timezone
 from playwright.sync_api import expect
 
@@ -91,6 +92,8 @@ def test_a_local_run_uploads_downloads_and_rescores_to_the_same_numbers(
     assert scores(upload(alice, worker, files | swerve, "edited")) == STRAIGHT
     untraced = upload(alice, worker, {k: v for k, v in files.items() if "trace" not in k}, "untraced")
     assert scores(untraced) == STRAIGHT
+    crash = Episode.objects.get(submission=untraced["id"], task__name="blocked_road")
+    assert b"after a collision" in alice.pages.get(reverse("replay", args=[untraced["id"], crash.pk])).content
     partial = upload(alice, worker, {k: v for k, v in files.items() if "blocked" not in k}, "partial")
     assert scores(partial) == STRAIGHT | {"off_road_rate": 0.5}
     assert (
