@@ -9,22 +9,17 @@ from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baselines
 from leaderboard.storage import shelf
 
-DEV_ROOMS = 10
-HIDDEN_ROOMS = 80
-DEV_FRAMES = 10
-HIDDEN_FRAMES = 40
-DEV_SCENARIOS = 10
-HIDDEN_SCENARIOS = 60
+# Baselines play in this order, so the small splits have their rows first.
+PUBLIC = (("mapping", "dev", 10), ("vqa", "vqa-dev", 10), ("driving", "driving-dev", 10))
+HIDDEN = (("mapping", "hidden", 80), ("vqa", "vqa-hidden", 40), ("driving", "driving-hidden", 60))
 
 
 def add_demo() -> None:
     """Safe to repeat, and to interrupt."""
-    _add("mapping", "dev", task_seeds(seed_of("dev"), DEV_ROOMS), hidden=False)
-    _add("mapping", "hidden", task_seeds(secrets.token_bytes(32), HIDDEN_ROOMS), hidden=True)
-    _add("vqa", "vqa-dev", task_seeds(seed_of("vqa-dev"), DEV_FRAMES), hidden=False)
-    _add("vqa", "vqa-hidden", task_seeds(secrets.token_bytes(32), HIDDEN_FRAMES), hidden=True)
-    _add("driving", "driving-dev", task_seeds(seed_of("driving-dev"), DEV_SCENARIOS), hidden=False)
-    _add("driving", "driving-hidden", task_seeds(secrets.token_bytes(32), HIDDEN_SCENARIOS), hidden=True)
+    for track, slug, count in PUBLIC:
+        _add(track, slug, task_seeds(seed_of(slug), count), hidden=False)
+    for track, slug, count in HIDDEN:
+        _add(track, slug, task_seeds(secrets.token_bytes(32), count), hidden=True)
 
 
 def _add(track_name: str, slug: str, seeds: list[bytes], *, hidden: bool) -> None:

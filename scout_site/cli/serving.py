@@ -15,7 +15,7 @@ EXIT_RENDERER = 78  # sysexits.h's error of configuration, which starting again 
 
 @click.command()
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
-@click.option("--no-demo", is_flag=True, help="Do not add the dev and hidden splits and their baselines.")
+@click.option("--no-demo", is_flag=True, help="Do not add the default splits and their baselines.")
 @click.option("--no-worker", is_flag=True, help="Serve the site alone, for use with `scout worker`.")
 def serve(port: int, no_demo: bool, no_worker: bool) -> None:
     """Start the site and a worker on 127.0.0.1."""
