@@ -6,6 +6,7 @@ from collections.abc import Mapping
 _ROLE = re.compile(r"\A(?:assistant\s*[:\n]\s*)", re.IGNORECASE)
 _EMPHASIS = re.compile(r"[*`]")
 _LONE = re.compile(r"[(\[<\"']?([A-Za-z])[)\]>\"']?\.?")
+_LIMITS = re.compile(r" ?\((?:\d+-|over )\d+ ?m\)$")  # which a question gives after a band's name
 _MARKED = re.compile(
     r"\(([A-Za-z])\)"
     # A small letter must end its sentence, or "Answer: a car" would choose A.
@@ -25,4 +26,4 @@ def parse_choice(reply: str, options: Mapping[str, str]) -> str | None:
 
 
 def _plain(text: str) -> str:
-    return text.removesuffix(".").casefold()
+    return _LIMITS.sub("", text.removesuffix(".").casefold())
