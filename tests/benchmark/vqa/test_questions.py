@@ -250,6 +250,16 @@ def test_grounding_tops_up_its_options_with_numbers_that_are_not_there():
     assert {frozenset(draft.options) for draft in found} == {frozenset({"{0}", "{1}", "{2}", "{3}"})}
 
 
+def test_grounding_offers_no_other_number_that_may_lie_in_the_box():
+    in_line = [car(20, 0), cone(10, 0.2), car(20, 8)]  # The cone stands in front of the first car.
+    offered = {draft.answer: set(draft.options) for draft in drafts("grounding", in_line)}
+    assert offered == {
+        "{0}": {"{0}", "{2}", "{3}", "{4}"},
+        "{1}": {"{1}", "{2}", "{3}", "{4}"},
+        "{2}": {"{0}", "{1}", "{2}", "{3}"},
+    }
+
+
 def test_nothing_is_asked_about_a_case_on_a_boundary():
     assert [clear_band(m) for m in (8.9, 9.5, 10.5, 11.1, 28)] == ["close", None, None, "medium", None]
     # Its right side is at y - 1, and our left side at 0.93.
