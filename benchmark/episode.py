@@ -85,7 +85,8 @@ class Referee:
     def close_turn(self, reply: Reply) -> Cue | Stop:
         self._calls_made += len(reply.calls)
         response = self._environment.respond(reply)
-        if reply.ending and response is not Ending.FINISHED:
+        starts_afresh = isinstance(response, Cue) and not self._environment.briefing.keeps_history
+        if reply.ending and response is not Ending.FINISHED and not starts_afresh:
             return Stop(reply.ending, "The provider cut the conversation off.")
         if isinstance(response, Ending):
             return Stop(response)

@@ -85,7 +85,10 @@ class EndpointModel:
                 return receipt
             refusal, url = diagnose(answer), without_secrets(self._format.url(stream=stream))
             reason = refusal.explain(url, quote=self._quote_errors)
-            if refusal.ending and turn == 0:  # All episodes open alike, so the rest would end the same way.
+            # Episodes open alike, so the rest would end the same way. But with no history, each opens with a
+            # picture of its own, which a filter would refuse again at every resume.
+            of_this_task = refusal.ending is Ending.CONTENT_FILTER and not self._briefing.keeps_history
+            if refusal.ending and turn == 0 and not of_this_task:
                 raise NeedsOwnerError(reason)
             if refusal.ending:
                 raise EpisodeOverError(refusal.ending, reason)
