@@ -96,6 +96,9 @@ class NewRunInput(Strict):
 
 class UploadInput(NewRunInput):
     file = serializers.FileField(use_url=False, help_text="A run folder as a zip, tar or tar.gz.")
+    model = serializers.CharField(
+        max_length=MAX_MODEL_LENGTH, required=False, allow_blank=True, help_text="If the file names none."
+    )
 
 
 class SubmissionInput(NewRunInput):

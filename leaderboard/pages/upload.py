@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 
 from benchmark.uploads.limits import archive_too_large, in_megabytes
 from leaderboard.models import Split
-from leaderboard.models.submissions import MAX_NAME_LENGTH
+from leaderboard.models.submissions import MAX_MODEL_LENGTH, MAX_NAME_LENGTH
 from leaderboard.pages.account import signed_in
 from leaderboard.selectors.access import viewer_of, visible_to
 from leaderboard.selectors.downloads import download_for
@@ -34,6 +34,9 @@ class UploadForm(forms.Form):
     )
     file = forms.FileField(
         label="The run folder, packed", widget=forms.FileInput({"accept": ".zip,.tar,.gz,.tgz,.json"})
+    )
+    model = forms.CharField(
+        max_length=MAX_MODEL_LENGTH, required=False, help_text="Only if the file names none."
     )
     public = forms.BooleanField(required=False, label="Publish on the leaderboard once it is scored")
 

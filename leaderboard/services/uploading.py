@@ -28,6 +28,8 @@ from leaderboard.storage import shelf
 from scenes.blobs import digest_of
 from scenes.errors import InputError
 
+UNNAMED_MODEL = "unknown"
+
 
 def submit_upload(
     *,
@@ -35,23 +37,26 @@ def submit_upload(
     split: Split,
     name: str,
     file: File[bytes],
+    model: str = "",
     public: bool = False,
     idempotency_key: str = "",
 ) -> Submission:
+    """`model` is for files that do not name theirs."""
     now = timezone.now()
-    _check_request(split, name, file)
+    _check_request(split, name, model, file)
     with shelf().blobs.staging() as staged:  # so that a refusal leaves no file
         if not (idempotency_key and owner.submissions.filter(idempotency_key=idempotency_key).exists()):
             check_quota(user=owner, split=split, at=now)  # before the work of reading, and again below
         digests = store_archive(file, file.name or "", split.track.upload_files, staged)
-        fingerprint = digest_of(json.dumps([split.slug, name, public, digests], sort_keys=True).encode())
+        request = [split.slug, name, public, digests] + [model] * bool(model)
+        fingerprint = digest_of(json.dumps(request, sort_keys=True).encode())
         if earlier := repeat_of(owner, idempotency_key, fingerprint):
             return earlier
         public_tasks = _public_tasks(split)
         run = read_run(split.track, RunFiles.stored(staged, digests), public_tasks[split.slug])
         require_split(run, split.slug, public_tasks)
         submission = Submission(owner=owner, split=split, name=name, public=public, created_at=now)
-        _describe(submission, run.about)
+        _describe(submission, run.about, model)
     tasks = list(split.tasks.all())
     report = Report.before_replay(run, [task.name for task in tasks])
     submission.idempotency_key, submission.request_fingerprint = idempotency_key, fingerprint
@@ -70,7 +75,7 @@ def submit_upload(
     return submission
 
 
-def _check_request(split: Split, name: str, file: File[bytes]) -> None:
+def _check_request(split: Split, name: str, model: str, file: File[bytes]) -> None:
     if split.hidden:
         raise InputError(
             f"The split {split.slug} is hidden: its scenes never leave this site, so no run of it can be "
@@ -79,6 +84,8 @@ def _check_request(split: Split, name: str, file: File[bytes]) -> None:
     check_open(split)
     if not name.isprintable():
         raise InputError("The name must be one line of visible text.")
+    if not model.isprintable():
+        raise InputError("The model must be one line of visible text.")
     if file.size > settings.SCOUT_MAX_UPLOAD_BYTES:
         raise archive_too_large(settings.SCOUT_MAX_UPLOAD_BYTES)
 
@@ -92,11 +99,13 @@ def _public_tasks(like: Split) -> dict[str, dict[str, Any]]:
     return splits
 
 
-def _describe(submission: Submission, about: About) -> None:
+def _describe(submission: Submission, about: About, model: str) -> None:
+    if model and about.model not in ("", UNNAMED_MODEL, model):
+        raise InputError(f"Its files say that this run is of the model {about.model}. Leave the model out.")
     standard = submission.split.track.budgets
     submission.origin, submission.api = Origin.UPLOADED, about.api
-    submission.model, submission.reasoning_effort = about.model or "unknown", about.reasoning_effort
-    submission.extra_body = about.extra_body
+    submission.model = model or about.model or UNNAMED_MODEL
+    submission.reasoning_effort, submission.extra_body = about.reasoning_effort, about.extra_body
     if about.budgets != standard:
         submission.own_budgets = dump(msgspec.to_builtins(about.budgets))
     if about.budgets.max_pictures < standard.max_pictures:

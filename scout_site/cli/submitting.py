@@ -50,7 +50,7 @@ def submit(
     """Submit to the site at SCOUT_URL, as the owner of SCOUT_TOKEN, and print the run's id.
 
     FOLDER is a recorded run, ours or the reference's, or an archive of one. It is sent without its pictures,
-    and the site replays and scores it.
+    and the site replays and scores it. Give --model if its files name none.
 
     \b
       scout submit outputs/run_2026 --split official --name "My model" --public
@@ -61,8 +61,11 @@ def submit(
     if folder:
         from scout_site.cli.uploading import upload_run
 
-        _refuse_endpoint_options(click.get_current_context())
-        upload_run(folder, split=split, name=name, public=public, wait=not no_wait, as_json=as_json)
+        _refuse_endpoint_options(context := click.get_current_context())
+        model = endpoint_settings["model"] if _was_typed(context, "model") else ""
+        upload_run(
+            folder, split=split, name=name, model=model, public=public, wait=not no_wait, as_json=as_json
+        )
         return
     if not (split and name):
         raise click.UsageError("Give --split and --name, and a run's folder or an endpoint.")
@@ -96,10 +99,14 @@ def submit(
 
 
 def _refuse_endpoint_options(context: click.Context) -> None:
-    """Those in the environment are there for other commands."""
-    for name in context.params.keys() - {"folder", "split", "name", "public", "no_wait", "as_json"}:
-        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+    for name in context.params.keys() - {"folder", "split", "name", "model", "public", "no_wait", "as_json"}:
+        if _was_typed(context, name):
             raise click.UsageError(f"--{name.replace('_', '-')} is for an endpoint, not for a recorded run.")
+
+
+def _was_typed(context: click.Context, name: str) -> bool:
+    """Options in the environment are there for other commands."""
+    return context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
 
 
 def _pick_up(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]) -> Any:

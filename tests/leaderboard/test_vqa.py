@@ -12,7 +12,7 @@ from benchmark.runs.scoring import score_folder
 from leaderboard.models import Episode, Scoring, Submission
 from leaderboard.services import previews
 from leaderboard.services.submitting import submit_baselines
-from tests.support.endpoint import failure
+from tests.support.endpoint import Raw, failure
 from tests.support.questions import STUDENT_SCORES, responses, student, submit_student
 from tests.support.recordings import as_zip
 from tests.support.wire import Say
@@ -24,8 +24,8 @@ def micro(run):
     return run["scores"]["all_episodes"]["micro"]
 
 
-def upload(account, worker, name, data):
-    body = {"split": "quiz", "name": name, "public": True, "file": SimpleUploadedFile(name, data)}
+def upload(account, worker, name, data, **fields):
+    body = {"split": "quiz", "name": name, "public": True, "file": SimpleUploadedFile(name, data), **fields}
     response = account.api.post("/api/v1/submissions/", body)
     assert response.status_code == 201, response.content
     worker.do_jobs()
@@ -67,6 +67,48 @@ def test_a_paused_run_goes_on_from_the_question_that_it_stopped_at(alice, worker
     worker.drain()
     assert micro(alice.read(run)) == pytest.approx(STUDENT_SCORES)
     assert len(endpoint.played()) == 10 + 1
+
+
+def filter_question(endpoint, start, filtered):
+    endpoint.reply = lambda r: filtered if r.seen.texts[-1].startswith(start) else student(r)
+
+
+def test_a_filtered_reply_costs_only_its_own_question(alice, worker, endpoint):
+    filter_question(endpoint, "Question 0", Raw({"choices": [{"finish_reason": "content_filter"}]}))
+    run = submit_student(alice)
+    worker.drain()
+    assert micro(alice.read(run))["accuracy"] == 3 / 10
+    assert micro(upload(alice, worker, "again.zip", download(alice, run))) == micro(alice.read(run))
+
+
+def test_a_filter_that_refuses_one_frame_does_not_hold_up_the_run(alice, worker, endpoint):
+    filter_question(endpoint, "Question 0 on scene 1", failure(400, "Filtered", code="content_filter"))
+    run = submit_student(alice)
+    worker.drain()
+    assert alice.read(run)["status"] == "done"
+    assert micro(alice.read(run))["accuracy"] == 4 / 10
+
+
+def test_a_filter_that_refuses_everything_fails_the_check_before_the_run(alice, worker, endpoint):
+    endpoint.reply = lambda request: failure(400, "Filtered", code="content_filter")
+    run = submit_student(alice)
+    worker.drain()
+    assert (alice.read(run)["status"], len(endpoint.requests)) == ("failed", 1)
+
+
+def test_the_owner_of_a_response_file_names_its_model(alice, worker):
+    file = json.dumps(responses()).encode()
+    run = upload(alice, worker, "mine.json", file, model="maker/Tiny-2")
+    assert "mine.json" in Client().get("/model/", {"name": "tiny-2"}).text
+
+    def by_form(data, name, model):
+        body = {"split": "quiz", "name": name, "model": model, "file": SimpleUploadedFile(name, data)}
+        return alice.pages.post("/submit/upload/", body)
+
+    assert b"of the model maker/Tiny-2" in by_form(download(alice, run["id"]), "r.zip", "other").content
+    assert b"one line" in by_form(file, "r.json", "two\nlines").content
+    by_form(file, "r.json", "Tiny-3")
+    assert Submission.objects.get(name="r.json").model == "Tiny-3"
 
 
 def test_a_response_file_is_ranked_on_our_key_with_what_it_lacks_wrong(alice, worker):

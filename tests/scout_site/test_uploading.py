@@ -47,6 +47,7 @@ def test_submit_sends_a_folder_without_its_pictures_and_only_uploads_may_be_larg
     assert "is for an endpoint" in live.run("submit", folder, "--relay", status=2).stderr
 
     live.run("run", "--split", "boxes", "--baseline", "random", "--out", tmp_path / "ours")
+    assert "of the model random" in live.run("submit", tmp_path / "ours", "--model", "m", status=1).stderr
     ours = live.read(live.run("submit", tmp_path / "ours").stdout.strip())
     assert (ours["name"], ours["ranked"]) == ("random", True)
     assert ours["scores"] == json.loads((tmp_path / "ours/eight_metrics.json").read_text())
