@@ -63,10 +63,11 @@ def print_scores(result: "FolderScores", *, as_json: bool) -> None:
         return
     everything, finished = summaries = result.scores["all_episodes"], result.scores["finished_only"]
     heads = f"all episodes ({everything['episodes']})", f"finished ({finished['episodes']})"
-    click.echo(f"{'scorer: ' + result.scorer:<24}{heads[0]:>20}{heads[1]:>20}")
-    click.echo(" " * 24 + "".join(f"{pooling:>10}" for pooling in POOLINGS * 2))
+    width = max(24, *(len(metric.key) for metric in result.track.metrics))
+    click.echo(f"{'scorer: ' + result.scorer:<{width}}{heads[0]:>20}{heads[1]:>20}")
+    click.echo(" " * width + "".join(f"{pooling:>10}" for pooling in POOLINGS * 2))
     for metric in result.track.metrics:
         cells = (
             metric.display(summary[pooling][metric.key]) for summary in summaries for pooling in POOLINGS
         )
-        click.echo(f"{metric.key:<24}" + "".join(f"{cell:>10}" for cell in cells))
+        click.echo(f"{metric.key:<{width}}" + "".join(f"{cell:>10}" for cell in cells))

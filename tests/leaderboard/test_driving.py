@@ -114,6 +114,11 @@ def test_a_local_run_uploads_downloads_and_rescores_to_the_same_numbers(
     assert after == before
 
 
+def test_long_metric_names_leave_the_printed_columns_in_line(roads, scout, tmp_path):
+    scout("run", "--split", "roads", "--baseline", "straight", "--out", tmp_path / "run")
+    assert len(set(map(len, scout("score", tmp_path / "run").stdout.splitlines()))) == 1
+
+
 def test_a_run_of_another_split_with_the_same_names_is_sent_there(alice, shelf, scout, tmp_path):
     for slug in ("north", "south"):
         index_split(add_driving_split(shelf, slug, count=1))
