@@ -73,7 +73,7 @@ def test_time_from_start_to_first_answer_and_to_baselines(service):
     answered_s = time.monotonic() - started
     service.wait(lambda: service.http.get("/api/v1/splits/dev/").is_success)
     dev_s = time.monotonic() - started
-    while service.http.get("/api/v1/splits/dev/leaderboard/").json()["count"] < 4:
+    while service.http.get("/api/v1/splits/dev/leaderboard/").json()["count"] < 5:
         assert time.monotonic() - started < 300
         time.sleep(0.5)
     print(
