@@ -33,8 +33,9 @@ class Scoring(models.Model):
     @property
     def citation(self) -> str:
         """For whatever leaves the site, where the board's history is not at hand."""
-        left_out = f" with {len(self.excluded)} of {self.split.task_count} tasks left out"
-        return f"{self}{left_out if self.excluded else ''}"
+        if not self.excluded:
+            return str(self)
+        return f"{self} with {len(self.excluded)} of {self.split.task_count} tasks left out"
 
     def tasks(self) -> models.QuerySet[Task]:
         """Those that count."""

@@ -79,7 +79,7 @@ def count_our_fault(submission_id: UUID, held: QuerySet[Episode], *, what: str) 
 def _fail_preflight(submission: Submission, reason: str) -> None:
     if submission.is_open:
         pictures = submission.episodes.get(task=None).pictures.count()
-        tried = f"a request with {pictures} picture{'s' * (pictures != 1)} and the track's tools"
+        tried = f"a request with {pictures} picture{'s' * (pictures != 1)}"
         text = f"The check before the run failed on {tried}. {reason} No quota was used."
         set_status(submission, Status.FAILED, Cause.PREFLIGHT, text)
 
