@@ -104,7 +104,7 @@ def one_image_only(request):
     [
         (
             lambda request: failure(401, f"Wrong key {KEY}"),
-            ["1 picture ", "Wrong key [secret]", "Check the API key"],
+            ["1 picture.", "Wrong key [secret]", "Check the API key"],
         ),
         (lambda request: failure(404, "No route"), ["/v1/chat/completions", "ends in /v1"]),
         (one_image_only, ["3 pictures", "--limit-mm-per-prompt", "max_pictures"]),
