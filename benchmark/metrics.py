@@ -3,7 +3,7 @@
 import math
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 import msgspec
 
@@ -46,6 +46,10 @@ class Metric:
 
     def covers(self, tally: Tally) -> bool:
         return self.worst is not None or bool(tally.sums[self.denominator])
+
+    def overall(self, scores: Json) -> Any:
+        """Its value in what `summarize` gave: over all episodes, in its own pooling."""
+        return scores["all_episodes"][self.pooling][self.key]
 
     def display(self, value: float | None) -> str:
         if value is None:

@@ -3,6 +3,7 @@
 import hashlib
 import hmac
 import re
+import secrets
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -50,6 +51,11 @@ def seed_of(text: str) -> bytes:
 def task_seeds(seed: bytes, count: int) -> list[bytes]:
     """Knowing one task's seed says nothing about the split's, or about another task's."""
     return [hmac.digest(seed, index.to_bytes(4), "sha256") for index in range(count)]
+
+
+def secret_task_seeds(count: int) -> list[bytes]:
+    """From a random 256-bit seed that is not kept."""
+    return task_seeds(secrets.token_bytes(32), count)
 
 
 def load_task(track: Track[TaskT], blobs: Blobs, digest: Digest) -> TaskT:

@@ -1,9 +1,8 @@
 """What a fresh site starts with: a public and a hidden split of each track, and their baselines."""
 
-import secrets
 from functools import partial
 
-from benchmark.splits import seed_of, task_seeds
+from benchmark.splits import secret_task_seeds, seed_of, task_seeds
 from benchmark.tracks import TRACKS
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baselines
@@ -19,7 +18,7 @@ def add_demo() -> None:
     for track, slug, count in PUBLIC:
         _add(track, slug, task_seeds(seed_of(slug), count), hidden=False)
     for track, slug, count in HIDDEN:
-        _add(track, slug, task_seeds(secrets.token_bytes(32), count), hidden=True)
+        _add(track, slug, secret_task_seeds(count), hidden=True)
 
 
 def _add(track_name: str, slug: str, seeds: list[bytes], *, hidden: bool) -> None:

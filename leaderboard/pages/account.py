@@ -44,7 +44,7 @@ def show(request: HttpRequest) -> HttpResponse:
 
 def _headline(run: Submission) -> str:
     headline, scores = run.split.track.headline, vars(run)["scores"]
-    return headline.display(scores and scores["all_episodes"][headline.pooling][headline.key])
+    return headline.display(scores and headline.overall(scores))
 
 
 @login_required

@@ -117,7 +117,7 @@ def _scores(submission: Submission, standing: Standing) -> Json:
         "row": row,
         "rank_range": rank_range(row.rank_range),
         "rival": submissions.best_rival(standing),
-        "score": standing.scores["all_episodes"][track.headline.pooling][track.headline.key],
+        "score": track.headline.overall(standing.scores),
         "interval": standing.intervals.get("all_episodes", {}).get(track.headline.pooling),
         "measures": [
             (metric.label, metric.display(standing.measures.get(metric.key))) for metric in track.measures

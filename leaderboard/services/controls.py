@@ -1,6 +1,5 @@
 """Whoever controls an endpoint can keep hidden tasks and solve them offline. Fresh ones give that away."""
 
-import secrets
 from collections.abc import Iterator
 from statistics import fmean
 
@@ -8,7 +7,7 @@ import msgspec
 from django.db.models import QuerySet
 
 from benchmark.controls import FLAG_ABOVE, excess
-from benchmark.splits import task_seeds
+from benchmark.splits import secret_task_seeds
 from leaderboard.models import Episode, Submission
 from leaderboard.selectors.controls import control_count
 from leaderboard.storage import shelf
@@ -22,7 +21,7 @@ def generate_controls(submission: Submission) -> Iterator[Digest]:
     split, blobs = submission.split, shelf().blobs
     count = control_count(split, provider=submission.provider)
     if count and (recipe := shelf().manifest(split.slug).recipe):
-        source = split.track.generate_tasks(task_seeds(secrets.token_bytes(32), count), blobs, recipe.options)
+        source = split.track.generate_tasks(secret_task_seeds(count), blobs, recipe.options)
         for name in source.names:
             yield blobs.put(msgspec.json.encode(source.load(name)))
 

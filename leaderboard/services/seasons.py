@@ -1,14 +1,13 @@
 """A hidden split wears out as endpoints see it. Staff retire it, publish its tasks, and start the next."""
 
 import re
-import secrets
 from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from django.db import transaction
 from django.utils import timezone
 
-from benchmark.splits import task_seeds
+from benchmark.splits import secret_task_seeds
 from leaderboard.errors import ConflictError
 from leaderboard.models import Split, User
 from leaderboard.models.submissions import OPEN, Status
@@ -76,7 +75,7 @@ def start_next_season(
     if slug not in splits.slugs():
         recipe, seeds = (
             splits.manifest(split.slug).recipe,
-            task_seeds(secrets.token_bytes(32), split.task_count),
+            secret_task_seeds(split.task_count),
         )
         source = partial(track.generate_tasks, seeds, options=recipe.options if recipe else {})
         splits.add(slug, track, source, hidden=True, progress=progress)

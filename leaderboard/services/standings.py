@@ -18,7 +18,7 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
     """Call with the submission locked. `tallies` are by task name, for every task that the scoring counts."""
     track = scoring.split.track
     scores = summarize(track.metrics, list(tallies.values()))
-    headline = scores["all_episodes"][track.headline.pooling][track.headline.key]
+    headline = track.headline.overall(scores)
     # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
     counted = submission.episodes.scored().exclude(task__name__in=scoring.excluded)
     turns = Turn.objects.filter(episode__in=counted, played=True)

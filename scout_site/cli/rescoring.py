@@ -55,13 +55,12 @@ def rescore(
         raise click.UsageError(f"{min(both)} is given to both --exclude and --include.")
     set_up_site()
 
-    from benchmark.tracks import choose
-    from leaderboard.models import Split
     from leaderboard.selectors.scorings import compare
+    from leaderboard.selectors.splits import split_named
     from leaderboard.services import previews, switching
     from leaderboard.services.reasons import check_public_words
 
-    split = choose({split.slug: split for split in Split.objects.all()}, slug, kind="split")
+    split = split_named(slug)
     current = split.current_scoring
     assert current
     check_public_words(split, reason)

@@ -138,7 +138,7 @@ def _print_repeats(results: Sequence["FolderScores"], *, as_json: bool) -> None:
         return
     click.echo(f"{f'{len(results)} repeats, all episodes':<28}{'mean':>10}{'SD':>10}")
     for metric in results[0].track.metrics:
-        values = [result.scores["all_episodes"][metric.pooling][metric.key] for result in results]
+        values = [metric.overall(result.scores) for result in results]
         values = [value for value in values if value is not None]
         mean, spread = fmean(values) if values else None, stdev(values) if len(values) > 1 else None
         click.echo(f"{metric.key:<28}{metric.display(mean):>10}{metric.display(spread):>10}")

@@ -1,5 +1,3 @@
-import secrets
-
 import click
 
 from scenes.errors import InputError
@@ -18,11 +16,11 @@ def generate(
     slug: str, count: int, track: str, seed: str | None, hidden: bool, furniture: bool, look: str | None
 ) -> None:
     """Make a split of generated tasks."""
-    from benchmark.splits import seed_of, task_seeds
+    from benchmark.splits import secret_task_seeds, seed_of, task_seeds
 
     if hidden and seed is not None and len(seed) < 32:
         raise InputError("A hidden split's seed must be too long to guess: 32 characters or more, or none.")
-    seeds = task_seeds(secrets.token_bytes(32) if seed is None else seed_of(seed), count)
+    seeds = secret_task_seeds(count) if seed is None else task_seeds(seed_of(seed), count)
     options = {"furniture": True} if furniture else {}
     add_split(
         slug,
