@@ -104,6 +104,7 @@ INSTALLED_APPS = [
     "scout_site",
 ]
 MIDDLEWARE = [
+    "scout_site.monitoring.routes.monitoring",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "leaderboard.headers.content_security_policy",

@@ -1,3 +1,4 @@
+import errno
 import logging
 import os
 import socket
@@ -8,25 +9,45 @@ from scout_site.bootstrap import set_up_site
 from scout_site.cli.options import renderer_option
 from scout_site.processes import StopSignals, start_child, stop_children, stop_with_parent, unwind_on_sigterm
 
-HOST = "127.0.0.1"
+LOOPBACK = "127.0.0.1"
 RESTART_AFTER_S = 1.0
 EXIT_RENDERER = 78  # sysexits.h's error of configuration, which starting again does not mend
 
 
+host_option = click.option(
+    "--host", default=LOOPBACK, metavar="ADDRESS", help="Where to listen. 0.0.0.0 is every interface."
+)
+
+
+def _listen(host: str, port: int) -> socket.socket:
+    try:
+        family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
+    except (OSError, UnicodeError):
+        raise click.ClickException(f"Cannot listen on {host!r}: it is no address or known name.") from None
+    try:
+        return socket.create_server(address, family=family)
+    except OSError as error:
+        what, option = (host, "--host") if error.errno == errno.EADDRNOTAVAIL else (f"port {port}", "--port")
+        raise click.ClickException(
+            f"Cannot listen on {what}: {os.strerror(error.errno or 0)}. Choose another with {option}."
+        ) from None
+
+
+def _local_url(listener: socket.socket) -> str:
+    address, port = listener.getsockname()[:2]
+    host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(address, address)
+    return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
+
+
 @click.command()
+@host_option
 @click.option("--port", type=click.IntRange(0, 65535), default=8000, help="0 picks a free one.")
 @click.option("--no-demo", is_flag=True, help="Do not add the default splits and their baselines.")
 @click.option("--no-worker", is_flag=True, help="Serve the site alone, for use with `scout worker`.")
-def serve(port: int, no_demo: bool, no_worker: bool) -> None:
-    """Start the site and a worker on 127.0.0.1."""
-    try:
-        listener = socket.create_server((HOST, port))
-    except OSError as error:
-        cause = os.strerror(error.errno or 0)
-        raise click.ClickException(
-            f"Cannot listen on port {port}: {cause}. Choose another with --port."
-        ) from None
-    signals, url = StopSignals(), f"http://{HOST}:{listener.getsockname()[1]}"
+def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
+    """Start the site and a worker."""
+    listener = _listen(host, port)
+    signals, url = StopSignals(), _local_url(listener)
     os.environ.setdefault("SCOUT_PUBLIC_URL", url)
     set_up_site()
 

@@ -1,0 +1,91 @@
+"""Whether this process can do its work. Anyone may ask, so the answer names a check and never its error."""
+
+import logging
+import shutil
+import threading
+import time
+from collections.abc import Callable, Mapping
+from functools import cache
+
+from celery import current_app
+from django.conf import settings
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+from django.db.migrations.recorder import MigrationRecorder
+
+from leaderboard.models import Split
+from leaderboard.storage import shelf
+
+FRESH_FOR_S = 1.0
+MIN_FREE_BYTES = 256 << 20
+
+Check = Callable[[], bool]
+
+logger = logging.getLogger(__name__)
+
+
+def _database() -> bool:
+    Split.objects.exists()
+    return True
+
+
+@cache
+def _newest_migrations() -> frozenset[tuple[str, str]]:
+    return frozenset(MigrationLoader(None).graph.leaf_nodes())
+
+
+def _migrations() -> bool:
+    return _newest_migrations() <= set(MigrationRecorder(connection).applied_migrations())
+
+
+def _broker() -> bool:
+    with current_app.connection_for_write() as broker:
+        broker.ensure_connection(max_retries=0)
+    return True
+
+
+def _storage() -> bool:
+    shelf().slugs()
+    return True
+
+
+def _disk() -> bool:
+    return shutil.disk_usage(settings.SCOUT_HOME).free >= MIN_FREE_BYTES
+
+
+CHECKS: Mapping[str, Check] = {
+    "database": _database,
+    "migrations": _migrations,
+    "broker": _broker,
+    "storage": _storage,
+    "disk": _disk,
+}
+
+
+class Readiness:
+    """However many ask, one thread checks, at most once a second. The others get the last answer."""
+
+    def __init__(self, checks: Mapping[str, Check] = CHECKS) -> None:
+        self._checks, self._checking = checks, threading.Lock()
+        self._passed: dict[str, bool] = {}
+        self._stale_at = 0.0
+
+    def passed(self) -> dict[str, bool]:
+        if self._checking.acquire(blocking=not self._passed):
+            try:
+                if time.monotonic() >= self._stale_at:
+                    self._passed = {name: self._passes(name) for name in self._checks}
+                    self._stale_at = time.monotonic() + FRESH_FOR_S
+            finally:
+                self._checking.release()
+        return self._passed
+
+    def _passes(self, name: str) -> bool:
+        cause = None
+        try:
+            passes = self._checks[name]()
+        except Exception as error:  # Each service has its own errors.
+            passes, cause = False, error
+        if passes != self._passed.get(name, True):
+            logger.warning("The %s check %s.", name, "passes again" if passes else "fails", exc_info=cause)
+        return passes
