@@ -1,8 +1,8 @@
 """The closed-loop results published with MetaVQA: its Table 5."""
 
+from benchmark.metavqa import citation
 from benchmark.papers import Paper, Reported
 
-TITLE = "Embodied Scene Understanding for Vision Language Models via MetaVQA"
 KEYS = ("route_completion", "off_road_rate", "collision_rate", "ade_m", "fde_m")
 TABLE = {
     "Qwen2 tuned": (0.667, 0.442, 0.300, 14.873, 27.973),
@@ -20,15 +20,10 @@ TABLE = {
 OLD_FDE = "Its FDE seems to follow an older formula than the models' does."
 
 PAPER = Paper(
-    title=TITLE,
-    authors="Wang et al.",
-    url="https://arxiv.org/abs/2501.09167",
-    bibtex=f"""@inproceedings{{wang2025metavqa,
-  title = {{{{{TITLE}}}}},
-  author = {{Wang and others}},
-  booktitle = {{CVPR}},
-  year = {{2025}},
-}}""",
+    title=citation.TITLE,
+    authors=citation.AUTHORS,
+    url=citation.URL,
+    bibtex=citation.BIBTEX,
     scorer="metadrive",  # No split has it, so these rows never stand among ours.
     pooling="macro",
     task_count=120,

@@ -1,5 +1,6 @@
 """The accuracies published with MetaVQA."""
 
+from benchmark.metavqa import citation
 from benchmark.papers import Paper, Reported
 
 KEYS = (
@@ -19,18 +20,12 @@ TABLE = {
     "Random": (0.329, 0.326, 0.332, 0.0, 0.287, 0.382, 0.268),
     "LLaVA-NeXT": (0.295, 0.287, 0.302, 0.2750, 0.190, 0.419, 0.248),
 }
-TITLE = "Embodied Scene Understanding for Vision Language Models via MetaVQA"
 
 PAPER = Paper(
-    title=TITLE,
-    authors="Wang et al.",
-    url="https://arxiv.org/abs/2501.09167",
-    bibtex=f"""@inproceedings{{wang2025metavqa,
-  title = {{{{{TITLE}}}}},
-  author = {{Wang, Weizhen and Duan, Chenda and Peng, Zhenghao and Liu, Yuxin and Zhou, Bolei}},
-  booktitle = {{CVPR}},
-  year = {{2025}},
-}}""",
+    title=citation.TITLE,
+    authors=citation.AUTHORS,
+    url=citation.URL,
+    bibtex=citation.BIBTEX,
     scorer="upstream",  # No split here has its parser or its pictures, so no board shows these rows.
     pooling="micro",
     task_count=9_725,
