@@ -15,7 +15,8 @@ from scout_site.home import scout_home, secret_key
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
 env = environ.Env()
-ROOT = Path(__file__).resolve().parents[1]
+BUNDLED = Path(__file__).resolve().with_name("bundled")  # where a wheel keeps templates/ and static/
+ROOT = BUNDLED if BUNDLED.is_dir() else BUNDLED.parents[1]
 
 
 def _number(name: str, default: float) -> float:
