@@ -1,6 +1,7 @@
 """All settings come from the environment; docs/hosting.md lists them. The defaults need no other service."""
 
 import re
+from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
 from typing import Any
 from urllib.parse import urlsplit
@@ -26,9 +27,20 @@ def _number(name: str, default: float) -> float:
     return float(text or default)
 
 
+def _networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
+    entries = (env.str(name, "").strip() or default).replace(",", " ").split()
+    try:
+        return [ip_network(entry, strict=False) for entry in entries]
+    except ValueError as error:
+        raise ImproperlyConfigured(
+            f"{name} takes addresses or networks, as in 10.0.0.0/24: {error}."
+        ) from None
+
+
 SCOUT_HOME = scout_home()
 SCOUT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 SCOUT_PUBLIC_URL: str = env.str("SCOUT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+SCOUT_TRUSTED_PROXIES = _networks("SCOUT_TRUSTED_PROXIES", "127.0.0.1,::1")
 SCOUT_ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SCOUT_ALLOWED_ENDPOINT_HOSTS", default=[])
 SCOUT_HIDDEN_RUNS_PER_MONTH = int(_number("SCOUT_HIDDEN_RUNS_PER_MONTH", 3))
 SCOUT_PUBLIC_RUNS_PER_MONTH = int(_number("SCOUT_PUBLIC_RUNS_PER_MONTH", 200))
