@@ -1,9 +1,23 @@
 """Brings Django up for the commands that need the site's database."""
 
 import fcntl
+import gc
 import os
+from collections.abc import Iterator
+from contextlib import contextmanager
 
 from scenes.errors import InputError
+
+
+@contextmanager
+def _loading_for_good() -> Iterator[None]:
+    """Modules never become garbage, so the collector need not search them: now, later, or at exit."""
+    gc.disable()
+    try:
+        yield
+    finally:
+        gc.freeze()
+        gc.enable()
 
 
 def set_up_site() -> None:
@@ -16,7 +30,8 @@ def set_up_site() -> None:
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "scout_site.settings"
     try:
-        django.setup()
+        with _loading_for_good():
+            django.setup()
     except (ValueError, ImproperlyConfigured) as error:
         raise InputError(f"A setting in the environment is malformed: {error}") from error
 

@@ -2,7 +2,6 @@
 
 from typing import Any
 
-from authlib.integrations.django_client import OAuth, OAuthError
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
@@ -22,6 +21,8 @@ API_URL = "https://api.github.com"
 def _client() -> Any:
     if not settings.SCOUT_GITHUB_CLIENT_ID:
         raise Http404
+    from authlib.integrations.django_client import OAuth  # slow to load, and many sites do without
+
     return OAuth().register(
         "github",
         client_id=settings.SCOUT_GITHUB_CLIENT_ID,
@@ -45,6 +46,8 @@ def start(request: HttpRequest) -> HttpResponse:
 
 def finish(request: HttpRequest) -> HttpResponse:
     client = _client()
+    from authlib.integrations.django_client import OAuthError
+
     try:
         answer = client.get("user", token=client.authorize_access_token(request))
         answer.raise_for_status()

@@ -1,5 +1,16 @@
 """Furnished rooms from a seed, built from parametric furniture and procedural textures."""
 
-from scenes.rooms.generate import GENERATOR_VERSION, generate_room
+from importlib import import_module
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from scenes.rooms.generate import GENERATOR_VERSION, generate_room
 
 __all__ = ["GENERATOR_VERSION", "generate_room"]
+
+
+def __getattr__(name: str) -> object:
+    """The generator loads SciPy and all the furniture, which those who only want its dice do without."""
+    if name not in __all__:
+        raise AttributeError(name)
+    return getattr(import_module("scenes.rooms.generate"), name)
