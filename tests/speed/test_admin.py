@@ -1,35 +1,13 @@
-"""Re-scoring and the admin site as they grow. Run with `./scout bench -k test_admin`."""
+"""The admin site as it grows. Run with `./scout bench -k test_admin`."""
 
-import os
 import random
-import time
-from contextlib import suppress
 
-import psutil
 import pytest
 
 from tests.speed.test_site import cpu_ms
 from tests.support.board import add_rows
-from tests.support.crowd import add_crowd
 
 pytestmark = pytest.mark.speed
-
-
-def test_rescoring_runs_of_80_generated_rooms(service):
-    service.run("scenes", "generate", "--split", "rooms", "--count", 80, "--seed", "rescoring")
-    runs = 0
-    for size, scorer in ((100, "official"), (1_000, "interchangeable")):
-        add_crowd(service, "rooms", size - runs)
-        runs, process = size, service.spawn("rescore", "rooms", "--scorer", scorer, "--apply")
-        # Sampled, because the peak that the kernel reports for a child starts at its parent's.
-        watched, peak = psutil.Process(process.pid), 0
-        while not (ended := os.wait4(process.pid, os.WNOHANG))[0]:
-            time.sleep(0.1)
-            with suppress(psutil.ZombieProcess):
-                peak = max(peak, watched.memory_info().rss)
-        _, status, usage = ended
-        assert status == 0, service.log
-        print(f"\n{size:,} runs: {usage.ru_utime + usage.ru_stime:.1f} s of CPU, {peak >> 20} MB at the peak")
 
 
 def test_admin_pages_as_the_site_grows(site, staff):

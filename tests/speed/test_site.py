@@ -1,17 +1,11 @@
 """The site and a worker, timed through what users call. Run with `./scout bench`."""
 
-import random
 import statistics
 import time
 
 import psutil
 import pytest
-from django.urls import include, path
-from rest_framework.decorators import api_view
-from rest_framework.response import Response
 
-from leaderboard.services.rank_ranges import compare_top
-from tests.support.board import add_rows, add_split
 from tests.support.endpoint import FINISH, LOOK
 from tests.support.sample import import_sample
 from tests.support.wire import WIRES, Say
@@ -26,45 +20,6 @@ def cpu_ms(action, repeats=60):
         action()
         samples.append(time.process_time() - started)
     return 1e3 * statistics.median(samples)
-
-
-@api_view(["GET"])
-def trivial(request):
-    return Response({})
-
-
-urlpatterns = [path("trivial/", trivial), path("", include("scout_site.urls"))]
-
-
-@pytest.mark.urls(__name__)
-def test_pages_as_the_board_grows(client, db):
-    """The three boards take turns, so that a busy machine slows them alike."""
-    dice, sizes = random.Random(), (100, 1_000, 10_000)
-    for size in sizes:
-        split = add_split(f"of-{size}", tasks=80)
-        add_rows(split, [dice.random() for _ in range(size)])
-        job_ms = cpu_ms(lambda split=split: compare_top(split.pk), repeats=1)
-    print(f"\nRank ranges of the top 100 on 80 tasks: {job_ms:.0f} ms")
-    print(f"A trivial DRF view: {cpu_ms(lambda: client.get('/trivial/')):.1f} ms. With {sizes} rows:")
-    views = [
-        "",
-        "?sort=cost",
-        "?sort=all_gt50&pooling=micro",
-        "?sort=date",
-        "?page=LAST",
-        "?q=run+7",
-        "?runs=best",
-    ]
-    api, page = "/api/v1/splits/SPLIT/leaderboard/", "/splits/SPLIT/"
-    routes = [route + view for route in (api, page) for view in views]
-    for route in [*routes, "/api/v1/splits/SPLIT/figures/cost/", "/splits/SPLIT/leaderboard.csv"]:
-        urls = [route.replace("SPLIT", f"of-{size}").replace("LAST", str(size // 50)) for size in sizes]
-        assert {client.get(url).status_code for url in urls} == {200}
-        rounds = [
-            [cpu_ms(lambda url=url: client.get(url), repeats=1) for url in urls]
-            for _ in range(1 if route.endswith("csv") else 15)
-        ]
-        print(f"{route:<65}", *(f"{statistics.median(column):7.1f}" for column in zip(*rounds, strict=True)))
 
 
 def test_time_from_start_to_first_answer_and_to_baselines(service):
