@@ -8,9 +8,12 @@ from typing import TypeVar
 
 import msgspec
 
+from scenes.disk import patiently
 from scenes.errors import InputError
 
 T = TypeVar("T")
+
+DRAFT_PREFIX = ".draft-"
 
 
 def read_bytes(path: Path) -> bytes:
@@ -42,8 +45,12 @@ def convert(value: object, shape: type[T], *, where: object, strict: bool = True
 
 def write_atomically(path: Path, data: bytes, *, replace: bool = True) -> None:
     """Readable by its owner alone. Without `replace`, raises FileExistsError if another writer was first."""
+    patiently(lambda: _write_atomically(path, data, replace=replace))
+
+
+def _write_atomically(path: Path, data: bytes, *, replace: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=".draft-")
+    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
     try:
         with os.fdopen(descriptor, "wb") as file:
             file.write(data)
