@@ -1,0 +1,76 @@
+"""Whole episodes through a real site and worker."""
+
+import sqlite3
+import statistics
+import time
+from contextlib import closing
+
+import psutil
+import pytest
+
+from tests.speed.measuring import family_cpu_s
+from tests.speed.sightseer import settings, sightseer
+from tests.support.sample import import_sample
+from tests.support.wire import WIRES
+
+pytestmark = pytest.mark.speed
+
+POLL_S = 1  # as `scout status --watch` does
+
+
+def wait_until_analysed(service, run):
+    while (state := service.read(run))["status"] in ("queued", "running"):
+        time.sleep(POLL_S)
+    assert state["status"] == "done", state["reason"]
+    with closing(sqlite3.connect(service.home / "scout.sqlite3")) as database:
+        service.wait(lambda: not database.execute("SELECT * FROM leaderboard_job").fetchall())
+    return state
+
+
+def test_an_episode_of_100_turns_and_pictures(service, sapien, figures):
+    """All the CPU of the web process and the worker, from submitting a run until it is analysed."""
+    import_sample(service)
+    apartments = service.shelf.manifest("sample").tasks
+    peer_s = statistics.fmean(sapien(name)["capture_cpu_ms"] for name in apartments) * 100 / 1e3
+    site = service.serve()
+    service.sign_in()
+    with sightseer() as endpoint:
+        for label, api in [("first run of a new worker", "chat"), *zip(WIRES, WIRES, strict=True)]:
+            before_s = family_cpu_s(site.pid)
+            run = service.submit(endpoint, split="sample", public=True, endpoint=settings(api))
+            state = wait_until_analysed(service, run)
+            ours_s = (family_cpu_s(site.pid) - before_s) / len(apartments)
+            assert state["usage"]["replies"] == 100 * len(apartments) + 2
+            target = 1 / 6 if label == api else None
+            figures.add(
+                f"An episode of 100 turns and pictures, {label}", ours_s, "s", peer=peer_s, at_most=target
+            )
+
+
+def test_80_episodes_at_once_on_fresh_rooms(service, figures):
+    """All 80 hold their hundredth request at one moment."""
+    service.run("scenes", "generate", "--split", "fresh", "--count", 80, "--hidden")
+    site = psutil.Process(service.serve().pid)
+    service.sign_in()
+    (worker,) = service.wait(site.children)
+
+    def page_ms():
+        time.sleep(0.2)
+        return service.http.get("/splits/fresh/").raise_for_status().elapsed.total_seconds() * 1e3
+
+    with sightseer(together=80) as endpoint:
+        run = service.submit(endpoint, split="fresh", concurrency=80, endpoint=settings("chat"))
+        started, peak_mb, busy = time.monotonic(), 0, []
+        while (state := service.read(run))["status"] in ("queued", "running"):
+            assert time.monotonic() - started < 1_200
+            for _ in range(10):
+                busy.append(page_ms())
+                peak_mb = max(peak_mb, worker.memory_info().rss / 1e6)
+    assert (state["status"], state["usage"]["replies"]) == ("done", 8_002)
+    wait_until_analysed(service, run)
+    idle = [page_ms() for _ in range(40)]
+    figures.add("A worker's peak memory, 80 episodes on 80 rooms", peak_mb, "MB", limit=2_000)
+    figures.add("Its CPU for each of them", family_cpu_s(worker.pid) / 80, "s")
+    for name, cut in (("median", 9), ("95th percentile", 18)):
+        ours, peer = (statistics.quantiles(samples, n=20)[cut] for samples in (busy, idle))
+        figures.add(f"A page meanwhile beside idle, wall time, {name}", ours, "ms", peer=peer)
