@@ -1,5 +1,6 @@
 """All settings come from the environment; docs/hosting.md lists them. The defaults need no other service."""
 
+import os
 import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -13,6 +14,7 @@ from django.core.exceptions import ImproperlyConfigured
 from benchmark.clients.transport import DEADLINE_S
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
 from scout_site.home import scout_home, secret_key
+from scout_site.monitoring import logs
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
 env = environ.Env()
@@ -35,6 +37,13 @@ def _networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
         raise ImproperlyConfigured(
             f"{name} takes addresses or networks, as in 10.0.0.0/24: {error}."
         ) from None
+
+
+def _choice(name: str, choices: list[str]) -> str:
+    """The first is the default."""
+    if (text := str(env.str(name, "")).strip().lower() or choices[0]) not in choices:
+        raise ImproperlyConfigured(f"{name} is {text!r}, and must be one of {', '.join(choices)}.")
+    return text
 
 
 SCOUT_HOME = scout_home()
@@ -174,12 +183,9 @@ SPECTACULAR_SETTINGS = {
     "ENUM_NAME_OVERRIDES": {"ModerationEnum": "leaderboard.models.submissions.Moderation"},
 }
 
-LOGGING = {
-    "version": 1,
-    "disable_existing_loggers": False,
-    "formatters": {"plain": {"format": "%(asctime)s %(levelname)s %(name)s: %(message)s"}},
-    "handlers": {"stderr": {"class": "logging.StreamHandler", "formatter": "plain"}},
-    # Below this level the HTTP client logs URLs, whose query may hold a key.
-    "root": {"handlers": ["stderr"], "level": "WARNING"},
-    "loggers": {"django": {"handlers": [], "level": "ERROR"}, "waitress.queue": {"level": "ERROR"}},
-}
+SCOUT_METRICS_TOKEN: str = env.str("SCOUT_METRICS_TOKEN", "").strip()
+LOGGING = logs.configuration(
+    style=_choice("SCOUT_LOG_FORMAT", ["text", "json"] if os.isatty(2) else ["json", "text"]),
+    level=_choice("SCOUT_LOG_LEVEL", ["info", "debug", "warning", "error"]),
+    error_text=env.bool("SCOUT_LOG_ERROR_TEXT", DEBUG),
+)

@@ -14,6 +14,10 @@ for name in list(os.environ):
 
 os.environ["SCOUT_TEST_STACK"] = STACK_NAME  # for the processes that share the tests out
 os.environ["SCOUT_HOME"] = tempfile.mkdtemp(prefix="scout-test-")
+os.environ["SCOUT_LOG_ERROR_TEXT"], os.environ["SCOUT_LOG_FORMAT"] = (
+    "1",
+    "text",
+)  # for whoever reads a failure
 os.environ["SCOUT_ALLOWED_ENDPOINT_HOSTS"] = "127.0.0.1"
 atexit.register(shutil.rmtree, os.environ["SCOUT_HOME"], ignore_errors=True)
 STACK = Stack(STACK_NAME)

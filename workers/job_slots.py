@@ -11,6 +11,7 @@ from leaderboard.models import Job
 from leaderboard.services import jobs
 from workers.chores import CHORES, Chore
 from workers.database import Database
+from workers.log_context import logging_about
 
 JOB_SLOTS = 2
 
@@ -30,7 +31,8 @@ class JobSlots:
             while job := self._database(jobs.claim_job):
                 self._held.add(job.lease_token)
                 try:
-                    self._do(job)
+                    with logging_about(job=job.kind, subject=job.subject):
+                        self._do(job)
                 finally:
                     self._held.remove(job.lease_token)
         finally:
@@ -53,7 +55,7 @@ class JobSlots:
                 self._chores[job.kind].do(job.subject)
                 ending = jobs.finish_job
         except Exception:
-            logger.exception("The job %s failed", job)
+            logger.exception("The job failed.", extra={"event": "fault"})
             ending = jobs.retry_job
         finally:
             connection.close()

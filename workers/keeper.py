@@ -1,8 +1,6 @@
 """A worker's clocks: the heartbeat that keeps its leases, the sweep, and its sign of life for staff."""
 
 import logging
-import os
-import socket
 import threading
 import time
 from collections.abc import Callable
@@ -11,7 +9,7 @@ from django.conf import settings
 
 from leaderboard import wakeups
 from leaderboard.selectors.operations import HEARTBEAT_EVERY
-from leaderboard.services.heartbeats import beat
+from leaderboard.services.heartbeats import beat, process_name
 from leaderboard.services.notices import notices_are_due
 from leaderboard.services.sweeping import sweep
 from workers.database import Database
@@ -38,7 +36,7 @@ class Keeper:
             threading.Thread(target=_repeat, args=[chore, every_s], name=chore.__name__, daemon=True).start()
 
     def _report(self) -> None:
-        name, slots = f"{socket.gethostname()} {os.getpid()}", self._slots
+        name, slots = process_name(), self._slots
         self._database(beat, name, slots.renderer, slots=slots.count, busy=slots.busy)
 
     def _renew_leases(self) -> None:

@@ -22,6 +22,7 @@ from leaderboard.storage import shelf
 from scenes.blobs import Digest
 from scenes.render import Renderer
 from workers.database import Database
+from workers.log_context import logging_about
 from workers.relay_transport import RelayTransport
 from workers.turn_log import DatabaseLog
 
@@ -38,18 +39,33 @@ class Player:
         self._answer_so_far: Json | None = None
 
     def run(self) -> None:
+        with logging_about(submission=self._lease.submission.pk, episode=self._lease.episode.pk):
+            self._say(
+                "claim",
+                "Claimed the preflight." if self._lease.episode.is_preflight else "Claimed an episode.",
+            )
+            self._play_and_let_go()
+
+    def _say(self, event: str, message: str, **fields: object) -> None:
+        level = logging.DEBUG if self._lease.submission.origin == Origin.BASELINE else logging.INFO
+        logger.log(level, message, extra={"event": event, **fields})
+
+    def _play_and_let_go(self) -> None:
         database, lease = self._database, self._lease
         try:
             outcome = self._play()
             database(endings.end_episode, lease, outcome, controls=self._controls(outcome))
+            self._say("end", "The episode ended.", ending=outcome.ending.value, turns=outcome.turns)
         except StoppedError:
             database(endings.hand_back, lease)
+            self._say("hand_back", "Handed the episode back.")
         except NeedsOwnerError as fault:
             database(endings.wait_for_owner, lease, reason=str(fault), answer=self._answer_so_far)
+            self._say("pause", "The episode needs the run's owner.")
         except Exception:
-            logger.exception("Episode %s of submission %s failed", lease.episode.pk, lease.submission.pk)
+            logger.exception("The episode crashed.", extra={"event": "fault"})
             time.sleep(PAUSE_AFTER_OUR_FAULT_S)
-            # The error's own words stay in the log: they could describe a hidden scene.
+            # The owner is not given the error's own words: they could describe a hidden scene.
             database(endings.count_our_fault, lease.submission.pk, lease.held(), what="An episode crashed")
         else:
             database(scoring.score_if_complete, lease.submission.pk)

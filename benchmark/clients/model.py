@@ -1,6 +1,7 @@
 """A model behind an endpoint: the conversation so far, and asking until a reply comes."""
 
 import json
+import logging
 import random
 import re
 from collections.abc import Callable, Collection
@@ -19,6 +20,8 @@ from benchmark.faults import EpisodeOverError, NeedsOwnerError
 from benchmark.prices import Prices
 
 MAX_HISTORY_BYTES = 16 << 20
+
+logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +98,10 @@ class EndpointModel:
             if self._adjust(refusal, url):
                 continue
             failures += 1
-            self._brake.wait(self._wait_s(refusal, reason, failures))
+            wait_s = self._wait_s(refusal, reason, failures)
+            fields = {"event": "retry", "turn": turn, "status": refusal.status, "wait_s": round(wait_s, 1)}
+            logger.info("The endpoint failed, and will be asked again.", extra=fields)
+            self._brake.wait(wait_s)
             self._before_retry()
 
     def _request(self) -> bytes:

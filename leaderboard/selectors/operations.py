@@ -48,8 +48,12 @@ class Operations:
     flagged: Runs
 
 
+def live_workers() -> QuerySet[Heartbeat]:
+    return Heartbeat.objects.filter(seen_at__gt=Now() - 4 * HEARTBEAT_EVERY)
+
+
 def operations() -> Operations:
-    workers = list(Heartbeat.objects.filter(seen_at__gt=Now() - 4 * HEARTBEAT_EVERY).order_by("name"))
+    workers = list(live_workers().order_by("name"))
     active = Submission.objects.filter(status__in=ACTIVE)
     queued = Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)
     since = timezone.now() - STUCK_AFTER

@@ -59,7 +59,7 @@ def analyse_standing(standing_id: str) -> None:
         analyst = submission.split.track.analyst(standing.scoring.scorer, submission.budgets)
         fields = vars(analyse(analyst, _checked(standing, _episodes(standing))))
     except _OtherScoreError:
-        logger.warning("Submission %s has no analysis: its score cannot be reproduced.", submission.pk)
+        logger.warning("No analysis: the score cannot be reproduced.", extra={"submission": submission.pk})
     with transaction.atomic():
         lock_submission(submission.pk)
         if _current().filter(pk=standing.pk).exists():  # A switch may have changed the answers meanwhile.

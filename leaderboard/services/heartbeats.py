@@ -1,3 +1,5 @@
+import os
+import socket
 from datetime import timedelta
 
 from django.db.models.functions import Now
@@ -6,6 +8,10 @@ from leaderboard.models import Heartbeat
 from scenes.render import Renderer
 
 FORGET_AFTER = timedelta(hours=1)
+
+
+def process_name() -> str:
+    return f"{socket.gethostname()} {os.getpid()}"
 
 
 def beat(name: str, renderer: Renderer, *, slots: int, busy: int) -> None:

@@ -106,7 +106,7 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
             except (DatabaseError, ConflictError):
                 raise
             except Exception as error:
-                logger.exception("Re-scoring submission %s failed", submission_id)
+                logger.exception("Re-scoring failed.", extra={"event": "fault", "submission": submission_id})
                 raise ConflictError(
                     f"The submission {submission_id} could not be scored: {error!r}"
                 ) from error

@@ -75,7 +75,7 @@ def score_if_complete(submission_id: UUID) -> None:
         except DatabaseError:
             raise
         except Exception:
-            logger.exception("Scoring submission %s failed", submission_id)
+            logger.exception("Scoring failed.", extra={"event": "fault", "submission": submission_id})
             tallies = None
         if _settle(submission, scoring, tallies):
             return

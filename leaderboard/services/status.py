@@ -1,15 +1,19 @@
 """The one place where a run's status changes, so that no ending can forget to erase the key."""
 
+import logging
 from uuid import UUID
 
+from django.db import transaction
 from django.utils import timezone
 
 from leaderboard import wakeups
 from leaderboard.models import RelayRequest, Submission
-from leaderboard.models.submissions import Cause, Status
+from leaderboard.models.submissions import Cause, Origin, Status
 from leaderboard.services.controls import CHECK_CONTROLS
 from leaderboard.services.jobs import request_job
 from leaderboard.services.notices import notify
+
+logger = logging.getLogger(__name__)
 
 
 def lock_submission(submission_id: UUID) -> Submission:
@@ -30,6 +34,7 @@ def set_status(submission: Submission, status: Status, cause: Cause | None = Non
         if status == Status.FAILED or (status == Status.CANCELLED and not shown_a_task.exists()):
             submission.uses_quota = False
     submission.save()
+    _log_on_commit(submission)
     if status == Status.DONE and submission.episodes.filter(control=True).exists():
         request_job(CHECK_CONTROLS, submission.pk)
     if status == Status.QUEUED:
@@ -52,3 +57,11 @@ def fail_by_our_fault(submission: Submission, what: str) -> None:
         )
         reason = f"{what} This is our fault, and the run does not count against your quota. {remedy}"
         set_status(submission, Status.FAILED, Cause.OURS, reason)
+
+
+def _log_on_commit(submission: Submission) -> None:
+    """Without the reason, which may quote the endpoint."""
+    level, status = logging.DEBUG if submission.origin == Origin.BASELINE else logging.INFO, submission.status
+    fields = {"event": "status", "submission": submission.pk, "status": status}
+    fields |= {"cause": submission.cause} if submission.cause else {}
+    transaction.on_commit(lambda: logger.log(level, "The run is now %s.", status, extra=fields))

@@ -1,5 +1,6 @@
 """Finds what no message will: expired leases, unscored runs, silent relays and forgotten pauses."""
 
+import logging
 from datetime import timedelta
 
 from django.conf import settings
@@ -20,10 +21,14 @@ from leaderboard.services.status import lock_submission, set_status
 
 MAX_PAUSE = timedelta(days=7)
 
+logger = logging.getLogger(__name__)
+
 
 def sweep() -> None:
     expired = Episode.objects.filter(state=State.RUNNING, lease_expires_at__lt=Now())
     for episode_id, submission_id in list(expired.values_list("id", "submission")):
+        fields = {"event": "expiry", "submission": submission_id, "episode": episode_id}
+        logger.warning("The worker on an episode stopped.", extra=fields)
         count_our_fault(submission_id, expired.filter(pk=episode_id), what="The worker on an episode stopped")
     stop_banned_runs()  # for one that came in as its owner was being banned
     restore_abandoned_retries()

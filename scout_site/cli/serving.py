@@ -13,10 +13,19 @@ LOOPBACK = "127.0.0.1"
 RESTART_AFTER_S = 1.0
 EXIT_RENDERER = 78  # sysexits.h's error of configuration, which starting again does not mend
 
+logger = logging.getLogger(__name__)
 
 host_option = click.option(
     "--host", default=LOOPBACK, metavar="ADDRESS", help="Where to listen. 0.0.0.0 is every interface."
 )
+
+
+def _set_up_service() -> None:
+    set_up_site()
+
+    from scout_site.monitoring.logs import log_crashes
+
+    log_crashes()
 
 
 def _listen(host: str, port: int) -> socket.socket:
@@ -49,7 +58,7 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     listener = _listen(host, port)
     signals, url = StopSignals(), _local_url(listener)
     os.environ.setdefault("SCOUT_PUBLIC_URL", url)
-    set_up_site()
+    _set_up_service()
 
     from scout_site.web_server import start_web_server
 
@@ -63,12 +72,10 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     try:
         while not signals.wait(0.1):
             if workers and workers[0].poll() == EXIT_RENDERER:
-                click.echo(
-                    "The worker cannot draw, so runs will wait. Mend that, then run `scout worker`.", err=True
-                )
+                logger.error("The worker cannot draw, so runs will wait. Mend that, then run `scout worker`.")
                 workers = []
             elif workers and workers[0].returncode is not None and not signals.wait(RESTART_AFTER_S):
-                click.echo("The worker stopped. Starting another.", err=True)
+                logger.error("The worker stopped. Starting another.")
                 workers = [start_child("worker")]
     finally:
         stop_children(demos + workers, hurry=signals.hurry, within_s=settings.SCOUT_STOP_GRACE_S + 5)
@@ -77,10 +84,13 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
 @click.command()
 @renderer_option
 @click.option("--slots", type=click.IntRange(1), help="Episodes at once. SCOUT_WORKER_SLOTS, else 128.")
-def worker(renderer: str, slots: int | None) -> None:
+@host_option
+@click.option("--port", type=click.IntRange(1, 65535), help="Answer /healthz and /readyz here.")
+def worker(renderer: str, slots: int | None, host: str, port: int | None) -> None:
     """Start a worker alone. It shares SCOUT_HOME, DATABASE_URL and REDIS_URL with the site."""
     stop_with_parent()
-    set_up_site()
+    listener = _listen(host, port) if port else None
+    _set_up_service()
 
     from django.conf import settings
 
@@ -95,6 +105,10 @@ def worker(renderer: str, slots: int | None) -> None:
         os._exit(EXIT_RENDERER)  # Not SystemExit: a broken driver may crash while it is unloaded.
     signals = StopSignals()
     process.start()
+    if listener:
+        from scout_site.monitoring.worker_probes import start_probes
+
+        start_probes(listener)
     while process.alive and not signals.wait(0.1):
         pass
     process.stop(hurry=signals.hurry)
@@ -109,7 +123,7 @@ def demo() -> None:
     stop_with_parent()
     unwind_on_sigterm()
     os.nice(10)
-    set_up_site()
+    _set_up_service()
 
     from scout_site.demo import add_demo
 

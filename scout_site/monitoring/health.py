@@ -49,8 +49,12 @@ def _storage() -> bool:
     return True
 
 
+def free_bytes() -> int:
+    return shutil.disk_usage(settings.SCOUT_HOME).free
+
+
 def _disk() -> bool:
-    return shutil.disk_usage(settings.SCOUT_HOME).free >= MIN_FREE_BYTES
+    return free_bytes() >= MIN_FREE_BYTES
 
 
 CHECKS: Mapping[str, Check] = {

@@ -1,36 +1,64 @@
 """The routes that machines call. They come before all other middleware, so they need no host name or TLS."""
 
-from collections.abc import Callable
+import time
+from collections.abc import Callable, Mapping
 
+from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.utils.crypto import constant_time_compare
+from prometheus_client import CONTENT_TYPE_LATEST
 
 from scout_site.monitoring.health import Readiness
+from scout_site.monitoring.logs import route_of
+from scout_site.monitoring.metrics import Metrics
 
 View = Callable[[HttpRequest], HttpResponse]
 
 
-def alive() -> HttpResponse:
-    return JsonResponse({"alive": True})
+def monitoring(get_response: View) -> View:
+    readiness = Readiness()
+    metrics = Metrics(readiness)
+    routes = {**probes(readiness), "/metrics": lambda request: _scrape(request, metrics)}
+
+    def middleware(request: HttpRequest) -> HttpResponse:
+        if response := answer(request, routes):
+            return response
+        started = time.perf_counter()
+        response = get_response(request)
+        route = "static" if request.path_info.startswith(settings.STATIC_URL) else route_of(request)
+        metrics.count(route, response.status_code, time.perf_counter() - started)
+        return response
+
+    return middleware
 
 
-def ready(readiness: Readiness) -> HttpResponse:
+def probes(readiness: Readiness) -> dict[str, View]:
+    return {
+        "/healthz": lambda request: JsonResponse({"alive": True}),
+        "/readyz": lambda request: _ready(readiness),
+    }
+
+
+def answer(request: HttpRequest, routes: Mapping[str, View]) -> HttpResponse | None:
+    if not (view := routes.get(request.path_info.removesuffix("/"))):
+        return None
+    response = view(request)
+    response["Cache-Control"], response["Content-Length"] = "no-store", len(response.content)
+    vars(response)["_has_been_logged"] = True  # A check that fails is logged once, and not at each probe.
+    return response
+
+
+def _ready(readiness: Readiness) -> HttpResponse:
     checks = readiness.passed()
     passes = all(checks.values())
     return JsonResponse({"ready": passes, "checks": checks}, status=200 if passes else 503)
 
 
-def monitoring(get_response: View) -> View:
-    readiness = Readiness()
-    routes: dict[str, View] = {
-        "/healthz": lambda request: alive(),
-        "/readyz": lambda request: ready(readiness),
-    }
-
-    def middleware(request: HttpRequest) -> HttpResponse:
-        if not (view := routes.get(request.path_info.removesuffix("/"))):
-            return get_response(request)
-        response = view(request)
-        response["Cache-Control"], response["Content-Length"] = "no-store", len(response.content)
-        return response
-
-    return middleware
+def _scrape(request: HttpRequest, metrics: Metrics) -> HttpResponse:
+    """A token, since behind a proxy every caller has a private address."""
+    if not (token := settings.SCOUT_METRICS_TOKEN):
+        return JsonResponse({"detail": "Metrics are off. SCOUT_METRICS_TOKEN turns them on."}, status=404)
+    if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):
+        detail = "Send SCOUT_METRICS_TOKEN as `Authorization: Bearer TOKEN`."
+        return JsonResponse({"detail": detail}, status=401, headers={"WWW-Authenticate": "Bearer"})
+    return HttpResponse(metrics.page(), content_type=CONTENT_TYPE_LATEST)
