@@ -16,11 +16,15 @@ from benchmark.track import Recipe, TaskSource, Track
 from benchmark.tracks import TRACKS, choose
 from scenes.blobs import Blobs, Digest, digest_of
 from scenes.errors import InputError
-from scenes.files import read_json, write_atomically
+from scenes.files import parse_json, write_atomically
 from scenes.render import DEFAULT_LOOK
 
 TaskT = TypeVar("TaskT")
 SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
+
+
+class NameTakenError(InputError):
+    pass
 
 
 class Manifest(msgspec.Struct, frozen=True):
@@ -63,23 +67,44 @@ def load_task(track: Track[TaskT], blobs: Blobs, digest: Digest) -> TaskT:
 
 
 class Shelf:
-    """The splits under one home folder."""
+    """The splits and blobs under one home folder."""
 
     def __init__(self, home: Path) -> None:
         self.blobs = Blobs(home / "blobs")
+        self.place = str(home)
         self._folder = home / "splits"
 
     def slugs(self) -> list[str]:
         return sorted(path.stem for path in self._folder.glob("*.json"))
 
     def manifest(self, slug: str) -> Manifest:
-        if slug not in (slugs := self.slugs()):
-            known = f"Choose from: {', '.join(slugs)}." if slugs else "There are none yet."
-            raise InputError(
-                f"There is no split named {slug!r} in {self._folder}. {known} "
-                "`scout scenes generate` and `scout scenes import` add one."
-            )
-        return read_json(self._folder / f"{slug}.json", Manifest)
+        return parse_json(self.manifest_bytes(slug), Manifest, where=f"{self.place}/splits/{slug}.json")
+
+    def manifest_bytes(self, slug: str) -> bytes:
+        if SLUG.fullmatch(slug):
+            with suppress(FileNotFoundError):
+                return self._read(slug)
+        known = f"Choose from: {', '.join(slugs)}." if (slugs := self.slugs()) else "There are none yet."
+        raise InputError(
+            f"There is no split named {slug!r} in {self.place}/splits. {known} "
+            "`scout scenes generate` and `scout scenes import` add one."
+        )
+
+    def put_manifest(self, manifest: Manifest) -> None:
+        """Its blobs must be stored already. Of two different ones with one name, the second is refused."""
+        _check_slug(manifest.slug)
+        with suppress(FileExistsError):
+            self._create(manifest.slug, msgspec.json.encode(manifest))
+        self._refuse_change(manifest)
+
+    def check(self) -> None:
+        """Raises InputError if this is no safe place for hidden tasks."""
+
+    def _read(self, slug: str) -> bytes:
+        return (self._folder / f"{slug}.json").read_bytes()
+
+    def _create(self, slug: str, data: bytes) -> None:
+        write_atomically(self._folder / f"{slug}.json", data, replace=False)
 
     def add(
         self,
@@ -93,8 +118,7 @@ class Shelf:
         resumption: Resumption | None = None,
     ) -> Manifest:
         """A split is added whole, or leaves only what `resumption` can reuse. Adding it again is fine."""
-        if not SLUG.fullmatch(slug):
-            raise InputError(f"{slug!r} cannot name a split: use up to 50 of a-z, 0-9, - and _.")
+        _check_slug(slug)
         if scorer:
             choose(track.scorers, scorer, kind="scorer")
         with self.blobs.staging(kept_as=resumption.key if resumption else None) as staged:
@@ -122,9 +146,7 @@ class Shelf:
                 pinned_look=msgspec.UNSET if tasks.look == DEFAULT_LOOK else tasks.look,
             )
             self._refuse_change(manifest)
-        with suppress(FileExistsError):
-            write_atomically(self._folder / f"{slug}.json", msgspec.json.encode(manifest), replace=False)
-        self._refuse_change(manifest)
+        self.put_manifest(manifest)
         return manifest
 
     def _refuse_change(self, manifest: Manifest) -> None:
@@ -135,5 +157,10 @@ class Shelf:
         return load_task(TRACKS[manifest.track], self.blobs, choose(manifest.tasks, name, kind="task"))
 
 
+def _check_slug(slug: str) -> None:
+    if not SLUG.fullmatch(slug):
+        raise InputError(f"{slug!r} cannot name a split: use up to 50 of a-z, 0-9, - and _.")
+
+
 def _name_taken(slug: str) -> InputError:
-    return InputError(f"Another split is named {slug!r}, and a split never changes. Use a new name.")
+    return NameTakenError(f"Another split is named {slug!r}, and a split never changes. Use a new name.")

@@ -4,7 +4,7 @@ import fcntl
 import hashlib
 import os
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -22,6 +22,8 @@ def digest_of(data: bytes) -> Digest:
 
 
 class Blobs:
+    """In a folder. `scenes.bucket_blobs` keeps them in a bucket, where any call may raise StorageError."""
+
     def __init__(self, root: Path) -> None:
         self.root = root
 
@@ -31,8 +33,21 @@ class Blobs:
             write_atomically(path, data)
         return digest
 
+    def put_many(self, files: Iterable[bytes]) -> list[Digest]:
+        return [self.put(data) for data in files]
+
     def get(self, digest: Digest) -> bytes:
+        """Raises FileNotFoundError if there is none."""
         return self._path(digest).read_bytes()
+
+    def has(self, digest: Digest) -> bool:
+        return self._path(digest).exists()
+
+    def delete(self, digest: Digest) -> None:
+        self._path(digest).unlink(missing_ok=True)
+
+    def digests(self) -> Iterator[Digest]:
+        return (path.name for path in self.root.glob("??/[!.]*"))  # A kill may have left a draft.
 
     @contextmanager
     def staging(self, *, kept_as: str | None = None) -> Iterator["Blobs"]:
@@ -46,10 +61,13 @@ class Blobs:
             if kept_as
             else TemporaryDirectory(dir=self.root, prefix=".staging-")
         ) as folder:
-            yield Blobs(Path(folder))
-            for path in Path(folder).glob("??/[!.]*"):  # A kill may have left a half-written draft.
-                (final := self._path(path.name)).parent.mkdir(exist_ok=True)
-                path.replace(final)
+            yield (staged := Blobs(Path(folder)))
+            self._adopt(staged)
+
+    def _adopt(self, staged: "Blobs") -> None:
+        for digest in staged.digests():
+            (final := self._path(digest)).parent.mkdir(exist_ok=True)
+            staged._path(digest).replace(final)
 
     def _path(self, digest: Digest) -> Path:
         return self.root / digest[:2] / digest

@@ -39,6 +39,7 @@ def set_up_site() -> None:
     from leaderboard.services.splits import index_split
     from leaderboard.storage import shelf
 
+    shelf().check()
     with (settings.SCOUT_HOME / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         try:

@@ -1,15 +1,41 @@
 """Where all state lives. Needs no Django, so that `scout run` starts without it."""
 
 import os
+import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
+from typing import TYPE_CHECKING
 
+from scenes.bucket import Address
+from scenes.errors import InputError
 from scenes.files import write_atomically
+
+if TYPE_CHECKING:
+    from benchmark.splits import Shelf
+
+CACHE_MB = 2048
 
 
 def scout_home() -> Path:
     return Path(os.environ.get("SCOUT_HOME") or ".scout").expanduser().resolve()
+
+
+def storage_address() -> Address | None:
+    return Address.parse(url) if (url := os.environ.get("SCOUT_STORAGE_URL", "").strip()) else None
+
+
+def cache_bytes() -> int:
+    if not re.fullmatch("[0-9]{1,9}", text := os.environ.get("SCOUT_CACHE_MB", "").strip() or str(CACHE_MB)):
+        raise InputError(f"SCOUT_CACHE_MB is {text!r}, and must be a whole number.")
+    return int(text) << 20
+
+
+def home_shelf() -> "Shelf":
+    """The bucket at SCOUT_STORAGE_URL, or else SCOUT_HOME."""
+    from benchmark.bucket_shelf import open_shelf
+
+    return open_shelf(scout_home(), storage_address(), cache_bytes=cache_bytes())
 
 
 def secret_key(home: Path) -> str:

@@ -13,7 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from benchmark.clients.transport import DEADLINE_S
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
-from scout_site.home import scout_home, secret_key
+from scout_site.home import cache_bytes, scout_home, secret_key, storage_address
 from scout_site.monitoring import logs
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
@@ -48,6 +48,7 @@ def _choice(name: str, choices: list[str]) -> str:
 
 SCOUT_HOME = scout_home()
 SCOUT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
+SCOUT_STORAGE, SCOUT_CACHE_BYTES = storage_address(), cache_bytes()
 SCOUT_PUBLIC_URL: str = env.str("SCOUT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
 SCOUT_TRUSTED_PROXIES = _networks("SCOUT_TRUSTED_PROXIES", "127.0.0.1,::1")
 SCOUT_ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SCOUT_ALLOWED_ENDPOINT_HOSTS", default=[])

@@ -4,7 +4,7 @@ from typing import Any
 
 import click
 
-from scenes.errors import InputError
+from scenes.errors import InputError, StorageError
 from scout_site.cli import (
     comparing,
     reference,
@@ -24,7 +24,7 @@ class Scout(click.Group):
     def invoke(self, ctx: click.Context) -> Any:
         try:
             return super().invoke(ctx)
-        except InputError as error:
+        except (InputError, StorageError) as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:
             if error.filename is None:

@@ -10,7 +10,7 @@ import click
 
 from scout_site.cli.options import endpoint_from, endpoint_options, renderer_option
 from scout_site.cli.scoring import json_option, print_scores
-from scout_site.home import scout_home
+from scout_site.home import home_shelf
 
 if TYPE_CHECKING:
     from benchmark.runs.local import LocalRun
@@ -82,11 +82,10 @@ def run(
     from benchmark.runs.local import LocalRun
     from benchmark.runs.prompt_file import read_prompts
     from benchmark.runs.repeats import run_folders
-    from benchmark.splits import Shelf
     from benchmark.tracks import TRACKS, choose
     from scenes.render.proof import open_proved_renderer
 
-    shelf = Shelf(scout_home())
+    shelf = home_shelf()
     manifest = shelf.manifest(slug)
     track = TRACKS[manifest.track]
     names = _listed(tasks or "") or list(manifest.tasks)

@@ -10,7 +10,7 @@ import click
 
 from scenes.errors import InputError
 from scout_site.cli.scoring import json_option
-from scout_site.home import scout_home
+from scout_site.home import home_shelf
 
 
 @click.group()
@@ -37,10 +37,10 @@ def export(out: Path, count: int | None, seed: str | None, slug: str | None) -> 
 
     from tqdm import tqdm
 
-    from benchmark.splits import Shelf, seed_of
+    from benchmark.splits import seed_of
     from benchmark.vqa import exporting
 
-    shelf = Shelf(scout_home())
+    shelf = home_shelf()
     if slug is not None:
         items = exporting.questions_of(shelf, shelf.manifest(slug))
     else:
@@ -58,7 +58,6 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
     """Accuracy by type of a run folder or a MetaVQA response file, as a site would score it."""
     from benchmark.metrics import summarize
     from benchmark.runs.scoring import open_run
-    from benchmark.splits import Shelf
     from benchmark.tracks import TRACKS
     from benchmark.uploads.matching import read_run, require_split
     from benchmark.uploads.report import Report
@@ -66,7 +65,7 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
     from benchmark.vqa.analysis import by_type, notes_on
     from scout_site.cli.scoring import print_report
 
-    files, shelf, track = open_run(run), Shelf(scout_home()), TRACKS["vqa"]
+    files, shelf, track = open_run(run), home_shelf(), TRACKS["vqa"]
     if not (slug := slug or getattr(settings_in(files), "split", None)):
         raise click.UsageError("Give --split.")
     if (manifest := shelf.manifest(slug)).track != track.name:

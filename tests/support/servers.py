@@ -1,20 +1,27 @@
-"""Real PostgreSQL and Redis servers, started for the tests and thrown away."""
+"""Real PostgreSQL, Redis and S3 servers, started for the tests and thrown away."""
 
+import json
 import os
 import shutil
 import signal
+import socket
 import subprocess
 import tempfile
+from contextlib import ExitStack, contextmanager, suppress
 from itertools import count
 from pathlib import Path
 
 import psycopg
+import pytest
 
+from scenes.bucket import Address, Bucket
+from scenes.errors import StorageError
 from tests.support.waiting import free_port, is_listening, wait_until
 
 
 def _program(name):
     installed = sorted(Path("/usr/lib/postgresql").glob(f"*/bin/{name}"))  # Debian keeps these off the PATH.
+    installed += Path(__file__).parents[2].glob(f".seaweedfs/bin/{name}")  # where .ci/run puts it
     return str(installed[-1]) if installed else shutil.which(name)
 
 
@@ -67,6 +74,81 @@ class Redis:
     def stop(self):
         self._process.kill()
         self._process.wait()
+
+
+class SeaweedFS:
+    """An S3-compatible server on loopback. The bucket `open` can be read by anyone, and `listed` listed."""
+
+    KEY_ID, SECRET = "SCOUTTESTKEYID", "secret/with+signs"
+
+    def __init__(self):
+        self.folder = Path(tempfile.mkdtemp(prefix="scout-weed-"))
+        servers = [
+            f"{name}.port{kind}" for name in ("master", "volume", "filer", "s3") for kind in ("", ".grpc")
+        ]
+        self._ports = dict(zip(servers, _free_ports(len(servers)), strict=True))
+        self.port = self._ports["s3.port"]
+        credentials = [{"accessKey": self.KEY_ID, "secretKey": self.SECRET}]
+        identities = [
+            {"name": "scout", "credentials": credentials, "actions": ["Admin", "Read", "List", "Write"]},
+            {"name": "anonymous", "actions": ["Read:open", "List:listed"]},
+        ]
+        (self.folder / "s3.json").write_text(json.dumps({"identities": identities}))
+
+    def url(self, path, *, secret=SECRET):
+        return f"http://{self.KEY_ID}:{secret}@127.0.0.1:{self.port}/{path}"
+
+    def start(self):
+        options = {
+            **self._ports,
+            "dir": self.folder,
+            "ip": "127.0.0.1",
+            "ip.bind": "127.0.0.1",
+            "master.telemetry": "false",
+            "master.peers": "none",
+            "master.volumeSizeLimitMB": 1024,
+            "volume.max": 100,
+            "volume.minFreeSpace": "100MiB",
+            "volume.preStopSeconds": 0,
+            "filer.localSocket": self.folder / "filer.sock",
+            "s3": "true",
+            "s3.config": self.folder / "s3.json",
+            "s3.localSocket": self.folder / "s3.sock",
+            "s3.port.iceberg": 0,
+        }
+        command = [_program("weed"), "server", *(f"-{name}={value}" for name, value in options.items())]
+        environment = {"HOME": str(self.folder), "TMPDIR": str(self.folder)}
+        with (self.folder / "log.txt").open("a") as log:
+            self.process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
+        wait_until(self._stores, describe=lambda: (self.folder / "log.txt").read_text()[-2000:])
+
+    def stop(self):
+        self.process.kill()
+        self.process.wait()
+
+    def _stores(self):
+        with suppress(StorageError):  # Its admin makes a bucket by writing to it.
+            Bucket(Address.parse(self.url("scout"))).put("ready", b"yes" * 1000)
+            return True
+
+
+def _free_ports(number):
+    with ExitStack() as stack:
+        listeners = [stack.enter_context(socket.create_server(("127.0.0.1", 0))) for _ in range(number)]
+        return [listener.getsockname()[1] for listener in listeners]
+
+
+@contextmanager
+def running_seaweedfs():
+    if not _program("weed"):
+        pytest.skip("Needs SeaweedFS: `micromamba create -p .seaweedfs -c conda-forge seaweedfs`.")
+    server = SeaweedFS()
+    try:
+        server.start()
+        yield server
+    finally:
+        server.stop()
+        shutil.rmtree(server.folder)
 
 
 class Stack:

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from scout_site.cli.options import renderer_option
-from scout_site.home import scout_home
+from scout_site.home import home_shelf
 
 if TYPE_CHECKING:
     from benchmark.findings import Finding
@@ -32,12 +32,11 @@ def check(slug: str | None, renderer: str, as_json: bool) -> None:
 
 def _check_renderer(name: str) -> "Finding":
     from benchmark.findings import Finding
-    from benchmark.splits import Shelf
     from scenes.render import RendererError
     from scenes.render.proof import check_renderer
 
     try:
-        return Finding("renderer", True, check_renderer(name, Shelf(scout_home()).blobs))
+        return Finding("renderer", True, check_renderer(name, home_shelf().blobs))
     except RendererError as error:
         return Finding("renderer", False, str(error))
 
@@ -46,10 +45,9 @@ def _check_split(slug: str, renderer: str) -> list["Finding"]:
     from tqdm import tqdm
 
     from benchmark.checking import check_split
-    from benchmark.splits import Shelf
     from scenes.render import open_renderer
 
-    shelf = Shelf(scout_home())
+    shelf = home_shelf()
     return check_split(
         shelf,
         shelf.manifest(slug),

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from scout_site.cli.options import renderer_option
-from scout_site.home import scout_home
+from scout_site.home import home_shelf
 
 
 @click.command()
@@ -19,7 +19,6 @@ from scout_site.home import scout_home
 @renderer_option
 def render(split: str, task: str, poses: Path, out: Path, renderer: str) -> None:
     """Draw TASK of SPLIT from world poses, as 512 px PNGs."""
-    from benchmark.splits import Shelf
     from benchmark.tracks import TRACKS
     from scenes.camera import Lens
     from scenes.files import write_atomically
@@ -27,7 +26,7 @@ def render(split: str, task: str, poses: Path, out: Path, renderer: str) -> None
     from scenes.render import open_renderer, require_look
     from scenes.render.pictures import to_png
 
-    shelf = Shelf(scout_home())
+    shelf = home_shelf()
     manifest = shelf.manifest(split)
     scene, views = TRACKS[manifest.track].scene_of(shelf.task(manifest, task)), read_poses(poses)
     drawer = open_renderer(renderer, shelf.blobs)
