@@ -1,15 +1,13 @@
 """Content-addressed storage: tasks, meshes, textures and pictures are each kept once, by hash."""
 
-import fcntl
 import hashlib
-import os
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import TypeAlias
 
+from scenes.drafts import IMPORT_PREFIX, holding, staging_folder
 from scenes.errors import InputError
 from scenes.files import write_atomically
 
@@ -30,7 +28,7 @@ class Blobs:
     def put(self, data: bytes) -> Digest:
         digest = digest_of(data)
         if not (path := self._path(digest)).exists():
-            write_atomically(path, data)
+            write_atomically(path, data, keep_reserve=True)
         return digest
 
     def put_many(self, files: Iterable[bytes]) -> list[Digest]:
@@ -57,11 +55,9 @@ class Blobs:
         """
         self.root.mkdir(parents=True, exist_ok=True)
         with (
-            _kept_folder(self.root / f".import-{kept_as}")
-            if kept_as
-            else TemporaryDirectory(dir=self.root, prefix=".staging-")
+            _kept_folder(self.root / f"{IMPORT_PREFIX}{kept_as}") if kept_as else staging_folder(self.root)
         ) as folder:
-            yield (staged := Blobs(Path(folder)))
+            yield (staged := Blobs(folder))
             self._adopt(staged)
 
     def _adopt(self, staged: "Blobs") -> None:
@@ -77,10 +73,9 @@ class Blobs:
 def _kept_folder(folder: Path) -> Iterator[Path]:
     """One process's at a time. It is removed when the block succeeds, or if it is empty."""
     folder.mkdir(mode=0o700, exist_ok=True)
-    lock = os.open(folder, os.O_RDONLY)
-    try:
+    with ExitStack() as stack:
         try:
-            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.enter_context(holding(folder))
         except BlockingIOError:
             raise InputError("The same import is already running.") from None
         try:
@@ -90,5 +85,3 @@ def _kept_folder(folder: Path) -> Iterator[Path]:
                 folder.rmdir()
             raise
         shutil.rmtree(folder)
-    finally:
-        os.close(lock)

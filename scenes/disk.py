@@ -48,11 +48,8 @@ def spare_bytes(path: Path) -> int:
 
 
 def require_room(path: Path, size_bytes: int = 0) -> None:
-    def check() -> None:
-        if (lacking := size_bytes - spare_bytes(path)) >= 0:
-            raise DiskFullError(path, f"Its disk is nearly full, and needs {(lacking >> 20) + 1:,} MB more")
-
-    patiently(check)
+    if (lacking := size_bytes - spare_bytes(path)) >= 0:
+        raise DiskFullError(path, f"Its disk is nearly full, and needs {(lacking >> 20) + 1:,} MB more")
 
 
 def means_full(error: BaseException | None) -> bool:

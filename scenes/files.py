@@ -8,7 +8,7 @@ from typing import TypeVar
 
 import msgspec
 
-from scenes.disk import patiently
+from scenes.disk import patiently, require_room
 from scenes.errors import InputError
 
 T = TypeVar("T")
@@ -43,9 +43,15 @@ def convert(value: object, shape: type[T], *, where: object, strict: bool = True
         raise InputError(f"{where} has the wrong shape: {error}.") from error
 
 
-def write_atomically(path: Path, data: bytes, *, replace: bool = True) -> None:
+def write_atomically(path: Path, data: bytes, *, replace: bool = True, keep_reserve: bool = False) -> None:
     """Readable by its owner alone. Without `replace`, raises FileExistsError if another writer was first."""
-    patiently(lambda: _write_atomically(path, data, replace=replace))
+
+    def write() -> None:
+        if keep_reserve:
+            require_room(path.parent, len(data))
+        _write_atomically(path, data, replace=replace)
+
+    patiently(write)
 
 
 def _write_atomically(path: Path, data: bytes, *, replace: bool) -> None:

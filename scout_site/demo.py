@@ -7,12 +7,14 @@ from benchmark.tracks import TRACKS
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baselines
 from leaderboard.storage import shelf
+from scenes.disk import waiting_for_room
 
 # Baselines play in this order, so the small splits have their rows first.
 PUBLIC = (("mapping", "dev", 10), ("vqa", "vqa-dev", 10), ("driving", "driving-dev", 10))
 HIDDEN = (("mapping", "hidden", 80), ("vqa", "vqa-hidden", 40), ("driving", "driving-hidden", 60))
 
 
+@waiting_for_room()
 def add_demo() -> None:
     """Safe to repeat, and to interrupt."""
     for track, slug, count in PUBLIC:

@@ -13,6 +13,7 @@ pytest_plugins = [
     "tests.support.commands",
     "tests.support.staff",
     "tests.support.questions",
+    "tests.support.disk",
 ]
 
 hypothesis.settings.register_profile(

@@ -8,6 +8,8 @@ from typing import ParamSpec, TypeVar
 
 from django.db import InterfaceError, InternalError, OperationalError, connection
 
+from leaderboard.space import blame_the_disk
+
 P = ParamSpec("P")
 T = TypeVar("T")
 
@@ -40,6 +42,7 @@ class Database:
             try:
                 return self._threads.submit(attempt).result()
             except OUTAGES as error:
+                blame_the_disk(error)
                 if time.monotonic() - self.last_failure_at > 4 * RETRY_AFTER_S:
                     logger.warning("Waiting for the database: %s", error)
                 self.last_failure_at = time.monotonic()

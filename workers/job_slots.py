@@ -7,6 +7,7 @@ from uuid import UUID
 
 from django.db import connection
 
+from leaderboard import space
 from leaderboard.models import Job
 from leaderboard.services import jobs
 from workers.chores import CHORES, Chore
@@ -28,7 +29,7 @@ class JobSlots:
         if not self._free.acquire(blocking=False):
             return
         try:
-            while job := self._database(jobs.claim_job):
+            while space.has_room() and (job := self._database(jobs.claim_job)):
                 self._held.add(job.lease_token)
                 try:
                     with logging_about(job=job.kind, subject=job.subject):
@@ -39,7 +40,7 @@ class JobSlots:
             self._free.release()
 
     def could_claim(self) -> bool:
-        return len(self._held) < JOB_SLOTS and self._database(jobs.jobs_are_due)
+        return len(self._held) < JOB_SLOTS and space.has_room() and self._database(jobs.jobs_are_due)
 
     def renew_leases(self) -> None:
         if tokens := list(self._held):
@@ -54,9 +55,12 @@ class JobSlots:
             else:
                 self._chores[job.kind].do(job.subject)
                 ending = jobs.finish_job
-        except Exception:
-            logger.exception("The job failed.", extra={"event": "fault"})
-            ending = jobs.retry_job
+        except Exception as error:
+            if space.blame_the_disk(error):
+                ending = jobs.postpone_job
+            else:
+                logger.exception("The job failed.", extra={"event": "fault"})
+                ending = jobs.retry_job
         finally:
             connection.close()
         self._database(ending, job)

@@ -7,16 +7,18 @@ from collections.abc import Callable
 
 from django.conf import settings
 
-from leaderboard import wakeups
+from leaderboard import space, wakeups
 from leaderboard.selectors.operations import HEARTBEAT_EVERY
 from leaderboard.services.heartbeats import beat, process_name
 from leaderboard.services.notices import notices_are_due
 from leaderboard.services.sweeping import sweep
+from scenes.drafts import remove_drafts
 from workers.database import Database
 from workers.job_slots import JobSlots
 from workers.slots import Slots
 
 BEAT_S = 1.0
+TIDY_EVERY_S = 6 * 3600.0
 
 logger = logging.getLogger(__name__)
 
@@ -31,6 +33,7 @@ class Keeper:
             self._renew_leases: BEAT_S,
             self._sweep: BEAT_S,
             self._report: HEARTBEAT_EVERY.total_seconds(),
+            _tidy: TIDY_EVERY_S,
         }
         for chore, every_s in clocks.items():
             threading.Thread(target=_repeat, args=[chore, every_s], name=chore.__name__, daemon=True).start()
@@ -44,6 +47,8 @@ class Keeper:
         self._job_slots.renew_leases()
 
     def _sweep(self) -> None:
+        if not space.has_room():  # Owners cannot resume nor relays report, so nothing may time out.
+            return
         self._database(self._sweep_unless_just_reconnected)
         if self._slots.could_claim():
             wakeups.wake(wakeups.PLAY)
@@ -56,6 +61,10 @@ class Keeper:
         # No lease could be renewed during an outage. Live workers get time to do so before any is taken.
         if time.monotonic() - self._database.last_failure_at > settings.SCOUT_LEASE_S / 3:
             sweep()
+
+
+def _tidy() -> None:
+    remove_drafts(settings.SCOUT_HOME)
 
 
 def _repeat(chore: Callable[[], None], every_s: float) -> None:

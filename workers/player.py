@@ -13,6 +13,7 @@ from benchmark.clients.transport import HttpTransport, Transport
 from benchmark.dialogue import Briefing, Ending, Json
 from benchmark.episode import Model, Outcome, play
 from benchmark.faults import NeedsOwnerError, StoppedError
+from leaderboard import space
 from leaderboard.models.submissions import Origin
 from leaderboard.services import endings, pacing, scoring
 from leaderboard.services.controls import generate_controls
@@ -62,7 +63,11 @@ class Player:
         except NeedsOwnerError as fault:
             database(endings.wait_for_owner, lease, reason=str(fault), answer=self._answer_so_far)
             self._say("pause", "The episode needs the run's owner.")
-        except Exception:
+        except Exception as error:
+            if space.blame_the_disk(error):  # No fault of the run's. A worker with room takes it up.
+                database(endings.hand_back, lease)
+                self._say("hand_back", "Handed the episode back, because the storage is full.")
+                return
             logger.exception("The episode crashed.", extra={"event": "fault"})
             time.sleep(PAUSE_AFTER_OUR_FAULT_S)
             # The owner is not given the error's own words: they could describe a hidden scene.
@@ -127,5 +132,6 @@ class Player:
         )
 
     def _ease_off(self) -> None:
+        space.require_room()
         if not self._database(pacing.ease_off, self._lease):
             raise StoppedError

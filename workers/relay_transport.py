@@ -3,6 +3,7 @@ import time
 from benchmark.brake import Brake
 from benchmark.clients.transport import Answer
 from benchmark.faults import StoppedError
+from leaderboard import space
 from leaderboard.services import relaying
 from leaderboard.services.leases import Lease
 from workers.database import Database
@@ -23,6 +24,8 @@ class RelayTransport:
         while request_id and (found := self._database(relaying.look_for_answer, request_id)):
             answer, under_way = found
             waited_s = time.monotonic() - started
+            if answer is None:
+                space.require_room()  # or a reply that the site cannot store would count as never sent
             if answer is None and waited_s > self._deadline_s + JOURNEY_S:
                 answer = Answer("The relay took the request and never answered.", trouble="network")
             if answer:

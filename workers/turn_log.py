@@ -2,6 +2,7 @@ from collections.abc import Sequence
 
 from benchmark.dialogue import Prompt, Receipt
 from benchmark.faults import StoppedError
+from leaderboard import space
 from leaderboard.services import turns
 from leaderboard.services.leases import Lease
 from scenes.blobs import Blobs
@@ -20,6 +21,7 @@ class DatabaseLog:
         return self._blobs.get(self._pictures[name]) if name in self._pictures else None
 
     def save_prompt(self, turn: int, prompt: Prompt) -> None:
+        space.require_room()  # for the reply
         pictures = {name: self._blobs.put(jpeg) for name, jpeg in prompt.pictures.items()}
         if not self._database(
             turns.save_prompt, self._lease, turn=turn, results=prompt.results, pictures=pictures

@@ -1,6 +1,6 @@
 """An episode's turns as files, each whole or absent."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from itertools import count, takewhile
 from pathlib import Path
 
@@ -9,8 +9,8 @@ from scenes.files import read_json, write_atomically, write_json
 
 
 class FolderLog:
-    def __init__(self, folder: Path) -> None:
-        self._folder = folder
+    def __init__(self, folder: Path, *, before_asking: Callable[[], None] = lambda: None) -> None:
+        self._folder, self._before_asking = folder, before_asking
 
     def receipts(self) -> list[Receipt]:
         paths = takewhile(Path.exists, (self._turn_file(turn, "reply") for turn in count()))
@@ -28,6 +28,7 @@ class FolderLog:
         for name, jpeg in prompt.pictures.items():
             write_atomically(self._picture_file(name), jpeg)
         self.save_results(turn - 1, prompt.results)
+        self._before_asking()
 
     def save_results(self, turn: int, results: Sequence[Result]) -> None:
         if results:

@@ -1,12 +1,12 @@
 """Plays a split into a folder, with the loop that workers use. Running it again resumes it."""
 
 import csv
-import fcntl
 import io
-import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
 from contextlib import ExitStack, closing, contextmanager
+from functools import partial
 from pathlib import Path
 from uuid import uuid5
 
@@ -28,6 +28,8 @@ from benchmark.spending import Spending
 from benchmark.splits import Manifest, Shelf
 from benchmark.track import Budgets
 from benchmark.tracks import TRACKS, choose
+from scenes.disk import patiently, require_room, waiting_for_room
+from scenes.drafts import holding, remove_drafts
 from scenes.errors import InputError
 from scenes.files import read_json, write_atomically, write_json
 from scenes.render import Renderer, require_look
@@ -49,6 +51,7 @@ class LocalRun:
         self._endpoint = Endpoint("chat", "http://baseline", player) if isinstance(player, str) else player
         choose(FORMATS, self._endpoint.api, kind="API format")
         self._brakes = {name: Brake() for name in manifest.tasks}
+        self._aborted = threading.Event()
 
     def play(
         self,
@@ -63,8 +66,9 @@ class LocalRun:
         require_look(renderer, self._manifest.look)
         # Made only so that an ablation that cannot be played is refused before the folder records it.
         self._track.environment(self._shelf.task(self._manifest, tasks[0]), renderer, self._budgets)
-        with _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
+        with waiting_for_room(self._aborted), _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
             self._recorded = record_settings(self._out, self._settings(tasks, concurrency))
+            remove_drafts(self._out, older_than_s=0)
             # With every task's truth in place from the start, one that was never played still counts as 0.
             for name in tasks:
                 self._track.write_episode(self._out / name, self._shelf.task(self._manifest, name), None)
@@ -85,6 +89,8 @@ class LocalRun:
 
     def stop(self, *, abort: bool = False) -> None:
         """Replies on their way are waited for and kept, unless `abort`."""
+        if abort:
+            self._aborted.set()
         for brake in self._brakes.values():
             brake.abort() if abort else brake.apply()
 
@@ -124,7 +130,8 @@ class LocalRun:
 
     def _play_episode(self, name: str, renderer: Renderer) -> None:
         task, brake = self._shelf.task(self._manifest, name), self._brakes[name]
-        log = FolderLog(self._out / name)
+        wait_for_room = partial(self._wait_for_room, brake)
+        log = FolderLog(self._out / name, before_asking=wait_for_room)
         environment = self._track.environment(task, renderer, self._budgets)
         with ExitStack() as stack:
             model: Model
@@ -134,7 +141,9 @@ class LocalRun:
                 episode_id = str(uuid5(self._recorded.id, name))
                 transport = HttpTransport(self._endpoint, episode_id=episode_id, brake=brake, guard=None)
                 stack.enter_context(closing(transport))
-                model = EndpointModel(self._endpoint, environment.briefing, transport, brake=brake)
+                model = EndpointModel(
+                    self._endpoint, environment.briefing, transport, brake=brake, before_retry=wait_for_room
+                )
             try:
                 looks = not self._baseline or self._baseline.looks
                 outcome = play(environment, model, log, with_pictures=looks)
@@ -146,6 +155,13 @@ class LocalRun:
                 raise
         log.save_results(outcome.turns - 1, outcome.last_results)
         self._write_episode(name, renderer, outcome.answer, outcome.ending, outcome.reason)
+
+    def _wait_for_room(self, brake: Brake) -> None:
+        def check() -> None:
+            brake.check()
+            require_room(self._out)
+
+        patiently(check)
 
     def _write_episode(
         self,
@@ -193,13 +209,10 @@ class LocalRun:
 @contextmanager
 def _locked(out: Path) -> Iterator[None]:
     """Two runs in one folder would pay for every turn twice."""
-    out.mkdir(parents=True, exist_ok=True)
-    descriptor = os.open(out, os.O_RDONLY)
-    try:
+    patiently(partial(out.mkdir, parents=True, exist_ok=True))
+    with ExitStack() as stack:
         try:
-            fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            stack.enter_context(holding(out))
         except BlockingIOError:
             raise InputError(f"Another run is writing to {out}.") from None
         yield
-    finally:
-        os.close(descriptor)

@@ -2,6 +2,7 @@
 
 from typing import Any
 
+from django.utils.functional import cached_property
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
@@ -9,6 +10,7 @@ from benchmark.dialogue import Json
 from leaderboard.models import Split, Submission, Turn
 from leaderboard.selectors.access import sees_details, viewer_of
 from leaderboard.selectors.submissions import share_url, warnings_of
+from leaderboard.selectors.waiting import hold_up
 
 
 class Plain(serializers.Serializer[Any]):
@@ -164,7 +166,13 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
         return warnings_of(submission) if self._sees_details(submission) else []
 
     def get_reason(self, submission: Submission) -> str:
-        return submission.reason if self._sees_details(submission) else ""
+        if not self._sees_details(submission):
+            return ""
+        return submission.reason or (self._hold_up if submission.is_active else "")
+
+    @cached_property
+    def _hold_up(self) -> str:
+        return hold_up()
 
     def get_share_url(self, submission: Submission) -> str | None:
         return share_url(self.context["request"], submission) if self._sees_details(submission) else None

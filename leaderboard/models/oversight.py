@@ -51,6 +51,7 @@ class Heartbeat(models.Model):
     device = models.TextField()
     slots = models.PositiveIntegerField()
     busy = models.PositiveIntegerField()
+    has_room = models.BooleanField(default=True)  # on its disk, and in the storage as it finds it
     seen_at = models.DateTimeField()
 
     class Meta:

@@ -43,6 +43,7 @@ class Cause(models.TextChoices):
     OURS = "ours"
     BAN = "ban"
     RETRY = "retry"  # Staff reopened failed episodes, and the key is gone.
+    RESTORED = "restored"  # from a backup, after which more of its replies may have been paid for
 
 
 class Origin(models.TextChoices):

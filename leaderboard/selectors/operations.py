@@ -7,6 +7,7 @@ from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 from django.db.models.functions import Now
 from django.utils import timezone
 
+from leaderboard import space
 from leaderboard.models import Episode, Heartbeat, Job, Report, Split, Submission, Turn
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, Status
@@ -37,6 +38,7 @@ class Runs:
 class Operations:
     queue: list[Depth]
     workers: list[Heartbeat]
+    without_room: list[str]  # the processes whose storage is full
     jobs_waiting: int
     failed_job_count: int
     failed_jobs: list[Job]
@@ -63,6 +65,7 @@ def operations() -> Operations:
     return Operations(
         queue=_queue(),
         workers=workers,
+        without_room=["the site"] * (not space.has_room()) + [w.name for w in workers if not w.has_room],
         jobs_waiting=Job.objects.filter(failed=False).count(),
         failed_job_count=failed.count(),
         failed_jobs=list(failed.order_by("id")[:SHOWN]),

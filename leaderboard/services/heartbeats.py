@@ -4,6 +4,7 @@ from datetime import timedelta
 
 from django.db.models.functions import Now
 
+from leaderboard import space
 from leaderboard.models import Heartbeat
 from scenes.render import Renderer
 
@@ -18,6 +19,7 @@ def beat(name: str, renderer: Renderer, *, slots: int, busy: int) -> None:
     drawing = {"renderer": renderer.name, "look": renderer.look, "device": renderer.device}
     # The database's clock, as for leases.
     Heartbeat.objects.update_or_create(
-        name=name, defaults={**drawing, "slots": slots, "busy": busy, "seen_at": Now()}
+        name=name,
+        defaults={**drawing, "slots": slots, "busy": busy, "has_room": space.has_room(), "seen_at": Now()},
     )
     Heartbeat.objects.filter(seen_at__lt=Now() - FORGET_AFTER).delete()

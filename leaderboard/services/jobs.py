@@ -6,7 +6,7 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import F, QuerySet
-from django.db.models.functions import Now
+from django.db.models.functions import Greatest, Now
 
 from leaderboard import wakeups
 from leaderboard.models import Job
@@ -52,6 +52,11 @@ def finish_job(job: Job) -> None:
 
 def retry_job(job: Job) -> None:
     _held(job).update(lease_token=None, due_at=Now() + FIRST_RETRY * 2 ** (job.tries - 1))
+
+
+def postpone_job(job: Job) -> None:
+    """For one that the site held up. Its try does not count."""
+    _held(job).update(lease_token=None, due_at=Now() + FIRST_RETRY, tries=Greatest(F("tries") - 1, 0))
 
 
 def fail_job(job: Job) -> None:

@@ -14,6 +14,7 @@ from msgspec.structs import replace
 from benchmark.clients.loose_json import dump, printable, tidy
 from benchmark.clients.receipts import receipt_of
 from benchmark.clients.transport import MAX_REPLY_BYTES, TOO_LARGE, Answer
+from leaderboard import space
 from leaderboard.errors import ConflictError
 from leaderboard.models import RelayRequest, Submission
 from leaderboard.models.submissions import Cause, Status
@@ -61,7 +62,8 @@ def next_request(submission: Submission, *, relay_id: UUID, holding: Collection[
     if submission.is_open and (submission.relay_id != relay_id or _silence(submission) > SIGN_OF_LIFE_EVERY):
         submission = _greet(submission.pk, relay_id)
     waiting = RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True)
-    request = waiting.exclude(pk__in=holding).order_by("created_at").first() if submission.is_active else None
+    may_ask = submission.is_active and space.has_room()
+    request = waiting.exclude(pk__in=holding).order_by("created_at").first() if may_ask else None
     if request:
         waiting.filter(pk=request.pk).update(taken=True)
     return request

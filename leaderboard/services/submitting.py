@@ -13,7 +13,7 @@ from benchmark.clients.addresses import AddressGuard
 from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.providers import SELF_HOSTED, provider_name
 from benchmark.prices import Prices, has_price
-from leaderboard import vault, wakeups
+from leaderboard import space, vault, wakeups
 from leaderboard.errors import ConflictError
 from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
@@ -130,6 +130,7 @@ def repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submission
 def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submission:
     endpoint, budget = request.endpoint, split.track.budgets.max_pictures
     check_open(split)
+    space.require_room()
     if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
         raise InputError("The name, the model and the effort must each be one line of visible text.")
     if (request.max_pictures or 0) > budget > 1:  # One picture at a time suits any provider's limit.

@@ -17,6 +17,7 @@ from benchmark.uploads.limits import archive_too_large
 from benchmark.uploads.matching import read_run, require_split
 from benchmark.uploads.recorded import About
 from benchmark.uploads.report import Report
+from leaderboard import space
 from leaderboard.models import Episode, Split, Submission, Task, Upload, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Origin, PriceSource
@@ -44,6 +45,7 @@ def submit_upload(
     """`model` is for files that do not name theirs."""
     now = timezone.now()
     _check_request(split, name, model, file)
+    space.require_room()
     with shelf().blobs.staging() as staged:  # so that a refusal leaves no file
         if not (idempotency_key and owner.submissions.filter(idempotency_key=idempotency_key).exists()):
             check_quota(user=owner, split=split, at=now)  # before the work of reading, and again below

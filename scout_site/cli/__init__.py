@@ -4,6 +4,7 @@ from typing import Any
 
 import click
 
+from scenes.disk import means_full
 from scenes.errors import InputError, StorageError
 from scout_site.cli import (
     comparing,
@@ -27,6 +28,8 @@ class Scout(click.Group):
         except (InputError, StorageError) as error:
             raise click.ClickException(str(error)) from error
         except OSError as error:
+            if error.filename is None and means_full(error):
+                raise click.ClickException("The disk is full. Free some space, and try again.") from error
             if error.filename is None:
                 raise
             raise click.ClickException(f"Cannot use {error.filename}: {error.strerror}.") from error

@@ -13,11 +13,11 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
+from leaderboard import space
 from leaderboard.models import Split
 from leaderboard.storage import shelf
 
 FRESH_FOR_S = 1.0
-MIN_FREE_BYTES = 256 << 20
 
 Check = Callable[[], bool]
 
@@ -53,16 +53,12 @@ def free_bytes() -> int:
     return shutil.disk_usage(settings.SCOUT_HOME).free
 
 
-def _disk() -> bool:
-    return free_bytes() >= MIN_FREE_BYTES
-
-
 CHECKS: Mapping[str, Check] = {
     "database": _database,
     "migrations": _migrations,
     "broker": _broker,
     "storage": _storage,
-    "disk": _disk,
+    "disk": space.has_room,
 }
 
 

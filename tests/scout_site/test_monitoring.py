@@ -71,7 +71,7 @@ def test_a_missing_migration_is_not_ready(db):
 
 
 def test_a_full_disk_is_not_ready(db, monkeypatch):
-    monkeypatch.setattr(health, "MIN_FREE_BYTES", 1 << 60)
+    monkeypatch.setenv("SCOUT_DISK_RESERVE_MB", "999999999")
     assert failing_checks() == ["disk"]
 
 

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from scenes.disk import patiently, waiting_for_room
 from scout_site.bootstrap import set_up_site
 from scout_site.processes import unwind_on_sigterm
 
@@ -38,8 +39,10 @@ def add_split(
     track, progress = choose(TRACKS, track_name, kind="track"), partial(tqdm, unit="task", disable=None)
 
     def tasks(blobs: "Blobs") -> "TaskSource[Any]":
-        return replace(source(track, blobs), look=look) if look else source(track, blobs)
+        found = patiently(partial(source, track, blobs))  # It may download, and so may each task.
+        return replace(found, load=lambda name: patiently(partial(found.load, name)), look=look or found.look)
 
-    manifest = shelf().add(slug, track, tasks, progress=progress, **options)
-    index_split(manifest)
+    with waiting_for_room():
+        manifest = shelf().add(slug, track, tasks, progress=progress, **options)
+        patiently(partial(index_split, manifest))
     click.echo(f"The split {slug} has {len(manifest.tasks)} tasks and the scorer {manifest.scorer}.")
