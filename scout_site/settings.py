@@ -15,6 +15,7 @@ from benchmark.clients.transport import DEADLINE_S
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
 from scout_site.home import cache_bytes, scout_home, secret_key, storage_address
 from scout_site.monitoring import logs
+from scout_site.static_files import fingerprint
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
 env = environ.Env()
@@ -129,6 +130,7 @@ INSTALLED_APPS = [
 MIDDLEWARE = [
     "scout_site.monitoring.routes.monitoring",
     "django.middleware.security.SecurityMiddleware",
+    "leaderboard.compression.Compression",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "leaderboard.headers.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
@@ -155,9 +157,10 @@ TEMPLATES = [
     }
 ]
 
-STATIC_URL = "/static/"
+STATIC_URL = f"/static/{fingerprint(ROOT / 'static')}/"
 STATICFILES_DIRS = [ROOT / "static"]
 WHITENOISE_USE_FINDERS = True  # so there is no build step
+WHITENOISE_IMMUTABLE_FILE_TEST = lambda path, url: not DEBUG  # noqa: E731
 
 AUTH_USER_MODEL = "leaderboard.User"
 AUTH_PASSWORD_VALIDATORS = [

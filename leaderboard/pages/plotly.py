@@ -1,4 +1,4 @@
-"""plotly.js, from the installed package. It is 4.7 MB, and static files are served uncompressed."""
+"""plotly.js, from the installed package. It is 4.7 MB, so it is compressed once and not on each request."""
 
 import gzip
 from functools import cache

@@ -13,7 +13,6 @@ from django.shortcuts import get_object_or_404, render
 from django.urls import path
 from django.utils.cache import get_conditional_response
 from django.views.decorators.cache import never_cache
-from django.views.decorators.gzip import gzip_page
 
 from benchmark.clients.loose_json import printable
 from benchmark.dialogue import Call, Json, Result
@@ -45,7 +44,6 @@ OTHER = "other"  # the kind of a tool that the track does not have
 
 
 @never_cache
-@gzip_page
 def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = None) -> HttpResponse:
     viewer = access.viewer_of(request)
     episodes = watchable_episodes(viewer, pk)

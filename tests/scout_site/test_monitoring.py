@@ -8,6 +8,7 @@ from uuid import uuid4
 import pytest
 from django.db import OperationalError, connection
 from django.db.migrations.recorder import MigrationRecorder
+from django.templatetags.static import static
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
@@ -114,7 +115,7 @@ def test_metrics_follow_a_run(alice, worker, endpoint, renderer, scrape):
 
 
 def test_requests_are_counted_by_route_and_never_by_path(client, db, scrape):
-    for path in ("/", "/", f"/shared/{uuid4()}/", f"/shared/{uuid4()}/", "/no/such/", "/static/scout.css"):
+    for path in ("/", "/", f"/shared/{uuid4()}/", f"/shared/{uuid4()}/", "/no/such/", static("scout.css")):
         client.get(path)
     scraped = scrape()
     assert {key[1:]: value for key, value in scraped.items() if key[0] == "scout_requests_total"} == {

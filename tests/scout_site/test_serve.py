@@ -8,6 +8,7 @@ import sys
 
 import psutil
 import pytest
+from django.templatetags.static import static
 
 from tests.shared_data import ROOT
 from tests.support.endpoint import LOOK, PLAN, PLAN_SCORES, failure, follow
@@ -37,7 +38,7 @@ def test_a_fresh_site_gets_dev_and_its_baselines(service):
         ("random", 2),
     ]
     assert {row["scores"]["finished_only"]["episodes"] for row in board["results"]} == {10}
-    assert service.http.get("/static/scout.css").status_code == 200
+    assert service.http.get(static("scout.css")).status_code == 200
     assert "URLconf" not in service.http.get("/nothing/").text  # as it would be with DEBUG on
     assert (service.home / "secret_key").stat().st_mode & 0o077 == 0
     assert "Traceback" not in service.log
