@@ -5,10 +5,8 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
-import msgspec
-
 from benchmark.findings import Finding
-from benchmark.splits import Manifest, Shelf
+from benchmark.splits import Manifest, Shelf, task_file
 from benchmark.track import Track
 from benchmark.tracks import TRACKS
 from scenes.blobs import Blobs, digest_of
@@ -45,7 +43,10 @@ def _repeats(
         if source.recipe and source.recipe.generator_version != recipe.generator_version:
             versions = f"version {recipe.generator_version}, and this is {source.recipe.generator_version}"
             return Finding("repeatable", None, f"The split comes from the generator's {versions}.")
-        again = {name: digest_of(msgspec.json.encode(source.load(name))) for name in progress(source.names)}
+        again = {
+            name: digest_of(task_file(source.load(name), stored_as=manifest.tasks.get(name)))
+            for name in progress(source.names)
+        }
     faults = [f"{name} differs" for name, digest in manifest.tasks.items() if again.get(name) != digest]
     same, count = len(manifest.tasks) - len(faults), len(manifest.tasks)
     summary = f"{same} of {count} tasks came out the same from their seeds."

@@ -17,10 +17,13 @@ from benchmark.tracks import TRACKS, choose
 from scenes.blobs import Blobs, Digest, digest_of
 from scenes.errors import InputError
 from scenes.files import parse_json, write_atomically
+from scenes.formats import require_format
 from scenes.render import DEFAULT_LOOK
 
 TaskT = TypeVar("TaskT")
 SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
+MANIFEST_FORMAT = TASK_FORMAT = 1
+_FIRST_FORMAT = b',"format":1}'  # the last field of a task
 
 
 class NameTakenError(InputError):
@@ -34,7 +37,7 @@ class Manifest(msgspec.Struct, frozen=True):
     scorer: str
     hidden: bool
     tasks: dict[str, Digest]  # by name, in the order of play
-    format: int = 1
+    format: int = MANIFEST_FORMAT
     # Left out of the file when unset, so that a manifest keeps its digest as fields are added.
     recipe: Recipe | msgspec.UnsetType = msgspec.UNSET
     pinned_look: str | msgspec.UnsetType = msgspec.UNSET
@@ -62,8 +65,24 @@ def secret_task_seeds(count: int) -> list[bytes]:
     return task_seeds(secrets.token_bytes(32), count)
 
 
+def read_manifest(data: bytes, *, where: object) -> Manifest:
+    require_format(data, MANIFEST_FORMAT, where=where)
+    return parse_json(data, Manifest, where=where)
+
+
 def load_task(track: Track[TaskT], blobs: Blobs, digest: Digest) -> TaskT:
-    return msgspec.json.decode(blobs.get(digest), type=track.task_type)
+    data = blobs.get(digest)
+    if not data.endswith(_FIRST_FORMAT):  # This saves reading nearly every task twice.
+        require_format(data, TASK_FORMAT, where=f"A task of the {track.name} track")
+    return msgspec.json.decode(data, type=track.task_type)
+
+
+def task_file(task: object, *, stored_as: Digest | None = None) -> bytes:
+    """A task that was stored before its track's files named their format keeps its bytes, and so its hash."""
+    data = msgspec.json.encode(task)
+    if stored_as and digest_of(unnamed := data.removesuffix(_FIRST_FORMAT) + b"}") == stored_as:
+        return unnamed
+    return data
 
 
 class Shelf:
@@ -78,7 +97,7 @@ class Shelf:
         return sorted(path.stem for path in self._folder.glob("*.json"))
 
     def manifest(self, slug: str) -> Manifest:
-        return parse_json(self.manifest_bytes(slug), Manifest, where=f"{self.place}/splits/{slug}.json")
+        return read_manifest(self.manifest_bytes(slug), where=f"{self.place}/splits/{slug}.json")
 
     def manifest_bytes(self, slug: str) -> bytes:
         if SLUG.fullmatch(slug):
@@ -116,6 +135,7 @@ class Shelf:
         hidden: bool = False,
         progress: Callable[[Sequence[str]], Iterable[str]] = iter,
         resumption: Resumption | None = None,
+        copy_of: Manifest | None = None,
     ) -> Manifest:
         """A split is added whole, or leaves only what `resumption` can reuse. Adding it again is fine."""
         _check_slug(slug)
@@ -125,11 +145,12 @@ class Shelf:
             tasks = source(staged)
             if not tasks.names:
                 raise InputError("A split needs at least one task, and there are none.")
-            if slug in self.slugs() and list(self.manifest(slug).tasks) != list(tasks.names):
+            earlier = self.manifest(slug) if slug in self.slugs() else copy_of
+            if (stored := earlier.tasks if earlier else {}) and list(stored) != list(tasks.names):
                 raise _name_taken(slug)  # Now, rather than after all the work.
 
             def store(name: str) -> Digest:
-                return staged.put(msgspec.json.encode(tasks.load(name)))
+                return staged.put(task_file(tasks.load(name), stored_as=stored.get(name)))
 
             digests = {
                 name: resumption.once(name, store, notes=staged.root / "done") if resumption else store(name)

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from scenes.disk import means_full
 from scenes.errors import InputError
 
 
@@ -20,13 +21,10 @@ def _loading_for_good() -> Iterator[None]:
         gc.enable()
 
 
-def set_up_site() -> None:
-    """Migrates, and indexes any split that the database lacks."""
+def load_site() -> None:
+    """Touches neither the database nor the storage."""
     import django
-    from django.conf import settings
     from django.core.exceptions import ImproperlyConfigured
-    from django.core.management import call_command
-    from django.db import DatabaseError, connection
 
     os.environ["DJANGO_SETTINGS_MODULE"] = "scout_site.settings"
     try:
@@ -35,17 +33,38 @@ def set_up_site() -> None:
     except (ValueError, ImproperlyConfigured) as error:
         raise InputError(f"A setting in the environment is malformed: {error}") from error
 
+
+@contextmanager
+def using_the_database() -> Iterator[None]:
+    from django.db import DatabaseError
+
+    try:
+        yield
+    except DatabaseError as error:
+        raise InputError(
+            f"Cannot use the database: {'its disk is full' if means_full(error) else error}"
+        ) from error
+
+
+def set_up_site() -> None:
+    """Migrates, and indexes any split that the database lacks."""
+    load_site()
+
+    from django.conf import settings
+    from django.core.management import call_command
+    from django.db import connection
+
     from leaderboard.models import Split
     from leaderboard.services.splits import index_split
     from leaderboard.storage import shelf
+    from scout_site.schema import applied_migrations
 
-    shelf().check()
     with (settings.SCOUT_HOME / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        try:
+        with using_the_database():
+            applied_migrations()  # refuses a newer release's, before anything is written
+            shelf().check()
             call_command("migrate", verbosity=0, skip_checks=True)
-        except DatabaseError as error:
-            raise InputError(f"Cannot use the database: {error}") from error
         for slug in sorted(set(shelf().slugs()) - set(Split.objects.values_list("slug", flat=True))):
             index_split(shelf().manifest(slug))
     connection.close()

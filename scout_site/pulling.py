@@ -7,11 +7,12 @@ from typing import Any
 
 import msgspec
 
-from benchmark.splits import Manifest, Shelf, load_task
+from benchmark.splits import MANIFEST_FORMAT, Manifest, Shelf, load_task, task_file
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS, choose
 from scenes.blobs import Blobs, Digest, digest_of
 from scenes.errors import InputError
+from scenes.formats import require_format
 from scout_site.site_client import SiteClient
 
 NEWER = "The site's Scout may be newer than this one."
@@ -51,7 +52,7 @@ def pull_split(
     def load(blobs: Blobs, name: str) -> Any:
         mirror = _Mirror(blobs, lambda digest: site.send("GET", f"splits/{slug}/files/{digest}/").content)
         task = load_task(track, mirror, manifest.tasks[name])
-        if digest_of(msgspec.json.encode(task)) != manifest.tasks[name]:
+        if digest_of(task_file(task, stored_as=manifest.tasks[name])) != manifest.tasks[name]:
             raise InputError(f"The task {name} holds more than this Scout can read. {NEWER}")
         for digest in track.files_of(task, mirror):
             mirror.get(digest)
@@ -61,13 +62,15 @@ def pull_split(
         names, recipe = list(manifest.tasks), manifest.recipe or None
         return TaskSource(names, partial(load, blobs), manifest.scorer, recipe=recipe, look=manifest.look)
 
-    return shelf.add(slug, track, source, hidden=manifest.hidden, progress=progress)
+    return shelf.add(slug, track, source, hidden=manifest.hidden, progress=progress, copy_of=manifest)
 
 
 def _manifest(site: SiteClient, slug: str) -> Manifest:
     published = site.call("GET", f"splits/{slug}/")["manifest_digest"]
+    data = site.send("GET", f"splits/{slug}/manifest/").content
+    require_format(data, MANIFEST_FORMAT, where=f"The manifest of {slug}")
     try:
-        manifest = msgspec.json.decode(site.send("GET", f"splits/{slug}/manifest/").content, type=Manifest)
+        manifest = msgspec.json.decode(data, type=Manifest)
     except msgspec.DecodeError as error:
         raise InputError(f"Cannot read the manifest of {slug}: {error}. {NEWER}") from None
     if (manifest.slug, manifest.digest) != (slug, published):

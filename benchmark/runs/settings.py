@@ -10,8 +10,9 @@ from benchmark.dialogue import Json
 from benchmark.track import Budgets
 from scenes.errors import InputError
 from scenes.files import read_json, write_json
+from scenes.formats import Header
 
-FILE_NAME = "scout_run.json"
+FILE_NAME, FORMAT = "scout_run.json", 1
 FREE_ON_RESUME = ("id", "tasks", "concurrency")
 
 
@@ -27,7 +28,7 @@ class RunSettings(msgspec.Struct, frozen=True):
     reasoning_effort: str
     extra_body: Json
     id: UUID = msgspec.field(default_factory=uuid4)
-    format: int = 1
+    format: int = FORMAT
     # These two change no episode, so a resume may alter them. The tasks add up.
     tasks: list[str] = []
     concurrency: int | None = None
@@ -35,7 +36,10 @@ class RunSettings(msgspec.Struct, frozen=True):
 
 def recorded_settings(run: Path) -> RunSettings | None:
     """None for a folder that the reference wrote."""
-    return read_json(run / FILE_NAME, RunSettings) if (run / FILE_NAME).exists() else None
+    if not (path := run / FILE_NAME).exists():
+        return None
+    read_json(path, Header).require(FORMAT, where=run)
+    return read_json(path, RunSettings)
 
 
 def record_settings(run: Path, settings: RunSettings) -> RunSettings:

@@ -13,7 +13,7 @@ from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import as_count, as_object, as_text, printable
 from benchmark.dialogue import Ending, Json
 from benchmark.runs.settings import FILE_NAME as SETTINGS_FILE
-from benchmark.runs.settings import RunSettings
+from benchmark.runs.settings import FORMAT, RunSettings
 from benchmark.track import Budgets, TaskT, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.limits import MAX_PICTURE_PX, MAX_REPLIES, MAX_TRACE_LINES, TooLargeError
@@ -21,6 +21,7 @@ from benchmark.uploads.recorded import About, Replayed
 from benchmark.uploads.replay import Replay
 from benchmark.uploads.trace import TRACE_FILE, ReplyLine, ResultLine, read_trace
 from scenes.errors import InputError
+from scenes.formats import Header
 
 INFO_FILE = "run_info.json"
 LABELS_FILE = "scout_labels.json"
@@ -41,7 +42,10 @@ def settings_in(files: RunFiles) -> RunSettings | None:
     paths = [path for path in files.paths() if path.name == SETTINGS_FILE]
     if len(paths) > 1:
         raise InputError(f"There is more than one run here: see {paths[0].parent} and {paths[1].parent}.")
-    return files.json(paths[0], RunSettings) if paths else None
+    if not paths:
+        return None
+    files.json(paths[0], Header).require(FORMAT, where=paths[0])
+    return files.json(paths[0], RunSettings)
 
 
 def departures(settings: RunSettings, track: Track[TaskT]) -> Json:

@@ -15,6 +15,8 @@ from scenes.blobs import Blobs, Digest
 from scenes.errors import InputError
 
 QUESTIONS_FILE = "questions.json"
+# Apart and not JSON, because readers take every key of a JSON file here for a question.
+ABOUT_FILE, FORMAT = "scout_export.toml", 1
 
 Item: TypeAlias = tuple[str, Question, Callable[[Digest], bytes]]
 """A frame's name, one of its questions, and a way to get the picture."""
@@ -56,5 +58,6 @@ def export(items: Iterable[Item], out: Path) -> int:
             file.write(f"{',' if written else ''}\n{json.dumps(question.id)}: {record}")
             written += 1
         file.write("\n}\n")
+    (out / ABOUT_FILE).write_text(f"format = {FORMAT}\nquestions = {written}\n")
     draft.replace(out / QUESTIONS_FILE)
     return written

@@ -23,6 +23,7 @@ class Question(msgspec.Struct, frozen=True):
 
 class Frame(msgspec.Struct, frozen=True):
     questions: list[Question]
+    format: int = 1
 
     @property
     def pictures(self) -> list[Digest]:

@@ -115,6 +115,7 @@ class Scenario(msgspec.Struct, frozen=True):
     safety_critical: bool
     layout: str = ""  # of a generated road
     hazard: str = ""  # that the generator staged
+    format: int = 1
 
     def __post_init__(self) -> None:
         """A run folder holds a copy, which anyone may have edited."""

@@ -42,7 +42,7 @@ def test_a_site_waits_out_a_full_disk_and_pays_for_nothing_twice(disk, cramped, 
     endpoint.after_preflight(gate := Gate(follow(PLAN), turn=1))
     cramped.serve()
     cramped.sign_in()
-    run = cramped.submit(endpoint, concurrency=2, public=True)
+    run = cramped.submit(endpoint, concurrency=2)
     cramped.wait(lambda: len(gate.waiting) == 2)
     disk.fill(leave_mb=leave_mb)
     sent = len(endpoint.requests)
@@ -61,7 +61,7 @@ def test_a_site_waits_out_a_full_disk_and_pays_for_nothing_twice(disk, cramped, 
         "/",
         "/splits/boxes/",
         "/rules/",
-        f"/submissions/{run}/",
+        "/play/",
         "/api/v1/splits/boxes/leaderboard/",
     ):
         assert cramped.http.get(page, follow_redirects=True).status_code == 200, page
