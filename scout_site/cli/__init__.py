@@ -7,6 +7,7 @@ import click
 from scenes.disk import means_full
 from scenes.errors import InputError, StorageError
 from scout_site.cli import (
+    backups,
     comparing,
     reference,
     rescoring,
@@ -59,5 +60,7 @@ for command in (
     reference.reference,
     seasons.season,
     vqa.vqa,
+    backups.backup,
+    backups.restore,
 ):
     main.add_command(command)

@@ -1,0 +1,127 @@
+"""Restoring into an empty site. The rows come last and at once, so a restore that stops can be repeated."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from django.db import DatabaseError, connection, transaction
+from django.db.migrations.executor import MigrationExecutor
+from django.utils import timezone
+
+from benchmark.splits import Manifest, Shelf
+from leaderboard.models import Submission
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import ACTIVE, OPEN, Cause, Origin, Status
+from leaderboard.services.notices import notify
+from scenes.blobs import Blobs, Digest
+from scenes.errors import InputError
+from scout_site.backups import checking, layout, tables
+from scout_site.backups.layout import Index
+from scout_site.backups.saving import NOT_SAVED, Progress
+from scout_site.schema import applied_migrations
+
+FILLED_BY_MIGRATING = ("auth_permission", "django_content_type")
+RESTORED = (
+    "The site was restored from a backup of {:%Y-%m-%d %H:%M} UTC. This run has every reply up to then. "
+    "Any later ones are lost, and going on asks for them again, so it waits until you resume it{}."
+)
+
+
+def restore(shelf: Shelf, backup: Path, *, resume: bool, progress: Progress) -> Index:
+    """Leaves the database as the backup's release had it, to be migrated like any other."""
+    with layout.in_use(backup.parent):
+        index = checking.read_index(backup)
+        manifests = checking.manifests_of(backup, index)
+        if resume and not index.with_keys:
+            raise InputError("--resume needs the runs' keys, and this backup was made without --with-keys.")
+        _require_empty_database(index)
+        _require_no_other_splits(shelf, manifests)
+        checking.check_blobs(backup, progress)
+
+        shelf.check()
+        _copy_blobs(backup, shelf.blobs, progress)
+        for manifest in manifests:
+            shelf.put_manifest(manifest)
+        _make_tables(index)
+        _load_rows(backup, index, resume=resume)
+    return index
+
+
+@transaction.atomic
+def tell_owners(index: Index) -> int:
+    """Call once the database is migrated. Returns how many runs the restore paused."""
+    paused = Submission.objects.filter(status=Status.PAUSED, reason=_reason(index))
+    for submission in paused.select_related("owner", "split"):
+        notify(submission, headline=Status.PAUSED, detail=submission.reason)
+    return paused.count()
+
+
+def _require_empty_database(index: Index) -> None:
+    applied = applied_migrations()
+    for name, model in tables.models_after(applied).items():
+        if name not in (*FILLED_BY_MIGRATING, *NOT_SAVED) and model._base_manager.exists():
+            raise InputError(
+                f"This site has data already (in {name}), and a restore never overwrites any. Restore into a "
+                "new SCOUT_HOME, and a new database if DATABASE_URL is set."
+            )
+    if not applied <= set(index.migrations):
+        raise InputError(
+            "The database is empty, but has the tables of a later release than the backup's. Restore into "
+            "one that Scout has not started on."
+        )
+
+
+def _require_no_other_splits(shelf: Shelf, manifests: Sequence[Manifest]) -> None:
+    for slug in shelf.slugs():
+        if shelf.manifest(slug) not in manifests:
+            raise InputError(
+                f"{shelf.place} has a split {slug} that is not the backup's, and a restore never mixes two "
+                "sites. Restore into a new SCOUT_HOME, or a new folder of the bucket."
+            )
+
+
+def _copy_blobs(backup: Path, target: Blobs, progress: Progress) -> None:
+    store = Blobs(backup.parent / layout.BLOBS)
+
+    def copy(digest: Digest) -> None:
+        if target.put(store.get(digest)) != digest:
+            raise InputError(f"{backup.parent / layout.blob_file(digest)} changed while it was restored.")
+
+    for _ in layout.for_each(progress(layout.listed_blobs(backup)), copy):
+        pass
+
+
+def _make_tables(index: Index) -> None:
+    executor = MigrationExecutor(connection)
+    nodes, wanted = executor.loader.graph.node_map, set(index.migrations)
+    executor.migrate([key for key in index.migrations if not wanted & {c.key for c in nodes[key].children}])
+
+
+def _load_rows(backup: Path, index: Index, *, resume: bool) -> None:
+    models, path = tables.models_after(index.migrations), backup
+    try:
+        with tables.long_transaction():
+            _require_empty_database(index)  # Someone may have started the site meanwhile.
+            for name in FILLED_BY_MIGRATING:
+                models[name]._base_manager.all().delete()
+            for name, table in index.tables.items():
+                tables.load_table(models[name], path := backup / layout.table_file(name), table)
+            path = backup
+            _settle_runs(models, index, resume=resume)
+    except (DatabaseError, ValueError) as error:
+        raise InputError(f"The database would not take {path}, and has none of its rows: {error}") from error
+
+
+def _settle_runs(models: tables.Models, index: Index, *, resume: bool) -> None:
+    """With the rows, so that no worker ever finds a run going that its owner has not resumed."""
+    episodes, runs = (models[f"leaderboard_{name}"]._base_manager for name in ("episode", "submission"))
+    episodes.filter(state=State.RUNNING).update(state=State.QUEUED, lease_token=None, lease_expires_at=None)
+    if resume:
+        return
+    paid = runs.filter(origin=Origin.RUN_HERE, status__in=OPEN)
+    paid.update(status_changed_at=timezone.now())  # or an old backup's paused runs would be cancelled at once
+    going = paid.filter(status__in=ACTIVE) | paid.filter(cause=Cause.RELAY)  # A relay resumes its run itself.
+    going.update(status=Status.PAUSED, cause=Cause.RESTORED, reason=_reason(index))
+
+
+def _reason(index: Index) -> str:
+    return RESTORED.format(index.made_at, "" if index.with_keys else " with your key")

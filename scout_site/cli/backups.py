@@ -1,0 +1,84 @@
+from collections.abc import Iterable
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+import click
+
+from scout_site.bootstrap import load_site, set_up_site, using_the_database
+from scout_site.processes import unwind_on_sigterm
+
+if TYPE_CHECKING:
+    from scout_site.backups.layout import Index
+
+DAMAGED_SHOWN = 10
+
+
+@click.command()
+@click.argument("folder", type=click.Path(file_okay=False, path_type=Path))
+@click.option("--keep", type=click.IntRange(1), help="Then delete all but this many of the newest backups.")
+@click.option("--with-keys", is_flag=True, help="Also save open runs' endpoint keys, encrypted, for a move.")
+def backup(folder: Path, keep: int | None, with_keys: bool) -> None:
+    """Back the site up into FOLDER, while it runs.
+
+    Use the same FOLDER each time: only new blobs are copied. It holds hidden tasks and password hashes, so
+    keep it private. It never holds the secret key.
+    """
+    unwind_on_sigterm()
+    load_site()
+
+    from leaderboard.storage import shelf
+    from scout_site.backups.saving import back_up, prune
+
+    with using_the_database():
+        path, index, copied = back_up(shelf(), folder.resolve(), with_keys=with_keys, progress=_progress)
+    new = f"{copied.new:,} of them new ({copied.new_bytes / 1e6:,.1f} MB)"
+    click.echo(f"Backed up {_contents(index)}, {new}, to {path}")
+    if copied.damaged:
+        raise click.ClickException(
+            f"{len(copied.damaged):,} of the blobs in {shelf().place} are damaged, and were left out. "
+            f"No backup was deleted. They include: {', '.join(sorted(copied.damaged)[:DAMAGED_SHOWN])}"
+        )
+    if keep and (deleted := prune(path.parent, keep=keep)):
+        click.echo(f"Older backups deleted: {deleted}.")
+
+
+@click.command()
+@click.argument("folder", type=click.Path(exists=True, file_okay=False, path_type=Path))
+@click.option("--check", is_flag=True, help="Only read the whole backup, and say whether it is sound.")
+@click.option("--resume", is_flag=True, help="Let runs go on. Only if the site stopped before the backup.")
+def restore(folder: Path, check: bool, resume: bool) -> None:
+    """Restore the newest backup in FOLDER, or the dated one that it names, into an empty site.
+
+    SCOUT_HOME, DATABASE_URL and SCOUT_STORAGE_URL say where to, and need not be of the kinds that were backed
+    up. Runs that were in progress are paused until their owners resume them.
+    """
+    unwind_on_sigterm()
+    load_site()
+
+    from leaderboard.storage import shelf
+    from scout_site.backups import checking, restoring
+
+    path = checking.find_backup(folder)
+    if check:
+        index = checking.read_index(path)
+        checking.manifests_of(path, index)
+        checking.check_blobs(path, _progress)
+        click.echo(f"{path} is sound: {_contents(index)}.")
+        return
+    with using_the_database():
+        index = restoring.restore(shelf(), path, resume=resume, progress=_progress)
+    set_up_site()
+    click.echo(f"Restored {_contents(index)} from {path}")
+    if not resume and (paused := restoring.tell_owners(index)):
+        click.echo(f"Runs that were in progress, and now wait for their owners: {paused}.")
+
+
+def _progress(digests: Iterable[str]) -> Iterable[str]:
+    from tqdm import tqdm
+
+    return tqdm(digests, unit=" blobs", disable=None, leave=False)
+
+
+def _contents(index: "Index") -> str:
+    rows = sum(table.rows for table in index.tables.values())
+    return f"{rows:,} rows, {len(index.splits):,} splits and {index.blobs:,} blobs"
