@@ -1,4 +1,7 @@
+import math
 from datetime import datetime
+
+from django.utils import timezone
 
 from scenes.errors import InputError
 
@@ -11,3 +14,11 @@ class QuotaError(InputError):
     def __init__(self, message: str, *, next_allowed_at: datetime) -> None:
         super().__init__(message)
         self.next_allowed_at = next_allowed_at
+
+    @property
+    def wait_s(self) -> int:
+        return max(0, math.ceil((self.next_allowed_at - timezone.now()).total_seconds()))
+
+
+class RateError(QuotaError):
+    """Too many requests in a short time."""

@@ -46,6 +46,15 @@ def using_the_database() -> Iterator[None]:
         ) from error
 
 
+def set_up_safe_site(*, listening_on: str | None = None) -> None:
+    load_site()
+
+    from scout_site.safety import refuse_unsafe_settings
+
+    refuse_unsafe_settings(listening_on=listening_on)
+    set_up_site()
+
+
 def set_up_site() -> None:
     """Migrates, and indexes any split that the database lacks."""
     load_site()

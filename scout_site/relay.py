@@ -98,4 +98,4 @@ class Relay:
         if str(error) != self._last_complaint:
             logger.warning("%s Trying again.", error)
         self._last_complaint = str(error)
-        time.sleep(RETRY_S)
+        time.sleep(max(RETRY_S, error.wait_s) if isinstance(error, SiteDownError) else RETRY_S)

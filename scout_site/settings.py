@@ -50,7 +50,15 @@ def _choice(name: str, choices: list[str]) -> str:
 SCOUT_HOME = scout_home()
 SCOUT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 SCOUT_STORAGE, SCOUT_CACHE_BYTES = storage_address(), cache_bytes()
-SCOUT_PUBLIC_URL: str = env.str("SCOUT_PUBLIC_URL", "http://127.0.0.1:8000").rstrip("/")
+SCOUT_PUBLIC_URL: str = env.str("SCOUT_PUBLIC_URL", "").strip().rstrip("/").lower() or "http://127.0.0.1:8000"
+public = urlsplit(SCOUT_PUBLIC_URL)
+is_own_machine = bool(re.fullmatch(r"(.+\.)?localhost|127(\.[0-9]+){3}|::1", public.hostname or ""))
+SCOUT_IS_PUBLIC = public.scheme == "https" or not is_own_machine
+SCOUT_RATE_LIMITS = {
+    name.strip(): rate.strip()
+    for name, _, rate in (entry.partition("=") for entry in env.list("SCOUT_RATE_LIMITS", default=[]))
+}
+SCOUT_REDIS_URL: str = env.str("REDIS_URL", "")
 SCOUT_TRUSTED_PROXIES = _networks("SCOUT_TRUSTED_PROXIES", "127.0.0.1,::1")
 SCOUT_ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SCOUT_ALLOWED_ENDPOINT_HOSTS", default=[])
 SCOUT_HIDDEN_RUNS_PER_MONTH = int(_number("SCOUT_HIDDEN_RUNS_PER_MONTH", 3))
@@ -66,9 +74,15 @@ SCOUT_GITHUB_CLIENT_SECRET: str = env.str("SCOUT_GITHUB_CLIENT_SECRET", "").stri
 
 DEBUG = env.bool("SCOUT_DEBUG", False)
 SECRET_KEY = env.str("SCOUT_SECRET_KEY", "") or secret_key(SCOUT_HOME)
-ALLOWED_HOSTS = ["127.0.0.1", "localhost", urlsplit(SCOUT_PUBLIC_URL).hostname or ""]
+SCOUT_SECRET_KEY_FILE = None if env.str("SCOUT_SECRET_KEY", "") else SCOUT_HOME / "secret_key"
+ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", re.sub(":[0-9]+$", "", public.netloc)]
 CSRF_TRUSTED_ORIGINS = [SCOUT_PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SCOUT_PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = public.scheme == "https"
+SECURE_SSL_HOST = public.netloc
+# A browser would hold every other port of localhost to it too.
+SECURE_HSTS_SECONDS = 365 * 86_400 if SECURE_SSL_REDIRECT and not is_own_machine else 0
+# HSTS for subdomains, and preloading, would bind other sites of the host's domain. See docs/security.md.
+SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 << 20  # the largest relayed reply, escaped as a JSON string
 
 database: dict[str, Any] = (
@@ -94,7 +108,7 @@ else:
 options |= database.get("OPTIONS", {})
 DATABASES = {"default": database | {"OPTIONS": options, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
-if CELERY_BROKER_URL := env.str("REDIS_URL", ""):
+if CELERY_BROKER_URL := SCOUT_REDIS_URL:
     broker_options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
 else:
     CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "filesystem://localhost", "workers.broker:Transport"
@@ -129,6 +143,7 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "scout_site.monitoring.routes.monitoring",
+    "scout_site.proxy.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
     "leaderboard.compression.Compression",
     "whitenoise.middleware.WhiteNoiseMiddleware",
@@ -138,6 +153,7 @@ MIDDLEWARE = [
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
+    "leaderboard.throttling.middleware.Throttle",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "leaderboard.full_disk.FullDisk",
 ]

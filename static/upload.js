@@ -44,6 +44,7 @@ form.addEventListener("submit", (event) => {
   request.addEventListener("load", () => showAnswer(request));
   request.addEventListener("error", () => show(["The connection broke. Send it again."], { busy: false }));
   request.open("POST", form.action);
+  request.setRequestHeader("Accept", "text/html");
   request.responseType = "document";
   request.send(new FormData(form));
   show([], { busy: true });

@@ -27,6 +27,13 @@ def django_db_keepdb():
     return True  # The whole server is thrown away, and workers' threads still hold connections to it.
 
 
+@pytest.fixture(autouse=True)
+def _fresh_rate_limits():
+    from leaderboard.throttling.counters import counters
+
+    counters.cache_clear()
+
+
 @pytest.fixture(scope="session")
 def shelf():
     """Holds `boxes`, three small rooms, and `secret`, which is hidden."""

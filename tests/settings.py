@@ -30,3 +30,4 @@ from scout_site.settings import DATABASES, SCOUT_HOME  # noqa: E402
 if STACK_NAME == "embedded":
     DATABASES["default"]["TEST"] = {"NAME": SCOUT_HOME / "test.sqlite3"}  # a file, as in real use
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
+SCOUT_REDIS_URL = ""  # Tests in this process share an address, so each counts its requests afresh.

@@ -1,8 +1,6 @@
-import math
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
-from django.utils import timezone
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
@@ -14,9 +12,8 @@ from scenes.errors import InputError
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
     match error:
         case QuotaError(next_allowed_at=at):
-            wait_s = max(0, math.ceil((at - timezone.now()).total_seconds()))
             return Response(
-                {"detail": str(error), "next_allowed_at": at}, 429, headers={"Retry-After": str(wait_s)}
+                {"detail": str(error), "next_allowed_at": at}, 429, headers={"Retry-After": str(error.wait_s)}
             )
         case TooLargeError():
             return Response({"detail": str(error)}, 413)

@@ -8,6 +8,8 @@ from cachetools import LRUCache
 from django.http import HttpRequest, HttpResponse
 from django.utils.cache import get_conditional_response
 
+from leaderboard.throttling import rates
+
 MAX_WAITING = 3  # of the web server's threads, the one that draws included; a gallery has three pictures
 PICTURES_BYTES = 64 << 20
 ASSETS_BYTES = 256 << 20
@@ -24,6 +26,7 @@ def drawn(request: HttpRequest, subject: object, draw: Callable[[], bytes]) -> H
     if unchanged := get_conditional_response(request, etag=tag):
         return unchanged
     if not (jpeg := _kept(tag)):
+        rates.PICTURES.take(rates.address_of(request))
         if not _places.acquire(blocking=False):
             busy = {"Retry-After": "1", "Cache-Control": "no-store"}
             return HttpResponse("Too many pictures are being drawn.", "text/plain", 503, headers=busy)

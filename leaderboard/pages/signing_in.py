@@ -17,6 +17,7 @@ from benchmark.dialogue import Json
 from leaderboard.models import User
 from leaderboard.pages.account import signed_in
 from leaderboard.selectors.names import name_is_taken
+from leaderboard.throttling import rates
 
 EMAIL_HELP = "Optional. For news of your runs, and to reset your password."
 
@@ -55,6 +56,7 @@ def _offers() -> Json:
 def sign_up(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
+        rates.SIGN_UP.take(rates.address_of(request))
         login(request, form.save())
         return redirect("submit")
     return render(

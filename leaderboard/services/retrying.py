@@ -16,6 +16,7 @@ from leaderboard.services.quota import check_open
 from leaderboard.services.scoring import lock_split
 from leaderboard.services.standings import refresh_board
 from leaderboard.services.status import lock_submission, set_status
+from leaderboard.throttling import rates
 
 NEEDS_KEY = (
     "Staff have reopened this run's failed episodes. Resume it with your key and any headers, and they go on "
@@ -26,6 +27,7 @@ NEEDS_KEY = (
 @transaction.atomic
 def retry_episodes(*, actor: User, submission_id: UUID, reason: str) -> None:
     """Those that the endpoint failed, or we did. An episode that the model itself ended is its result."""
+    rates.PREFLIGHT.take(actor.pk)
     submission = lock_submission(submission_id)
     split = lock_split(submission.split_id)
     check_impartial(actor, submission)

@@ -2,10 +2,11 @@ import errno
 import logging
 import os
 import socket
+from ipaddress import ip_address
 
 import click
 
-from scout_site.bootstrap import set_up_site
+from scout_site.bootstrap import set_up_safe_site, set_up_site
 from scout_site.cli.options import renderer_option
 from scout_site.processes import StopSignals, start_child, stop_children, stop_with_parent, unwind_on_sigterm
 
@@ -20,8 +21,8 @@ host_option = click.option(
 )
 
 
-def _set_up_service() -> None:
-    set_up_site()
+def _set_up_service(*, listening_on: str | None = None) -> None:
+    set_up_safe_site(listening_on=listening_on)
 
     from scout_site.monitoring.logs import log_crashes
 
@@ -57,8 +58,9 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     """Start the site and a worker."""
     listener = _listen(host, port)
     signals, url = StopSignals(), _local_url(listener)
-    os.environ.setdefault("SCOUT_PUBLIC_URL", url)
-    _set_up_service()
+    if ip_address(address := listener.getsockname()[0]).is_loopback:
+        os.environ["SCOUT_PUBLIC_URL"] = os.environ.get("SCOUT_PUBLIC_URL") or url
+    _set_up_service(listening_on=address)
 
     from scout_site.web_server import start_web_server
 

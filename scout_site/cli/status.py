@@ -70,8 +70,9 @@ def watch_run(site: "SiteClient", run: dict[str, Any]) -> Any:
             time.sleep(WATCH_EVERY_S)
             try:
                 run = _read(site, run["id"])
-            except SiteDownError:  # A run outlives a restart of the site, and so does this.
+            except SiteDownError as error:  # A run outlives a restart of the site, and so does this.
                 bar.set_postfix_str("waiting for the site")
+                time.sleep(error.wait_s)
             else:
                 bar.set_postfix_str(run["status"], refresh=False)
                 bar.update(run["progress"]["done"] - bar.n)

@@ -1,0 +1,1 @@
+"""Rate limits. docs/security.md has their table."""

@@ -1,0 +1,89 @@
+"""Counts each request, once, by its route. A route that is not named here is a page or a plain API call."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
+from django.utils.cache import add_never_cache_headers
+
+from leaderboard.api.authentication import bearer_of
+from leaderboard.errors import RateError
+from leaderboard.models import User
+from leaderboard.throttling import guessing, rates
+
+API_PREFIX = "/api/v1/"
+BY_ADDRESS = {
+    **dict.fromkeys(["compare", "api-compare", "api-compare-figure"], rates.COMPARISONS),
+    **dict.fromkeys(["export", "download", "api-submission-download"], rates.EXPORTS),
+    **dict.fromkeys(["api-split-manifest", "api-split-file"], rates.SPLIT_FILES),
+    "github_return": rates.SIGN_IN,
+}
+RELAYING = {"api-submission-relay", "api-submission-relay-answer"}
+# A POST to one of these...
+SIGNS_IN = {"login", "admin:login"}
+CHECKS_A_PASSWORD = {"email_change", "password_change", "admin:password_change", "account_delete"}
+CALLS_AN_ENDPOINT = {"submit", "resume", "api-submission-list", "api-submission-resume"}
+UPLOADS = {"upload", "api-submission-list"}
+
+
+class Throttle:
+    """It comes after the check of CSRF, so that another site cannot use up a visitor's allowance of acts."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self._get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        response = self._get_response(request)
+        guessing.remember_browser(request, response)
+        return response
+
+    def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
+        assert request.resolver_match
+        route, is_api = request.resolver_match.view_name, request.path_info.startswith(API_PREFIX)
+        try:
+            _count_request(request, route, is_api=is_api)
+            if request.method in ("POST", "PUT"):  # Django's form views take either.
+                _count_act(request, route, is_api=is_api)
+        except RateError as error:
+            return _refusal(request, error)
+        return None
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        return _refusal(request, error) if isinstance(error, RateError) else None
+
+
+def _count_request(request: HttpRequest, route: str, *, is_api: bool) -> None:
+    if limit := BY_ADDRESS.get(route):
+        limit.take(rates.address_of(request))
+    elif is_api and (user := bearer_of(request)):
+        (rates.RELAY if route in RELAYING else rates.API_ACCOUNT).take(user.pk)
+    else:
+        (rates.API if is_api else rates.PAGES).take(rates.address_of(request))
+
+
+def _count_act(request: HttpRequest, route: str, *, is_api: bool) -> None:
+    if route in SIGNS_IN:
+        guessing.count_sign_in(request)
+    elif route == "password_reset":
+        rates.MAIL.take(rates.address_of(request))
+    elif route in CHECKS_A_PASSWORD or route in CALLS_AN_ENDPOINT or route in UPLOADS:
+        if not isinstance(user := bearer_of(request) if is_api else request.user, User):
+            return
+        if route in CHECKS_A_PASSWORD:
+            rates.PASSWORD.take(user.pk)
+        elif route in UPLOADS and request.content_type == "multipart/form-data":
+            rates.UPLOADS.take(user.pk)
+        else:
+            rates.PREFLIGHT.take(user.pk)
+            rates.PREFLIGHT_ADDRESS.take(rates.address_of(request))
+
+
+def _refusal(request: HttpRequest, error: RateError) -> HttpResponse:
+    if "text/html" in request.headers.get("Accept", "") and not request.path_info.startswith(API_PREFIX):
+        response = render(request, "429.html", {"detail": str(error)}, status=429)
+    else:
+        response = JsonResponse({"detail": str(error), "next_allowed_at": error.next_allowed_at}, status=429)
+    response["Retry-After"] = error.wait_s
+    add_never_cache_headers(response)
+    return response
