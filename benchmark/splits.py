@@ -26,10 +26,6 @@ MANIFEST_FORMAT = TASK_FORMAT = 1
 _FIRST_FORMAT = b',"format":1}'  # the last field of a task
 
 
-class NameTakenError(InputError):
-    pass
-
-
 class Manifest(msgspec.Struct, frozen=True):
     slug: str
     track: str
@@ -184,4 +180,4 @@ def _check_slug(slug: str) -> None:
 
 
 def _name_taken(slug: str) -> InputError:
-    return NameTakenError(f"Another split is named {slug!r}, and a split never changes. Use a new name.")
+    return InputError(f"Another split is named {slug!r}, and a split never changes. Use a new name.")

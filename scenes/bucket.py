@@ -63,27 +63,27 @@ class Bucket:
         self._trying_again = threading.Lock()
 
     def get(self, key: str) -> bytes:
-        with self._request():
+        with self._request(absent_if_it_says="NoSuchKey"):  # A proxy whose server is down may say 404 too.
             return bytes(self._store.get(key).bytes())
 
     def has(self, key: str) -> bool:
-        with suppress(FileNotFoundError), self._request():
+        with suppress(FileNotFoundError), self._request(absent_if_it_says="404"):
             return bool(self._store.head(key))
         return False
 
     def put(self, key: str, data: bytes, *, replace: bool = True) -> None:
         """Without `replace`, raises FileExistsError if another writer was first."""
-        with self._request(may_be_absent=False):
+        with self._request():
             self._store.put(key, data, mode="overwrite" if replace else "create", use_multipart=False)
 
     def delete(self, key: str) -> None:
-        with suppress(FileNotFoundError), self._request():
+        with suppress(FileNotFoundError), self._request(absent_if_it_says="404"):
             self._store.delete(key)
 
     def keys(self, folder: str) -> Iterator[str]:
         pages = self._store.list(folder, chunk_size=1000)
         while True:
-            with self._request(may_be_absent=False):
+            with self._request():
                 page = next(pages, None)
             if page is None:
                 return
@@ -110,7 +110,7 @@ class Bucket:
         return list(allowed)
 
     @contextmanager
-    def _request(self, *, may_be_absent: bool = True) -> Iterator[None]:
+    def _request(self, *, absent_if_it_says: str = "") -> Iterator[None]:
         """While the server is silent one caller at a time tries it, so that the others fail at once."""
         from obstore.exceptions import AlreadyExistsError, BaseError
 
@@ -122,12 +122,11 @@ class Bucket:
             yield
             self._silence = ""
         except (BaseError, OSError) as error:
-            absent = isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error)
             self._resting_until = time.monotonic() + REST_AFTER_SILENCE_S
-            self._silence = "" if absent or _status(error) else self._describe(error)
+            self._silence = "" if _status(error) else self._describe(error)
             if isinstance(error, AlreadyExistsError):
                 raise FileExistsError from None
-            if absent and may_be_absent:
+            if absent_if_it_says and _status(error) == 404 and absent_if_it_says in str(error):
                 raise FileNotFoundError(f"The storage at {self.address} lacks a file.") from None
             raise StorageError(self._describe(error)) from None
         finally:

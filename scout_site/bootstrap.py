@@ -1,6 +1,5 @@
 """Brings Django up for the commands that need the site's database."""
 
-import fcntl
 import gc
 import os
 from collections.abc import Iterator
@@ -47,33 +46,41 @@ def using_the_database() -> Iterator[None]:
 
 
 def set_up_safe_site(*, listening_on: str | None = None) -> None:
+    """For the processes that serve or work, and so seal or read submitters' keys."""
     load_site()
 
+    from django.db import connection
+
+    from leaderboard.locks import alone_in
+    from leaderboard.services.joining import join_key
     from scout_site.safety import refuse_unsafe_settings
 
     refuse_unsafe_settings(listening_on=listening_on)
     set_up_site()
+    with using_the_database(), alone_in("migrate"):
+        join_key()
+    connection.close()
 
 
-def set_up_site() -> None:
+def set_up_site(*, adopting: bool = False) -> None:
     """Migrates, and indexes any split that the database lacks."""
     load_site()
 
-    from django.conf import settings
     from django.core.management import call_command
     from django.db import connection
 
+    from leaderboard.locks import alone_in
     from leaderboard.models import Split
+    from leaderboard.services import joining
     from leaderboard.services.splits import index_split
     from leaderboard.storage import shelf
     from scout_site.schema import applied_migrations
 
-    with (settings.SCOUT_HOME / "migrate.lock").open("w") as lock:
-        fcntl.flock(lock, fcntl.LOCK_EX)
-        with using_the_database():
-            applied_migrations()  # refuses a newer release's, before anything is written
-            shelf().check()
-            call_command("migrate", verbosity=0, skip_checks=True)
+    with using_the_database(), alone_in("migrate"):
+        applied_migrations()  # refuses a newer release's, before anything is written
+        shelf().check()
+        call_command("migrate", verbosity=0, skip_checks=True)
+        joining.adopt() if adopting else joining.join_storage()
         for slug in sorted(set(shelf().slugs()) - set(Split.objects.values_list("slug", flat=True))):
             index_split(shelf().manifest(slug))
     connection.close()

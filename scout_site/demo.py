@@ -4,6 +4,7 @@ from functools import partial
 
 from benchmark.splits import secret_task_seeds, seed_of, task_seeds
 from benchmark.tracks import TRACKS
+from leaderboard.locks import alone_in
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baselines
 from leaderboard.storage import shelf
@@ -16,11 +17,12 @@ HIDDEN = (("mapping", "hidden", 80), ("vqa", "vqa-hidden", 40), ("driving", "dri
 
 @waiting_for_room()
 def add_demo() -> None:
-    """Safe to repeat, and to interrupt."""
-    for track, slug, count in PUBLIC:
-        _add(track, slug, task_seeds(seed_of(slug), count), hidden=False)
-    for track, slug, count in HIDDEN:
-        _add(track, slug, secret_task_seeds(count), hidden=True)
+    """Safe to repeat, and to interrupt. Of machines that start together, one does the work."""
+    with alone_in("demo"):
+        for track, slug, count in PUBLIC:
+            _add(track, slug, task_seeds(seed_of(slug), count), hidden=False)
+        for track, slug, count in HIDDEN:
+            _add(track, slug, secret_task_seeds(count), hidden=True)
 
 
 def _add(track_name: str, slug: str, seeds: list[bytes], *, hidden: bool) -> None:

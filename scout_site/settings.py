@@ -66,7 +66,7 @@ SCOUT_PUBLIC_RUNS_PER_MONTH = int(_number("SCOUT_PUBLIC_RUNS_PER_MONTH", 200))
 SCOUT_WORKER_SLOTS = int(_number("SCOUT_WORKER_SLOTS", 128))
 SCOUT_LEASE_S = _number("SCOUT_LEASE_S", 15)
 SCOUT_REQUEST_DEADLINE_S = _number("SCOUT_REQUEST_DEADLINE_S", DEADLINE_S)
-SCOUT_STOP_GRACE_S = _number("SCOUT_STOP_GRACE_S", 10)
+SCOUT_STOP_GRACE_S = _number("SCOUT_STOP_GRACE_S", SCOUT_REQUEST_DEADLINE_S)
 SCOUT_RELAY_SILENCE_S = _number("SCOUT_RELAY_SILENCE_S", 20)
 SCOUT_MAX_UPLOAD_BYTES = int(_number("SCOUT_MAX_UPLOAD_MB", MAX_ARCHIVE_MB) * 2**20)
 SCOUT_GITHUB_CLIENT_ID: str = env.str("SCOUT_GITHUB_CLIENT_ID", "").strip()
@@ -156,6 +156,7 @@ MIDDLEWARE = [
     "leaderboard.throttling.middleware.Throttle",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "leaderboard.full_disk.FullDisk",
+    "leaderboard.outage.Unavailable",
 ]
 ROOT_URLCONF = "scout_site.urls"
 TEMPLATES = [

@@ -13,7 +13,7 @@ from benchmark.clients.transport import HttpTransport, Transport
 from benchmark.dialogue import Briefing, Ending, Json
 from benchmark.episode import Model, Outcome, play
 from benchmark.faults import NeedsOwnerError, StoppedError
-from leaderboard import space
+from leaderboard import outage, space
 from leaderboard.models.submissions import Origin
 from leaderboard.services import endings, pacing, scoring
 from leaderboard.services.controls import generate_controls
@@ -21,7 +21,9 @@ from leaderboard.services.leases import Lease
 from leaderboard.services.submitting import address_guard
 from leaderboard.storage import shelf
 from scenes.blobs import Digest
+from scenes.errors import StorageError
 from scenes.render import Renderer
+from workers import secret_key
 from workers.database import Database
 from workers.log_context import logging_about
 from workers.relay_transport import RelayTransport
@@ -58,9 +60,14 @@ class Player:
             database(endings.end_episode, lease, outcome, controls=self._controls(outcome))
             self._say("end", "The episode ended.", ending=outcome.ending.value, turns=outcome.turns)
         except StoppedError:
-            database(endings.hand_back, lease)
-            self._say("hand_back", "Handed the episode back.")
+            self._hand_back()
+        except StorageError as error:
+            outage.hold_work_back(error)
+            self._hand_back()
         except NeedsOwnerError as fault:
+            if secret_key.is_outdated(database):
+                self._hand_back()
+                return
             database(endings.wait_for_owner, lease, reason=str(fault), answer=self._answer_so_far)
             self._say("pause", "The episode needs the run's owner.")
         except Exception as error:
@@ -74,6 +81,10 @@ class Player:
             database(endings.count_our_fault, lease.submission.pk, lease.held(), what="An episode crashed")
         else:
             database(scoring.score_if_complete, lease.submission.pk)
+
+    def _hand_back(self) -> None:
+        self._database(endings.hand_back, self._lease)
+        self._say("hand_back", "Handed the episode back.")
 
     def _play(self) -> Outcome:
         submission, blobs = self._lease.submission, shelf().blobs

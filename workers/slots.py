@@ -5,7 +5,7 @@ from collections import Counter
 from uuid import UUID
 
 from benchmark.brake import Brake
-from leaderboard import space, wakeups
+from leaderboard import outage, space, wakeups
 from leaderboard.models.submissions import ACTIVE, Status
 from leaderboard.services import leases
 from leaderboard.services.leases import Lease
@@ -77,7 +77,7 @@ class Slots:
             return claimed
 
     def _has_room(self) -> bool:
-        return not self._closed and self.busy < self.count and space.has_room()
+        return not self._closed and self.busy < self.count and space.has_room() and outage.storage_is_up()
 
     def _served_enough(self) -> list[int | None]:
         held = Counter(lease.submission.owner_id for lease, _ in list(self._playing.values()))

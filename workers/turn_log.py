@@ -22,7 +22,7 @@ class DatabaseLog:
 
     def save_prompt(self, turn: int, prompt: Prompt) -> None:
         space.require_room()  # for the reply
-        pictures = {name: self._blobs.put(jpeg) for name, jpeg in prompt.pictures.items()}
+        pictures = dict(zip(prompt.pictures, self._blobs.put_many(prompt.pictures.values()), strict=True))
         if not self._database(
             turns.save_prompt, self._lease, turn=turn, results=prompt.results, pictures=pictures
         ):

@@ -9,6 +9,7 @@ from django.conf import settings
 
 from leaderboard.storage import shelf
 from scenes.render.proof import open_proved_renderer
+from workers import secret_key
 from workers.database import Database
 from workers.job_slots import JOB_SLOTS, JobSlots
 from workers.keeper import Keeper
@@ -18,6 +19,7 @@ from workers.tasks import register_tasks
 # Threads beyond the episodes' own, so that other tasks never wait behind an episode.
 SPARE_THREADS = 4
 HAND_BACK_S = 3.0
+JOBS_HAND_BACK_S = 1.0
 
 logger = logging.getLogger(__name__)
 
@@ -26,11 +28,11 @@ class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
         database = Database()
         self._slots = Slots(database, open_proved_renderer(renderer, shelf().blobs), count=slots)
-        job_slots = JobSlots(database)
+        self._job_slots = job_slots = JobSlots(database)
         self._keeper = Keeper(database, self._slots, job_slots)
         register_tasks(app, database, self._slots, job_slots)
         # The bare controller installs no signal handlers, which leaves stopping to us.
-        controller = app.WorkController(
+        self._controller = controller = app.WorkController(
             pool="threads",
             concurrency=slots + JOB_SLOTS + SPARE_THREADS,
             without_mingle=True,
@@ -45,11 +47,13 @@ class Worker:
 
     @property
     def alive(self) -> bool:
-        return self._consumer.is_alive()
+        return self._consumer.is_alive() and not secret_key.found_outdated.is_set()
 
     def stop(self, *, hurry: threading.Event) -> None:
-        """An episode that cannot be handed back in time is requeued when its lease expires."""
+        """Hands back each episode as its reply comes in. What is left in an outage waits for its lease."""
         self._slots.close(abort=False)
+        self._job_slots.close()
+        self._leave_messages_to_others()
         if self._slots.busy:
             logger.warning(
                 "Waiting up to %g s for replies on their way. Ctrl-C again stops now.",
@@ -57,7 +61,14 @@ class Worker:
             )
         self._wait_until_idle(settings.SCOUT_STOP_GRACE_S, hurry)
         self._slots.close(abort=True)
+        handing_back = threading.Thread(target=self._job_slots.hand_back, daemon=True)
+        handing_back.start()
         self._wait_until_idle(HAND_BACK_S, threading.Event())
+        handing_back.join(JOBS_HAND_BACK_S)
+
+    def _leave_messages_to_others(self) -> None:
+        consumer = self._controller.consumer  # type: ignore[attr-defined]
+        consumer.call_soon(lambda: consumer.task_consumer and consumer.task_consumer.cancel())
 
     def _wait_until_idle(self, seconds: float, hurry: threading.Event) -> None:
         deadline = time.monotonic() + seconds

@@ -2,6 +2,7 @@ from leaderboard.models.accounts import ApiToken, QuotaGrant, Team, User
 from leaderboard.models.analyses import Analysis
 from leaderboard.models.audit import AuditEntry
 from leaderboard.models.episodes import Episode, Picture, RelayRequest, Turn
+from leaderboard.models.installation import Installation
 from leaderboard.models.jobs import Job
 from leaderboard.models.oversight import Heartbeat, Reopening, Report
 from leaderboard.models.scorings import RebuiltAnswer, Scoring, Switch
@@ -16,6 +17,7 @@ __all__ = [
     "AuditEntry",
     "Episode",
     "Heartbeat",
+    "Installation",
     "Job",
     "Notice",
     "Picture",

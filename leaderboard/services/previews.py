@@ -23,7 +23,7 @@ from leaderboard.services.replaying import recorded_run
 from leaderboard.services.scoring import Marker, answers_of, lock_split
 from leaderboard.services.standings import save_standing
 from leaderboard.services.status import lock_submission
-from scenes.errors import InputError
+from scenes.errors import InputError, StorageError
 
 PREVIEW = "preview"  # a kind of job
 
@@ -103,7 +103,7 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
         for submission_id in progress(waiting):
             try:
                 _add_standing(marker, submission_id, replay=submission_id in replayed, copy=carries_over)
-            except (DatabaseError, ConflictError):
+            except (DatabaseError, ConflictError, StorageError):
                 raise
             except Exception as error:
                 logger.exception("Re-scoring failed.", extra={"event": "fault", "submission": submission_id})

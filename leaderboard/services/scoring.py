@@ -18,6 +18,7 @@ from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
 from leaderboard.services.standings import save_standing
 from leaderboard.services.status import fail_by_our_fault, lock_submission, set_status
+from scenes.errors import StorageError
 
 MAX_SCORING_FAULTS = 3
 AWAITS_RESCORING = (
@@ -74,6 +75,8 @@ def score_if_complete(submission_id: UUID) -> None:
             tallies = Marker(scoring).tallies(answers_of(submission))
         except DatabaseError:
             raise
+        except StorageError:
+            return  # The sweep comes back to it.
         except Exception:
             logger.exception("Scoring failed.", extra={"event": "fault", "submission": submission_id})
             tallies = None

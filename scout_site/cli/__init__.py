@@ -7,6 +7,7 @@ import click
 from scenes.disk import means_full
 from scenes.errors import InputError, StorageError
 from scout_site.cli import (
+    adopting,
     backups,
     comparing,
     reference,
@@ -52,6 +53,7 @@ for command in (
     serving.demo,
     serving.token,
     securing.check,
+    adopting.adopt,
     scenes.scenes,
     running.run,
     scoring.score,

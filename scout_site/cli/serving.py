@@ -89,7 +89,7 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
 @host_option
 @click.option("--port", type=click.IntRange(1, 65535), help="Answer /healthz and /readyz here.")
 def worker(renderer: str, slots: int | None, host: str, port: int | None) -> None:
-    """Start a worker alone. It shares SCOUT_HOME, DATABASE_URL and REDIS_URL with the site."""
+    """Start a worker alone. It needs the site's database, broker, storage and secret key."""
     stop_with_parent()
     listener = _listen(host, port) if port else None
     _set_up_service()

@@ -1,0 +1,27 @@
+"""Work that one process of the site does at a time, on whichever machine it runs."""
+
+import fcntl
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+
+from django.conf import settings
+from django.db import Error, connection
+
+
+@contextmanager
+def alone_in(work: str) -> Iterator[None]:
+    """Waits for its turn. A process that dies lets go. It needs no table, so it can guard migrations."""
+    if connection.vendor == "sqlite":
+        with (settings.SCOUT_HOME / f"{work}.lock").open("w") as lock:
+            fcntl.flock(lock, fcntl.LOCK_EX)
+            yield
+        return
+    key = [zlib.crc32(f"scout {work}".encode())]
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT pg_advisory_lock(%s)", key)
+    try:
+        yield
+    finally:
+        with suppress(Error), connection.cursor() as cursor:  # A broken connection has let go already.
+            cursor.execute("SELECT pg_advisory_unlock(%s)", key)

@@ -1,0 +1,71 @@
+"""A process with another secret key would pause runs, and one with another storage would fail them."""
+
+import secrets
+
+from django.conf import settings
+from django.core import signing
+from django.db import connection
+
+from leaderboard.models import Installation, Split
+from leaderboard.storage import shelf
+from scenes.errors import InputError
+
+OTHER_KEY = (
+    "This process has another secret key than the rest of the site, so it could not read submitters' API "
+    "keys. Give every machine the same SCOUT_SECRET_KEY. A site that was started without one has it in "
+    "SCOUT_HOME/secret_key on its first machine. If that key is lost, run `scout adopt` with the new one."
+)
+MOVING = "To move a site to other storage, run `scout backup` on the old and `scout restore` on the new."
+
+
+def join_storage() -> None:
+    """Call it alone, as the first process to come sets the mark."""
+    if mark := Installation.objects.values_list("storage_mark", flat=True).first():
+        if not shelf().blobs.has(mark):
+            raise InputError(
+                f"The site's files are not in {shelf().place}. Give every machine the same "
+                f"SCOUT_STORAGE_URL, or else the same SCOUT_HOME. {MOVING}"
+            )
+    elif settings.SCOUT_STORAGE or _may_be_shared():
+        _mark_storage()
+
+
+def join_key() -> None:
+    """Call it alone. A process that has the old key as a fallback makes its new one the site's."""
+    if not has_the_sites_key():
+        raise InputError(OTHER_KEY)
+    if _may_be_shared():
+        _record(key_check=_signer().sign("scout"))
+
+
+def has_the_sites_key() -> bool:
+    if _may_be_shared() and (check := Installation.objects.values_list("key_check", flat=True).first()):
+        try:
+            _signer().unsign(check)
+        except signing.BadSignature:
+            return False
+    return True
+
+
+def adopt() -> None:
+    """Makes this process's key and storage the site's."""
+    _mark_storage()
+    _record(key_check=_signer().sign("scout"))
+
+
+def _mark_storage() -> None:
+    if missing := sorted(set(Split.objects.values_list("slug", flat=True)) - set(shelf().slugs())):
+        raise InputError(f"The site has the split {missing[0]}, which is not in {shelf().place}. {MOVING}")
+    _record(storage_mark=shelf().blobs.put(secrets.token_bytes(32)))
+
+
+def _may_be_shared() -> bool:
+    return connection.vendor != "sqlite"
+
+
+def _record(**fields: str) -> None:
+    Installation.objects.update_or_create(pk=1, defaults=fields)
+
+
+def _signer() -> signing.Signer:
+    return signing.Signer(salt="scout.joining")
