@@ -1,4 +1,5 @@
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 
 _SPECIAL = str.maketrans(
     {character: f"\\{character}" for character in "#$%&_"}
@@ -25,27 +26,27 @@ def escape(text: str) -> str:
     return " ".join(text.split()).translate(_SPECIAL)
 
 
-def table(
-    head: Sequence[str], rows: Sequence[Sequence[str]], *, align: str, caption: str, wide: bool = False
-) -> str:
+def table(head: Sequence[str], rows: Sequence[Sequence[str]], *, align: str, caption: str) -> str:
+    return "".join(table_lines(head, rows, align=align, caption=caption))
+
+
+def table_lines(
+    head: Sequence[str], rows: Iterable[Sequence[str]], *, align: str, caption: str, wide: bool = False
+) -> Iterator[str]:
     """For the booktabs package, and graphicx if it is wide. Everything given is plain text."""
 
     def line(cells: Sequence[str]) -> str:
         return "    " + " & ".join(map(escape, cells)) + r" \\"
 
-    return "\n".join(
-        [
-            r"\begin{table}",
-            r"  \centering",
-            rf"  \caption{{{escape(caption)}}}",
-            *[r"  \resizebox{\linewidth}{!}{%"] * wide,
-            rf"  \begin{{tabular}}{{{align}}}",
-            r"    \toprule",
-            line(head),
-            r"    \midrule",
-            *map(line, rows),
-            r"    \bottomrule",
-            r"  \end{tabular}" + "}" * wide,
-            "\\end{table}\n",
-        ]
-    )
+    opening = [
+        r"\begin{table}",
+        r"  \centering",
+        rf"  \caption{{{escape(caption)}}}",
+        *[r"  \resizebox{\linewidth}{!}{%"] * wide,
+        rf"  \begin{{tabular}}{{{align}}}",
+        r"    \toprule",
+        line(head),
+        r"    \midrule",
+    ]
+    closing = [r"    \bottomrule", r"  \end{tabular}" + "}" * wide, r"\end{table}"]
+    return (f"{text}\n" for text in chain(opening, map(line, rows), closing))

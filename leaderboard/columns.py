@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
+from hashlib import sha256
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
 
@@ -90,12 +91,40 @@ def columns_of(track: Track[Any], scope: Scope, pooling: Pooling) -> Mapping[str
     return {column.key: column for column in columns}
 
 
+def headline_columns(track: Track[Any]) -> list[Column]:
+    """One for each pooling, and one for the paper's view."""
+    columns = [score_column(track.headline, "all_episodes", pooling) for pooling in POOLINGS]
+    if track.paper:
+        columns.append(score_column(track.headline, "finished_only", track.paper.pooling))
+    return columns
+
+
 def sort_values(track: Track[Any], standing: Standing) -> dict[str, float]:
     """For each order that a board offers."""
     columns = [c for pooling in POOLINGS for c in columns_of(track, "all_episodes", pooling).values()]
-    if track.paper:
-        columns.append(score_column(track.headline, "finished_only", track.paper.pooling))
-    return {column.order: column.sort_value(standing) for column in columns}
+    return {column.order: column.sort_value(standing) for column in [*columns, *headline_columns(track)]}
+
+
+def listing_fields(track: Track[Any], standing: Standing) -> list[Json]:
+    """For each of a published standing's listings."""
+    run = standing.submission
+    team_id = None if run.anonymous else run.team_id
+    owner_id = None if run.anonymous or team_id else run.owner_id
+    # An anonymous run stands alone, or the row that it replaced would name its owner.
+    entrant = str(run.pk) if run.anonymous else f"{team_id} {owner_id} {run.model}"
+    copied = ("scoring_id", "submitted_at", "ranked", *(column.field for column in SPENDING.values()))
+    shared = {
+        **{name: getattr(standing, name) for name in copied},
+        "standing_id": standing.pk,
+        "tiebreak": standing.sort_key,
+        "entrant": int.from_bytes(sha256(entrant.encode()).digest()[:8], signed=True),
+        "origin": run.origin,
+        "open_weights": run.open_weights,
+        "owner_id": owner_id,
+        "team_id": team_id,
+        "words": f"{run.name} {run.model} {run.provider}".casefold(),
+    }
+    return [shared | {"column": c.order, "value": c.sort_value(standing)} for c in headline_columns(track)]
 
 
 def fields_from_tallies(track: Track[Any], tallies: Mapping[str, Tally]) -> Json:

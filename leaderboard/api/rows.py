@@ -1,16 +1,21 @@
 """A board's rows, and the query that chooses among them."""
 
+from collections.abc import Mapping
+from functools import cache
+from operator import attrgetter
 from typing import Any
 
+import msgspec
 from django.http import QueryDict
 from rest_framework import serializers
+from rest_framework.renderers import JSONRenderer
 
+from benchmark.dialogue import Json
 from benchmark.metrics import POOLINGS
 from leaderboard.api.outputs import Plain, ScoresOutput
 from leaderboard.columns import SPENDING, Column
 from leaderboard.models.submissions import MAX_NAME_LENGTH, Origin
 from leaderboard.selectors.board import Row, View
-from leaderboard.templatetags.runs import why_unranked
 from scenes.errors import InputError
 
 
@@ -96,7 +101,33 @@ class RowOutput(Plain):
     open_weights = serializers.BooleanField(source="submission.open_weights")
     reference = serializers.BooleanField(source="submission.reference", help_text="Run by the site's hosts.")
     moderation = serializers.CharField(source="submission.moderation", allow_blank=True)
-    unranked_reason = serializers.SerializerMethodField()
+    unranked_reason = serializers.CharField(read_only=True)
 
-    def get_unranked_reason(self, row: Row) -> str:
-        return why_unranked(row.submission)
+    def to_representation(self, instance: Row) -> Json:
+        return row_json(instance)
+
+
+def row_json(row: Row) -> Json:
+    """Each field's source as it stands. Going through the fields one by one takes ten times as long."""
+    names, read = _row_reader()
+    return dict(zip(names, read(row), strict=True))
+
+
+@cache
+def _row_reader() -> tuple[list[str], "attrgetter[Any]"]:
+    fields = RowOutput().fields
+    return list(fields), attrgetter(*(str(field.source) for field in fields.values()))
+
+
+class RowsRenderer(JSONRenderer):
+    """A page holds over 2,000 floats, which msgspec writes ten times as fast as the standard library."""
+
+    def render(
+        self,
+        data: Any,
+        accepted_media_type: str | None = None,
+        renderer_context: Mapping[str, Any] | None = None,
+    ) -> bytes:
+        if "results" in data and not self.get_indent(accepted_media_type or "", renderer_context or {}):
+            return msgspec.json.encode(data)
+        return bytes(super().render(data, accepted_media_type, renderer_context))

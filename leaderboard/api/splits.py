@@ -1,3 +1,5 @@
+from typing import Any
+
 from django.http import Http404
 from drf_spectacular.utils import extend_schema
 from rest_framework.decorators import action
@@ -9,7 +11,7 @@ from benchmark.clients.endpoint import Endpoint
 from benchmark.prices import Prices
 from leaderboard.api.inputs import EstimateQuery
 from leaderboard.api.outputs import EstimateOutput, SplitOutput
-from leaderboard.api.rows import AxisQuery, RowOutput, ViewQuery
+from leaderboard.api.rows import AxisQuery, RowOutput, RowsRenderer, ViewQuery, row_json
 from leaderboard.figures import FigureOutput
 from leaderboard.figures import board as figures
 from leaderboard.models import Split
@@ -31,18 +33,18 @@ class SplitViewSet(ReadOnlyModelViewSet[Split]):
             raise Http404(f"There is no split named {self.kwargs['slug']!r}.") from None
 
     @extend_schema(parameters=[ViewQuery], responses=RowOutput(many=True))
-    @action(detail=True)
+    @action(detail=True, renderer_classes=[RowsRenderer])
     def leaderboard(self, request: Request, slug: str) -> Response:
         """Published runs, best first by the unrounded headline metric unless `sort` names another column."""
-        rows = self.paginate_queryset(self._board())  # type: ignore[arg-type]
-        return self.get_paginated_response(RowOutput(rows, many=True).data)
+        rows: Any = self.paginate_queryset(self._board())  # type: ignore[arg-type]
+        return self.get_paginated_response(list(map(row_json, rows)))
 
     @extend_schema(parameters=[ViewQuery], responses=FigureOutput)
     @action(detail=True, url_path="figures/scores")
     def scores_figure(self, request: Request, slug: str) -> Response:
         """The best rows' headline scores, with their 95% intervals."""
         board = self._board()
-        rows = beside_the_paper(board, board.best(figures.BARS))
+        rows = list(beside_the_paper(board, board.best(figures.BARS)))
         return Response(figures.headline_bars(rows, board.track.headline, board.scope, board.pooling))
 
     @extend_schema(parameters=[ViewQuery, AxisQuery], responses=FigureOutput)
@@ -50,7 +52,7 @@ class SplitViewSet(ReadOnlyModelViewSet[Split]):
     def cost_figure(self, request: Request, slug: str) -> Response:
         """Score against cost, tokens or time per task, for the best rows and the whole Pareto front."""
         board, spending = self._board(), AxisQuery.column(request.query_params)
-        rows = beside_the_paper(board, board.best_and_cheapest(figures.POINTS, spending))
+        rows = list(beside_the_paper(board, board.best_and_cheapest(figures.POINTS, spending)))
         return Response(
             figures.score_against(spending, rows, board.track.headline, board.scope, board.pooling)
         )

@@ -1,23 +1,28 @@
-"""Every row of a view. Each format names the split, the scorer and its version."""
+"""Every row of a view, written as it is read. Each format names the split, the scorer and its version."""
 
 import csv
-import io
 import json
 import unicodedata
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
 
+import msgspec
 from django.utils import timezone
 
 from benchmark import latex
 from benchmark.dialogue import Json
-from leaderboard.api.rows import RowOutput
+from leaderboard.api.rows import row_json
 from leaderboard.columns import COST, DATE, FINISHED, SPENDING, Column, interval_of
 from leaderboard.models.submissions import Moderation
 from leaderboard.selectors.board import Board, Row
 from leaderboard.selectors.reported import beside_the_paper, paper_columns
-from leaderboard.templatetags.runs import why_unranked
+from leaderboard.templatetags.runs import ORIGINS
 
 FORMULA_STARTS = ("=", "+", "-", "@")
+CSV_OF_A_RUN = (
+    *("origin", "provider", "reasoning_effort", "max_pictures", "price_source", "open_weights"),
+    *("attempt", "moderation", "id"),
+)
 
 
 def provenance(board: Board) -> Json:
@@ -33,47 +38,52 @@ def provenance(board: Board) -> Json:
     }
 
 
-def as_json(board: Board, url: str) -> str:
-    results = RowOutput(beside_the_paper(board, board), many=True).data
+def as_json(board: Board, url: str) -> Iterator[str]:
+    """The count comes last, since a run may be withdrawn while the rows are sent."""
     exported = {"url": url, "exported_at": timezone.now().isoformat(timespec="seconds")}
-    return json.dumps({**provenance(board), **exported, "count": len(results), "results": results})
+    yield json.dumps(provenance(board) | exported).removesuffix("}") + ', "results": ['
+    count = 0
+    for count, row in enumerate(beside_the_paper(board, board), 1):
+        yield "," * (count > 1) + msgspec.json.encode(row_json(row)).decode()
+    yield f'], "count": {count}}}'
 
 
-def as_csv(board: Board, url: str) -> str:
+def as_csv(board: Board, url: str) -> Iterator[str]:
     """Shares are unrounded fractions, and what is unknown is empty."""
     columns = {column.key: column for column in paper_columns(board.track)} if board.paper else {}
     numbers = [column for column in {**board.columns, **columns}.values() if column is not DATE]
 
-    def bound(row: Row, end: int) -> float | None:
-        return (interval_of(row.standing, board.scope, board.pooling) or (None, None))[end]
-
-    def of_run(field: str) -> Callable[[Row], object]:
-        return lambda row: getattr(row.submission, field)
-
-    def of_column(column: Column) -> Callable[[Row], object]:
-        return lambda row: column.read(row.standing)
-
-    cells: dict[str, Callable[[Row], object]] = {
-        "rank": lambda row: row.rank,
-        "rank_best": lambda row: row.rank_range and row.rank_range[0],
-        "rank_worst": lambda row: row.rank_range and row.rank_range[1],
-        **{field: of_run(field) for field in ("name", "model")},
-        "owner": of_run("byline"),
-        **{column.field or column.key: of_column(column) for column in numbers},
-        f"{board.headline.key}_low": lambda row: bound(row, 0),
-        f"{board.headline.key}_high": lambda row: bound(row, 1),
-        "episodes": lambda row: row.standing.scores["all_episodes"]["episodes"],
-        **{field: of_run(field) for field in ("origin", "provider", "reasoning_effort", "max_pictures")},
-        **{field: of_run(field) for field in ("price_source", "open_weights", "attempt", "moderation", "id")},
-        "unranked_reason": lambda row: why_unranked(row.submission),
-        "submitted_at": lambda row: (at := row.standing.submitted_at) and at.isoformat(timespec="seconds"),
-    }
-    about, text = provenance(board), io.StringIO()
-    writer = csv.writer(text)
-    writer.writerow([*cells, *about])
+    read_run, about, writer = attrgetter(*CSV_OF_A_RUN), provenance(board), csv.writer(_Echo())
+    yield writer.writerow(
+        [
+            *("rank", "rank_best", "rank_worst", "name", "model", "owner"),
+            *(column.field or column.key for column in numbers),
+            *(f"{board.headline.key}_low", f"{board.headline.key}_high", "episodes"),
+            *(*CSV_OF_A_RUN, "unranked_reason", "submitted_at", *about),
+        ]
+    )
+    same_in_all = list(map(inert, about.values()))
     for row in beside_the_paper(board, board):
-        writer.writerow(map(inert, [*(cell(row) for cell in cells.values()), *about.values()]))
-    return text.getvalue()
+        run, standing = row.submission, row.standing
+        yield writer.writerow(
+            [
+                *(row.rank, *(row.rank_range or (None, None))),
+                *map(inert, (run.name, run.model, run.byline)),
+                *[column.read(standing) for column in numbers],
+                *(interval_of(standing, board.scope, board.pooling) or (None, None)),
+                standing.scores["all_episodes"]["episodes"],
+                *map(inert, (*read_run(run), row.unranked_reason)),
+                standing.submitted_at and standing.submitted_at.isoformat(timespec="seconds"),
+                *same_in_all,
+            ]
+        )
+
+
+class _Echo:
+    """A file that makes a CSV writer return each line."""
+
+    def write(self, line: str) -> str:
+        return line
 
 
 def inert(cell: object) -> object:
@@ -83,7 +93,7 @@ def inert(cell: object) -> object:
     return cell
 
 
-def as_latex(board: Board, url: str) -> str:
+def as_latex(board: Board, url: str) -> Iterator[str]:
     columns: Sequence[Column] = [
         column
         for column in board.columns.values()
@@ -97,7 +107,7 @@ def as_latex(board: Board, url: str) -> str:
         run, bounds = row.submission, interval_of(row.standing, board.scope, board.pooling)
         first, *others = (column.show(row.standing) for column in columns)
         interval = "\N{EN DASH}".join(map(board.headline.display, bounds)) if bounds else "\N{EN DASH}"
-        notes = [run.get_origin_display()]
+        notes = [ORIGINS.get(run.origin, run.origin)]
         if not run.is_ranked:
             notes.append("disqualified" if run.moderation == Moderation.DISQUALIFIED else "not ranked")
         return [str(row.rank or "\N{EN DASH}"), run.name, ", ".join(notes), first, interval, *others]
@@ -108,17 +118,15 @@ def as_latex(board: Board, url: str) -> str:
         f"protocol v{board.split.protocol_version}: {board.pooling} averages over "
         f"{'finished' if board.paper else 'all'} episodes, as of {timezone.now():%Y-%m-%d}."
     )
-    rows, first = (
-        list(map(cells, beside_the_paper(board, board))),
-        1 if board.paper else 0,
-    )  # It has no ranks.
-    align = ("rll" + "r" * (len(columns) + 1))[first:]
-    table = latex.table(heads[first:], [row[first:] for row in rows], align=align, caption=caption, wide=True)
-    return f"% {url}\n% Needs the packages booktabs and graphicx.\n{table}"
+    skipped = 1 if board.paper else 0  # It has no ranks.
+    rows = (cells(row)[skipped:] for row in beside_the_paper(board, board))
+    align = ("rll" + "r" * (len(columns) + 1))[skipped:]
+    yield f"% {url}\n% Needs the packages booktabs and graphicx.\n"
+    yield from latex.table_lines(heads[skipped:], rows, align=align, caption=caption, wide=True)
 
 
 # By file extension: the writer, and the media type.
-FORMATS: Mapping[str, tuple[Callable[[Board, str], str], str]] = {
+FORMATS: Mapping[str, tuple[Callable[[Board, str], Iterator[str]], str]] = {
     "csv": (as_csv, "text/csv"),
     "json": (as_json, "application/json"),
     "tex": (as_latex, "application/x-tex"),

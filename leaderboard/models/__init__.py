@@ -7,7 +7,7 @@ from leaderboard.models.jobs import Job
 from leaderboard.models.oversight import Heartbeat, Reopening, Report
 from leaderboard.models.scorings import RebuiltAnswer, Scoring, Switch
 from leaderboard.models.splits import Split, Task
-from leaderboard.models.standings import RankRanges, SortKey, Standing
+from leaderboard.models.standings import Listing, RankRanges, SortKey, Standing
 from leaderboard.models.submissions import Notice, Submission
 from leaderboard.models.uploads import Upload
 
@@ -19,6 +19,7 @@ __all__ = [
     "Heartbeat",
     "Installation",
     "Job",
+    "Listing",
     "Notice",
     "Picture",
     "QuotaGrant",

@@ -63,6 +63,53 @@ class SortKey(models.Model):
         return self.column
 
 
+class Listing(models.Model):
+    """What a published standing is filtered by, in one order of the headline. Rows show none of it."""
+
+    standing = models.ForeignKey(Standing, models.CASCADE, related_name="listings")
+    scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="+", db_index=False)
+    # As in its sort key.
+    column = models.CharField(max_length=80)
+    value = models.FloatField()
+    tiebreak = models.FloatField()
+    submitted_at = models.DateTimeField()
+    # Copied from the standing.
+    ranked = models.BooleanField()
+    cost_per_task_usd = models.FloatField(null=True)
+    seconds_per_task = models.FloatField(null=True)
+    tokens_per_task = models.FloatField(null=True)
+    # From the submission.
+    entrant = models.BigIntegerField()  # alike for the runs of one owner or team and one model
+    origin = models.CharField(max_length=10)
+    open_weights = models.BooleanField()
+    owner_id = models.BigIntegerField(null=True)  # Of these two, only one that the byline names is set.
+    team_id = models.BigIntegerField(null=True)
+    words = models.TextField()  # its name, model and provider, case-folded
+
+    class Meta:
+        indexes = (
+            models.Index(
+                fields=[
+                    *("scoring", "column", "value", "tiebreak", "submitted_at", "standing", "ranked"),
+                    *("cost_per_task_usd", "seconds_per_task", "tokens_per_task"),
+                    *("entrant", "origin", "open_weights", "owner_id", "team_id", "words"),
+                ],
+                name="listing_order",
+            ),
+            models.Index(
+                fields=[
+                    *("scoring", "column", "entrant", "-ranked"),
+                    *("value", "tiebreak", "submitted_at", "standing"),
+                    *("origin", "open_weights", "owner_id", "team_id", "words"),
+                ],
+                name="listing_entrants",
+            ),
+        )
+
+    def __str__(self) -> str:
+        return self.column
+
+
 class RankRanges(models.Model):
     """Paired comparisons at the top of a board. They hold only while `contenders` is still that top."""
 

@@ -82,7 +82,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     rows = list(page)
     if board.paper:
         columns = [*paper_columns(board.track), FINISHED]
-        table = Table(beside_the_paper(board, rows), columns, board.scope, board.pooling)
+        table = Table(list(beside_the_paper(board, rows)), columns, board.scope, board.pooling)
     else:
         columns = [
             column

@@ -1,8 +1,10 @@
+from collections.abc import Iterator
+from itertools import islice
 from uuid import UUID
 
 from django.conf import settings
 from django.db.models import F
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase, StreamingHttpResponse
 from django.shortcuts import get_object_or_404
 from django.urls import path, re_path
 from django.utils.http import content_disposition_header, urlencode
@@ -18,9 +20,10 @@ from leaderboard.selectors.board import Board, with_ranks
 from scenes.errors import InputError
 
 BADGE_MAX_AGE_S = 300
+LINES_A_CHUNK = 100
 
 
-def table(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
+def table(request: HttpRequest, slug: str, extension: str) -> HttpResponseBase:
     split, (write, media_type) = split_or_404(slug), FORMATS[extension]
     try:
         board = Board(split, ViewQuery.chosen(request.GET))
@@ -28,11 +31,13 @@ def table(request: HttpRequest, slug: str, extension: str) -> HttpResponse:
         return HttpResponse(str(error), "text/plain; charset=utf-8", status=400)
     url = f"{settings.SCOUT_PUBLIC_URL}{split.get_absolute_url()}?{urlencode(request.GET, doseq=True)}"
     name = f"scout-{slug}-{board.scoring.scorer}-v{board.scoring.version}.{extension}"
-    return _download(write(board, url.rstrip("?")), media_type, name)
+    chunks = _in_chunks(write(board, url.rstrip("?")))
+    return StreamingHttpResponse(chunks, headers=_as_download(media_type, name))
 
 
 def citation(request: HttpRequest, slug: str) -> HttpResponse:
-    return _download(cite_board(split_or_404(slug)) + "\n", "application/x-bibtex", f"scout-{slug}.bib")
+    headers = _as_download("application/x-bibtex", f"scout-{slug}.bib")
+    return HttpResponse(cite_board(split_or_404(slug)) + "\n", headers=headers)
 
 
 @cache_control(public=True, max_age=BADGE_MAX_AGE_S)
@@ -44,9 +49,14 @@ def badge(request: HttpRequest, pk: UUID) -> HttpResponse:
     return HttpResponse(badges.badge(standing.submission.split, with_ranks([standing])[0]), "image/svg+xml")
 
 
-def _download(text: str, media_type: str, name: str) -> HttpResponse:
+def _in_chunks(lines: Iterator[str]) -> Iterator[str]:
+    while chunk := "".join(islice(lines, LINES_A_CHUNK)):
+        yield chunk
+
+
+def _as_download(media_type: str, name: str) -> dict[str, str | None]:
     disposition = content_disposition_header(as_attachment=True, filename=name)
-    return HttpResponse(text, f"{media_type}; charset=utf-8", headers={"Content-Disposition": disposition})
+    return {"Content-Type": f"{media_type}; charset=utf-8", "Content-Disposition": disposition}
 
 
 urlpatterns = [

@@ -1,10 +1,12 @@
-"""Rows as `_rows.html` shows them. Cells are formatted here, since templates are slow."""
+"""Rows as `_rows.html` shows them. The body is written here, since templates are slow."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from html import escape
 from itertools import groupby
+from uuid import UUID
 
+from django.urls import reverse
 from django.utils.safestring import SafeString
 
 from benchmark.dialogue import Json
@@ -12,12 +14,13 @@ from benchmark.metrics import Pooling
 from leaderboard.columns import COST, DATE, FINISHED, SPENDING, Column, Scope, interval_of
 from leaderboard.figures import colour_of
 from leaderboard.models.submissions import Origin, PriceSource
-from leaderboard.selectors.board import RankRange, Row
-from leaderboard.selectors.ranks import COMPARED
+from leaderboard.selectors.board import Row
+from leaderboard.selectors.ranks import COMPARED, RankRange
 from leaderboard.selectors.reported import REPORTED
-from leaderboard.templatetags.runs import how_obtained, tags, why_unranked
+from leaderboard.templatetags.runs import how_obtained, tags
 
 DASH = "\N{EN DASH}"
+ANY_RUN = str(UUID(int=0))
 
 
 @dataclass(frozen=True)
@@ -53,10 +56,24 @@ class Table:
 
         return list(map(head, self.columns))
 
-    def lines(self) -> list[Json]:
+    def body(self, *, ranked: bool, pick: bool) -> SafeString:
         ends = [self._ends(row) for row in self.rows]
         scale = max((found[2] for found in ends if found), default=0) or 1
-        return [self._line(row, found, scale) for row, found in zip(self.rows, ends, strict=True)]
+        url, cells = reverse("submission", args=[ANY_RUN]), list(map(self._cell_writer, self.columns[1:]))
+        lines = []
+        for row, found in zip(self.rows, ends, strict=True):
+            run = row.submission
+            kind = "reported" if run.origin == REPORTED else "" if run.is_ranked else "unranked"
+            lines += [
+                f'\n<tr class="{kind}" style="--colour:{colour_of(run.model)}">',
+                _pick_cell(row) if pick else "",
+                _rank_cell(row) if ranked else "",
+                _run_cell(row, url),
+                self._score_cell(row, [100 * end / scale for end in found or (0, 0, 0)]),
+                *[cell(row) for cell in cells],
+                "</tr>",
+            ]
+        return SafeString("".join(lines))
 
     def _ends(self, row: Row) -> tuple[float, float, float] | None:
         if (value := self.columns[0].read(row.standing)) is None:
@@ -64,46 +81,61 @@ class Table:
         low, high = interval_of(row.standing, self.scope, self.pooling) or (value, value)
         return value, low, high
 
-    def _line(self, row: Row, ends: tuple[float, float, float] | None, scale: float) -> Json:
-        run, headline = row.submission, self.columns[0]
-        reported = run.origin == REPORTED
-        makers = [run.model, run.byline] if run.owner_id else []
-        bounds = interval_of(row.standing, self.scope, self.pooling)
-        value, low, high = (100 * end / scale for end in ends or (0, 0, 0))
-        return {
-            "id": "" if reported else str(run.pk),
-            "rank": str(row.rank or DASH),
-            "range": rank_range(row.rank_range),
-            "name": run.name,
-            "about": " · ".join(filter(None, [*makers, how_obtained(run)])),
-            "tags": tuple(tags(run)),
-            "remark": run.description if reported else why_unranked(run),
-            "kind": "reported" if reported else "" if run.is_ranked else "unranked",
-            "colour": colour_of(run.model),
-            "score": headline.show(row.standing),
-            "interval": DASH.join(map(headline.display, bounds)).replace("%", "") if bounds else "",
-            "bar": f"--value:{value:.1f}%;--low:{low:.1f}%;--high:{high:.1f}%",
-            "cells": SafeString("".join(self._cell(row, column) for column in self.columns[1:])),
-        }
+    def _score_cell(self, row: Row, bar_percents: Sequence[float]) -> str:
+        headline, bounds = self.columns[0], interval_of(row.standing, self.scope, self.pooling)
+        interval = DASH.join(map(headline.display, bounds)).replace("%", "") if bounds else ""
+        score, (value, low, high) = headline.show(row.standing), bar_percents
+        return (
+            f'<td class="score"><b>{escape(score)}</b> <small>{escape(interval)}</small>'
+            f'<span class="bar" style="--value:{value:.1f}%;--low:{low:.1f}%;--high:{high:.1f}%"></span></td>'
+        )
 
-    def _cell(self, row: Row, column: Column) -> str:
-        run, standing = row.submission, row.standing
-        text, aside = column.show(standing), ""
-        if column.metric and column.metric.group and self.is_sortable:
-            text = text.removesuffix("%")  # which its group's heading has
-        elif column is DATE:
-            text, aside = (
-                standing.submitted_at.date().isoformat(),
-                f"attempt {run.attempt}" * bool(run.attempt),
-            )
-        elif column is FINISHED and run.origin != REPORTED:
-            text += f"/{standing.scores['all_episodes']['episodes']}"
-        elif column.key in SPENDING and run.origin == Origin.BASELINE:
-            text = DASH
-        elif column is COST and run.price_source == PriceSource.SUBMITTER:
-            aside = "own prices"
+    def _cell_writer(self, column: Column) -> Callable[[Row], str]:
         opening = '<td class="sorted">' if column is self.sorted_by else "<td>"
-        return f"{opening}{escape(text)}{aside and f'<small>{escape(aside)}</small>'}</td>"
+
+        def score(row: Row) -> str:
+            return f"{opening}{escape(column.show(row.standing)).removesuffix(sign)}</td>"
+
+        def other(row: Row) -> str:
+            text, aside = _text_and_aside(row, column)
+            return f"{opening}{escape(text)}{aside and f'<small>{escape(aside)}</small>'}</td>"
+
+        sign = "%" if column.metric and column.metric.group and self.is_sortable else ""  # Its group has it.
+        return score if column.metric else other
+
+
+def _pick_cell(row: Row) -> str:
+    run, label = row.submission, f"Compare {escape(row.submission.name)}"
+    box = f'<input type="checkbox" form="compare" name="run" value="{run.pk}" aria-label="{label}">'
+    return f'<td class="pick">{box if run.pk else ""}</td>'
+
+
+def _rank_cell(row: Row) -> str:
+    return f'<td class="rank">{row.rank or DASH}<small>{rank_range(row.rank_range)}</small></td>'
+
+
+def _run_cell(row: Row, any_url: str) -> str:
+    run, name = row.submission, escape(row.submission.name)
+    if run.origin == REPORTED:
+        title, remark = f"<b>{name}</b>", run.description
+    else:
+        title, remark = f'<a href="{any_url.replace(ANY_RUN, str(run.pk))}">{name}</a>', row.unranked_reason
+    labels = "".join(f' <span class="tag {tone}">{words}</span>' for words, tone in tags(run))
+    makers = [run.model, run.byline] if run.owner_id else []
+    about = " · ".join(filter(None, [*makers, how_obtained(run), remark]))
+    return f'<th scope="row" class="text run">{title}{labels} <small>{escape(about)}</small></th>'
+
+
+def _text_and_aside(row: Row, column: Column) -> tuple[str, str]:
+    run, standing = row.submission, row.standing
+    if column is DATE:
+        return standing.submitted_at.date().isoformat(), f"attempt {run.attempt}" * bool(run.attempt)
+    if column.key in SPENDING and run.origin == Origin.BASELINE:
+        return DASH, ""
+    text = column.show(standing)
+    if column is FINISHED and run.origin != REPORTED:
+        text += f"/{standing.scores['all_episodes']['episodes']}"
+    return text, "own prices" * (column is COST and run.price_source == PriceSource.SUBMITTER)
 
 
 def rank_range(found: RankRange | None) -> str:

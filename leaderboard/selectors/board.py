@@ -1,41 +1,43 @@
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, Literal
 
-from django.db.models import Q, QuerySet
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from benchmark.metrics import Pooling
-from benchmark.pareto import pareto_front
-from leaderboard.columns import LAST, Column, Scope, columns_of
-from leaderboard.models import RankRanges, Scoring, SortKey, Split, Standing, User
+from leaderboard.columns import Column, Scope, columns_of
+from leaderboard.models import Listing, Scoring, SortKey, Split, Standing, User
 from leaderboard.models.scorings import Stage
 from leaderboard.models.submissions import ACTIVE, Origin, Submission
 from leaderboard.selectors.access import own
-from leaderboard.selectors.ranks import current_ranges, ranks_of
+from leaderboard.selectors.listings import BEST_FIRST, front_of, is_its_entrants_best, mentions
+from leaderboard.selectors.ranks import RankRange, Top, all_ranks, current_ranges, ranks_of
+from leaderboard.selectors.shown import shown
+from leaderboard.selectors.sql import fetch
+from leaderboard.templatetags.runs import why_unranked
 from scenes.errors import InputError
 
 PAGE_SIZE = 50
 BATCH_SIZE = 500
-SHOWN_OF_A_RUN = (
-    *("name", "model", "origin", "provider", "reasoning_effort", "max_pictures", "attempt", "price_source"),
-    *("open_weights", "reference", "rankable", "unranked_reason", "moderation", "moderation_reason"),
-    *("anonymous", "owner__username", "team__name"),
-)
-SHOWN_OF_A_STANDING = [field.name for field in Standing._meta.concrete_fields if field.name != "tallies"]
-
-RankRange: TypeAlias = Sequence[int | None]
+PUBLISHED = "SELECT COUNT(*) FROM leaderboard_standing WHERE scoring_id = %s AND public"
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True)
 class Row:
+    """What the API, the pages, the figures and the exports all show."""
+
     rank: int | None
     standing: Standing
     rank_range: RankRange | None = None
+    submission: Submission = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.submission = self.standing.submission
 
     @property
-    def submission(self) -> Submission:
-        return self.standing.submission
+    def unranked_reason(self) -> str:
+        return why_unranked(self.submission)
 
 
 @dataclass(frozen=True, slots=True)
@@ -74,104 +76,89 @@ class Board:
         self.sorted_by = self.columns[view.sort] if view.sort and not self.paper else self.headline
 
     def count(self) -> int:
+        if self.view.runs == "best":
+            return self._matching.values("entrant").distinct().count()
         if self.view.is_filtered:
-            return len(self._chosen)
-        return Standing.objects.filter(scoring=self.scoring, public=True).count()
+            return self._matching.count()
+        return int(fetch(PUBLISHED, [self.scoring.pk])[0][0])
 
     def __getitem__(self, part: slice) -> list[Row]:
         if not isinstance(part, slice):  # Templates try each attribute's name as a key first.
             raise TypeError("A board is read in slices.")
-        return self._rows(self._ids(self.sorted_by, part))
+        return self._rows(list(self._ids(self.sorted_by)[part]))
 
     def __iter__(self) -> Iterator[Row]:
-        ids = self._ids(self.sorted_by, slice(None))
+        """The order and the ranks are read at the start, so a change meanwhile repeats no row or rank."""
+        ids, ranks = list(self._ids(self.sorted_by)), {} if self.paper else all_ranks(self.scoring.pk)
+        top = None if self.paper else self.ranges
         for start in range(0, len(ids), BATCH_SIZE):
-            yield from self._rows(ids[start : start + BATCH_SIZE])
+            yield from _as_rows(_published(ids[start : start + BATCH_SIZE]), ranks, top)
 
     def best(self, count: int) -> list[Row]:
-        return self._rows(self._ids(self.headline, slice(count)))
+        return self._rows(list(self._ids(self.headline)[:count]))
 
     def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
         """Of the rows that spent something: the best, and all on the Pareto front however far down."""
-        spent = dict(
-            self._keys(spending).filter(value__gt=0, value__lt=LAST).values_list("standing", "value")
-        )
-        scores = dict(self._keys(self.headline).values_list("standing", "value"))
-        ids = [pk for pk in scores if pk in spent and (not self.view.is_filtered or pk in self._chosen)]
-        unranked = Standing.objects.filter(scoring=self.scoring, public=True, ranked=False)
-        rivals = set(ids) - set(unranked.values_list("id", flat=True))
-        front = pareto_front({pk: (spent[pk], -scores[pk]) for pk in ids if pk in rivals})
-        return self._rows(list(dict.fromkeys([*ids[:count], *front])))
+        spenders = self._chosen.filter(**{f"{spending.field}__gt": 0})
+        best = spenders.order_by(*BEST_FIRST).values_list("standing", flat=True)[:count]
+        rows = self._rows(list(dict.fromkeys([*best, *front_of(spenders, spending)])))
+        return sorted(rows, key=lambda row: self.headline.sort_value(row.standing)) if self.paper else rows
 
     @cached_property
-    def ranges(self) -> RankRanges | None:
+    def ranges(self) -> Top | None:
         return current_ranges(self.scoring.pk)
 
-    def _keys(self, column: Column) -> QuerySet[SortKey]:
-        """Reading these takes an index alone."""
-        keys = SortKey.objects.filter(scoring=self.scoring, column=column.order, public=True)
-        return keys.order_by("value", "tiebreak", "submitted_at", "standing_id")
+    def _ids(self, column: Column) -> QuerySet[Any, int]:
+        keys: QuerySet[Any]
+        keys = SortKey.objects.filter(scoring=self.scoring.pk, column=column.order, public=True)
+        if self.view.is_filtered and column is self.headline:
+            keys = self._chosen
+        elif self.view.runs == "best":
+            # Asked only of the rows that fill the page. Naming the scoring would draw SQLite to a scan.
+            its_own = Listing.objects.filter(self._filters, standing=OuterRef("standing"))
+            keys = keys.filter(Exists(its_own.filter(is_its_entrants_best(self._matching))))
+        elif self.view.is_filtered:
+            keys = keys.filter(standing__in=self._matching.values("standing"))
+        return keys.order_by(*BEST_FIRST).values_list("standing", flat=True)
 
-    def _ids(self, column: Column, part: slice) -> list[int]:
-        ids = self._keys(column).values_list("standing", flat=True)
-        return [pk for pk in ids if pk in self._chosen][part] if self.view.is_filtered else list(ids[part])
+    @property
+    def _filters(self) -> Q:
+        wanted = {"origin": self.view.origin, "open_weights": self.view.open_weights}
+        given = {name: value for name, value in wanted.items() if value}
+        return Q(Q(column=self.headline.order, **given), *map(mentions, self.view.q.split()))
 
     @cached_property
-    def _chosen(self) -> set[int]:
-        """The standings that pass the filters."""
-        runs = Submission.objects.filter(*map(_mentions, self.view.q.split()), split=self.split)
-        if self.view.origin:
-            runs = runs.filter(origin=self.view.origin)
-        if self.view.open_weights:
-            runs = runs.filter(open_weights=True)
-        rows = Standing.objects.filter(scoring=self.scoring, public=True, submission__in=runs).order_by()
-        return (
-            self._best_of_each(rows) if self.view.runs == "best" else set(rows.values_list("id", flat=True))
-        )
+    def _matching(self) -> QuerySet[Listing]:
+        return Listing.objects.filter(self._filters, scoring=self.scoring.pk)
 
-    def _best_of_each(self, rows: QuerySet[Standing]) -> set[int]:
-        order = self._keys(self.headline).values_list("standing", flat=True)
-        places = {pk: place for place, pk in enumerate(order)}
-        fields = (f"submission__{name}" for name in ("anonymous", "team", "owner", "model"))
-        best: dict[object, tuple[bool, float, int]] = {}
-        for pk, ranked, anonymous, team, owner, model in rows.values_list("id", "ranked", *fields):
-            # An anonymous run stands alone, or the row that it replaced would name its owner.
-            entrant = pk if anonymous else (team, None if team else owner, model)
-            merit = (not ranked, places.get(pk, LAST), pk)
-            best[entrant] = min(best.get(entrant, merit), merit)
-        return {pk for _, _, pk in best.values()}
+    @property
+    def _chosen(self) -> QuerySet[Listing]:
+        matching = self._matching
+        return matching.filter(is_its_entrants_best(matching)) if self.view.runs == "best" else matching
 
     def _rows(self, ids: Sequence[int]) -> list[Row]:
-        found = _shown(Standing.objects.filter(public=True)).order_by().in_bulk(ids)
-        standings = [found[pk] for pk in ids if pk in found]
-        if self.paper:  # Leaving out unfinished episodes lets a run drop its bad tasks.
-            return [Row(None, standing) for standing in standings]
-        return _ranked(standings, self.ranges) if standings else []
+        standings = _published(ids)
+        if self.paper or not standings:  # Leaving out unfinished episodes lets a run drop its bad tasks.
+            return _as_rows(standings, {}, None)
+        return _as_rows(standings, ranks_of(self.scoring.pk, ids), self.ranges)
 
 
-def _mentions(word: str) -> Q:
-    """Only what a row shows is searched."""
-    byline = Q(team__name__icontains=word) | Q(team=None, owner__username__icontains=word)
-    own_words = Q(name__icontains=word) | Q(model__icontains=word) | Q(provider__icontains=word)
-    return own_words | (Q(anonymous=False) & byline)
+def _published(ids: Sequence[int]) -> list[Standing]:
+    """A run may have been withdrawn since its id was read."""
+    return [standing for standing in shown(ids) if standing.public]
 
 
-def _shown(standings: QuerySet[Standing]) -> QuerySet[Standing]:
-    fields = [*SHOWN_OF_A_STANDING, *(f"submission__{field}" for field in SHOWN_OF_A_RUN)]
-    return standings.select_related("submission__owner", "submission__team").only(*fields)
-
-
-def _ranked(standings: Sequence[Standing], stored: RankRanges | None) -> list[Row]:
-    ranks = ranks_of(standings[0].scoring_id, [standing.pk for standing in standings])
-    ranges: dict[Any, RankRange] = {}
-    if stored:
-        ranges = {pk: found for (pk, _), found in zip(stored.contenders, stored.ranges, strict=False)}
-    return [Row(ranks.get(standing.pk), standing, ranges.get(standing.pk)) for standing in standings]
+def _as_rows(standings: Sequence[Standing], ranks: Mapping[int, int], top: Top | None) -> list[Row]:
+    ranges = top.ranges if top else {}
+    return [Row(ranks.get(standing.id), standing, ranges.get(standing.id)) for standing in standings]
 
 
 def with_ranks(standings: Sequence[Standing]) -> list[Row]:
     """For any standings of one scoring."""
-    return _ranked(standings, current_ranges(standings[0].scoring_id)) if standings else []
+    if not standings:
+        return []
+    scoring_id, ids = standings[0].scoring_id, [standing.pk for standing in standings]
+    return _as_rows(standings, ranks_of(scoring_id, ids), current_ranges(scoring_id))
 
 
 def paper_scoring(split: Split) -> Scoring | None:
@@ -188,7 +175,7 @@ def paper_scoring(split: Split) -> Scoring | None:
 def unpublished(split: Split, user: User) -> list[Row]:
     runs = Submission.objects.filter(own(user), split=split, withdrawn_at=None)
     standings = Standing.objects.filter(scoring=split.current_scoring_id, public=False, submission__in=runs)
-    return [Row(None, standing) for standing in _shown(standings)[:PAGE_SIZE]]
+    return _as_rows(shown(list(standings.values_list("id", flat=True)[:PAGE_SIZE])), {}, None)
 
 
 def baselines_to_come(split: Split) -> int:

@@ -1,7 +1,8 @@
 """A paper's results in the shape of a board's rows. Nothing here is saved, or ranked."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from heapq import merge
 from typing import Any
 
 from benchmark.metrics import POOLINGS, Metric, summarize
@@ -47,9 +48,12 @@ def paper_columns(track: Track[Any]) -> list[Column]:
     return [*columns, COST] if any(result.cost_per_task_usd for result in paper.results) else columns
 
 
-def beside_the_paper(board: Board, rows: Iterable[Row]) -> list[Row]:
-    """In the paper view, these rows among the paper's. In any other, as they are."""
+def beside_the_paper(board: Board, rows: Iterable[Row]) -> Iterator[Row]:
+    """In the paper view, these rows, which come best first, among the paper's. In any other, as they are."""
     if not board.paper:
-        return list(rows)
-    merged = [*reported_rows(board.track), *rows]
-    return sorted(merged, key=lambda row: board.headline.sort_value(row.standing))
+        return iter(rows)
+
+    def place(row: Row) -> float:
+        return board.headline.sort_value(row.standing)
+
+    return merge(sorted(reported_rows(board.track), key=place), rows, key=place)

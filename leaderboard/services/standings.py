@@ -7,8 +7,8 @@ import msgspec
 
 from benchmark.metrics import Tally, summarize
 from benchmark.track import Track
-from leaderboard.columns import fields_from_tallies, fields_from_turns, sort_values
-from leaderboard.models import Scoring, SortKey, Standing, Submission, Turn
+from leaderboard.columns import fields_from_tallies, fields_from_turns, listing_fields, sort_values
+from leaderboard.models import Listing, Scoring, SortKey, Standing, Submission, Turn
 from leaderboard.services.analysing import renew_analysis
 from leaderboard.services.jobs import request_job
 from leaderboard.services.rank_ranges import COMPARE_TOP
@@ -38,7 +38,10 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
     )
     if not created:
         standing.sort_keys.all().delete()
+        standing.listings.all().delete()
+    standing.submission = submission
     SortKey.objects.bulk_create(sort_keys_of(standing, track))
+    Listing.objects.bulk_create(listings_of(standing, track))
     renew_analysis(standing)
     if standing.public and scoring.pk == scoring.split.current_scoring_id:
         refresh_board(scoring)
@@ -57,10 +60,17 @@ def sort_keys_of(standing: Standing, track: Track[Any]) -> list[SortKey]:
     ]
 
 
+def listings_of(standing: Standing, track: Track[Any]) -> list[Listing]:
+    return [Listing(**fields) for fields in listing_fields(track, standing)] if standing.public else []
+
+
 def sync_standings(submission: Submission) -> None:
     """Call with the submission locked, after any change to it that the board shows or filters by."""
     if submission.standings.update(public=submission.is_listed, ranked=submission.is_ranked):
         SortKey.objects.filter(standing__submission=submission).update(public=submission.is_listed)
+        Listing.objects.filter(standing__submission=submission).delete()
+        for standing in submission.standings.defer("tallies"):
+            Listing.objects.bulk_create(listings_of(standing, submission.split.track))
         request_job(COMPARE_TOP, submission.split_id)
 
 

@@ -1,12 +1,7 @@
 """What is said of a run wherever it is listed."""
 
-from functools import lru_cache
-from typing import Any
-
 from django import template
 from django.template.defaultfilters import pluralize
-from django.template.loader import render_to_string
-from django.utils.safestring import SafeString
 
 from leaderboard.models.submissions import Moderation, Origin, Submission
 
@@ -43,14 +38,3 @@ def tags(run: Submission) -> list[tuple[str, str]]:
         ("open weights", "", run.open_weights),
     ]
     return [(words, tone) for words, tone, applies in offered if applies]
-
-
-@register.simple_tag
-def rows_of(table: Any, ranked: bool, pick: bool) -> SafeString:
-    return SafeString("".join(_row(ranked=ranked, pick=pick, **line) for line in table.lines()))
-
-
-@lru_cache(maxsize=2048)
-def _row(**line: object) -> str:
-    """Kept by all that it shows, so it cannot go stale."""
-    return render_to_string("board/_row.html", line)

@@ -1,5 +1,6 @@
 """Sorting, filtering and paging a board, and what its rows say."""
 
+import json
 import re
 
 import pytest
@@ -92,7 +93,7 @@ def test_nothing_gives_an_anonymous_runs_owner_away(client, split):
     pair = f"?run={runs[0].pk}&run={runs[1].pk}"
     routes = ["/", API, "/splits/six/", f"/compare/{pair}", f"/api/v1/compare/{pair}"]
     for route in [*routes, *(f"/splits/six/leaderboard.{kind}" for kind in ("csv", "json"))]:
-        text = client.get(route).text
+        text = client.get(route).getvalue().decode()
         assert ("Anonymous" in text, "secret" in text) == (True, False), route
     add_run(split, "signed", [0.1] * 6, **hidden | {"anonymous": False})
     assert names(client, runs="best") == ["one", "two", "three", "signed"]
@@ -212,7 +213,7 @@ def test_the_paper_view_keeps_the_papers_scorer_and_shows_no_preview(client, spl
     split.current_scoring = split.scorings.create(scorer="interchangeable", version=1, based_on=official)
     split.save()
     split.scorings.create(scorer="official", version=2, stage="ready")
-    exported = client.get("/splits/six/leaderboard.json?view=paper").json()
+    exported = json.loads(client.get("/splits/six/leaderboard.json?view=paper").getvalue())
     assert (exported["scorer"], exported["scorer_version"], exported["count"]) == ("official", 1, 9)
     add_split("generated", tasks=1, scorer="interchangeable")
     assert client.get("/splits/generated/?view=paper").status_code == 400

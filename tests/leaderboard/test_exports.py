@@ -1,5 +1,6 @@
 import csv
 import io
+import json
 import re
 from xml.etree import ElementTree
 
@@ -18,10 +19,12 @@ def split(db):
     return add_split("six", tasks=6)
 
 
+def export(client, extension, **query):
+    return client.get(f"/splits/six/leaderboard.{extension}", query).getvalue().decode()
+
+
 def read_csv(client, **query):
-    return list(
-        csv.DictReader(io.StringIO(client.get("/splits/six/leaderboard.csv", query).text, newline=""))
-    )
+    return list(csv.DictReader(io.StringIO(export(client, "csv", **query), newline="")))
 
 
 def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(client, split, monkeypatch):
@@ -38,17 +41,18 @@ def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(clie
     }
     assert (rows[0]["coverage"], rows[-1]["cost_per_task_usd"]) == ("1.0", "")
 
-    exported = client.get("/splits/six/leaderboard.json", view).json()
+    exported = json.loads(export(client, "json", **view))
     assert (exported["split"], exported["scorer"], exported["scorer_version"]) == ("six", "official", 1)
     assert exported["results"][:50] == client.get("/api/v1/splits/six/leaderboard/", view).json()["results"]
 
-    tex = client.get("/splits/six/leaderboard.tex", view).text
+    tex = export(client, "tex", **view)
     assert "split six, scorer official v1" in tex
     assert (tex.count(" & run here & "), r"2 & run 59 & run here & 92.19\% &" in tex) == (60, True)
 
 
 def test_an_empty_board_exports_its_header(client, split):
-    assert client.get("/splits/six/leaderboard.csv").text.startswith("rank,")
+    assert export(client, "csv").startswith("rank,")
+    assert json.loads(export(client, "json"))["results"] == []
 
 
 def test_the_paper_view_exports_the_reported_rows_with_their_gaps(client, split):
@@ -59,7 +63,7 @@ def test_the_paper_view_exports_the_reported_rows_with_their_gaps(client, split)
         ("run_here", "0.7", ""),
         ("reported", "", ""),
     ]
-    tex = client.get("/splits/six/leaderboard.tex?view=paper").text
+    tex = export(client, "tex", view="paper")
     assert r"Kimi-K3 & reported & 4.22\% & -- & -- & 2.77\% & 0.00\% &" in tex
 
 
@@ -74,7 +78,7 @@ def test_no_cell_of_the_csv_is_a_formula(client, split):
 
 def test_names_stay_text_in_latex_and_bibtex(client, split):
     run = add_run(split, TEX, [0.5] * 6)
-    tex = client.get("/splits/six/leaderboard.tex", {"q": "\n\\input"}).text
+    tex = export(client, "tex", q="\n\\input")
     assert (tex.count("\\end{tabular}"), "\\input" in tex, "^^" in tex) == (1, False, False)
     head, row = (re.findall(r"(?<!\\)[&%]", line) for line in tex.splitlines() if line.endswith("\\\\"))
     assert head == row
@@ -109,7 +113,7 @@ def test_a_task_that_is_left_out_is_named_in_citations_and_adds_nothing_to_the_c
     save_standing(scoring, run, {task.name: tally(0.5) for task in scoring.tasks()})
     assert read_csv(client)[0]["cost_per_task_usd"] == "2.0"
     for text in (
-        *(client.get(f"/splits/six/leaderboard.{kind}").text for kind in ("tex", "bib")),
+        *(export(client, kind) for kind in ("tex", "bib")),
         cite_run(run),
     ):
         assert "official v1 with 1 of 6 tasks left out, protocol v1" in text

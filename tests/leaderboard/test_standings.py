@@ -83,20 +83,20 @@ def test_rank_ranges_follow_the_board_and_are_never_stale(worker):
     add_run(split, "reads the truth", around(0.9), rankable=False)
     assert current_ranges(scoring) is None
     worker.do_jobs()
-    assert current_ranges(scoring).ranges == [[1, 1], [2, 3], [2, 3]]
+    assert list(current_ranges(scoring).ranges.values()) == [[1, 1], [2, 3], [2, 3]]
     assert current_ranges(scoring).lead == pytest.approx([0.199] * 3)
 
     change(first, moderation="disqualified")
     assert current_ranges(scoring) is None
     worker.do_jobs()
-    assert current_ranges(scoring).ranges == [[1, 2], [1, 2]]
+    assert list(current_ranges(scoring).ranges.values()) == [[1, 2], [1, 2]]
 
 
 def test_a_range_that_reaches_past_the_compared_rows_is_left_open(db):
     split = add_split("five", tasks=5)
     add_rows(split, [0.9] + [0.5] * 104)
     compare_top(split.pk)
-    assert current_ranges(split.current_scoring_id).ranges == [[1, 1]] + [[2, None]] * 99
+    assert list(current_ranges(split.current_scoring_id).ranges.values()) == [[1, 1]] + [[2, None]] * 99
 
 
 def test_publishing_writes_its_own_row_and_asks_for_a_job(db):
@@ -107,7 +107,7 @@ def test_publishing_writes_its_own_row_and_asks_for_a_job(db):
     with CaptureQueriesContext(connection) as queries:
         sync_standings(run)
     writes = [query["sql"].split('"')[1] for query in queries if query["sql"][:6] in ("UPDATE", "INSERT")]
-    assert set(writes) == {"leaderboard_standing", "leaderboard_sortkey", "leaderboard_job"}
+    assert set(writes) == {f"leaderboard_{table}" for table in ("standing", "sortkey", "listing", "job")}
     assert list(Standing.objects.exclude(submission=run).values()) == before
 
 

@@ -1,10 +1,10 @@
 import msgspec
 from django.db import transaction
 
-from benchmark.metrics import Tally, summarize
+from benchmark.metrics import POOLINGS, Tally, summarize
 from leaderboard.columns import fields_from_tallies
-from leaderboard.models import SortKey, Split, Standing, Submission, Turn, User
-from leaderboard.services.standings import save_standing, sort_keys_of
+from leaderboard.models import Listing, SortKey, Split, Standing, Submission, Team, Turn, User
+from leaderboard.services.standings import listings_of, save_standing, sort_keys_of
 
 
 def tally(score, *, finished=True, targets=40, submitted=36):
@@ -65,5 +65,69 @@ def add_rows(split, headlines, *, ranked=True, public=True):
                 **fields_from_tallies(track, {"one": one}),
             )
         )
-    for standing in Standing.objects.bulk_create(standings):
-        SortKey.objects.bulk_create(sort_keys_of(standing, track))
+    _store(standings, track)
+
+
+@transaction.atomic
+def add_varied_rows(split, count, dice):
+    """A board as people fill one: many owners and models, dearer runs mostly better, no two orders alike."""
+    track, names = split.track, list(split.tasks.values_list("name", flat=True))
+    owners = User.objects.bulk_create(User(username=f"{split}-user-{i}") for i in range(count // 20 + 1))
+    teams = Team.objects.bulk_create(
+        Team(name=f"{split}-lab-{i}", invitation=f"{split}-{i}") for i in range(count // 100 + 1)
+    )
+
+    def pattern(level):
+        tallies = {name: tally(level * dice.uniform(0.5, 1.5)) for name in names}
+        return tallies, summarize(track.metrics, list(tallies.values())), fields_from_tallies(track, tallies)
+
+    def near(values):
+        return {key: value * dice.uniform(0.8, 1.2) for key, value in values.items()}
+
+    def row(number):
+        tallies, scores, fields = dice.choice(patterns)
+        scores = {scope: old | {p: near(old[p]) for p in POOLINGS} for scope, old in scores.items()}
+        headline, model = track.headline.overall(scores), f"model-{dice.randrange(12)}"
+        run = Submission(
+            split=split,
+            name=f"{model} {dice.choice(['base', 'tuned', 'with tools', 'low effort'])} {number}",
+            model=model,
+            provider=dice.choice(["OpenAI", "Anthropic", "Google", "self-hosted"]),
+            origin=dice.choice(["run_here", "uploaded"]),
+            owner=dice.choice(owners),
+            team=dice.choice(teams) if dice.random() < 0.2 else None,
+            anonymous=dice.random() < 0.05,
+            open_weights=dice.random() < 0.3,
+            rankable=dice.random() > 0.02,
+            attempt=dice.randint(1, 9),
+            public=True,
+            status="done",
+        )
+        bounds = {pooling: [0.9 * headline, 1.1 * headline] for pooling in POOLINGS}
+        return Standing(
+            scoring=split.current_scoring,
+            submission=run,
+            public=True,
+            ranked=run.rankable,
+            submitted_at=run.created_at,
+            sort_key=-headline,
+            cost_per_task_usd=10 ** dice.gauss(3 * headline - 1, 0.4),
+            seconds_per_task=dice.uniform(60, 3000),
+            tokens_per_task=dice.uniform(1e5, 5e6),
+            scores=scores,
+            intervals=dict.fromkeys(scores, bounds),
+            measures=near(fields["measures"]),
+            tallies=msgspec.to_builtins(tallies),
+        )
+
+    patterns = [pattern(dice.uniform(0.02, 0.6)) for _ in range(min(count, 100))]
+    for start in range(0, count, 500):
+        standings = list(map(row, range(start, min(count, start + 500))))
+        Submission.objects.bulk_create(standing.submission for standing in standings)
+        _store(standings, track)
+
+
+def _store(standings, track):
+    Standing.objects.bulk_create(standings)
+    SortKey.objects.bulk_create(key for standing in standings for key in sort_keys_of(standing, track))
+    Listing.objects.bulk_create(one for standing in standings for one in listings_of(standing, track))
