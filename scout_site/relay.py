@@ -73,7 +73,7 @@ class Relay:
             )
             with closing(transport):
                 answer = transport.send(
-                    request["body"].encode(), turn=request["turn"], stream=request["stream"]
+                    [request["body"].encode()], turn=request["turn"], stream=request["stream"]
                 )
             self._deliver(request["id"], answer)
         except InputError as error:

@@ -1,4 +1,5 @@
 import time
+from collections.abc import Sequence
 
 from benchmark.brake import Brake
 from benchmark.clients.transport import Answer
@@ -18,7 +19,7 @@ class RelayTransport:
     def __init__(self, database: Database, lease: Lease, brake: Brake, *, deadline_s: float) -> None:
         self._database, self._lease, self._brake, self._deadline_s = database, lease, brake, deadline_s
 
-    def send(self, body: bytes, *, turn: int, stream: bool) -> Answer:
+    def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
         request_id = self._database(relaying.post_request, self._lease, turn=turn, body=body, stream=stream)
         started = time.monotonic()
         while request_id and (found := self._database(relaying.look_for_answer, request_id)):

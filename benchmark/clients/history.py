@@ -3,29 +3,35 @@ from collections.abc import Sequence
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Json
 
+BLOCK_BYTES = 256 << 10  # Each piece of a request costs a system call, and each join a copy.
+
 
 class History:
-    """Messages, each encoded once, so that every request starts with the bytes of the one before."""
+    """Messages, each encoded and held once, so that every request starts with the bytes of the one before."""
 
     def __init__(self) -> None:
-        self._encoded: list[bytes] = []
-        self._marked: list[tuple[int, bytes]] = []
+        self._blocks: list[bytes] = []  # older messages, joined, each with its comma
+        self._recent: list[bytes] = []
+        self._marked: dict[int, bytes] = {}  # by place among the recent
         self.size_bytes = 0
 
     def extend(self, messages: Sequence[Json], *, last_marked: Json | None = None) -> None:
         """`last_marked` is the last message with a cache marker on it."""
         encoded = [dump(message).encode() for message in messages]
-        self._encoded += encoded
+        self._recent += encoded
         self.size_bytes += sum(map(len, encoded))
         if last_marked:
             # The newer marker writes the cache. The older sits where the last request's entry ends, so that
             # entry is found even when a turn adds more blocks than the provider looks back over.
-            self._marked = [*self._marked[-1:], (len(self._encoded) - 1, dump(last_marked).encode())]
+            self._marked = dict([*self._marked.items()][-1:])
+            self._marked[len(self._recent) - 1] = dump(last_marked).encode()
+        settled = min(self._marked, default=len(self._recent) - 1)
+        if sum(map(len, self._recent[:settled])) >= BLOCK_BYTES:
+            self._blocks.append(b",".join([*self._recent[:settled], b""]))
+            del self._recent[:settled]
+            self._marked = {place - settled: message for place, message in self._marked.items()}
 
-    def request(self, settings: Json, key: str, *, markers: bool) -> bytes:
-        parts = self._encoded.copy()
-        for index, marked in self._marked if markers else ():
-            parts[index] = marked
-        parts[0] = f'{dump(settings)[:-1]},"{key}":['.encode() + parts[0]
-        parts[-1] += b"]}"
-        return b",".join(parts)
+    def pieces(self, *, markers: bool) -> list[bytes]:
+        """Together they are the items of a JSON array."""
+        marked = self._marked if markers else {}
+        return [*self._blocks, b",".join(marked.get(place, m) for place, m in enumerate(self._recent))]

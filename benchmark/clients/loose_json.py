@@ -11,6 +11,8 @@ from benchmark.dialogue import Json
 MAX_DEPTH = 64
 MAX_COUNT = 10**9
 
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=StringIO.getvalue)
+
 
 def as_object(value: Any) -> Json:
     return value if isinstance(value, dict) else {}
@@ -34,7 +36,7 @@ def first_object(value: Any) -> Json:
 
 def dump(value: Any) -> str:
     """Compact and ASCII, so that NULs and half surrogates pass through any store unharmed."""
-    return json.dumps(value, separators=(",", ":"), default=StringIO.getvalue)
+    return _ENCODER.encode(value)
 
 
 def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:

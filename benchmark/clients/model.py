@@ -13,6 +13,7 @@ from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import NO_CACHE_MARKERS, NO_STREAM, CallIds
 from benchmark.clients.history import History
+from benchmark.clients.loose_json import dump
 from benchmark.clients.receipts import receipt_of
 from benchmark.clients.transport import Transport
 from benchmark.dialogue import Briefing, Ending, Prompt, Receipt, Reply
@@ -60,6 +61,7 @@ class EndpointModel:
         self._adjustments, self._before_retry = set(adjustments), before_retry
         self._format = FORMATS[endpoint.api](endpoint)
         self._history, self._call_ids = History(), CallIds()
+        self._openings: dict[frozenset[str], bytes] = {}  # a request up to its messages, by adjustments
 
     def show(self, prompt: Prompt) -> None:
         if not self._briefing.keeps_history:
@@ -104,10 +106,12 @@ class EndpointModel:
             self._brake.wait(wait_s)
             self._before_retry()
 
-    def _request(self) -> bytes:
-        settings = self._format.settings(self._briefing, self._adjustments)
-        markers = NO_CACHE_MARKERS not in self._adjustments
-        return self._history.request(settings, self._format.history_key, markers=markers)
+    def _request(self) -> list[bytes]:
+        if (adjustments := frozenset(self._adjustments)) not in self._openings:
+            settings = dump(self._format.settings(self._briefing, adjustments))
+            self._openings[adjustments] = f'{settings[:-1]},"{self._format.history_key}":['.encode()
+        messages = self._history.pieces(markers=NO_CACHE_MARKERS not in adjustments)
+        return [self._openings[adjustments], *messages, b"]}"]
 
     def _adjust(self, refusal: Refusal, url: str) -> bool:
         """Drop or rename one optional part of the request that the endpoint objects to."""

@@ -6,7 +6,7 @@ import socket
 import ssl
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
 from functools import cache, partial
@@ -18,6 +18,7 @@ import msgspec
 
 from benchmark.brake import Brake
 from benchmark.clients.addresses import AddressGuard, UnknownHostError
+from benchmark.clients.alarm import Alarm
 from benchmark.clients.endpoint import EPISODE_HEADER, MIN_SECRET_IN_ERRORS, MIN_SECRET_IN_REPLIES, Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import as_object, dump, printable, tidy
@@ -26,6 +27,8 @@ from scenes.errors import InputError
 
 DEADLINE_S = 1_800.0
 CONNECT_TIMEOUT_S = 15.0
+KEEP_ALIVE_S = 2.0  # Many servers hang up after five, and a request sent just then would fail.
+LAST_BYTES_S = 0.05  # for a stream to end after its last word
 MAX_REPLY_BYTES = 4 << 20
 MAX_STREAM_BYTES = 64 << 20  # a stream wraps each token in a few hundred bytes
 MAX_ADDRESSES_TRIED = 4
@@ -49,7 +52,8 @@ TOO_LARGE = Answer(f"The reply was larger than {MAX_REPLY_BYTES >> 20} MB.", tro
 
 
 class Transport(Protocol):
-    def send(self, body: bytes, *, turn: int, stream: bool) -> Answer: ...
+    def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
+        """`body` comes in pieces, so that megabytes of history are not copied for each request."""
 
     def close(self) -> None: ...
 
@@ -82,10 +86,12 @@ class HttpTransport:
         self._socket: socket.socket | None = None
         self._socket_lock = threading.Lock()
         self._timed_out = False
+        self._urls = {stream: httpx2.URL(self._format.url(stream=stream)) for stream in (True, False)}
         self._client = httpx2.Client(
             trust_env=guard is None,
             verify=_tls(trust_env=guard is None),
             follow_redirects=False,
+            limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S),
             timeout=httpx2.Timeout(deadline_s, connect=min(CONNECT_TIMEOUT_S, deadline_s)),
             headers={
                 "User-Agent": "scout",
@@ -95,15 +101,14 @@ class HttpTransport:
         )
         for headers in (self._format.headers(), endpoint.headers, {EPISODE_HEADER: episode_id}):
             self._client.headers.update(headers)
+        self._alarm = Alarm(self._time_out, usual_s=deadline_s)
         brake.on_abort = self._hang_up
 
-    def send(self, body: bytes, *, turn: int, stream: bool) -> Answer:
+    def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
         started, self._timed_out = time.monotonic(), False
-        timer = threading.Timer(self._deadline_s, self._time_out)
-        timer.daemon = True
-        timer.start()
+        self._alarm.set(self._deadline_s)
         try:
-            answer = self._exchange(httpx2.URL(self._format.url(stream=stream)), body)
+            answer = self._exchange(self._urls[stream], body)
         except (UnknownHostError, httpx2.HTTPError) as error:
             cause = printable(self._hide_in_error(str(error)), 300) or type(error).__name__
             answer = Answer(cause, trouble="network")
@@ -112,7 +117,7 @@ class HttpTransport:
         except _TooLargeError:
             answer = TOO_LARGE
         finally:
-            timer.cancel()
+            self._alarm.clear()
         seconds = time.monotonic() - started
         if answer.trouble and self._brake.aborted:
             raise StoppedError
@@ -121,10 +126,11 @@ class HttpTransport:
         return msgspec.structs.replace(answer, seconds=seconds)
 
     def close(self) -> None:
+        self._alarm.close()
         self._client.close()
         self._hold(None)
 
-    def _exchange(self, url: httpx2.URL, body: bytes) -> Answer:
+    def _exchange(self, url: httpx2.URL, body: Sequence[bytes]) -> Answer:
         host = url.raw_host.decode()
         *others, last = self._guard.addresses(host)[:MAX_ADDRESSES_TRIED] if self._guard else [host]
         for address in others:
@@ -132,12 +138,12 @@ class HttpTransport:
                 return self._post(url, address, body)
         return self._post(url, last, body)
 
-    def _post(self, url: httpx2.URL, address: str, body: bytes) -> Answer:
+    def _post(self, url: httpx2.URL, address: str, body: Sequence[bytes]) -> Answer:
         with self._client.stream(
             "POST",
-            url.copy_with(host=address),
+            url if address == url.host else url.copy_with(host=address),
             content=body,
-            headers={"Host": url.netloc.decode()},
+            headers={"Host": url.netloc.decode(), "Content-Length": str(sum(map(len, body)))},
             extensions={
                 "trace": self._trace,
                 **({"sni_hostname": url.raw_host.decode()} if self._guard else {}),
@@ -175,6 +181,7 @@ class HttpTransport:
             for event in httpx2.EventSource(capped, max_event_size=MAX_REPLY_BYTES):
                 if event.data.strip() == "[DONE]":
                     joiner.close()
+                    self._read_to_the_end(chunks)
                     break
                 if event.data:
                     data = as_object(json.loads(event.data))
@@ -191,6 +198,13 @@ class HttpTransport:
         if not joiner.done:
             raise httpx2.ReadError("The stream ended before the reply did.")
         return joiner.reply()
+
+    def _read_to_the_end(self, chunks: Iterator[bytes]) -> None:
+        """Only then can the next turn use this connection, and save a TLS handshake."""
+        self._alarm.set(LAST_BYTES_S)
+        with suppress(httpx2.HTTPError, _TooLargeError):
+            for _ in chunks:
+                pass
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:
         if event == "connection.connect_tcp.complete":

@@ -13,6 +13,7 @@ from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, Status
 from leaderboard.services.clock import lease_end
 from leaderboard.services.status import lock_submission, set_status
+from leaderboard.statements import execute
 from scenes.render import DEFAULT_LOOK
 
 
@@ -32,6 +33,11 @@ class Lease:
     def held(self) -> QuerySet[Episode]:
         """The fence: a write through this does nothing once the lease has passed to someone else."""
         return Episode.objects.filter(pk=self.episode.pk, lease_token=self.token)
+
+    def is_held(self) -> bool:
+        """With the submission locked, the answer stands until the transaction ends."""
+        sql = "SELECT 1 FROM leaderboard_episode WHERE id = %s AND lease_token = %s"
+        return bool(execute(sql, self.episode.pk.hex, self.token.hex))
 
 
 def claimable(*, look: str = DEFAULT_LOOK, except_owners: Collection[int | None] = ()) -> list[UUID]:

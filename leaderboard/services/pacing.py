@@ -18,7 +18,7 @@ SETTLING_TIME = timedelta(seconds=10)
 def ease_off(lease: Lease) -> bool:
     """Whether this episode may try again now. If too many are running, it goes back to the queue."""
     submission = lock_submission(lease.submission.pk)
-    if not lease.may_ask(submission) or not lease.held().exists():
+    if not lease.may_ask(submission) or not lease.is_held():
         return False
     running = submission.episodes.filter(state=State.RUNNING).count()
     if _settled(submission) and not lease.episode.is_preflight:
@@ -29,10 +29,11 @@ def ease_off(lease: Lease) -> bool:
 
 
 def speed_up(submission: Submission) -> None:
-    """After a reply. The caller saves the submission."""
+    """After a reply, with the submission locked."""
     if submission.eased_concurrency < submission.concurrency and _settled(submission):
         submission.eased_concurrency += 1
         submission.eased_at = timezone.now()
+        submission.save(update_fields=["eased_concurrency", "eased_at"])
 
 
 def _settled(submission: Submission) -> bool:

@@ -1,7 +1,7 @@
 """The mailbox between a worker and a relay on the owner's machine."""
 
 import json
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from datetime import timedelta
 from uuid import UUID
 
@@ -29,13 +29,13 @@ TAKEOVER_AFTER = timedelta(seconds=4)
 
 
 @transaction.atomic
-def post_request(lease: Lease, *, turn: int, body: bytes, stream: bool) -> UUID | None:
+def post_request(lease: Lease, *, turn: int, body: Sequence[bytes], stream: bool) -> UUID | None:
     """An earlier worker's request for this turn stands, answered or not. None tells the worker to let go."""
-    if not lock_submission(lease.submission.pk).is_open or not lease.held().exists():
+    if not lock_submission(lease.submission.pk).is_open or not lease.is_held():
         return None
     if lease.episode.turns.filter(number=turn).exists():  # The reply came after this worker read the log.
         return None
-    requests, content = RelayRequest.objects.only("id"), {"body": body, "stream": stream}
+    requests, content = RelayRequest.objects.only("id"), {"body": b"".join(body), "stream": stream}
     return requests.get_or_create(episode=lease.episode, turn=turn, defaults=content)[0].pk
 
 

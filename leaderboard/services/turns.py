@@ -1,9 +1,10 @@
 """Recording an episode as it is played. Each write is safe to repeat."""
 
+import json
 from collections.abc import Sequence
 
 import msgspec
-from django.db import transaction
+from django.db import connection, transaction
 
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Receipt, Result
@@ -12,9 +13,14 @@ from leaderboard.selectors.submissions import cache_warning
 from leaderboard.services.leases import Lease
 from leaderboard.services.notices import notify
 from leaderboard.services.pacing import speed_up
-from leaderboard.services.status import lock_submission
 from leaderboard.services.steering import pause_at_cap
+from leaderboard.statements import execute, insert_if_new
 from scenes.blobs import Digest
+
+FIELDS_OF_A_TURN = (
+    *("status", "sealed_secrets", "adjustments", "spent", "max_cost_usd"),
+    *("concurrency", "eased_concurrency", "split_id", "own_budgets", "max_pictures"),
+)
 
 
 def recorded(lease: Lease) -> tuple[list[Receipt], dict[str, Digest]]:
@@ -26,27 +32,30 @@ def recorded(lease: Lease) -> tuple[list[Receipt], dict[str, Digest]]:
 @transaction.atomic
 def save_prompt(lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest]) -> bool:
     """Whether the request may be sent: the lease is still held, and the run is neither paused nor over."""
-    submission = lock_submission(lease.submission.pk)
-    if not lease.held().exists():
+    submission = _lock_briefly(lease)
+    if not lease.is_held():
         return False
     save_results(lease, turn=turn - 1, results=results)
-    rows = (Picture(episode=lease.episode, name=n, turn=turn, digest=d) for n, d in pictures.items())
-    Picture.objects.bulk_create(rows, ignore_conflicts=True)
+    for name, digest in pictures.items():
+        insert_if_new(Picture(episode_id=lease.episode.pk, name=name, turn=turn, digest=digest))
     return lease.may_ask(submission)
 
 
 def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> None:
     if results:
-        records = dump([result.record() for result in results])
-        lease.episode.turns.filter(number=turn, played=True).update(results=records)
+        execute(
+            "UPDATE leaderboard_turn SET results = %s WHERE episode_id = %s AND number = %s AND played",
+            *(dump([result.record() for result in results]), lease.episode.pk.hex, turn),
+        )
 
 
 @transaction.atomic
 def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
     """The only write that needs no lease: the reply is paid for, whoever owns the episode now."""
-    submission = lock_submission(lease.submission.pk)
+    submission = _lock_briefly(lease)
     played = record_reply(submission, lease.episode, turn=turn, receipt=receipt)
-    lease.held().filter(faults__gt=0).update(faults=0)
+    if lease.episode.faults:  # They are counted only as a lease ends.
+        lease.held().update(faults=0)
     if not {*receipt.adjustments} <= {*submission.adjustments}:
         submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
         submission.save(update_fields=["adjustments"])
@@ -55,14 +64,38 @@ def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
 
 def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt: Receipt) -> Receipt:
     """Call with the submission locked. Returns the reply that is played, which is the turn's first."""
-    earlier = list(episode.turns.filter(number=turn))
-    if all(saved.receipt_id != receipt.id for saved in earlier):
-        Turn.of(receipt, episode=episode, number=turn, played=not earlier).save(force_insert=True)
-        warned = cache_warning(submission)
-        submission.spent = msgspec.to_builtins(submission.spending.plus(receipt))
-        speed_up(submission)
-        submission.save(update_fields=["spent", "eased_concurrency", "eased_at"])
-        if not warned and (warning := cache_warning(submission)):
-            notify(submission, headline="no cache reads", detail=warning)
-        pause_at_cap(submission, cost_known=receipt.cost_usd is not None)
-    return next((saved.receipt for saved in earlier if saved.played), receipt)
+    if insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=True)):
+        _count(submission, receipt)
+        return receipt
+    if insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=False)):
+        _count(submission, receipt)
+    return episode.turns.get(number=turn, played=True).receipt
+
+
+def _count(submission: Submission, receipt: Receipt) -> None:
+    warned = cache_warning(submission)
+    submission.spent = msgspec.to_builtins(submission.spending.plus(receipt))
+    execute(
+        "UPDATE leaderboard_submission SET spent = %s WHERE id = %s",
+        dump(submission.spent),
+        submission.pk.hex,
+    )
+    speed_up(submission)
+    if not warned and (warning := cache_warning(submission)):
+        notify(submission, headline="no cache reads", detail=warning)
+    pause_at_cap(submission, cost_known=receipt.cost_usd is not None)
+
+
+def _lock_briefly(lease: Lease) -> Submission:
+    """As `lock_submission`, with the fields that most turns need. Django fetches any other on first use."""
+    lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
+    (row,) = execute(
+        f"SELECT {', '.join(FIELDS_OF_A_TURN)} FROM leaderboard_submission WHERE id = %s {lock}",
+        lease.submission.pk.hex,
+    )
+    values = dict(zip(FIELDS_OF_A_TURN, row, strict=True))
+    values |= {name: json.loads(values[name]) for name in ("spent", "adjustments")}
+    submission = Submission.from_db(connection.alias, ["id"], [lease.submission.pk])
+    vars(submission).update(values)
+    submission.split = lease.submission.split
+    return submission

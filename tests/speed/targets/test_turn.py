@@ -49,7 +49,7 @@ class Stopwatch:
         monkeypatch.setattr(environment, "draw_frame", stop_and_draw)
 
     def _send_plainly(self, url, body):
-        request = json.loads(bytes(body))
+        request = json.loads(b"".join(body))
         return cpu_ms(lambda: self._client.post(url, content=json.dumps(request)).raise_for_status())
 
 
