@@ -9,6 +9,7 @@ from django.conf import settings
 
 from leaderboard import space, wakeups
 from leaderboard.selectors.operations import HEARTBEAT_EVERY
+from leaderboard.services.analysing import request_missing_analyses
 from leaderboard.services.heartbeats import beat, process_name
 from leaderboard.services.notices import notices_are_due
 from leaderboard.services.sweeping import sweep
@@ -18,6 +19,7 @@ from workers.job_slots import JobSlots
 from workers.slots import Slots
 
 BEAT_S = 1.0
+HOUR_S = 3_600.0
 TIDY_EVERY_S = 6 * 3600.0
 
 logger = logging.getLogger(__name__)
@@ -33,6 +35,7 @@ class Keeper:
             self._renew_leases: BEAT_S,
             self._sweep: BEAT_S,
             self._report: HEARTBEAT_EVERY.total_seconds(),
+            self._find_missing_analyses: HOUR_S,
             _tidy: TIDY_EVERY_S,
         }
         for chore, every_s in clocks.items():
@@ -41,6 +44,10 @@ class Keeper:
     def _report(self) -> None:
         name, slots = process_name(), self._slots
         self._database(beat, name, slots.renderer, slots=slots.count, busy=slots.busy)
+
+    def _find_missing_analyses(self) -> None:
+        """At the start, for an upgrade, and later for a process that was killed just after a switch."""
+        self._database(request_missing_analyses)
 
     def _renew_leases(self) -> None:
         self._slots.renew_leases()

@@ -17,7 +17,7 @@ class Analysis(models.Model):
 
     class Meta:
         verbose_name_plural = "analyses"
-        indexes = (models.Index(fields=["standing", "version"]),)  # The sweep reads no JSON.
+        indexes = (models.Index(fields=["standing", "version"]),)  # Finding gaps reads no JSON.
 
     def __str__(self) -> str:
         return str(self.standing)

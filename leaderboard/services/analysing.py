@@ -7,19 +7,16 @@ from typing import Any
 
 import msgspec
 from django.db import transaction
-from django.db.models import CharField, Exists, OuterRef, QuerySet
-from django.db.models.functions import Cast
+from django.db.models import Exists, OuterRef, QuerySet
 
 from benchmark.analysis import MISSING, UNKNOWN, VERSION, Played, analyse
 from benchmark.metrics import Tally
-from leaderboard.models import Analysis, Job, Split, Standing
+from leaderboard.models import Analysis, Split, Standing
 from leaderboard.models.analyses import ANALYSE
 from leaderboard.models.submissions import Origin
 from leaderboard.selectors.transcripts import transcript_of
-from leaderboard.services.jobs import WHEN_IDLE, request_job
+from leaderboard.services.jobs import LAST, WHEN_IDLE, request_job, request_jobs
 from leaderboard.services.status import lock_submission
-
-MAX_WAITING = 20  # of those that the sweep asks for, so that a run which ends now is not behind a whole board
 
 logger = logging.getLogger(__name__)
 
@@ -36,15 +33,9 @@ def renew_analysis(standing: Standing) -> None:
 
 
 def request_missing_analyses() -> None:
-    """After an upgrade, a re-scoring or a rollback. The best rows go first."""
-    jobs = Job.objects.filter(kind=ANALYSE)
-    if (room := MAX_WAITING - jobs.filter(failed=False).count()) > 0:
-        lacking = _current().filter(
-            ~Exists(Analysis.objects.filter(standing=OuterRef("pk"), version__gte=VERSION))
-        )
-        unasked = lacking.filter(~Exists(jobs.filter(subject=Cast(OuterRef("pk"), CharField()))))
-        for standing_id in list(unasked.values_list("id", flat=True)[:room]):
-            request_job(ANALYSE, standing_id, priority=WHEN_IDLE)
+    """After an upgrade, a re-scoring or a rollback. The best rows go first, and all behind any new run."""
+    made = Analysis.objects.filter(standing=OuterRef("pk"), version__gte=VERSION)
+    request_jobs(ANALYSE, _current().filter(~Exists(made)).values_list("id", flat=True), priority=LAST)
 
 
 def analyse_standing(standing_id: str) -> None:

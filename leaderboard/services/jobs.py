@@ -1,6 +1,6 @@
 """The queue of background work that is no episode. As there, the database says who holds what."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 from uuid import UUID, uuid4
 
@@ -12,7 +12,7 @@ from leaderboard import wakeups
 from leaderboard.models import Job
 from leaderboard.services.clock import lease_end
 
-AWAITED, WHEN_IDLE = 0, 1  # priorities
+AWAITED, WHEN_IDLE, LAST = 0, 1, 2  # priorities
 MAX_TRIES = 5
 FIRST_RETRY = timedelta(seconds=1)
 
@@ -25,6 +25,16 @@ def request_job(kind: str, subject: object, *, priority: int = AWAITED) -> None:
         if Job.objects.get_or_create(**key, defaults={"priority": priority, "due_at": Now()})[1]:
             break
     wakeups.wake_on_commit(wakeups.WORK)
+
+
+@transaction.atomic
+def request_jobs(kind: str, subjects: Iterable[object], *, priority: int) -> None:
+    """As `request_job`, for thousands, except that one which has failed for good stays so."""
+    if wanted := [Job(kind=kind, subject=str(s), priority=priority, due_at=Now()) for s in subjects]:
+        # One that is running now may have read its subject too early.
+        Job.objects.filter(kind=kind, lease_token__isnull=False).update(requests=F("requests") + 1)
+        Job.objects.bulk_create(wanted, ignore_conflicts=True, batch_size=500)
+        wakeups.wake_on_commit(wakeups.WORK)
 
 
 def jobs_are_due() -> bool:

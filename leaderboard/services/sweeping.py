@@ -12,7 +12,6 @@ from django.utils import timezone
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, Cause, Status
-from leaderboard.services.analysing import request_missing_analyses
 from leaderboard.services.endings import count_our_fault
 from leaderboard.services.moderating import stop_banned_runs
 from leaderboard.services.retrying import restore_abandoned_retries
@@ -34,7 +33,6 @@ def sweep() -> None:
     restore_abandoned_retries()
     for submission_id in list(awaiting_scores().values_list("id", flat=True)):
         score_if_complete(submission_id)
-    request_missing_analyses()
     silent_since = timezone.now() - timedelta(seconds=settings.SCOUT_RELAY_SILENCE_S)
     _change(
         Submission.objects.filter(status__in=ACTIVE, relay=True, relay_seen_at__lt=silent_since),

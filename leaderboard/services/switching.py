@@ -7,6 +7,7 @@ from leaderboard.errors import ConflictError
 from leaderboard.models import Episode, Scoring, Switch, User
 from leaderboard.models.scorings import Stage
 from leaderboard.selectors.scorings import unscored
+from leaderboard.services.analysing import request_missing_analyses
 from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.previews import Progress, complete
@@ -63,6 +64,7 @@ def make_switch(switch: Switch, *, progress: Progress = iter) -> None:
     complete(switch.new, progress=progress)
     while not _switch_if_complete(switch):
         complete(switch.new)
+    request_missing_analyses()
     # Runs that waited for this version of the scorer.
     for submission_id in list(awaiting_scores().filter(split=switch.split_id).values_list("id", flat=True)):
         score_if_complete(submission_id)

@@ -18,10 +18,10 @@ from benchmark.metrics import Tally
 from leaderboard.models import Analysis, Episode, Job, Scoring, Standing, Task
 from leaderboard.pages import easel
 from leaderboard.pages.mapping.charts import CHARTS
+from leaderboard.services.analysing import request_missing_analyses
 from leaderboard.services.previews import start_preview
 from leaderboard.services.splits import index_split
 from leaderboard.services.standings import save_standing
-from leaderboard.services.sweeping import sweep
 from leaderboard.services.switching import make_switch, plan_apply, plan_rollback
 from tests.leaderboard.test_uploads import add_sample, add_split, try_upload  # noqa: F401
 from tests.shared_data import shared
@@ -89,16 +89,16 @@ def test_a_private_runs_figures_are_for_its_owner_by_token_or_session(alice, bob
         assert client.get(f"/api/v1/submissions/{run}/analysis/").status_code == status
 
 
-def test_the_sweep_makes_what_an_upgrade_left_missing_or_outdated(run, worker):
+def test_a_worker_makes_what_an_upgrade_left_missing_or_outdated(run, worker):
     made = analysis(run)
     for lose in (Analysis.objects.all().delete, lambda: Analysis.objects.update(version=0, summary={})):
         lose()
-        sweep()
-        sweep()
+        request_missing_analyses()
+        request_missing_analyses()
         assert Job.objects.get().requests == 1
         worker.do_jobs()
         assert (analysis(run), made["state"]) == (made, "ready")
-    sweep()
+    request_missing_analyses()
     assert not Job.objects.exists()
 
 
@@ -117,7 +117,6 @@ def test_it_follows_a_rescoring_that_leaves_a_task_out_and_its_rollback(alice, w
         make_switch(plan(actor=None, scoring=Scoring.objects.get(pk=new.pk), reason="A test."))
         assert analysis(run)["state"] == at_first
         assert ("left out" in Client().get(f"/submissions/{run}/").text) == (episodes == 2)
-        sweep()
         worker.do_jobs()
         summary = analysis(run)["summary"]
         assert (summary["episodes"], summary["track"]["by_category"][0]["mean_iou"]) == (episodes, chairs)

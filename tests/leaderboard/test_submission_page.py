@@ -5,7 +5,7 @@ from django.template import engines
 from playwright.sync_api import expect
 
 from leaderboard.models import Analysis, Submission
-from leaderboard.services.sweeping import sweep
+from leaderboard.services.analysing import request_missing_analyses
 from tests.support.browser import assert_accessible, load_figures, screenshots
 
 pytestmark = pytest.mark.slow
@@ -71,7 +71,7 @@ def test_diagnostics_arrive_by_themselves_and_a_picture_is_asked_for_again(
     page.route("**/reconstruction.jpg", lambda route: route.fulfill(status=503))
     page.goto(f"{live_server.url}/submissions/{run}/")
     expect(page.get_by_role("status").first).to_contain_text("being worked out")
-    sweep()
+    request_missing_analyses()
     worker.do_jobs()
     expect(page.locator(".tiles")).to_contain_text("0 of 3 rooms")
     page.locator(".rebuilt").first.scroll_into_view_if_needed()

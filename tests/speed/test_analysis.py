@@ -80,5 +80,5 @@ def test_a_run_of_80_rooms_and_8000_turns(alice, worker, shelf, settings):
         figure_ms = max(cpu_ms(lambda route=route: get(route), 10) for route in routes)
         print(
             f"With {Standing.objects.count():,} rows: the page {page_ms:.0f} ms, "
-            f"the slowest figure {figure_ms:.0f} ms, the sweep {cpu_ms(request_missing_analyses):.1f} ms"
+            f"the slowest figure {figure_ms:.0f} ms, finding gaps {cpu_ms(request_missing_analyses):.1f} ms"
         )
