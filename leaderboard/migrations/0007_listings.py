@@ -17,7 +17,7 @@ def list_published_standings(apps: Any, schema_editor: Any) -> None:
 
 class Migration(migrations.Migration):
     dependencies = [
-        ("leaderboard", "0005_full_disk_and_restoring"),
+        ("leaderboard", "0006_installation"),
     ]
 
     operations = [
