@@ -28,12 +28,7 @@ from scout_site.backups.layout import Index
 from scout_site.schema import applied_migrations
 
 # Whoever holds a session's row is signed in. The others describe the machines, which a restore replaces.
-NOT_SAVED = (
-    "leaderboard_installation",
-    "django_session",
-    "leaderboard_heartbeat",
-    "leaderboard_installation",
-)
+NOT_SAVED = ("django_session", "leaderboard_heartbeat", "leaderboard_installation")
 KEY_COLUMNS = ("sealed_secrets",)
 
 Progress = Callable[[Iterable[Digest]], Iterable[Digest]]
