@@ -52,15 +52,31 @@ def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:
     return None if isinstance(value, float) and not math.isfinite(value) else value
 
 
+def is_tidy(parsed: Any) -> bool:
+    """Neither too deep, nor with NaN or an infinity. Every call of every replay passes here, so no copy."""
+    level = [parsed]
+    for _ in range(MAX_DEPTH + 1):
+        below: list[Any] = []
+        for item in level:
+            if (kind := type(item)) is dict:
+                below += item.values()
+            elif kind is list:
+                below += item
+            elif kind is float and not math.isfinite(item):
+                return False
+        if not (level := below):
+            return True
+    return False
+
+
 def read_arguments(written: Any) -> Json | None:
     """A call's arguments, given as an object, as its JSON or not at all. None if they are broken."""
     if isinstance(written, str):
         try:
-            parsed = json.loads(written.strip() or "{}")
-            written = tidy(parsed)
+            written = json.loads(written.strip() or "{}")
         except (ValueError, RecursionError):
             return None
-        if written != parsed:  # NaN or an infinity
+        if not is_tidy(written):
             return None
     return written if isinstance(written, dict) else {} if written is None else None
 

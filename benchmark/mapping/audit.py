@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from itertools import repeat
 from pathlib import PureWindowsPath
 from typing import Any, cast
 
@@ -169,7 +170,7 @@ def _is_close(ours: Any, theirs: Any, tolerance: float) -> bool:
         return (
             isinstance(theirs, list)
             and len(ours) == len(theirs)
-            and all(_is_close(a, b, tolerance) for a, b in zip(ours, theirs, strict=True))
+            and all(map(_is_close, ours, theirs, repeat(tolerance)))
         )
     if isinstance(ours, float):
         return type(theirs) in (int, float) and abs(ours - theirs) <= tolerance

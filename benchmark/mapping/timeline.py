@@ -4,6 +4,7 @@ No tool is run again: an uploaded run went on from results that came from float3
 """
 
 import math
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
@@ -17,6 +18,8 @@ from benchmark.mapping.tools import ARGUMENTS, Number
 from benchmark.transcript import Exchange
 from scenes.camera import Floats, Pose
 from scenes.room import Room
+
+PLAIN_NAME = re.compile(r"\w+\.png")
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,6 +95,8 @@ def read_timeline(room: Room, exchanges: Sequence[Exchange]) -> Timeline:
 
 def _file_name(path: str) -> str:
     """The reference names frames by their whole paths."""
+    if PLAIN_NAME.fullmatch(path):  # Parsing thousands of paths would be a third of the work.
+        return path
     return PureWindowsPath(path).name  # which splits at either kind of slash
 
 

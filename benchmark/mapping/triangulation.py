@@ -11,6 +11,7 @@ from scenes.camera import Floats
 MIN_BASELINE_M = 0.05
 MAX_CONDITION = 1e6
 MIN_DEPTH_M = math.ulp(0.0)
+IDENTITY = np.eye(3)
 
 Judgement: TypeAlias = Literal["refusal", "caution", "rejection"]  # what follows from passing a limit
 
@@ -19,35 +20,41 @@ Judgement: TypeAlias = Literal["refusal", "caution", "rejection"]  # what follow
 class Fix:
     point_m: Floats
     ray_distances_m: Floats
+    ray_rms_m: float
     max_parallax_deg: float
     farthest_m: float  # from any of the cameras
     condition: float
-
-    @property
-    def ray_rms_m(self) -> float:
-        return float(np.sqrt(np.mean(self.ray_distances_m**2)))
 
 
 def triangulate(
     origins: Floats, directions: Floats, is_past: Callable[[float, float, Judgement], bool]
 ) -> Fix:
     """The point with the least squared distance to (n, 3) rays."""
-    if is_past(MIN_BASELINE_M, np.linalg.norm(origins[:, None] - origins, axis=2).max(), "refusal"):
+    if is_past(MIN_BASELINE_M, _lengths(origins[:, None] - origins).max(), "refusal"):
         raise RefusedError("No two of these frames were taken 5 cm apart. Move the camera, then look again.")
-    directions = directions / np.linalg.norm(directions, axis=1, keepdims=True)
-    across = np.eye(3) - directions[:, :, None] * directions[:, None, :]
+    directions = directions / _lengths(directions)[:, None]
+    across = IDENTITY - directions[:, :, None] * directions[:, None, :]
     normal_matrix = across.sum(axis=0)
-    if is_past(condition := float(np.linalg.cond(normal_matrix)), MAX_CONDITION, "refusal"):
+    most, _, least = np.linalg.svd(normal_matrix, compute_uv=False).tolist()
+    if is_past(condition := most / least if least else math.inf, MAX_CONDITION, "refusal"):
         raise RefusedError("These rays are nearly parallel. Look from farther to the side.")
     point = np.linalg.solve(normal_matrix, np.einsum("nij,nj->i", across, origins))
     offsets = point - origins
     depths = np.einsum("ni,ni->n", offsets, directions)
     if is_past(MIN_DEPTH_M, depths.min(), "refusal"):
         raise RefusedError("These rays meet behind a camera. The marks may not be of the same point.")
+    distances = _lengths(np.einsum("nij,nj->ni", across, offsets))
+    widest = min(max((directions @ directions.T).min(), -1.0), 1.0)
     return Fix(
         point_m=point.astype(np.float64),
-        ray_distances_m=np.linalg.norm(np.einsum("nij,nj->ni", across, offsets), axis=1),
-        max_parallax_deg=float(np.degrees(np.arccos(np.clip((directions @ directions.T).min(), -1, 1)))),
+        ray_distances_m=distances,
+        ray_rms_m=math.sqrt((distances**2).sum() / len(distances)),
+        max_parallax_deg=float(np.degrees(np.arccos(widest))),
         farthest_m=float(depths.max()),
         condition=condition,
     )
+
+
+def _lengths(vectors: Floats) -> Floats:
+    """As `np.linalg.norm` along the last axis, whose checks cost more than the sums of a few rays."""
+    return np.sqrt((vectors * vectors).sum(axis=-1))

@@ -7,11 +7,12 @@ import os
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self, TypeVar
 
-from benchmark.clients.loose_json import MAX_DEPTH, tidy
+from benchmark.clients.loose_json import MAX_DEPTH, is_tidy
 from benchmark.uploads.archive import read_archive
 from benchmark.uploads.limits import MAX_LINE_LENGTH, TooLargeError, in_megabytes
 from scenes.blobs import Blobs, Digest
@@ -155,13 +156,11 @@ def _records(lines: IO[str]) -> Iterator[tuple[int, str]]:
 def _parse(text: str, where: str) -> Any:
     if len(text) > MAX_LINE_LENGTH:
         raise TooLargeError(f"{where} is longer than the limit of {in_megabytes(MAX_LINE_LENGTH)}.")
-    try:
-        value = json.loads(text, parse_constant=_number, parse_float=_number, parse_int=_integer)
-        return tidy(value) if text.count("[") + text.count("{") > MAX_DEPTH else value
-    except json.JSONDecodeError:
-        raise
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"{where} is nested deeper than the limit of {MAX_DEPTH}.") from error
+    with suppress(RecursionError):
+        value = _DECODER.decode(text)
+        if text.count("[") + text.count("{") <= MAX_DEPTH or is_tidy(value):
+            return value
+    raise InputError(f"{where} is nested deeper than the limit of {MAX_DEPTH}.")
 
 
 def _number(written: str) -> float | None:
@@ -171,3 +170,6 @@ def _number(written: str) -> float | None:
 
 def _integer(digits: str) -> float | None:
     return int(digits) if len(digits) < 19 else _number(digits)
+
+
+_DECODER = json.JSONDecoder(parse_constant=_number, parse_float=_number, parse_int=_integer)
