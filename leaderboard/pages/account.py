@@ -10,7 +10,7 @@ from django.views.decorators.http import require_POST
 
 from leaderboard.models import Split, Submission, User
 from leaderboard.selectors.access import Viewer, own, visible_to
-from leaderboard.selectors.quota import quota_of
+from leaderboard.selectors.quota import quotas_of
 from leaderboard.services.tokens import issue_token, revoke_token
 
 RUNS_PER_PAGE = 20
@@ -35,7 +35,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "reports": user.reports.all()[:RUNS_PER_PAGE],
         "page": page,
         "runs": [(run, _headline(run)) for run in page],
-        "quotas": [(split, quota_of(user, split, at=now)) for split in Split.objects.filter(retired_at=None)],
+        "quotas": list(quotas_of(user, list(Split.objects.filter(retired_at=None)), at=now).items()),
         "site_url": settings.SCOUT_PUBLIC_URL,
         "github": bool(settings.SCOUT_GITHUB_CLIENT_ID),
     }

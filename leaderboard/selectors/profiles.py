@@ -22,8 +22,8 @@ def results_of(model: str) -> list[OnSplit]:
     """Under any spelling of its name. Open hidden splits come first, as they do everywhere."""
     names = Submission.objects.filter(public=True).order_by().values_list("model", flat=True).distinct()
     runs = Submission.objects.filter(model__in=[n for n in names if plain_name(n) == plain_name(model)])
-    found = []
-    for split in Split.objects.select_related("current_scoring"):
+    found, entered = [], Split.objects.filter(pk__in=runs.filter(public=True).values("split"))
+    for split in entered.select_related("current_scoring"):
         standings = Standing.objects.filter(
             scoring=split.current_scoring_id, public=True, submission__in=runs
         )

@@ -33,5 +33,9 @@ def check_quota(*, user: User, split: Split, at: datetime) -> None:
 
 def next_attempt(user: User, split: Split) -> int:
     """Call with the account locked."""
-    earlier = pooled_runs(user, split).aggregate(count=Count("attempt"), last=Max("attempt", default=0))
+    earlier = (
+        pooled_runs(user)
+        .filter(split=split)
+        .aggregate(count=Count("attempt"), last=Max("attempt", default=0))
+    )
     return int(max(earlier.values())) + 1
