@@ -1,7 +1,6 @@
 """A marked frame beside a mapping capture, and the baselines beside MetaDrive's. Times are CPU."""
 
 import json
-import time
 from functools import partial
 
 import pytest
@@ -10,6 +9,7 @@ from benchmark.driving.baselines import follow_the_log
 from benchmark.driving.camera import CAMERA, marked_frame
 from benchmark.driving.drive import STEPS_PER_DECISION, Drive
 from benchmark.mapping.environment import draw_frame
+from benchmark.splits import secret_task_seeds
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
 from scenes.files import read_json
@@ -18,6 +18,7 @@ from scenes.render import open_renderer
 from scenes.traffic.generate import generate_scenario
 from scenes.traffic.importing import import_scenario
 from tests.shared_data import shared
+from tests.speed.measuring import cpu_ms
 
 pytestmark = pytest.mark.speed
 METADRIVE = {
@@ -26,14 +27,11 @@ METADRIVE = {
 }
 
 
-def cpu_ms(draws):
-    started_s = time.process_time()
-    for draw in draws:
-        draw()
-    return 1000 * (time.process_time() - started_s) / len(draws)
+def mean_ms(draws):
+    return sum(map(cpu_ms, draws)) / len(draws)
 
 
-def test_a_marked_frame_costs_at_most_twice_a_capture_for_each_pixel(tmp_path):
+def test_a_marked_frame_beside_a_capture(tmp_path, figures):
     renderer = open_renderer("cpu", blobs := Blobs(tmp_path))
     dataset = open_dataset(shared("data/official-sample"))
     captures = [
@@ -41,25 +39,22 @@ def test_a_marked_frame_costs_at_most_twice_a_capture_for_each_pixel(tmp_path):
         for room in (dataset.load_room(name, blobs) for name in dataset.names)
         for pose in read_json(shared(f"data/sapien-frames/{room.name}/poses.json"), dict[str, Pose]).values()
     ]
-    cpu_ms(captures)
+    mean_ms(captures)
     sources = {
-        "generated": [generate_scenario(bytes([seed])) for seed in range(8)],
+        "generated": [generate_scenario(seed) for seed in secret_task_seeds(8)],
         "logged": list(map(import_scenario, sorted(shared("data/metavqa/scenarios").iterdir())[::15])),
     }
-    ratios = []
     for source, scenarios in sources.items():
         frames = []
         for drive in map(Drive, scenarios):
             list(follow_the_log(drive))
             steps = range(0, drive.step, 2 * STEPS_PER_DECISION)
             frames += [partial(marked_frame, renderer, drive, step, size_px=CAMERA.width) for step in steps]
-        cold_ms, frame_ms, capture_ms = cpu_ms(frames), cpu_ms(frames), cpu_ms(captures * 5)
-        ratios.append(frame_ms / (CAMERA.width * CAMERA.height) / (capture_ms / Lens().width ** 2))
-        print(
-            f"\n{source}: {frame_ms:.1f} ms a frame ({cold_ms:.1f} with building its meshes), "
-            f"{capture_ms:.1f} ms a capture, ratio per pixel {ratios[-1]:.2f}"
-        )
-    assert max(ratios) <= 2
+        cold_ms, frame_ms, capture_ms = mean_ms(frames), mean_ms(frames), mean_ms(captures * 5)
+        as_large_ms = capture_ms * CAMERA.width * CAMERA.height / Lens().width ** 2
+        what = f"A marked frame of {source} traffic, beside a capture of as many pixels"
+        figures.add(what, frame_ms, "ms", peer=as_large_ms, at_most=2)
+        figures.add("  with building its meshes", cold_ms, "ms")
 
 
 def test_the_baselines_on_logged_traffic_are_near_metadrives(service):

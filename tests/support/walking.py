@@ -27,12 +27,11 @@ def routes(patterns=None, prefix="/"):
             yield from normalize(pattern)
 
 
-def urls_about(split, runs):
-    """Every route, filled in with what someone who had guessed the split's secrets would try."""
+def blanks_about(split, runs):
     episodes = Episode.objects.filter(submission=runs[0], task__isnull=False).order_by("task_id")
     tasks, pictures = split.tasks.all()[:1], Picture.objects.filter(episode=episodes[0])
     ids = [run.pk for run in runs]
-    blanks = {
+    return {
         "slug": [split.slug],
         "track": [split.track_name],
         "pk": ids,
@@ -46,7 +45,12 @@ def urls_about(split, runs):
         "figure": list(charts_of(split)),
         "extension": ["csv", "json", "tex"],
     }
-    query = urlencode({"run": ids, "split": split.slug}, doseq=True)
+
+
+def urls_about(split, runs):
+    """Every route, filled in with what someone who had guessed the split's secrets would try."""
+    blanks = blanks_about(split, runs)
+    query = urlencode({"run": blanks["pk"], "split": split.slug}, doseq=True)
     for template, names in routes():
         for values in product(*(blanks.get(name, [1]) for name in names)):
             url = template % dict(zip(names, values, strict=True))

@@ -1,19 +1,16 @@
-"""CPU time and peak memory of `scenes import`, on made-up scenes in the THOR layout."""
+"""Made-up datasets of any size for `scenes import`, one writer for each track."""
 
-import shutil
-import time
-from contextlib import suppress
+import json
 
 import numpy as np
-import psutil
-import pytest
 
 from tests.scenes.gltf_files import Gltf, ktx2, png
 from tests.scenes.tiny_dataset import write_fields
 from tests.scenes.tiny_thor import OBJECTS, ROOT, STAGES
+from tests.scenes.traffic.test_importing import log, track
+from tests.support.questions import question_records, write_question_file
 
-pytestmark = pytest.mark.speed
-MODELS, TARGETS = 200, 40
+MODELS, TARGETS, QUESTIONS_PER_FRAME, ACTORS = 200, 40, 36, 60
 
 
 def terrain(side, random):
@@ -26,7 +23,8 @@ def terrain(side, random):
 
 
 def write_scenes(folder, count):
-    random = np.random.default_rng(0)
+    """In the THOR layout, each of 320,000 triangles."""
+    random = np.random.default_rng()
     for number in range(MODELS):
         texture = png(random.integers(256, size=(32, 32, 3)).repeat(16, axis=0).repeat(16, axis=1))
         terrain(50, random).paint(texture).write(folder / OBJECTS / f"Thing_{number}.glb")
@@ -42,7 +40,7 @@ def write_scenes(folder, count):
         )
         cube = {"category": "a", "group": "a", "bbox_world_min_m": [0, -1, 0], "bbox_world_max_m": [1, 0, 1]}
         write_fields(
-            folder / f"benchmark/{'few' if name[-1] == '0' else 'rest'}/{name}/ground_truth.json",
+            folder / f"benchmark/all/{name}/ground_truth.json",
             scene_builder="iTHOR",
             source_file=scene_file,
             target_radius_m=2,
@@ -54,24 +52,22 @@ def write_scenes(folder, count):
     write_fields(folder / "benchmark/prepared_80_index.json", scenes=scenes)
 
 
-def watch(process):
-    """Peak resident bytes and CPU seconds. Sampled, since a child's ru_maxrss starts from its parent's."""
-    peak, cpu_s, watched = 0, 0, psutil.Process(process.pid)
-    while process.poll() is None:
-        with suppress(psutil.NoSuchProcess):
-            peak, cpu_s = max(peak, watched.memory_info().rss), sum(watched.cpu_times()[:2])
-        time.sleep(0.01)
-    assert process.returncode == 0
-    return peak, cpu_s
+def write_questions(folder, count):
+    """Returns the records."""
+    samples = list(question_records().values())[:4]
+    records = {
+        str(n): samples[n % 4] | {"world": [f"w{n // QUESTIONS_PER_FRAME}"], "explanation": "x" * 600}
+        for n in range(count * QUESTIONS_PER_FRAME)
+    }
+    write_question_file(folder, records)
+    return records
 
 
-def test_import_memory_does_not_grow_with_the_number_of_scenes(service, tmp_path):
-    write_scenes(dataset := tmp_path / "dataset", 80)
-    peaks = []
-    for slug, options in {"few": ["--batch", "few"], "all": []}.items():
-        peak, cpu_s = watch(service.spawn("scenes", "import", dataset, "--split", slug, *options))
-        peaks.append(peak)
-        print(f"\n{len(service.shelf.manifest(slug).tasks)} scenes: {cpu_s:.0f} s of CPU, {peak >> 20} MiB")
-    for folder in (dataset, service.home / "blobs"):
-        shutil.rmtree(folder)
-    assert peaks[1] < 1.25 * peaks[0]
+def write_logs(folder, count):
+    folder.mkdir()
+    for number, places in enumerate(np.random.default_rng().uniform(10, 90, (count, ACTORS))):
+        others = {f"v{index}": track("VEHICLE", x, 4.5) for index, x in enumerate(places)}
+        (folder / f"log_{number}.json").write_text(json.dumps(log() | {"tracks": log()["tracks"] | others}))
+
+
+WRITERS = {"mapping": write_scenes, "vqa": write_questions, "driving": write_logs}
