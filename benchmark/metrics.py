@@ -38,11 +38,14 @@ class Metric:
 
     def pooled(self, tallies: Sequence[Tally], pooling: Pooling) -> float | None:
         """None when it covers no episode: a mean of nothing is not 0."""
-        if not (tallies := [tally for tally in tallies if self.covers(tally)]):
+        covered = filter(self.covers, tallies) if self.worst is None else tallies
+        parts = [(tally.sums[self.numerator], tally.sums[self.denominator]) for tally in covered]
+        if not parts:
             return None
         if pooling == "micro":
-            return self._ratio(tallies)
-        return math.fsum(self._ratio([tally]) for tally in tallies) / len(tallies)
+            parts = [(math.fsum(above for above, _ in parts), math.fsum(below for _, below in parts))]
+        worst = self.worst or 0.0
+        return math.fsum([above / below if below else worst for above, below in parts]) / len(parts)
 
     def covers(self, tally: Tally) -> bool:
         return self.worst is not None or bool(tally.sums[self.denominator])
@@ -62,11 +65,6 @@ class Metric:
         """A difference of shares is in percentage points, and has no sign of its unit."""
         number = f"{100 * gap:+.2f}" if self.unit == "share" else f"{gap:+.2f} {self.unit}"
         return number.replace("-", "\N{MINUS SIGN}")
-
-    def _ratio(self, tallies: Sequence[Tally]) -> float:
-        below = math.fsum(tally.sums[self.denominator] for tally in tallies)
-        above = math.fsum(tally.sums[self.numerator] for tally in tallies)
-        return above / below if below else self.worst or 0.0
 
 
 def measure(measures: Sequence[Metric], tallies: Sequence[Tally]) -> dict[str, float | None]:

@@ -68,6 +68,10 @@ FINISHED = Column("finished", "Finished", _finished, str, higher_is_better=True,
 DATE = Column("date", "Date", lambda row: row.submitted_at.timestamp(), str, True, order="date")
 
 
+def spending_of(standing: Standing) -> Json:
+    return {column.field: column.read(standing) for column in SPENDING.values()}
+
+
 def score_column(metric: Metric, scope: Scope, pooling: Pooling) -> Column:
     def read(standing: Standing) -> float | None:
         value: float | None = standing.scores[scope][pooling][metric.key]
@@ -112,9 +116,9 @@ def listing_fields(track: Track[Any], standing: Standing) -> list[Json]:
     owner_id = None if run.anonymous or team_id else run.owner_id
     # An anonymous run stands alone, or the row that it replaced would name its owner.
     entrant = str(run.pk) if run.anonymous else f"{team_id} {owner_id} {run.model}"
-    copied = ("scoring_id", "submitted_at", "ranked", *(column.field for column in SPENDING.values()))
     shared = {
-        **{name: getattr(standing, name) for name in copied},
+        **{name: getattr(standing, name) for name in ("scoring_id", "submitted_at", "ranked")},
+        **spending_of(standing),
         "standing_id": standing.pk,
         "tiebreak": standing.sort_key,
         "entrant": int.from_bytes(sha256(entrant.encode()).digest()[:8], signed=True),

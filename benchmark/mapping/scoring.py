@@ -1,3 +1,6 @@
+from dataclasses import dataclass
+from functools import lru_cache
+
 import numpy as np
 from numpy.typing import NDArray
 
@@ -6,7 +9,7 @@ from benchmark.mapping.survey import to_world
 from benchmark.metrics import Metric, Tally
 from benchmark.track import Scorer
 from scenes.camera import Floats
-from scenes.room import Room
+from scenes.room import Room, Target
 
 THRESHOLDS = {"gt0": 0.0, "gt50": 0.5, "gt90": 0.9}
 LABELS = {"mean_iou": "Mean IoU", "gt0": "IoU > 0", "gt50": "IoU > 0.5", "gt90": "IoU > 0.9"}
@@ -34,21 +37,44 @@ MEASURES = (
 OTHER_GROUP_M = 1e4
 # By scorer: whether a prediction gets the box of the id that was submitted, or of the target that it meets.
 KEEPS_OWN_BOX = {"official": True, "interchangeable": False}
+ROOMS_KEPT = 512  # A re-scoring goes round the rooms of its split once for each run.
+
+
+@dataclass(frozen=True, slots=True)
+class _Truth:
+    """A room's targets as arrays."""
+
+    lows: Floats
+    highs: Floats
+    centers: Floats
+    half_sizes: Floats
+    same_group: NDArray[np.bool_]
+
+
+@lru_cache(maxsize=ROOMS_KEPT)
+def _truth_of(targets: tuple[Target, ...]) -> _Truth:
+    lows, highs = np.array([t.low_m for t in targets], float), np.array([t.high_m for t in targets], float)
+    groups = np.array([target.group for target in targets])
+    return _Truth(lows, highs, (lows + highs) / 2, (highs - lows) / 2, groups[:, None] == groups)
 
 
 def pair_up(room: Room, predictions: Json, scorer: str) -> tuple[list[int], Floats, Floats]:
     """The predicted ids' places in the room, then each one's IoU with, and distance from, every target."""
     # Rows follow the room's order, so the order of submission cannot change a last digit.
     named = [index for index, target in enumerate(room.targets) if target.id in predictions]
-    lows, highs = np.array([(t.low_m, t.high_m) for t in room.targets]).transpose(1, 0, 2)
-    groups = np.array([target.group for target in room.targets])
+    truth, places = _truth_of(room.targets), np.array(named, dtype=np.intp)
     points = np.array([predictions[room.targets[index].id] for index in named]).reshape(-1, 3)
-    centers = to_world(room, points)[:, None]
-    same_group = groups[named, None] == groups
-    sizes = highs - lows
-    half_sizes = (sizes[named, None] if KEEPS_OWN_BOX[scorer] else sizes[None]) / 2
-    ious = box_iou(centers - half_sizes, centers + half_sizes, lows, highs) * same_group
-    errors = np.where(same_group, np.linalg.norm(centers - (lows + highs) / 2, axis=2), OTHER_GROUP_M)
+    # Only pairs within a group are worked out, and they are few.
+    rows, columns = pairs = truth.same_group[places].nonzero()
+    centers = to_world(room, points).take(rows, axis=0)
+    half_sizes = truth.half_sizes.take(places[rows] if KEEPS_OWN_BOX[scorer] else columns, axis=0)
+    lows, highs, true_centers = (
+        each.take(columns, axis=0) for each in (truth.lows, truth.highs, truth.centers)
+    )
+    shape = len(named), len(room.targets)
+    ious, errors = np.zeros(shape), np.full(shape, OTHER_GROUP_M)
+    ious[pairs] = box_iou(centers - half_sizes, centers + half_sizes, lows, highs)
+    errors[pairs] = np.linalg.norm(centers - true_centers, axis=1)
     return named, ious, errors
 
 

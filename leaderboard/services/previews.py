@@ -12,6 +12,7 @@ from benchmark.dialogue import Json
 from benchmark.metrics import Tally
 from benchmark.rebuilding import rebuild_answer
 from benchmark.tracks import choose
+from leaderboard.columns import spending_of
 from leaderboard.errors import ConflictError
 from leaderboard.models import RebuiltAnswer, Scoring, Split, Submission, Upload, User
 from leaderboard.models.scorings import Stage
@@ -124,7 +125,7 @@ def _rules(scoring: Scoring | None) -> object:
 def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bool) -> None:
     scoring = marker.scoring
     lacking = unscored(scoring).filter(submission=submission_id)
-    if not (row := lacking.select_related("submission").first()):
+    if not (row := lacking.select_related("submission", "scoring").defer("tallies").first()):
         return
     submission, changed = row.submission, []
     submission.split = scoring.split
@@ -134,13 +135,14 @@ def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bo
         answers = answers_of(submission)
         changed = _replay(marker, submission, answers) if replay else []
         tallies = marker.tallies(answers)
+    spent = spending_of(row) if row.scoring.excluded == scoring.excluded else None
     with transaction.atomic():
         submission = lock_submission(submission_id)
         # The lock keeps the preview from being discarded, or the board switched, under this write.
         lock_split(scoring.split_id)
         # A run that is reopened loses its row, and gets a new one when it ends again.
         if lacking.filter(pk=row.pk).exists():
-            save_standing(scoring, submission, tallies)
+            save_standing(scoring, submission, tallies, spent=spent)
             RebuiltAnswer.objects.bulk_create(changed)
 
 

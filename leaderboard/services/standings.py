@@ -5,6 +5,7 @@ from typing import Any
 
 import msgspec
 
+from benchmark.dialogue import Json
 from benchmark.metrics import Tally, summarize
 from benchmark.track import Track
 from leaderboard.columns import fields_from_tallies, fields_from_turns, listing_fields, sort_values
@@ -14,14 +15,16 @@ from leaderboard.services.jobs import request_job
 from leaderboard.services.rank_ranges import COMPARE_TOP
 
 
-def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str, Tally]) -> None:
-    """Call with the submission locked. `tallies` are by task name, for every task that the scoring counts."""
+def save_standing(
+    scoring: Scoring, submission: Submission, tallies: Mapping[str, Tally], *, spent: Json | None = None
+) -> None:
+    """Call with the submission locked. `tallies` are by task name, for every task that the scoring counts.
+
+    `spent` is the `spending_of` a standing on the same tasks, which saves reading every turn again.
+    """
     track = scoring.split.track
     scores = summarize(track.metrics, list(tallies.values()))
     headline = track.headline.overall(scores)
-    # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
-    counted = submission.episodes.scored().exclude(task__name__in=scoring.excluded)
-    turns = Turn.objects.filter(episode__in=counted, played=True)
     standing, created = Standing.objects.update_or_create(
         scoring=scoring,
         submission=submission,
@@ -33,7 +36,7 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
             "scores": scores,
             "tallies": msgspec.to_builtins(tallies),
             **fields_from_tallies(track, tallies),
-            **fields_from_turns(turns),
+            **(spent or _spending(scoring, submission)),
         },
     )
     if not created:
@@ -45,6 +48,12 @@ def save_standing(scoring: Scoring, submission: Submission, tallies: Mapping[str
     renew_analysis(standing)
     if standing.public and scoring.pk == scoring.split.current_scoring_id:
         refresh_board(scoring)
+
+
+def _spending(scoring: Scoring, submission: Submission) -> Json:
+    # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
+    counted = submission.episodes.scored().exclude(task__name__in=scoring.excluded)
+    return fields_from_turns(Turn.objects.filter(episode__in=counted, played=True))
 
 
 def sort_keys_of(standing: Standing, track: Track[Any]) -> list[SortKey]:

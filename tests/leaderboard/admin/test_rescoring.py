@@ -13,6 +13,7 @@ from leaderboard.selectors.quota import quota_of
 from leaderboard.services import previews, scoring, switching
 from leaderboard.services.sweeping import sweep
 from tests.leaderboard.test_uploads import try_upload
+from tests.support.board import add_run
 from tests.support.recordings import record_run
 from tests.support.staff import CENTERS, SOFA, SWAPPED_CHAIRS, add_played, add_scored, shown
 from tests.support.waiting import wait_until
@@ -386,3 +387,16 @@ def test_each_task_is_loaded_once(boxes, monkeypatch):
     monkeypatch.setattr(Task, "load", lambda task, track: loaded.append(task.name) or load(task, track))
     ready_switch(boxes)
     assert loaded == ["box_room_0", "box_room_1", "box_room_2"]
+
+
+def test_what_a_run_spent_is_carried_over_until_other_tasks_count(client, site, desk):
+    def cost_usd():
+        return client.get("/api/v1/splits/boxes/leaderboard/?q=dear").json()["results"][0][
+            "cost_per_task_usd"
+        ]
+
+    add_run(site["boxes"], "dear", [0.5] * 3, replies=[{"cost_usd": usd} for usd in (90, 1, 2)])
+    desk.rescore(scorer="interchangeable")
+    assert cost_usd() == 31
+    desk.rescore(excluded=["box_room_0"])
+    assert cost_usd() == 1.5
