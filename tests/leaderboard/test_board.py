@@ -31,12 +31,17 @@ def test_ranks_run_on_across_pages_ties_and_unranked_rows(client, site):
 @pytest.mark.parametrize("rows", [2, 120])
 def test_a_board_takes_the_same_queries_at_any_size(client, site, django_assert_num_queries, rows):
     for split in site.values():
-        add_rows(split, [0.5] * rows)
-    queries = {"/api/v1/splits/boxes/leaderboard/": 7, "/splits/boxes/": 9, "/": 6}
+        add_rows(split, [0.5] * (rows - 1) + [0.6])
+    api = "/api/v1/splits/boxes"
+    queries = {f"{api}/leaderboard/": 7, "/splits/boxes/": 9, "/": 6, f"{api}/figures/scores/": 6}
+    queries |= {f"{api}/figures/cost/": 7, "/splits/boxes/leaderboard.csv": 6}
+    queries[f"/submissions/{site['boxes'].submissions.first().pk}/badge.svg"] = 4
+    views = ["", "?sort=cost&pooling=micro", "?q=run", "?runs=best&origin=run_here&sort=date"]
     for path, count in queries.items():
-        for view in ("", "?sort=cost&pooling=micro", "?q=run"):
+        for view in views:
             with django_assert_num_queries(count):
-                assert client.get(path + view).status_code == 200
+                response = client.get(path + view)
+                assert (response.status_code, bool(response.getvalue())) == (200, True)
 
 
 def test_an_unknown_split_is_named(client, site):

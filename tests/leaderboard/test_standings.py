@@ -147,3 +147,4 @@ def test_standings_of_the_first_release_gain_the_new_columns(service):
     assert (row["scores"], row["cost_per_task_usd"], row["rank_range"]) == (SCORES, 0.5, [1, 1])
     assert (row["seconds_per_task"], row["tokens_per_task"], row["measures"]["coverage"]) == (12, 100, 0.9)
     assert row["intervals"]["all_episodes"]["macro"] == [expected.low, expected.high]
+    assert rows(q="OLD", runs="best", origin="run_here") == [row]
