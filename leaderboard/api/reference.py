@@ -5,6 +5,10 @@ from dataclasses import dataclass
 from functools import cache
 
 from drf_spectacular.generators import SchemaGenerator
+from drf_spectacular.utils import extend_schema
+from drf_spectacular.views import SpectacularJSONAPIView
+from rest_framework.request import Request
+from rest_framework.response import Response
 
 from benchmark.dialogue import Json
 
@@ -30,10 +34,22 @@ class Operation:
 
 
 @cache
+def document() -> Json:
+    """Made once, since that inspects every view and serializer."""
+    made: Json = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
+    return made
+
+
+class SchemaView(SpectacularJSONAPIView):
+    @extend_schema(exclude=True)
+    def get(self, request: Request) -> Response:
+        return Response(document())
+
+
+@cache
 def sections() -> dict[str, list[Operation]]:
-    document = SchemaGenerator().get_schema(public=True)  # type: ignore[no-untyped-call]
-    reader, found = _Reader(document["components"]["schemas"]), dict[str, list[Operation]]()
-    for route, methods in document["paths"].items():
+    reader, found = _Reader(document()["components"]["schemas"]), dict[str, list[Operation]]()
+    for route, methods in document()["paths"].items():
         for method, described in methods.items():
             tables = list(reader.tables(described))
             operation = Operation(

@@ -1,10 +1,10 @@
 from django.http import HttpRequest, JsonResponse
 from django.urls import include, path, re_path
 from django.views.decorators.csrf import csrf_exempt
-from drf_spectacular.views import SpectacularJSONAPIView
 from rest_framework.routers import SimpleRouter
 
 from leaderboard.api import analyses, comparison, episodes, papers, split_files
+from leaderboard.api.reference import SchemaView
 from leaderboard.api.scorings import HistoryView
 from leaderboard.api.splits import SplitViewSet
 from leaderboard.api.submissions import SubmissionViewSet
@@ -30,6 +30,6 @@ urlpatterns = [
     path("staff/", include("leaderboard.api.staff")),
     *analyses.urlpatterns,
     *episodes.urlpatterns,
-    path("schema/", SpectacularJSONAPIView.as_view(), name="api-schema"),
+    path("schema/", SchemaView.as_view(), name="api-schema"),
     re_path("", no_such_route),
 ]
