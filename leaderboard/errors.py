@@ -10,6 +10,10 @@ class ConflictError(InputError):
     """The request is well formed, but does not fit the state that things are in."""
 
 
+class NotAllowedError(InputError):
+    """The account may not do this, and the message says how it could."""
+
+
 class QuotaError(InputError):
     def __init__(self, message: str, *, next_allowed_at: datetime) -> None:
         super().__init__(message)

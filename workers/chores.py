@@ -4,7 +4,16 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 
 from leaderboard.models.analyses import ANALYSE
-from leaderboard.services import analysing, controls, previews, rank_ranges, replaying, seasons, switching
+from leaderboard.services import (
+    analysing,
+    controls,
+    erasing,
+    previews,
+    rank_ranges,
+    replaying,
+    seasons,
+    switching,
+)
 
 
 @dataclass(frozen=True)
@@ -21,6 +30,7 @@ CHORES: Mapping[str, Chore] = {
     seasons.NEXT_SEASON: Chore(seasons.make_requested_season),
     ANALYSE: Chore(analysing.analyse_standing),
     controls.CHECK_CONTROLS: Chore(controls.check_controls),
+    erasing.ERASE: Chore(erasing.erase_abandoned),
     previews.PREVIEW: Chore(previews.build_preview, previews.give_up_preview),
     switching.SWITCH: Chore(switching.make_waiting_switch, switching.give_up_switch),
 }

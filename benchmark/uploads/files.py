@@ -112,8 +112,11 @@ class RunFiles:
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="replace")
 
 
-def store_archive(file: IO[bytes], name: str, patterns: Collection[str], blobs: Blobs) -> dict[str, Digest]:
-    return {str(path): blobs.put(data) for path, data in _packed(file, name, patterns)}
+def store_archive(
+    file: IO[bytes], name: str, patterns: Collection[str], blobs: Blobs, *, mark: bytes = b""
+) -> dict[str, Digest]:
+    """`mark` follows each compressed file, where zlib ignores it. Uploads of two marks share no blob."""
+    return {str(path): blobs.put(data + mark) for path, data in _packed(file, name, patterns)}
 
 
 def _packed(file: IO[bytes], name: str, patterns: Collection[str]) -> Iterator[tuple[PurePosixPath, bytes]]:

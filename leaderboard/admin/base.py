@@ -50,6 +50,7 @@ class Act:
     form: type[ActForm] = ReasonForm
     applies: Callable[[Any], object] = lambda row: True  # whether a row's page has the button
     single: bool = False  # It takes one row at a time.
+    at_once: bool = False  # No form comes first.
     together: bool = False  # `do` is called once, with all the rows.
 
 
@@ -103,8 +104,8 @@ def _action(act: Act) -> Callable[..., HttpResponseBase | None]:
         if not count or (act.single and count > 1):
             messages.error(request, "Select exactly one." if count else "What was selected is gone.")
             return None
-        form = act.form(request.POST if "confirmed" in request.POST else None, subjects=rows)
-        if form.is_valid() and (response := _perform(act, request, form)):
+        form = act.form(request.POST if act.at_once or "confirmed" in request.POST else None, subjects=rows)
+        if form.is_valid() and (response := _perform(page, act, request, form)):
             return response
         context = {
             "title": act.label,
@@ -120,7 +121,7 @@ def _action(act: Act) -> Callable[..., HttpResponseBase | None]:
     return action
 
 
-def _perform(act: Act, request: HttpRequest, form: ActForm) -> HttpResponseBase | None:
+def _perform(page: ActingAdmin, act: Act, request: HttpRequest, form: ActForm) -> HttpResponseBase | None:
     """None if nothing could be done, and then the form says why."""
     done: list[Any] = []
     refusals = []
@@ -138,5 +139,5 @@ def _perform(act: Act, request: HttpRequest, form: ActForm) -> HttpResponseBase 
     if not done:
         return None
     messages.success(request, f"{act.label}: done for {done[0] if len(done) == 1 else len(done)}.")
-    alone = len(done) == 1 and not act.together and form.subjects.model.objects.filter(pk=done[0].pk).exists()
+    alone = len(done) == 1 and not act.together and page.get_queryset(request).filter(pk=done[0].pk).exists()
     return redirect(admin_url(done[0]) if alone else request.get_full_path())

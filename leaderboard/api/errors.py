@@ -5,7 +5,7 @@ from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from benchmark.uploads.limits import TooLargeError
-from leaderboard.errors import ConflictError, QuotaError
+from leaderboard.errors import ConflictError, NotAllowedError, QuotaError
 from scenes.errors import InputError
 
 
@@ -15,6 +15,8 @@ def handle(error: Exception, context: dict[str, Any]) -> Response | None:
             return Response(
                 {"detail": str(error), "next_allowed_at": at}, 429, headers={"Retry-After": str(error.wait_s)}
             )
+        case NotAllowedError():
+            return Response({"detail": str(error)}, 403)
         case TooLargeError():
             return Response({"detail": str(error)}, 413)
         case InputError():

@@ -22,7 +22,8 @@ from leaderboard.evidence import evidence_response
 from leaderboard.models import AuditEntry, Report, Scoring, Submission, User
 from leaderboard.selectors.operations import operations
 from leaderboard.selectors.scorings import all_scorings, compare, destination, named
-from leaderboard.services import moderating, previews, switching
+from leaderboard.services import approving, moderating, previews, switching
+from leaderboard.services.deleting import delete_account
 from leaderboard.services.reports import answer_report
 from leaderboard.services.retrying import retry_episodes
 
@@ -121,10 +122,32 @@ class RunViewSet(StaffViewSet[Submission]):
 
 
 class AccountViewSet(StaffViewSet[User]):
-    queryset = User.objects.order_by("username")
+    queryset = User.objects.filter(deleted_at=None).order_by("username")
     serializer_class = shapes.StaffAccountOutput
     lookup_field = "username"
     lookup_value_regex = r"[\w.@+-]+"
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def approve(self, request: Request, username: str) -> Response:
+        """Let the account start runs on hidden splits."""
+        assert isinstance(request.user, User)
+        approving.approve(actor=request.user, user=self.get_object())
+        return self._show()
+
+    @extend_schema(request=shapes.ReasonInput)
+    @action(detail=True, methods=["post"], url_path="refuse-approval")
+    def refuse_approval(self, request: Request, username: str) -> Response:
+        """Turn its request down, or take its approval back."""
+        approving.refuse_approval(user=self.get_object(), **self._given(shapes.ReasonInput))
+        return self._show()
+
+    @extend_schema(request=shapes.ReasonInput, responses={204: None})
+    @action(detail=True, methods=["post"], url_path="delete", url_name="delete")
+    def delete_for_good(self, request: Request, username: str) -> Response:
+        """Erase the account and its private runs. Its published runs stay, without its name."""
+        delete_account(user=self.get_object(), **self._given(shapes.ReasonInput))
+        return Response(status=204)
 
     @extend_schema(request=shapes.GrantInput)
     @action(detail=True, methods=["post"])

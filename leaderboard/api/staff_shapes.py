@@ -98,7 +98,10 @@ class StaffRunOutput(serializers.ModelSerializer[Submission]):
 class StaffAccountOutput(serializers.ModelSerializer[User]):
     class Meta:
         model = User
-        fields = ("username", "email", "is_active", "is_staff", "date_joined")
+        fields = (
+            *("username", "email", "email_is_confirmed", "approved", "approval_request"),
+            *("is_active", "is_staff", "date_joined"),
+        )
 
 
 class ReportOutput(serializers.ModelSerializer[Report]):

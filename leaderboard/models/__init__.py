@@ -1,4 +1,4 @@
-from leaderboard.models.accounts import ApiToken, QuotaGrant, Team, User
+from leaderboard.models.accounts import ApiToken, ErasedRun, Mailbox, QuotaGrant, Team, User
 from leaderboard.models.analyses import Analysis
 from leaderboard.models.audit import AuditEntry
 from leaderboard.models.episodes import Episode, Picture, RelayRequest, Turn
@@ -16,10 +16,12 @@ __all__ = [
     "ApiToken",
     "AuditEntry",
     "Episode",
+    "ErasedRun",
     "Heartbeat",
     "Installation",
     "Job",
     "Listing",
+    "Mailbox",
     "Notice",
     "Picture",
     "QuotaGrant",

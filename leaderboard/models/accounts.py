@@ -2,6 +2,8 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 
+MAX_REQUEST_LENGTH = 500
+
 
 class Team(models.Model):
     """Its members share submissions, quota and attempt numbers."""
@@ -15,9 +17,28 @@ class Team(models.Model):
         return self.name
 
 
+class Mailbox(models.Model):
+    """Accounts that have ever confirmed it share quota and attempt numbers."""
+
+    digest = models.CharField(max_length=64, unique=True)
+    barred = models.BooleanField(default=False)  # One of them was banned when it was deleted.
+
+    def __str__(self) -> str:
+        return self.digest
+
+
 class User(AbstractUser):
     team = models.ForeignKey(Team, models.SET_NULL, null=True, blank=True, related_name="members")
     github_id = models.BigIntegerField(null=True, blank=True, unique=True)  # Logins change hands; ids do not.
+    mailboxes = models.ManyToManyField(Mailbox, blank=True, related_name="holders")
+    confirmed_email = models.EmailField(blank=True)
+    approved = models.BooleanField(default=False)  # for hidden splits
+    approval_request = models.CharField(max_length=MAX_REQUEST_LENGTH, blank=True)  # until it is answered
+    deleted_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    @property
+    def email_is_confirmed(self) -> bool:
+        return bool(self.email) and self.email == self.confirmed_email
 
 
 class ApiToken(models.Model):
@@ -42,3 +63,17 @@ class QuotaGrant(models.Model):
 
     def __str__(self) -> str:
         return f"{self.runs} more on {self.split}"
+
+
+class ErasedRun(models.Model):
+    """All that is left of a deleted account's private run: what quota and attempt numbers count."""
+
+    owner = models.ForeignKey(User, models.CASCADE, related_name="+")
+    team = models.ForeignKey(Team, models.SET_NULL, null=True, related_name="+")
+    split = models.ForeignKey("Split", models.CASCADE, related_name="+")
+    created_at = models.DateTimeField()
+    attempt = models.PositiveIntegerField(null=True)
+    uses_quota = models.BooleanField()
+
+    def __str__(self) -> str:
+        return f"A run on {self.split}"

@@ -37,6 +37,7 @@ def show(request: HttpRequest) -> HttpResponse:
         "runs": [(run, _headline(run)) for run in page],
         "quotas": list(quotas_of(user, list(Split.objects.filter(retired_at=None)), at=now).items()),
         "site_url": settings.SCOUT_PUBLIC_URL,
+        "sends_mail": settings.SCOUT_SENDS_MAIL,
         "github": bool(settings.SCOUT_GITHUB_CLIENT_ID),
     }
     return render(request, "accounts/account.html", context)

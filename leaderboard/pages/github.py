@@ -12,6 +12,7 @@ from requests import RequestException
 
 from leaderboard.models import User
 from leaderboard.services import github
+from leaderboard.throttling import rates
 from scenes.errors import InputError
 
 SITE_URL = "https://github.com"
@@ -55,6 +56,8 @@ def finish(request: HttpRequest) -> HttpResponse:
         if isinstance(request.user, User):
             github.connect(user=request.user, github_id=profile["id"])
         else:
+            if not User.objects.filter(github_id=profile["id"]).exists():
+                rates.SIGN_UP.take(rates.address_of(request))
             login(request, github.account_of(github_id=profile["id"], login=profile["login"]))
     except (OAuthError, RequestException):
         messages.error(request, "GitHub did not confirm who you are. Try again.")

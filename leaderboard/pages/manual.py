@@ -6,6 +6,7 @@ from django.shortcuts import render
 from django.urls import path
 
 from leaderboard.api.reference import sections
+from leaderboard.selectors.approval import email_is_enough
 from leaderboard.services.sweeping import MAX_PAUSE
 
 
@@ -13,6 +14,7 @@ def rules(request: HttpRequest) -> HttpResponse:
     context = {
         "hidden_runs": settings.SCOUT_HIDDEN_RUNS_PER_MONTH,
         "public_runs": settings.SCOUT_PUBLIC_RUNS_PER_MONTH,
+        "email_is_enough": email_is_enough(),
         "pause_days": MAX_PAUSE.days,
     }
     return render(request, "rules.html", context)

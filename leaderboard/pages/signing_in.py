@@ -1,12 +1,13 @@
 """Signing up and in, passwords and the email address. Django's own views do most of it."""
 
+from collections.abc import Iterator
 from typing import Any
 
 from django import forms
 from django.conf import settings
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import SetPasswordForm, UserCreationForm
+from django.contrib.auth.forms import PasswordResetForm, SetPasswordForm, UserCreationForm
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -14,19 +15,27 @@ from django.urls import path, reverse_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
 from benchmark.dialogue import Json
+from leaderboard.mailboxes import mailbox_digest
 from leaderboard.models import User
 from leaderboard.pages.account import signed_in
+from leaderboard.pages.approval import offer_link
+from leaderboard.selectors.approval import email_is_enough
 from leaderboard.selectors.names import name_is_taken
 from leaderboard.throttling import rates
 
-EMAIL_HELP = "Optional. For news of your runs, and to reset your password."
+EMAIL_HELP = "For news of your runs, and to reset your password."
 
 
 class SignUpForm(UserCreationForm[User]):
     class Meta:
         model = User
         fields = ("username", "email")
-        help_texts = {"username": "Shown on your published rows.", "email": EMAIL_HELP}
+        help_texts = {"username": "Shown on your published rows."}
+
+    def __init__(self, data: Any) -> None:
+        super().__init__(data)
+        use = "Once confirmed, it opens the hidden splits to you." if email_is_enough() else "Optional."
+        self.fields["email"].help_text = f"{use} {EMAIL_HELP}"
 
     def clean_username(self) -> str:
         if name_is_taken(name := str(self.cleaned_data["username"])):
@@ -37,6 +46,17 @@ class SignUpForm(UserCreationForm[User]):
 class EmailForm(forms.Form):
     email = forms.EmailField(required=False, max_length=254, help_text=EMAIL_HELP)
     password = forms.CharField(label="Your password", strip=False, widget=forms.PasswordInput)
+
+
+class ResetForm(PasswordResetForm):
+    def get_users(self, email: str) -> Iterator[Any]:
+        """Past a limit no mail goes, and the page does not say so: that would tell who has an account."""
+        for user in super().get_users(email):
+            assert isinstance(user, User)
+            if rates.MAIL_ACCOUNT.allows(user.pk) and (
+                user.email_is_confirmed or rates.MAILBOX.allows(mailbox_digest(user.email))
+            ):
+                yield user
 
 
 class ChangePassword(SuccessMessageMixin[Any], views.PasswordChangeView):
@@ -58,6 +78,7 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     if form.is_valid():
         rates.SIGN_UP.take(rates.address_of(request))
         login(request, form.save())
+        offer_link(request)
         return redirect("submit")
     return render(
         request, "accounts/signup.html", {"form": form, **_offers()}, status=400 if form.errors else 200
@@ -72,6 +93,7 @@ def reset_password(request: HttpRequest) -> HttpResponseBase:
     if not settings.SCOUT_SENDS_MAIL:
         return render(request, "accounts/reset.html")
     return views.PasswordResetView.as_view(
+        form_class=ResetForm,
         template_name="accounts/reset.html",
         subject_template_name="accounts/reset_subject.txt",
         email_template_name="accounts/reset_email.txt",
@@ -95,7 +117,8 @@ def change_email(request: HttpRequest) -> HttpResponse:
         form.add_error("password", "That is not your password.")
     if form.is_valid():
         user.email = form.cleaned_data["email"]
-        user.save(update_fields=["email"])
+        User.objects.filter(pk=user.pk, deleted_at=None).update(email=user.email)
+        offer_link(request)
         return redirect("account")
     return render(request, "accounts/email.html", {"form": form}, status=400 if form.errors else 200)
 

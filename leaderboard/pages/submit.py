@@ -6,6 +6,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 
 from benchmark.clients.providers import PROVIDERS
 from leaderboard.api.inputs import SubmissionInput
+from leaderboard.errors import NotAllowedError
 from leaderboard.pages.account import signed_in
 from leaderboard.pages.forms import SubmitForm
 from leaderboard.services.submitting import submit_endpoint
@@ -27,6 +28,8 @@ def submit(request: HttpRequest) -> HttpResponse:
                 request=checked.run_request(),
                 idempotency_key=str(form.cleaned_data["idempotency_key"] or ""),
             )
+        except NotAllowedError:  # The page's own notice has the link.
+            form.add_error("split", "This split is hidden, and not open to your account yet.")
         except InputError as error:
             form.add_error(None, str(error))
         else:

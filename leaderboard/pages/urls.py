@@ -2,9 +2,11 @@ from django.urls import path
 
 from leaderboard.pages import (
     account,
+    approval,
     board,
     comparison,
     credits,
+    deleting,
     exports,
     github,
     manual,
@@ -49,6 +51,8 @@ urlpatterns = [
     path("credits/", credits.show, name="credits"),
     *publishing.urlpatterns,
     *account.urlpatterns,
+    *approval.urlpatterns,
+    *deleting.urlpatterns,
     *signing_in.urlpatterns,
     *github.urlpatterns,
     *teams.urlpatterns,

@@ -85,6 +85,8 @@ def lift_ban(*, actor: User, user: User, reason: str) -> None:
 def _set_active(actor: User, user: User, *, active: bool) -> None:
     lock_account(user)
     user.refresh_from_db()
+    if user.deleted_at:
+        raise ConflictError("This account has been deleted.")
     if user == actor:
         raise ConflictError("You cannot ban your own account.")
     if (user.is_staff or user.is_superuser) and not actor.is_superuser:
@@ -97,7 +99,7 @@ def _set_active(actor: User, user: User, *, active: bool) -> None:
 
 def stop_banned_runs(user: User | None = None) -> None:
     """A pause lets the replies on their way arrive, where cancelling would cut them off."""
-    runs = Submission.objects.filter(owner__is_active=False, status__in=OPEN)
+    runs = Submission.objects.filter(owner__is_active=False, owner__deleted_at=None, status__in=OPEN)
     runs = (runs.filter(owner=user) if user else runs).exclude(cause=Cause.BAN)
     for submission_id in list(runs.values_list("id", flat=True)):
         with transaction.atomic():

@@ -14,7 +14,9 @@ MAX_ATTEMPTS = 6
 
 
 def notify(submission: Submission, *, headline: str, detail: str) -> None:
-    if settings.SCOUT_SENDS_MAIL and submission.owner and submission.owner.email:
+    """Not to an address that a new account has merely typed: it could be anyone's."""
+    owner = submission.owner if settings.SCOUT_SENDS_MAIL else None
+    if owner and owner.email and (owner.approved or owner.is_staff or owner.email_is_confirmed):
         link = settings.SCOUT_PUBLIC_URL + submission.get_absolute_url()
         Notice.objects.create(
             submission=submission,

@@ -1,19 +1,28 @@
-"""Letting a run in: quota and attempt numbers, which a team's members share."""
+"""Letting a run in: quota and attempt numbers, which a team's members and a mailbox's accounts share."""
 
 from datetime import datetime
 
-from django.db.models import Count, Max
-
-from leaderboard.errors import ConflictError, QuotaError
-from leaderboard.models import Split, Team, User
-from leaderboard.selectors.quota import pooled_runs, quota_of
+from leaderboard.errors import ConflictError, NotAllowedError, QuotaError
+from leaderboard.models import Mailbox, Split, Team, User
+from leaderboard.selectors.approval import may_run_hidden, what_hidden_runs_need
+from leaderboard.selectors.quota import attempts_of, pool_of, quota_of
 
 
 def lock_account(user: User) -> None:
-    """Requests of one account or team take turns from here until their transactions end."""
-    user.team_id = User.objects.select_for_update(no_key=True).get(pk=user.pk).team_id
+    """Requests of one account, team or mailbox take turns from here until their transactions end."""
+    current = User.objects.select_for_update(no_key=True).get(pk=user.pk)
+    user.team_id, user.deleted_at = current.team_id, current.deleted_at
     if user.team_id:
         Team.objects.select_for_update(no_key=True).get(pk=user.team_id)
+    list(Mailbox.objects.select_for_update(no_key=True, of=["self"]).filter(holders=user).order_by("id"))
+
+
+def check_admitted(*, user: User, split: Split) -> None:
+    """Call with the account locked, or a run could slip in while it is being deleted."""
+    if user.deleted_at:
+        raise NotAllowedError("This account has been deleted.")
+    if split.hidden and not may_run_hidden(user):
+        raise NotAllowedError(what_hidden_runs_need(user))
 
 
 def check_open(split: Split) -> None:
@@ -24,8 +33,9 @@ def check_open(split: Split) -> None:
 def check_quota(*, user: User, split: Split, at: datetime) -> None:
     """Call with the account locked, and save the submission in the same transaction."""
     if not (quota := quota_of(user, split, at=at)).left:
+        alone = "You have" if len(pool_of(user).accounts) == 1 else "The accounts of your mailbox have"
         raise QuotaError(
-            f"{'Your team has' if user.team_id else 'You have'} used this month's {quota.limit} runs on "
+            f"{'Your team has' if user.team_id else alone} used this month's {quota.limit} runs on "
             f"{split.slug}. The next is allowed at {quota.renews_at:%Y-%m-%d %H:%M} UTC.",
             next_allowed_at=quota.renews_at,
         )
@@ -33,9 +43,5 @@ def check_quota(*, user: User, split: Split, at: datetime) -> None:
 
 def next_attempt(user: User, split: Split) -> int:
     """Call with the account locked."""
-    earlier = (
-        pooled_runs(user)
-        .filter(split=split)
-        .aggregate(count=Count("attempt"), last=Max("attempt", default=0))
-    )
-    return int(max(earlier.values())) + 1
+    earlier = attempts_of(user, split)
+    return max([len(earlier), *earlier]) + 1

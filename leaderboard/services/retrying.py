@@ -9,6 +9,7 @@ from leaderboard.errors import ConflictError
 from leaderboard.models import Job, RebuiltAnswer, Reopening, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
+from leaderboard.selectors.deleting import team_keeps
 from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.moderating import check_impartial
@@ -32,6 +33,8 @@ def retry_episodes(*, actor: User, submission_id: UUID, reason: str) -> None:
     split = lock_split(submission.split_id)
     check_impartial(actor, submission)
     check_open(split)
+    if submission.owner and submission.owner.deleted_at and not team_keeps(submission):
+        raise ConflictError("This run's owner has deleted their account, so nobody could resume it.")
     if submission.is_upload:
         raise ConflictError("This run was uploaded, so there is no model to ask.")
     given_up = submission.episodes.filter(task__isnull=False, ending=Ending.ENDPOINT_FAILED)

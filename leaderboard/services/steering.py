@@ -16,6 +16,7 @@ from leaderboard.errors import ConflictError
 from leaderboard.models import RelayRequest, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
+from leaderboard.selectors.deleting import team_keeps
 from leaderboard.services.quota import check_quota, lock_account
 from leaderboard.services.status import lock_submission, pause, set_status
 from leaderboard.services.submitting import check_cap, check_endpoint
@@ -107,7 +108,10 @@ def _resumable(submission: Submission) -> Submission:
         )
     if not submission.is_resumable:
         raise ConflictError(f"This run is {submission.status}, so it cannot be resumed.")
-    if submission.owner and not submission.owner.is_active:
+    if (owner := submission.owner) and owner.deleted_at:
+        if not team_keeps(submission):
+            raise ConflictError("This run's owner has deleted their account, so it cannot be resumed.")
+    elif owner and not owner.is_active:
         raise ConflictError("This run's owner is banned, so it cannot be resumed.")
     return submission
 

@@ -19,7 +19,7 @@ from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
 from leaderboard.services import audit
-from leaderboard.services.quota import check_open, check_quota, lock_account
+from leaderboard.services.quota import check_admitted, check_open, check_quota, lock_account
 from scenes.errors import InputError
 
 
@@ -73,6 +73,7 @@ def submit_endpoint(
         lock_account(owner)
         if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
             return earlier
+        check_admitted(user=owner, split=split)
         check_quota(user=owner, split=split, at=submission.created_at)
         submission.team_id = owner.team_id
         _queue(submission)

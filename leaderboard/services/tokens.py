@@ -2,8 +2,10 @@ import hashlib
 import secrets
 
 from django.core.exceptions import ValidationError
+from django.db import transaction
 
 from leaderboard.models import ApiToken, User
+from leaderboard.services.audit import record
 from scenes.errors import InputError
 
 
@@ -22,10 +24,20 @@ def user_of_token(token: str) -> User | None:
     return User.objects.filter(tokens__digest=_digest(token), is_active=True).first()
 
 
+@transaction.atomic
+def issue_token_as_host(*, name: str, staff: bool) -> str:
+    made = not User.objects.filter(username=name).exists()
+    token = issue_token(user=(user := ensure_account(name=name, staff=staff)))
+    record(actor=None, act="issue token", subject=user, made_account=made, made_staff=staff)
+    return token
+
+
 def ensure_account(*, name: str, staff: bool) -> User:
+    """The host vouches for it, so it is approved."""
     if not (user := User.objects.filter(username=name).first()):
         user = User(username=name)
         user.set_unusable_password()
+    user.approved, user.approval_request = True, ""
     if staff:
         user.is_staff = user.is_superuser = True
     try:

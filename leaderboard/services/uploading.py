@@ -22,7 +22,7 @@ from leaderboard.models import Episode, Split, Submission, Task, Upload, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Origin, PriceSource
 from leaderboard.services.jobs import request_job
-from leaderboard.services.quota import check_open, check_quota, lock_account, next_attempt
+from leaderboard.services.quota import check_admitted, check_open, check_quota, lock_account, next_attempt
 from leaderboard.services.replaying import REPLAY_UPLOAD, apply_labels, priced_as
 from leaderboard.services.submitting import repeat_of
 from leaderboard.storage import shelf
@@ -49,7 +49,9 @@ def submit_upload(
     with shelf().blobs.staging() as staged:  # so that a refusal leaves no file
         if not (idempotency_key and owner.submissions.filter(idempotency_key=idempotency_key).exists()):
             check_quota(user=owner, split=split, at=now)  # before the work of reading, and again below
-        digests = store_archive(file, file.name or "", split.track.upload_files, staged)
+        digests = store_archive(
+            file, file.name or "", split.track.upload_files, staged, mark=b"%d" % owner.pk
+        )
         request = [split.slug, name, public, digests] + [model] * bool(model)
         fingerprint = digest_of(json.dumps(request, sort_keys=True).encode())
         if earlier := repeat_of(owner, idempotency_key, fingerprint):
@@ -67,6 +69,7 @@ def submit_upload(
         lock_account(owner)
         if earlier := repeat_of(owner, idempotency_key, fingerprint):
             return earlier
+        check_admitted(user=owner, split=split)
         check_quota(user=owner, split=split, at=now)
         submission.team_id, submission.attempt = owner.team_id, next_attempt(owner, split)
         submission.save(force_insert=True)

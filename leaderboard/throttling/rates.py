@@ -74,7 +74,7 @@ PASSWORD = Limit("password", "10/10 minutes", "attempts at this account's passwo
 SIGN_UP = Limit("sign-up", "10/hour", "new accounts from this address", locally=True)
 MAIL = Limit("mail", "10/hour", "requests for mail from this address", locally=True)
 MAIL_ACCOUNT = Limit("mail-account", "5/hour", "mails for this account", locally=True)
-MAILBOX = Limit("mailbox", "5/day", "mails to an address that is not confirmed", locally=True)
+MAILBOX = Limit("mailbox", "5/hour", "mails to an address that is not confirmed", locally=True)
 
 
 def address_of(request: HttpRequest) -> str:

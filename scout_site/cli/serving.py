@@ -136,9 +136,9 @@ def demo() -> None:
 @click.argument("name")
 @click.option("--staff", is_flag=True, help="Also make the account an admin.")
 def token(name: str, staff: bool) -> None:
-    """Print a new API token for the account NAME, making the account if need be."""
+    """Print a new API token for the account NAME, making the account if need be, and approving it."""
     set_up_site()
 
-    from leaderboard.services.tokens import ensure_account, issue_token
+    from leaderboard.services.tokens import issue_token_as_host
 
-    click.echo(issue_token(user=ensure_account(name=name, staff=staff)))
+    click.echo(issue_token_as_host(name=name, staff=staff))

@@ -172,7 +172,7 @@ def test_the_routes_that_limits_name_exist():
 
     groups = ("BY_ADDRESS", "RELAYING", "SIGNS_IN", "CHECKS_A_PASSWORD", "CALLS_AN_ENDPOINT", "UPLOADS")
     named = {name for group in groups for name in getattr(middleware, group)}
-    assert named - set(names(get_resolver().url_patterns)) <= {"account_delete"}
+    assert named - set(names(get_resolver().url_patterns)) == set()
 
 
 def test_a_silent_redis_is_asked_once_and_then_left_alone():

@@ -113,14 +113,14 @@ def test_a_superusers_changes_to_accounts_are_logged_without_passwords(site, end
     root.post(f"{ada}change/", {"username": "ada", "is_staff": "on"})
     assert User.objects.filter(username="ada", is_staff=True, is_active=True).exists()
     root.post(f"{ada}password/", password)
-    root.post(f"{ada}delete/", {"post": "yes"})
+    root.post(f"{ada}change/", {"username": "ada", "is_staff": "on", "email": "ada@example.org"})
     assert list(
         AuditEntry.objects.order_by("id").values_list("actor_name", "act", "subject_name", "details")
     ) == [
         ("root", "add account", "ada", {}),
         ("root", "edit account", "ada", {"is_staff": [False, True]}),
         ("root", "set password", "ada", {}),
-        ("root", "delete account", "ada", {}),
+        ("root", "edit account", "ada", {"email": "changed"}),
     ]
 
 

@@ -1,0 +1,74 @@
+"""The background job that erases what deleted accounts leave behind. It may be killed at any point."""
+
+from uuid import UUID
+
+from django.contrib.auth import SESSION_KEY
+from django.contrib.sessions.models import Session
+from django.db import transaction
+from django.db.models import QuerySet
+
+from leaderboard.models import ErasedRun, Job, Submission, Task, Turn, Upload, User
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import OPEN
+from leaderboard.selectors.deleting import abandoned_runs
+from leaderboard.services.jobs import WHEN_IDLE, request_job
+from leaderboard.services.scoring import lock_split
+from leaderboard.services.status import lock_submission
+from leaderboard.storage import shelf
+
+ERASE = "erase"
+
+
+def request_erasure() -> None:
+    request_job(ERASE, "deleted accounts", priority=WHEN_IDLE)
+
+
+def request_missed_erasure() -> None:
+    """For a run that was still stopping the last time, or whose team has emptied since."""
+    if _erasable().exists() and not Job.objects.filter(kind=ERASE).exists():
+        request_erasure()
+
+
+def erase_abandoned(subject: str) -> None:
+    runs = list(_erasable().values_list("id", flat=True))
+    _erase_files(runs)  # first, since only the rows know of them
+    for submission_id in runs:
+        _erase_run(submission_id)
+    _erase_sessions()
+
+
+def _erasable() -> QuerySet[Submission]:
+    return abandoned_runs().exclude(status__in=OPEN).exclude(episodes__state=State.RUNNING)
+
+
+def _erase_files(runs: list[UUID]) -> None:
+    """A new upload's files are marked with its owner, so none can come to need one of these meanwhile."""
+    files = Upload.objects.values_list("file_digests", flat=True)
+    if unused := {digest for by_path in files.filter(pk__in=runs) for digest in by_path.values()}:
+        for by_path in files.exclude(pk__in=runs).iterator(100):
+            unused.difference_update(by_path.values())
+    for digest in unused:
+        shelf().blobs.delete(digest)
+
+
+@transaction.atomic
+def _erase_run(submission_id: UUID) -> None:
+    if not _erasable().filter(pk=submission_id).exists():
+        return
+    run = lock_submission(submission_id)
+    lock_split(run.split_id)
+    counted = ("owner_id", "team_id", "split_id", "created_at", "attempt", "uses_quota")
+    ErasedRun.objects.create(**{name: getattr(run, name) for name in counted})
+    controls = list(run.episodes.filter(control=True).values_list("task", flat=True))
+    Job.objects.filter(subject=str(run.pk)).delete()
+    Turn.objects.filter(episode__submission=run).only("id").delete()
+    run.delete()
+    Task.objects.filter(pk__in=controls).delete()
+
+
+def _erase_sessions() -> None:
+    """They stopped working with the account. A session names its account only inside its data."""
+    deleted = {str(pk) for pk in User.objects.filter(deleted_at__isnull=False).values_list("id", flat=True)}
+    sessions = Session.objects.iterator()
+    for key in [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) in deleted]:
+        Session.objects.filter(pk=key).delete()
