@@ -44,3 +44,8 @@ def secret_key(home: Path) -> str:
         with suppress(FileExistsError):
             write_atomically(path, secrets.token_urlsafe(48).encode(), replace=False)
     return path.read_text().strip()
+
+
+def is_strong(key: str) -> bool:
+    """By the rule of Django's own check."""
+    return len(key) >= 50 and len(set(key)) >= 5 and not key.startswith("django-insecure-")

@@ -12,8 +12,8 @@ from django.conf import settings
 from django.core import checks
 
 from scenes.errors import InputError
+from scout_site.home import is_strong
 
-MIN_KEY_LENGTH, MIN_KEY_CHARACTERS = 50, 5  # as in Django's own check
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 
 
@@ -65,14 +65,14 @@ def _unsafe() -> Iterator[checks.Error]:
             "SCOUT_PUBLIC_URL is plain http, so passwords and API keys would travel unencrypted.",
             "Put a proxy with TLS in front, and give its https:// address.",
         )
-    key = settings.SECRET_KEY
-    if len(key) < MIN_KEY_LENGTH or len(set(key)) < MIN_KEY_CHARACTERS or key.startswith("django-insecure-"):
-        yield _fault(
-            6,
-            f"The secret key is weak: it needs {MIN_KEY_LENGTH} random characters.",
-            "Set SCOUT_SECRET_KEY to what `scout key new` prints. If the site has open runs, put the old key "
-            "in SCOUT_OTHER_SECRET_KEYS and run `scout key rotate`.",
+    if not is_strong(settings.SECRET_KEY):
+        cure = (
+            "Run `scout rotate-key`."
+            if settings.SCOUT_SECRET_KEY_FILE
+            else "Set SCOUT_SECRET_KEY to what `openssl rand -hex 32` prints. If the site has run, put "
+            "the old key in SCOUT_OTHER_SECRET_KEYS and run `scout rotate-key`."
         )
+        yield _fault(6, "The secret key is weak: it needs 50 random characters.", cure)
     if (path := settings.SCOUT_SECRET_KEY_FILE) and path.stat().st_mode & 0o007:
         yield _fault(7, "Every user of this machine may open the secret key.", f"Run `chmod 600 {path}`.")
     for network in settings.SCOUT_TRUSTED_PROXIES:

@@ -13,7 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from benchmark.clients.transport import DEADLINE_S
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
-from scout_site.home import cache_bytes, scout_home, secret_key, storage_address
+from scout_site.home import cache_bytes, is_strong, scout_home, secret_key, storage_address
 from scout_site.monitoring import logs
 from scout_site.static_files import fingerprint
 
@@ -76,6 +76,9 @@ SCOUT_GITHUB_CLIENT_SECRET: str = env.str("SCOUT_GITHUB_CLIENT_SECRET", "").stri
 DEBUG = env.bool("SCOUT_DEBUG", False)
 SECRET_KEY = env.str("SCOUT_SECRET_KEY", "") or secret_key(SCOUT_HOME)
 SCOUT_SECRET_KEY_FILE = None if env.str("SCOUT_SECRET_KEY", "") else SCOUT_HOME / "secret_key"
+SCOUT_OTHER_SECRET_KEYS = [key.strip() for key in env.list("SCOUT_OTHER_SECRET_KEYS", default=[])]
+# They keep people signed in through a rotation. One that could be guessed must sign nobody in.
+SECRET_KEY_FALLBACKS = [key for key in SCOUT_OTHER_SECRET_KEYS if is_strong(key)]
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", re.sub(":[0-9]+$", "", public.netloc)]
 CSRF_TRUSTED_ORIGINS = [SCOUT_PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = public.scheme == "https"

@@ -3,9 +3,9 @@
 import secrets
 
 from django.conf import settings
-from django.core import signing
 from django.db import connection
 
+from leaderboard import secret_keys
 from leaderboard.models import Installation, Split
 from leaderboard.storage import shelf
 from scenes.errors import InputError
@@ -31,26 +31,20 @@ def join_storage() -> None:
 
 
 def join_key() -> None:
-    """Call it alone. A process that has the old key as a fallback makes its new one the site's."""
-    if not has_the_sites_key():
+    """Call it alone. The first process's key becomes the site's, until `scout rotate-key`."""
+    if (key := secret_keys.sites_key()) is None and _may_be_shared():
         raise InputError(OTHER_KEY)
-    if _may_be_shared():
-        _record(key_check=_signer().sign("scout"))
+    secret_keys.make_sites_key(key or secret_keys.own_keys()[0])
 
 
 def has_the_sites_key() -> bool:
-    if _may_be_shared() and (check := Installation.objects.values_list("key_check", flat=True).first()):
-        try:
-            _signer().unsign(check)
-        except signing.BadSignature:
-            return False
-    return True
+    return secret_keys.sites_key() is not None
 
 
 def adopt() -> None:
     """Makes this process's key and storage the site's."""
     _mark_storage()
-    _record(key_check=_signer().sign("scout"))
+    secret_keys.make_sites_key(secret_keys.own_keys()[0])
 
 
 def _mark_storage() -> None:
@@ -65,7 +59,3 @@ def _may_be_shared() -> bool:
 
 def _record(**fields: str) -> None:
     Installation.objects.update_or_create(pk=1, defaults=fields)
-
-
-def _signer() -> signing.Signer:
-    return signing.Signer(salt="scout.joining")

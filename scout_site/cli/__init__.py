@@ -53,6 +53,7 @@ for command in (
     serving.demo,
     serving.token,
     securing.check,
+    securing.rotate_key,
     adopting.adopt,
     scenes.scenes,
     running.run,

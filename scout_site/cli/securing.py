@@ -1,6 +1,6 @@
 import click
 
-from scout_site.bootstrap import load_site
+from scout_site.bootstrap import load_site, set_up_site, using_the_database
 
 
 @click.command()
@@ -15,3 +15,31 @@ def check() -> None:
         call_command("check", deploy=True, fail_level="WARNING")
     except CommandError as error:
         raise click.ClickException(str(error).removeprefix("SystemCheckError: ").strip()) from None
+
+
+@click.command("rotate-key")
+def rotate_key() -> None:
+    """Encrypt submitters' API keys with a new secret key. No run pauses, and it is safe to interrupt.
+
+    If the key is in SCOUT_HOME, this makes the new one. If it is in SCOUT_SECRET_KEY, first restart every
+    machine with the new key there and the old one in SCOUT_OTHER_SECRET_KEYS.
+    """
+    set_up_site()
+
+    from django.conf import settings
+    from django.template.defaultfilters import pluralize
+
+    from leaderboard.services import rotating
+
+    with using_the_database():
+        rotation = rotating.rotate_key()
+    count = rotation.resealed
+    click.echo(f"The site uses the new key. Encrypted anew: the keys of {count} open run{pluralize(count)}.")
+    if rotation.unreadable:
+        click.echo(
+            f"No key here can read those of {rotation.unreadable} more. Their owners must resume them."
+        )
+    if settings.SCOUT_SECRET_KEY_FILE:
+        click.echo("Sessions that the old key signed last until the site is next restarted.")
+    else:
+        click.echo("Take the old key out of SCOUT_OTHER_SECRET_KEYS, and restart each machine when it suits.")

@@ -162,7 +162,7 @@ def test_a_changed_site_key_pauses_the_run_instead_of_losing_it(alice, worker, e
     run = alice.submit()
     worker.drain()
     alice.act(run, "resume")
-    settings.SECRET_KEY, endpoint.reply = "another", follow(PLAN)
+    settings.SECRET_KEY, settings.SCOUT_SECRET_KEY_FILE, endpoint.reply = "another", None, follow(PLAN)
     worker.drain()
     assert "can no longer be read" in alice.read(run)["reason"]
     assert Episode.objects.filter(answer__isnull=False, task__isnull=False).exists()
