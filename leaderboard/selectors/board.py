@@ -3,7 +3,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Literal
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
+from django.db.models import OuterRef, Q, QuerySet
 
 from benchmark.metrics import Pooling
 from leaderboard.columns import Column, Scope, columns_of
@@ -114,9 +114,11 @@ class Board:
         if self.view.is_filtered and column is self.headline:
             keys = self._chosen
         elif self.view.runs == "best":
-            # Asked only of the rows that fill the page. Naming the scoring would draw SQLite to a scan.
+            # Asked only of the rows that fill the page. SQLite would scan if this named the scoring, and
+            # PostgreSQL would if it had no limit.
             its_own = Listing.objects.filter(self._filters, standing=OuterRef("standing"))
-            keys = keys.filter(Exists(its_own.filter(is_its_entrants_best(self._matching))))
+            if_best = its_own.filter(is_its_entrants_best(self._matching)).values("standing")[:1]
+            keys = keys.filter(standing__in=if_best)
         elif self.view.is_filtered:
             keys = keys.filter(standing__in=self._matching.values("standing"))
         return keys.order_by(*BEST_FIRST).values_list("standing", flat=True)

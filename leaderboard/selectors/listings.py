@@ -38,7 +38,8 @@ def mentions(word: str) -> Q:
 
 def is_its_entrants_best(among: QuerySet[Listing]) -> Q:
     its_own = among.filter(entrant=OuterRef("entrant")).order_by("-ranked", *BEST_FIRST)
-    return Q(standing=its_own.values("standing")[:1])
+    # With = for IN, PostgreSQL expects one row to pass, and so tries them all before it fills a page.
+    return Q(standing__in=its_own.values("standing")[:1])
 
 
 def front_of(listings: QuerySet[Listing], spending: Column) -> list[int]:

@@ -1,5 +1,6 @@
 """The board at 100, 1,000 and 10,000 rows, through the whole middleware. Nothing is cached."""
 
+import gzip
 import random
 import re
 import statistics
@@ -8,6 +9,7 @@ from uuid import uuid4
 
 import pytest
 from django.db import connection, transaction
+from django.test import Client
 from django.urls import include, path
 from rest_framework.generics import ListAPIView
 from rest_framework.serializers import ModelSerializer
@@ -55,18 +57,31 @@ def boards(django_db_setup, django_db_blocker):
         transaction.set_rollback(True)
 
 
+@pytest.fixture(autouse=True)
+def _rate_limits(settings):
+    """Each request is counted, as on a public site, and none is refused."""
+    settings.SCOUT_IS_PUBLIC = True
+    settings.SCOUT_RATE_LIMITS = dict.fromkeys(["api", "pages"], "100000/10 seconds")
+
+
 def read(client, url):
     response = client.get(url)
     assert response.status_code == 200, url
-    return response.getvalue().decode()
+    return response
+
+
+def text_of(response):
+    body = response.getvalue()
+    return (gzip.decompress(body) if response.has_header("Content-Encoding") else body).decode()
 
 
 def unseen_ms(client, url):
     """The rows that the address shows are first given names that no process has seen."""
-    name, bodies = uuid4().hex, []
-    renamed = Submission.objects.filter(pk__in=set(ID.findall(read(client, url)))).update(name=name)
-    spent = cpu_ms(lambda: bodies.append(read(client, url)))
-    assert not renamed or name in bodies[0]
+    name, replies = uuid4().hex, []
+    runs = Submission.objects.filter(pk__in=set(ID.findall(text_of(read(client, url)))))
+    renamed = runs.update(name=name)
+    spent = cpu_ms(lambda: replies.append(read(client, url)))
+    assert not renamed or name in text_of(replies[0])
     return spent
 
 
@@ -93,6 +108,13 @@ def test_the_apis_first_page_in_every_order(boards, client, figures):
         for order, words in (("", "by rank"), (slowest, f"slowest of {len(orders)} sorts")):
             ours_ms, trivial_ms = by_order[order]
             figures.add(f"Leaderboard API, {size:,} rows, {words}", ours_ms, "ms", peer=trivial_ms, at_most=5)
+
+
+def test_the_apis_first_page_compressed(boards, figures):
+    client, url = Client(headers={"Accept-Encoding": "gzip"}), API.format(size=10_000) + "?sort=cost"
+    assert read(client, url)["Content-Encoding"] == "gzip"
+    trivial_ms, ours_ms = medians(client, ["/trivial/", url], rounds=31)
+    figures.add("Leaderboard API, 10,000 rows, by cost, with gzip", ours_ms, "ms", peer=trivial_ms, at_most=5)
 
 
 VIEWS = {
@@ -129,7 +151,7 @@ def test_the_rest_of_the_board_at_10000_rows_beside_100(boards, client, figures)
     def home_ms(size):
         Split.objects.update(hidden=False)
         Split.objects.filter(slug=f"of-{size}").update(hidden=True)
-        assert f"Split of-{size} " in read(client, "/")
+        assert f"Split of-{size} " in read(client, "/").text
         return unseen_ms(client, "/")
 
     small, large = zip(*((home_ms(100), home_ms(10_000)) for _ in range(11)), strict=True)
