@@ -108,7 +108,11 @@ if "sqlite" in database["ENGINE"]:
     }
 else:
     # A worker that freezes inside a transaction must not hold its locks for longer than its lease.
-    options = {"connect_timeout": 5, "options": "-c idle_in_transaction_session_timeout=10s"}
+    # The planner assumes spinning disks unless told otherwise, and then scans tables for a page of rows.
+    options = {
+        "connect_timeout": 5,
+        "options": "-c idle_in_transaction_session_timeout=10s -c random_page_cost=1.1",
+    }
 options |= database.get("OPTIONS", {})
 DATABASES = {"default": database | {"OPTIONS": options, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
 
