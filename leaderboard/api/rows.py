@@ -108,7 +108,7 @@ class RowOutput(Plain):
 
 
 def row_json(row: Row) -> Json:
-    """Each field's source as it stands. Going through the fields one by one takes ten times as long."""
+    """Each field's source as it stands. Going through the fields one by one is slow."""
     names, read = _row_reader()
     return dict(zip(names, read(row), strict=True))
 
@@ -120,7 +120,7 @@ def _row_reader() -> tuple[list[str], "attrgetter[Any]"]:
 
 
 class RowsRenderer(JSONRenderer):
-    """A page holds over 2,000 floats, which msgspec writes ten times as fast as the standard library."""
+    """A page holds over 2,000 floats, which msgspec writes far faster than the standard library."""
 
     def render(
         self,

@@ -15,7 +15,7 @@ RankRange: TypeAlias = Sequence[int | None]
 RANKED = "FROM leaderboard_standing WHERE scoring_id = %s AND public AND ranked"
 BOARD_ORDER = "ORDER BY sort_key, submitted_at, id"
 # Counting only the rows between each wanted one and the one before reads the index once, however they lie.
-# Equals are counted apart, because comparing one column is three times as quick as comparing three.
+# Equals are counted apart, because comparing one column is quicker than comparing three.
 STEPS = f"""
     SELECT own_id, own_key,
         (SELECT COUNT(*) {RANKED} AND sort_key >= last_key AND sort_key < own_key),

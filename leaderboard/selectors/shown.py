@@ -1,4 +1,4 @@
-"""Standings with what a row shows of their runs. The ORM takes ten times as long to make the same objects."""
+"""Standings with what a row shows of their runs. The ORM is slow to make the same objects."""
 
 from collections.abc import Sequence
 from datetime import UTC
