@@ -9,6 +9,7 @@ from tests.support.rooms import add_box_split
 pytest_plugins = [
     "tests.support.site",
     "tests.support.service",
+    "tests.support.cluster",
     "tests.support.browser",
     "tests.support.commands",
     "tests.support.staff",

@@ -141,7 +141,7 @@ def _free_ports(number):
 @contextmanager
 def running_seaweedfs():
     if not _program("weed"):
-        pytest.skip("Needs SeaweedFS: `micromamba create -p .seaweedfs -c conda-forge seaweedfs`.")
+        pytest.skip("Needs SeaweedFS: `micromamba create -p ./.seaweedfs -c conda-forge seaweedfs`.")
     server = SeaweedFS()
     try:
         server.start()
