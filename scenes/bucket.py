@@ -184,10 +184,10 @@ def _open(address: Address, *, prefix: str = "", signed: bool = True) -> "S3Stor
             "timeout": timedelta(minutes=5),
         },
         retry_config={
-            "max_retries": 2,
-            "retry_timeout": timedelta(seconds=3),
+            "max_retries": 6,  # S3 servers answer 500 now and then, and expect to be asked again.
+            "retry_timeout": timedelta(seconds=8),
             "backoff": {
-                "init_backoff": timedelta(seconds=0.05),
+                "init_backoff": timedelta(seconds=0.1),
                 "max_backoff": timedelta(seconds=1),
                 "base": 3,
             },
