@@ -26,6 +26,7 @@ class Service:
         self.http = httpx2.Client(base_url=self.url, trust_env=False, timeout=30)
         self._log, self._processes = folder / "log.txt", []
         self._log.touch()
+        self.command = SCOUT
 
     @property
     def log(self):
@@ -35,7 +36,7 @@ class Service:
         add_box_split(self.shelf, slug, count=count)
 
     def run(self, *arguments, status=0, **environment):
-        command = [*SCOUT, *map(str, arguments)]
+        command = [*self.command, *map(str, arguments)]
         done = subprocess.run(
             command,
             env=self.environment | environment,
@@ -51,7 +52,7 @@ class Service:
         """In a process group of its own, so that it can be killed with all its children."""
         with self._log.open("a") as log:
             process = subprocess.Popen(
-                [*SCOUT, *map(str, arguments)],
+                [*self.command, *map(str, arguments)],
                 env=self.environment | environment,
                 cwd=self.folder,
                 stdin=subprocess.DEVNULL,
