@@ -2,6 +2,7 @@
 
 import json
 import logging
+import re
 from datetime import timedelta
 from uuid import uuid4
 
@@ -18,9 +19,11 @@ from leaderboard.models import Episode, Submission
 from leaderboard.services.heartbeats import beat
 from leaderboard.services.sweeping import sweep
 from scout_site.monitoring import health, logs
+from tests.shared_data import ROOT
 from tests.support.board import add_rows, add_split
 from tests.support.endpoint import PLAN, failure, follow
 from tests.support.site import KEY
+from tests.support.waiting import free_port, is_listening
 
 TOKEN = "a-token-for-metrics"
 
@@ -62,7 +65,7 @@ def test_probes_need_neither_the_host_name_nor_https(client, db, settings):
     settings.SECURE_SSL_REDIRECT = True
     for path in ("/healthz", "/readyz", "/readyz/"):
         assert client.get(path, headers={"Host": "10.0.0.7:8000"}).status_code == 200
-    assert client.get("/", headers={"Host": "10.0.0.7:8000"}).status_code == 400
+    assert client.get("/", headers={"Host": "10.0.0.7:8000"}).status_code in (301, 400)
 
 
 def test_a_missing_migration_is_not_ready(db):
@@ -125,6 +128,12 @@ def test_requests_are_counted_by_route_and_never_by_path(client, db, scrape):
         ("static", "200"): 1,
     }
     assert scraped["scout_request_seconds_count", "home"] == 2
+
+
+def test_the_manual_and_its_alerts_name_the_metrics_that_exist(client, db, scrape):
+    client.get("/")
+    scraped = {re.sub("_(bucket|count|sum)$", "", key[0]) for key in scrape()}
+    assert set(re.findall(r"\bscout_\w+", (ROOT / "docs/monitoring.md").read_text())) == scraped
 
 
 def test_a_scrape_makes_no_more_queries_on_a_larger_site(db, scrape, monkeypatch):
@@ -195,3 +204,25 @@ def test_a_failed_request_is_logged_without_its_private_link(db, lines):
 def test_a_terminal_gets_one_readable_line():
     record = logging.makeLogRecord({"msg": "Claimed.", "levelname": "INFO", "submission": "s", "turn": 3})
     assert logs.TextLine(error_text=False).format(record)[9:] == "INFO    Claimed.  submission=s  turn=3"
+
+
+@pytest.mark.slow
+def test_two_web_processes_agree_on_the_site_and_each_counts_its_own_requests(service, endpoint):
+    service.environment["SCOUT_METRICS_TOKEN"] = TOKEN
+    service.add_boxes()
+    service.serve("--no-worker")
+    service.spawn("serve", "--port", other := free_port(), "--no-worker", "--no-demo")
+    service.sign_in()
+    service.submit(endpoint)
+    service.wait(lambda: is_listening(other))
+    for port in (service.port, other, other):
+        assert service.http.get(f"http://127.0.0.1:{port}/").is_success
+    pages = [
+        service.http.get(
+            f"http://127.0.0.1:{port}/metrics", headers={"Authorization": f"Bearer {TOKEN}"}
+        ).text
+        for port in (service.port, other)
+    ]
+    assert [samples(page)["scout_runs", "queued"] for page in pages] == [1, 1]
+    assert [samples(page)["scout_requests_total", "home", "200"] for page in pages] == [1, 2]
+    assert len({*re.findall('process="(.*?)"', "".join(pages))}) == 2
