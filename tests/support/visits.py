@@ -10,6 +10,7 @@ from django.db import transaction
 from django.test import Client
 
 from leaderboard.models import AuditEntry, Report, Scoring
+from leaderboard.throttling.counters import counters
 from tests.support.populated import MODEL
 from tests.support.walking import blanks_about, routes
 
@@ -32,6 +33,7 @@ class Visit:
 
     def __call__(self):
         """Returns the status and the bytes sent. Whatever it changed is undone."""
+        counters.cache_clear()  # so that no rate limit answers in its place
         session = self.client.cookies["sessionid"].value
         with transaction.atomic():
             if self.body is None:
