@@ -3,6 +3,9 @@
 import json
 import os
 import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from pathlib import Path
 from typing import TypeVar
 
@@ -14,6 +17,8 @@ from scenes.errors import InputError
 T = TypeVar("T")
 
 DRAFT_PREFIX = ".draft-"
+
+_scratch: ContextVar[Path | None] = ContextVar("scratch", default=None)
 
 
 def read_bytes(path: Path) -> bytes:
@@ -54,8 +59,22 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, keep_rese
     patiently(write)
 
 
+@contextmanager
+def scratch_folder() -> Iterator[Path]:
+    """A temporary folder. Writes to it need not outlast a crash, so they do not wait for the disk."""
+    with tempfile.TemporaryDirectory() as folder:
+        before = _scratch.set(Path(folder))
+        try:
+            yield Path(folder)
+        finally:
+            _scratch.reset(before)
+
+
 def _write_atomically(path: Path, data: bytes, *, replace: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
+    if replace and (scratch := _scratch.get()) and path.is_relative_to(scratch):
+        path.write_bytes(data)
+        return
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
     try:
         with os.fdopen(descriptor, "wb") as file:

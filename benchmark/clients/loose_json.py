@@ -47,7 +47,7 @@ def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:
         return {edit(key): tidy(item, edit, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
         return [tidy(item, edit, depth + 1) for item in value]
-    if isinstance(value, str | StringIO):
+    if isinstance(value, (str, StringIO)):
         return edit(value if isinstance(value, str) else value.getvalue())
     return None if isinstance(value, float) and not math.isfinite(value) else value
 

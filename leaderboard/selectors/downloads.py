@@ -3,7 +3,7 @@
 import json
 import zipfile
 from pathlib import Path
-from tempfile import TemporaryDirectory, TemporaryFile
+from tempfile import TemporaryFile
 
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse
@@ -16,7 +16,7 @@ from benchmark.uploads.traced import LABELS_FILE, Labels
 from leaderboard.models import Episode, Submission, Upload
 from leaderboard.models.submissions import Moderation, Origin, Status
 from leaderboard.selectors.access import Viewer, sees_details, sees_transcripts
-from scenes.files import write_json
+from scenes.files import scratch_folder, write_json
 
 
 def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
@@ -27,8 +27,7 @@ def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
     name, with_details = slugify(submission.name) or "run", sees_details(viewer, submission)
     settings = _settings(submission, with_details=with_details)
     packed = TemporaryFile()  # noqa: SIM115  The response closes it.
-    with TemporaryDirectory() as folder, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
-        run = Path(folder)
+    with scratch_folder() as run, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
         write_json(run / FILE_NAME, settings)
         if unranked := _reasons_against_a_rank(submission):
             write_json(run / LABELS_FILE, Labels(unranked))
