@@ -5,7 +5,7 @@ async function refresh() {
   const { url, stage } = document.getElementById("state").dataset;
   if (!url) return;
   try {
-    const response = await fetch(url);
+    const response = await fetch(url + location.search);
     if (response.status === 404) return; // Its private link has been revoked.
     const fresh = new DOMParser().parseFromString(await response.text(), "text/html");
     // A new stage changes the rest of the page too, unless that would lose what the owner is writing.

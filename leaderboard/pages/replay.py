@@ -25,6 +25,7 @@ from leaderboard.pages.stages import Stage, picture_url, pictures_url
 from leaderboard.pages.tracks import stage_of
 from leaderboard.selectors import access
 from leaderboard.selectors.replays import (
+    neighbours_of,
     revision_of,
     score_of,
     title_of,
@@ -54,7 +55,7 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
         "episode": episode,
         "title": title_of(episode),
         "score": score_of(episode),
-        "siblings": [(other.pk, title_of(other)) for other in episodes.defer("answer")],
+        "siblings": [(other.pk, title_of(other)) for other in neighbours_of(episode, episodes)],
         "unfinished": episode.state != State.DONE,
         "sees_details": access.sees_details(viewer, submission),
         "stage": stage,

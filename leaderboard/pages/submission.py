@@ -4,6 +4,7 @@ from uuid import UUID
 import msgspec
 from django.contrib import messages
 from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
@@ -28,6 +29,7 @@ from leaderboard.services import steering
 from scenes.errors import InputError
 from scenes.render import DEFAULT_LOOK
 
+EPISODES_PER_PAGE = 100
 ACTS: dict[str, Callable[..., None]] = {
     "pause": steering.pause_run,
     "cancel": steering.cancel_run,
@@ -107,6 +109,7 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
         "warnings": submissions.warnings_of(submission),
         "analysis": analyses_of(viewer, submission.split, [submission])[0],
         "episodes": episodes,
+        "page": Paginator(episodes, EPISODES_PER_PAGE).get_page(request.GET.get("page")),
         **(_scores(submission, standing) if standing else {}),
     }
 

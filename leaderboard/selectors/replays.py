@@ -12,6 +12,8 @@ from benchmark.metrics import Tally
 from leaderboard.models import Episode
 from leaderboard.selectors import access
 
+NEIGHBOURS = 100  # on each side
+
 
 def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[Episode]:
     """In the split's order. Only staff see the preflight and the controls."""
@@ -24,6 +26,12 @@ def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[E
 
 def watchable_episode(viewer: access.Viewer, submission_id: UUID, episode_id: UUID) -> Episode:
     return get_object_or_404(watchable_episodes(viewer, submission_id), pk=episode_id)
+
+
+def neighbours_of(episode: Episode, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
+    """All of a run of the usual size, and those around `episode` in a longer one."""
+    first = max(episodes.filter(task_id__lt=episode.task_id or 0).count() - NEIGHBOURS, 0)
+    return episodes.defer("answer")[first : first + 2 * NEIGHBOURS]
 
 
 def revision_of(episode: Episode) -> Hashable:

@@ -93,3 +93,12 @@ def test_names_stay_text_in_figures_of_several_runs(page, live_server, alice, ru
     page.goto(f"{live_server.url}/figures")
     assert load_figures(page) == ["drawn"] * 8
     expect(page.locator(".legendtext, .annotation-text").filter(has_text=runs[0].name)).to_have_count(2 * 7)
+
+
+def test_a_long_run_lists_its_episodes_a_page_at_a_time(alice, monkeypatch):
+    monkeypatch.setattr("leaderboard.pages.submission.EPISODES_PER_PAGE", 2)
+    run = alice.submit()
+    for path in (f"/submissions/{run}/", f"/submissions/{run}/progress/"):
+        first, second = (alice.pages.get(path, {"page": number}).text for number in (1, 2))
+        assert ["box_room_1" in first, "box_room_2" in first, "box_room_2" in second] == [True, False, True]
+        assert 'href="?page=2#episodes"' in first
