@@ -16,11 +16,13 @@ cv2.setNumThreads(0)
 
 def to_jpeg(rgb: NDArray[np.uint8], *, size_px: int) -> bytes:
     """Shrunk to `size_px` wide, keeping its proportions."""
-    return _encode(shrink(rgb, size_px=size_px), "JPEG", quality=JPEG_QUALITY)
+    bgr = cv2.cvtColor(shrink(rgb, size_px=size_px), cv2.COLOR_RGB2BGR)
+    return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 
 
 def to_png(rgb: NDArray[np.uint8]) -> bytes:
-    return _encode(rgb, "PNG")
+    Image.fromarray(rgb).save(file := io.BytesIO(), "PNG")
+    return file.getvalue()
 
 
 def shrink(rgb: NDArray[np.uint8], *, size_px: int) -> NDArray[np.uint8]:
@@ -35,8 +37,3 @@ def shrink(rgb: NDArray[np.uint8], *, size_px: int) -> NDArray[np.uint8]:
     # Pillow's results makes up for that.
     blurred = cv2.GaussianBlur(rgb, (3, 3), 0.25 + 0.28 * math.sqrt(factor**2 - 1))
     return np.asarray(cv2.resize(blurred, size, interpolation=cv2.INTER_CUBIC), np.uint8)
-
-
-def _encode(rgb: NDArray[np.uint8], file_format: str, **options: int) -> bytes:
-    Image.fromarray(rgb).save(file := io.BytesIO(), file_format, **options)
-    return file.getvalue()
