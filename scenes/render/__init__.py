@@ -2,7 +2,7 @@
 
 import logging
 import os
-from typing import Protocol
+from typing import Protocol, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +15,8 @@ from scenes.scene import Sketch
 SIMULATORS = ("habitat", "ai2thor")  # Each has a look of its own, of the same name.
 RENDERERS = ("auto", "cpu", "gl", *SIMULATORS)
 DEFAULT_LOOK = "scout"  # A split pins its look, and only renderers of that look may draw it.
+
+RgbAndIds: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.int32]]
 
 logger = logging.getLogger(__name__)
 
@@ -64,6 +66,14 @@ def open_renderer(name: str, blobs: Blobs) -> Renderer:
     from scenes.render.cpu.renderer import CpuRenderer
 
     return CpuRenderer(blobs)
+
+
+def draw_with_ids(renderer: Renderer, scene: Digest | Sketch, pose: Pose, lens: Lens) -> RgbAndIds:
+    """A renderer with a method of this name finds both in one go."""
+    if at_once := getattr(renderer, "draw_with_ids", None):
+        both: RgbAndIds = at_once(scene, pose, lens)
+        return both
+    return renderer.draw(scene, pose, lens), renderer.object_ids(scene, pose, lens)
 
 
 def require_look(renderer: Renderer, look: str) -> None:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Mapping
+from functools import lru_cache
 from itertools import product
 
 import numpy as np
@@ -18,7 +19,6 @@ class Outline:
 
     def __init__(self, blobs: Blobs, digest: Digest) -> None:
         meshes = load_shape(blobs, digest)
-        self.vertex_counts = [len(mesh.positions) for mesh in meshes]
         self.triangle_counts = [len(mesh.triangles) for mesh in meshes]
         self.corners = {place: _box_corners(mesh) for place, mesh in enumerate(meshes) if mesh.triangles.size}
         self.nbytes = 512 * (len(meshes) + 1)
@@ -30,13 +30,15 @@ class Layout:
     def __init__(self, scene: Scene, shapes: Mapping[Digest, Outline]) -> None:
         self.parts = parts = [part for part in scene.parts if part.mesh in shapes[part.shape].corners]
         self.lighting = scene.lighting
-        self.max_vertices = max((shapes[part.shape].vertex_counts[part.mesh] for part in parts), default=0)
         self.triangle_counts = [shapes[part.shape].triangle_counts[part.mesh] for part in parts]
         self.transforms = np.array([(*part.transform, 0, 0, 0, 1) for part in parts]).reshape(-1, 4, 4)
         self.normals_to_world, self.mirrored = _orientations(self.transforms)
         boxes = np.array([shapes[part.shape].corners[part.mesh] for part in parts])
         corners = self.transforms @ boxes.reshape(-1, 4, 8)
         self._corners = corners.transpose(1, 2, 0).reshape(4, -1)
+        points = [(*point.position_m, 1, *point.color) for point in self.lighting.points]
+        suns = [(*np.divide(s.direction, -math.hypot(*s.direction)), 0, *s.color) for s in self.lighting.suns]
+        self._lights: Floats = np.array([*points, *suns], np.float64).reshape(-1, 7)
         self.nbytes = 2048 * (len(parts) + 1)  # measured roughly, with the parts' Python objects
 
     def places_in_view(self, pose: Pose, lens: Lens) -> NDArray[np.intp]:
@@ -49,11 +51,12 @@ class Layout:
 
     def lights(self, pose: Pose) -> Floats:
         """Rows of (offset from the camera, 1, colour) for points, and (way to it, 0, colour) for suns."""
-        points = [(*(point.position_m - pose.position), 1, *point.color) for point in self.lighting.points]
-        suns = [(*np.divide(s.direction, -math.hypot(*s.direction)), 0, *s.color) for s in self.lighting.suns]
-        return np.array([*points, *suns]).reshape(-1, 7)
+        lights = self._lights.copy()
+        lights[: len(self.lighting.points), :3] -= pose.position
+        return lights
 
 
+@lru_cache(maxsize=16)  # A frame asks several times.
 def axes_to_screen(pose: Pose, lens: Lens) -> Floats:
     """From an offset from the camera, in world axes. Pixel centres fall on whole numbers."""
     focal_px = lens.focal_px
@@ -63,6 +66,7 @@ def axes_to_screen(pose: Pose, lens: Lens) -> Floats:
     return pinhole @ pose.rotation.T
 
 
+@lru_cache(maxsize=16)
 def world_to_screen(pose: Pose, lens: Lens) -> Floats:
     """(3, 4). The point (x, y, w) lies w metres ahead, on the centre of pixel (x / w, y / w)."""
     matrix: Floats = axes_to_screen(pose, lens) @ np.column_stack([np.eye(3), -pose.position])

@@ -12,7 +12,7 @@ from scenes.blobs import Digest, digest_of
 from scenes.camera import Lens, Pose, Vector
 from scenes.geometry import Material, Surface
 from scenes.lighting import Lighting, Sun
-from scenes.render import Renderer
+from scenes.render import Renderer, draw_with_ids
 from scenes.rooms import shapes
 from scenes.scene import FORMAT, Part, Scene, Sketch, pack_shape
 from scenes.traffic.figures import FIGURE_MODELS
@@ -56,8 +56,7 @@ class Frame:
 
 def draw_frame(renderer: Renderer, road: Road, bodies: Sequence[Body], ego: Body, camera: Camera) -> Frame:
     """The ego itself is not drawn."""
-    view = sketch_of(road, bodies, ego), camera.pose(ego), camera.lens
-    return Frame(renderer.draw(*view), renderer.object_ids(*view))
+    return Frame(*draw_with_ids(renderer, sketch_of(road, bodies, ego), camera.pose(ego), camera.lens))
 
 
 def sketch_of(road: Road, bodies: Sequence[Body], ego: Body) -> Sketch:

@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
+from scenes.render.cpu.clusters import clustered
 from scenes.render.cpu.records import MESH, TEXTURE, Records
 from scenes.render.textures import load_mip_levels
 from scenes.scene import load_shape
@@ -26,23 +27,27 @@ def shape_asset(blobs: Blobs, digest: Digest) -> Asset:
     meshes = load_shape(blobs, digest)
     table, arrays = np.zeros(len(meshes), MESH), []
     for record, mesh in zip(table, meshes, strict=True):
-        record["vertex_count"], record["triangle_count"] = len(mesh.positions), len(mesh.triangles)
-        for name in ("positions", "normals", "uvs", "triangles", "colors"):
-            if (array := getattr(mesh, name)) is not None:
-                record[name] = array.ctypes.data
-                arrays.append(array)
+        packets, boxes = clustered(mesh)
+        record["packet_count"] = len(packets)
+        # With an element to spare, which is read along with the last row.
+        padded = {
+            name: np.append(rows, rows.dtype.type(0)) for name, rows in vars(mesh).items() if rows is not None
+        }
+        for name, array in (padded | {"packets": packets, "boxes": boxes}).items():
+            record[name] = array.ctypes.data
+            arrays.append(array)
     return _asset(table, arrays)
 
 
 def texture_asset(blobs: Blobs, digest: Digest) -> Asset:
     rgba, *smaller = load_mip_levels(blobs, digest)
-    levels = [cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_WRAP) for level in (rgba, *smaller)]
-    table = np.zeros(1, TEXTURE)
-    for index, level in enumerate(levels):
-        table["texels"][0, index], table["pitch"][0, index] = level.ctypes.data, level.shape[1]
+    levels = [cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_WRAP).ravel() for level in (rgba, *smaller)]
+    table, texels = np.zeros(1, TEXTURE), np.concatenate(levels)
+    table["texels"] = texels.ctypes.data
+    table["first_texel"][0, 1 : len(levels)] = np.cumsum([len(level) // 4 for level in levels[:-1]])
     table["height"], table["width"] = rgba.shape[:2]
     table["last_level"], table["has_holes"] = len(levels) - 1, not rgba[..., 3].all()
-    return _asset(table, levels)
+    return _asset(table, [texels])
 
 
 def _asset(table: Records, arrays: list[NDArray[Any]]) -> Asset:

@@ -23,7 +23,6 @@ _INNER: dict[str, Any] = OPTIONS | {"no_cpython_wrapper": True}
 f32, f64, i32, i64, u32, u64 = (
     cast(Any, np.dtype(code).type) for code in ("f4", "f8", "i4", "i8", "u4", "u8")
 )
-ZERO, HALF, ONE, TWO = map(f32, (0, 0.5, 1, 2))
 
 
 def compiled(function: F) -> F:

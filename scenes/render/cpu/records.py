@@ -16,11 +16,18 @@ ADDRESS = np.intp
 MAX_MIP_LEVELS = 32
 REPEAT, CLAMP, MIRROR = range(3)
 NO_TRIANGLE = -1
+LANES = 8  # numbers that are worked on at once
 
 
 def _record(**fields: Any) -> np.dtype[np.void]:
     return np.dtype(list(fields.items()), align=True)
 
+
+# A mesh's triangles are stored again for the first pass, neighbours together. A packet has one in each lane,
+# and a cluster is a run of packets that are culled as one.
+PACKET = _record(corners=("f4", 3 * 3 * LANES), index=("i4", LANES))  # by corner, axis and lane
+PACKETS_PER_CLUSTER = 4
+BOX = _record(low=("f4", 3), high=("f4", 3))
 
 MESH = _record(
     positions=ADDRESS,
@@ -28,13 +35,14 @@ MESH = _record(
     uvs=ADDRESS,
     triangles=ADDRESS,
     colors=ADDRESS,  # 0 for none
-    vertex_count="i8",
-    triangle_count="i8",
+    packets=ADDRESS,
+    boxes=ADDRESS,  # of the clusters
+    packet_count="i8",
 )
 
 TEXTURE = _record(
-    texels=(ADDRESS, MAX_MIP_LEVELS),  # of each level: RGBA bytes, in a border copied from the far sides
-    pitch=("i8", MAX_MIP_LEVELS),  # texels from row to row
+    texels=ADDRESS,  # RGBA bytes, level after level, each in a border copied from its far sides
+    first_texel=("i4", MAX_MIP_LEVELS),
     width="i4",
     height="i4",
     last_level="i4",
@@ -45,6 +53,8 @@ SURFACE = _record(
     mesh=ADDRESS,
     texture=ADDRESS,  # 0 for none
     first_triangle="i8",  # triangles are numbered through the whole scene
+    end_triangle="i8",
+    object_id="i4",
     to_screen=("f4", (3, 4)),
     normals_to_world=("f4", (3, 3)),
     color=("f4", 3),
@@ -70,26 +80,50 @@ VIEW = _record(
     max_nearness="f4",
     min_nearness="f4",
     ambient="f4",
+    band_rows="i8",
+    pitch="i8",  # from row to row of a band: whole lanes, with some to spare
 )
 
-VERTEX = _record(x="f4", y="f4", w="f4", column="i4", row="i4", outside="i4")
+# A cluster that may show: the pixels that its box covers, and the next cluster that is about as far away.
+WAITING = _record(
+    **dict.fromkeys(["surface", "cluster", "left", "right", "top", "bottom", "next"], "i4"), nearest="f4"
+)
+DEPTH_STEPS = 512
 
-# Rows of a triangle's planes. Each is an attribute times nearness, which is linear on the screen.
-NEARNESS, U, V, NORMAL, COLOR = 0, 1, 2, 3, 6
-TRIANGLE = _record(number="i8", surface="i8", planes=("f8", (9, 3)))
+# Eight triangles of one surface. Each attribute times nearness is linear on the screen, and has a plane.
+# An attribute is named by the place of its first lane.
+NEARNESS, NORMAL, U, V, COLOR, ALL_ATTRIBUTES = (row * LANES for row in (0, 1, 4, 5, 6, 9))
+BATCH = _record(
+    **dict.fromkeys(["a", "b", "c"], ("f8", ALL_ATTRIBUTES)),
+    **dict.fromkeys(["right", "down"], ("f4", ALL_ATTRIBUTES)),  # a and b again
+    value=("f4", ALL_ATTRIBUTES),  # where each triangle's run of pixels starts
+    numbers=("i4", LANES),
+    **dict.fromkeys(["at_first", "at_second", "at_third"], ("f4", ALL_ATTRIBUTES)),  # the corners' own values
+    padding=("i4", LANES),  # to whole cache lines
+)
+BATCHES = 32  # that are remembered from row to row
 
-# A piece of one row of pixels, an array per quantity. With all of them at fixed offsets in one record,
-# LLVM can see that they do not overlap, and turns the loops over them into vector instructions.
+# A piece of one row of pixels, an array per quantity, with room for the lanes that run past its end.
 STRIP_PX = 512
-VECTOR_PX = 8
-_FLOATS, _WORDS = (("f4", STRIP_PX + 2 * VECTOR_PX), ("u4", STRIP_PX + 2 * VECTOR_PX))
+_FLOATS, _WORDS = (("f4", STRIP_PX + 2 * LANES), ("i4", STRIP_PX + 2 * LANES))
 STRIP = _record(
     **dict.fromkeys(["normal_x", "normal_y", "normal_z", "albedo_r", "albedo_g", "albedo_b"], _FLOATS),
+    **dict.fromkeys(["u", "v", "reach_squared", "tint_r", "tint_g", "tint_b"], _FLOATS),
     **dict.fromkeys(["roughness", "metallic", "red", "green", "blue"], _FLOATS),
     **dict.fromkeys(
         ["eye_x", "eye_y", "eye_z", "distance", "facing", "spread", "shadowing", "masking"], _FLOATS
     ),
-    **dict.fromkeys(["lit", "falloff", "half_squared", "highlight", "fresnel"], _FLOATS),
-    **dict.fromkeys(["level", "across", "down", "texel", "tone_r", "tone_g", "tone_b"], _WORDS),
-    **dict.fromkeys(["upper_left", "upper_right", "lower_left", "lower_right"], _WORDS),
+    **dict.fromkeys(["normal_length", "lit", "arriving", "half_squared", "highlight", "fresnel"], _FLOATS),
+    **dict.fromkeys(["texel", "across", "down", "pitch", "tone_r", "tone_g", "tone_b"], _WORDS),
+    **dict.fromkeys(["run_starts", "run_numbers"], _WORDS),
 )
+
+BAND_PX = 1 << 15  # A frame is drawn in bands of whole rows, small enough to stay in a core's cache.
+
+
+def aligned_zeros(count: int, dtype: Any) -> Records:
+    """Starting on a cache line, so that no lanes straddle two."""
+    size = count * np.dtype(dtype).itemsize
+    memory = np.zeros(size + 64, np.uint8)
+    aligned: Records = memory[-memory.ctypes.data % 64 :][:size].view(dtype)
+    return aligned

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.render import DEFAULT_LOOK, usable_cores
+from scenes.render import DEFAULT_LOOK, RgbAndIds, usable_cores
 from scenes.render.cache import MEMORY_CAP_BYTES, AssetCache
 from scenes.render.cpu.assets import shape_asset, texture_asset
 from scenes.render.cpu.kernel import render
-from scenes.render.cpu.layout import CpuLayout
-from scenes.render.cpu.records import STRIP, TRIANGLE, VECTOR_PX, VERTEX
+from scenes.render.cpu.layout import CpuLayout, band_pitch, band_rows
+from scenes.render.cpu.records import BATCH, BATCHES, DEPTH_STEPS, STRIP, WAITING, aligned_zeros
 from scenes.scene import Sketch
 
 
@@ -23,16 +23,18 @@ class _Scratch:
     """One render's working memory. It is reused, because fresh pages cost more than a pass over them."""
 
     def __init__(self) -> None:
-        self.triangles, self.strip = np.zeros(2048, TRIANGLE), np.zeros(1, STRIP)
-        self.vertices = np.empty(0, VERTEX)
+        self.batches, self.strip = aligned_zeros(BATCHES, BATCH), aligned_zeros(1, STRIP)
+        self.waiting, self.queues = np.empty(0, WAITING), np.empty(0, np.int32)
         self.numbers, self.nearness = np.empty(0, np.int32), np.empty(0, np.float32)
 
-    def reserve(self, *, vertices: int, pixels: int) -> None:
-        if vertices > len(self.vertices):
-            self.vertices = np.empty(vertices, VERTEX)
-        pixels += VECTOR_PX
+    def reserve(self, *, clusters: int, lens: Lens) -> None:
+        if clusters > len(self.waiting):
+            self.waiting = np.empty(clusters, WAITING)
+        if (queues := (lens.height // band_rows(lens) + 1) * DEPTH_STEPS) > len(self.queues):
+            self.queues = np.empty(queues, np.int32)
+        pixels = band_rows(lens) * band_pitch(lens)
         if pixels > len(self.numbers):
-            self.numbers, self.nearness = np.empty(pixels, np.int32), np.empty(pixels, np.float32)
+            self.numbers, self.nearness = aligned_zeros(pixels, np.int32), aligned_zeros(pixels, np.float32)
 
 
 class CpuRenderer:
@@ -47,18 +49,26 @@ class CpuRenderer:
 
     def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         with self._core() as scratch:
-            rgb = np.empty((lens.height, lens.width, 3), np.uint8)
-            self._render(scene, pose, lens, scratch, rgb.reshape(-1))
-            return rgb
+            return self._render(scene, pose, lens, scratch, wants_rgb=True, wants_ids=False)[0]
 
     def object_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.int32]:
         with self._core() as scratch:
-            layout = self._render(scene, pose, lens, scratch, np.empty(0, np.uint8))
-            return layout.object_ids(scratch.numbers[: lens.height * lens.width].reshape(lens.height, -1))
+            return self._render(scene, pose, lens, scratch, wants_rgb=False, wants_ids=True)[1]
+
+    def draw_with_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> RgbAndIds:
+        with self._core() as scratch:
+            return self._render(scene, pose, lens, scratch, wants_rgb=True, wants_ids=True)
 
     def _render(
-        self, scene: Digest | Sketch, pose: Pose, lens: Lens, scratch: _Scratch, rgb: NDArray[np.uint8]
-    ) -> CpuLayout:
+        self,
+        scene: Digest | Sketch,
+        pose: Pose,
+        lens: Lens,
+        scratch: _Scratch,
+        *,
+        wants_rgb: bool,
+        wants_ids: bool,
+    ) -> RgbAndIds:
         layout, load = self._cache.layout(CpuLayout, scene), partial(self._cache.load, of=scene)
         places, surfaces = layout.surfaces_in_view(pose, lens)
         parts = [layout.parts[place] for place in places]
@@ -67,19 +77,23 @@ class CpuRenderer:
         textures = {d: load(texture_asset, d) for d in {part.texture for part in parts if part.texture}}
         surfaces["mesh"] += np.array([shapes[part.shape].address for part in parts], np.intp)
         surfaces["texture"] = [textures[part.texture].address if part.texture else 0 for part in parts]
-        scratch.reserve(vertices=layout.max_vertices, pixels=lens.width * lens.height)
+        scratch.reserve(clusters=layout.cluster_count, lens=lens)
+        rgb = np.empty((wants_rgb * lens.height, lens.width, 3), np.uint8)
+        ids = np.empty((wants_ids * lens.height, lens.width), np.int32)
         render(
             layout.view(pose, lens),
             surfaces,
             layout.light_records(pose),
-            scratch.vertices,
-            scratch.triangles,
+            scratch.waiting,
+            scratch.queues,
+            scratch.batches,
             scratch.strip,
             scratch.numbers,
             scratch.nearness,
-            rgb,
+            rgb.reshape(-1),
+            ids.reshape(-1),
         )
-        return layout
+        return rgb, ids
 
     @contextmanager
     def _core(self) -> Iterator[_Scratch]:

@@ -1,93 +1,73 @@
-"""Texture look-ups for a run of pixels: bilinear, in one mip level."""
+"""Texture look-ups, a pixel in each lane: bilinear, in one mip level."""
 
 from typing import Any
 
-import numpy as np
-
-from scenes.render.cpu.native import (
-    HALF,
-    ONE,
-    TWO,
-    ZERO,
-    compiled,
-    f32,
-    i32,
-    i64,
-    inlined,
-    u32,
-    view_at,
-)
+from scenes.render.cpu.lanes import at_least, at_most, convert, floor, pairs_at, reinterpret
+from scenes.render.cpu.native import f32, i32, inlined, view_at
+from scenes.render.cpu.planes import along_run
 from scenes.render.cpu.records import CLAMP, MIRROR, NEARNESS, TEXTURE, Record, U, V
-from scenes.render.cpu.triangles import along_row, padded
+from scenes.render.cpu.triangles import Triple
 
 # Two channels of a texel are weighed at once, each in half of a word.
-LANES, HALF_LANES = 0x00FF_00FF, 0x0080_0080
-
-
-@compiled
-def sample_run(strip: Record, count: int, surface: Record, planes: Any, x: int, y: int) -> None:
-    """Fill the start of `strip.texel`, for the `count` pixels from (x, y) rightwards."""
-    texture = view_at(surface.texture, TEXTURE)
-    _locate(strip, padded(count), surface, planes, x, y)
-    for i in range(count):
-        level = strip.level[i]
-        texels, pitch = view_at(texture.texels[level], u32), texture.pitch[level]
-        at = (strip.down[i] >> 8) * pitch + (strip.across[i] >> 8)
-        strip.upper_left[i], strip.upper_right[i] = texels[at], texels[at + 1]
-        strip.lower_left[i], strip.lower_right[i] = texels[at + pitch], texels[at + pitch + 1]
-    for i in range(padded(count)):
-        upper = _mix(strip.upper_left[i], strip.upper_right[i], strip.across[i] & 255)
-        lower = _mix(strip.lower_left[i], strip.lower_right[i], strip.across[i] & 255)
-        strip.texel[i] = _mix(upper, lower, strip.down[i] & 255)
+CHANNELS, HALVES = 0x00FF_00FF, 0x0080_0080
 
 
 @inlined
-def _locate(strip: Record, count: int, surface: Record, planes: Any, x: int, y: int) -> None:
-    """Each pixel's mip level, and its place there in 256ths of a texel, counted from the border's centre."""
+def coordinates(surface: Record, batch: Record, lane: int, steps: Any) -> Triple:
+    """u, v and the square of how many texels a pixel spans, `steps` along the run in one lane of a batch."""
     texture = view_at(surface.texture, TEXTURE)
-    columns, rows, coarsest = texture.width, texture.height, texture.last_level
-    width, height, wrap_u, wrap_v = f32(columns), f32(rows), surface.wrap_u, surface.wrap_v
-    near_0, near_dx = along_row(planes, i64(NEARNESS), x, y)
-    u_0, u_dx = along_row(planes, i64(U), x, y)
-    v_0, v_dx = along_row(planes, i64(V), x, y)
-    near_dy, u_dy, v_dy = f32(planes[NEARNESS, 1]), f32(planes[U, 1]), f32(planes[V, 1])
-    for i in range(count):
-        step = f32(i32(i))
-        depth = ONE / (near_0 + near_dx * step)
-        u, v = (u_0 + u_dx * step) * depth, (v_0 + v_dx * step) * depth
-        across_u, across_v = (u_dx - u * near_dx) * width, (v_dx - v * near_dx) * height
-        down_u, down_v = (u_dy - u * near_dy) * width, (v_dy - v * near_dy) * height
-        across, down = across_u * across_u + across_v * across_v, down_u * down_u + down_v * down_v
-        reach_squared = f32((across if across > down else down) * depth * depth)
-        # From the float's exponent: the finest level at which a pixel spans under 2√2 texels.
-        level = min(max(i32((reach_squared.view(i32) >> 24) - 64), i32(0)), coarsest)
-        strip.level[i] = level
-        strip.across[i] = _place(u, wrap_u, i32(u32(columns) >> u32(level)))
-        strip.down[i] = _place(v, wrap_v, i32(u32(rows) >> u32(level)))
+    width, height, right, down = f32(texture.width), f32(texture.height), batch.right, batch.down
+    of_near, of_u, of_v = NEARNESS + lane, U + lane, V + lane
+    depth = 1 / along_run(batch, of_near, steps)
+    u, v = along_run(batch, of_u, steps) * depth, along_run(batch, of_v, steps) * depth
+    right_u, right_v = (right[of_u] - u * right[of_near]) * width, (right[of_v] - v * right[of_near]) * height
+    down_u, down_v = (down[of_u] - u * down[of_near]) * width, (down[of_v] - v * down[of_near]) * height
+    longer = at_least(right_u * right_u + right_v * right_v, down_u * down_u + down_v * down_v)
+    return u, v, longer * depth * depth
+
+
+@inlined
+def locate(surface: Record, u: Any, v: Any, reach_squared: Any) -> tuple[Any, Any, Any, Any]:
+    """The upper left of four texels, the step to the row below, and the way across and down in 256ths."""
+    texture = view_at(surface.texture, TEXTURE)
+    # From the float's exponent: the finest level at which a pixel spans under 2√2 texels.
+    level = at_most(
+        at_least((at_least(reinterpret(reach_squared, i32), 0) >> 24) - 64, 0), texture.last_level
+    )
+    columns, rows = at_least(texture.width >> level, 1), at_least(texture.height >> level, 1)
+    across, down = _place(u, surface.wrap_u, columns), _place(v, surface.wrap_v, rows)
+    pitch = columns + 2
+    return texture.first_texel[level] + (down >> 8) * pitch + (across >> 8), pitch, across & 255, down & 255
+
+
+@inlined
+def blend(surface: Record, upper_left: Any, pitch: Any, across: Any, down: Any) -> Any:
+    """RGBA, from the lowest byte."""
+    texels = view_at(view_at(surface.texture, TEXTURE).texels, i32)
+    upper, lower = pairs_at(texels, upper_left), pairs_at(texels, upper_left + pitch)
+    above, below = _mix(upper[0], upper[1], across), _mix(lower[0], lower[1], across)
+    return _mix(above, below, down)
 
 
 @inlined
 def _place(value: Any, wrap: int, texels: Any) -> Any:
-    size, inset = f32(max(texels, i32(1))), HALF
+    """In 256ths of a texel, counted from the centre of the border."""
+    size, inset = convert(texels, f32), 0.5
     if wrap == MIRROR:
-        value = ONE - abs(value - TWO * np.floor(value * HALF) - ONE)
+        value = 1 - abs(value - 2 * floor(value * 0.5) - 1)
     elif wrap != CLAMP:
-        value, inset = value - np.floor(value), ZERO
-    # Written so that NaN ends up inside too: an address is made from this.
-    value = value * size if value * size > inset else inset
-    value = value if value < size - inset else size - inset
-    return i32((value + HALF) * f32(256))
+        value, inset = value - floor(value), 0.0
+    # NaN ends up inside too: an address is made from this.
+    return convert((at_most(at_least(value * size, inset), size - inset) + 0.5) * 256, i32)
 
 
 @inlined
-def _mix(first: Any, second: Any, share: int) -> Any:
+def _mix(first: Any, second: Any, share: Any) -> Any:
     """Two texels, the second with `share` 256ths of the weight."""
-    even, odd = _mix_lanes(first, second, share), _mix_lanes(first >> 8, second >> 8, share)
-    return u32(even | odd << 8)
+    return _mix_channels(first, second, share) | _mix_channels(first >> 8, second >> 8, share) << 8
 
 
 @inlined
-def _mix_lanes(first: Any, second: Any, share: int) -> Any:
-    # Numba widens all arithmetic to 64 bits; the casts let LLVM narrow it again, for twice the pixels a step.
-    low, high = u32(first & LANES), u32(second & LANES)
-    return u32(u32((low << 8) + u32(high - low) * u32(share) + HALF_LANES) >> 8 & LANES)
+def _mix_channels(first: Any, second: Any, share: Any) -> Any:
+    low, high = first & CHANNELS, second & CHANNELS
+    return ((low << 8) + (high - low) * share + HALVES) >> 8 & CHANNELS

@@ -2,98 +2,61 @@
 
 from typing import Any, TypeAlias
 
-from scenes.render.cpu.native import (
-    compiled,
-    f32,
-    f64,
-    i64,
-    inlined,
-    u32,
-    view_at,
-)
-from scenes.render.cpu.records import COLOR, MESH, NEARNESS, NORMAL, VECTOR_PX, Record, U, V
+from scenes.render.cpu.lanes import convert
+from scenes.render.cpu.native import f64, inlined
+from scenes.render.cpu.records import Record, Records
 
-Triple: TypeAlias = tuple[Any, Any, Any]
+Triple: TypeAlias = tuple[Any, Any, Any]  # of lanes
 
 
 @inlined
-def corners_of(surface: Record, triangles: Any, index: int) -> Triple:
-    """Vertex numbers, in the order that gives a front face a positive volume."""
-    a, b, c = triangles[3 * index], triangles[3 * index + 1], triangles[3 * index + 2]
-    return (i64(a), i64(b if surface.mirrored else c), i64(c if surface.mirrored else b))
-
-
-@inlined
-def dot_row(matrix: Any, row: int, vectors: Any, index: int) -> Any:
-    x, y, z = vectors[3 * index], vectors[3 * index + 1], vectors[3 * index + 2]
-    return matrix[row, 0] * x + matrix[row, 1] * y + matrix[row, 2] * z
-
-
-@inlined
-def on_screen(surface: Record, positions: Any, vertex: int) -> Triple:
-    matrix = surface.to_screen
+def turned(matrix: Any, point: Triple) -> Triple:
+    x, y, z = point
     return (
-        dot_row(matrix, i64(0), positions, vertex) + matrix[0, 3],
-        dot_row(matrix, i64(1), positions, vertex) + matrix[1, 3],
-        dot_row(matrix, i64(2), positions, vertex) + matrix[2, 3],
+        matrix[0, 0] * x + matrix[0, 1] * y + matrix[0, 2] * z,
+        matrix[1, 0] * x + matrix[1, 1] * y + matrix[1, 2] * z,
+        matrix[2, 0] * x + matrix[2, 1] * y + matrix[2, 2] * z,
     )
 
 
 @inlined
+def on_screen(surface: Record, point: Triple) -> Triple:
+    matrix = surface.to_screen
+    x, y, w = turned(matrix, point)
+    return x + matrix[0, 3], y + matrix[1, 3], w + matrix[2, 3]
+
+
+@inlined
+def wound(surface: Record, second: Any, third: Any) -> tuple[Any, Any]:
+    """Two corners, in the order that gives a front face a positive volume."""
+    return (second, third) if surface.mirrored else (third, second)
+
+
+@inlined
+def widened(point: Triple) -> Triple:
+    return convert(point[0], f64), convert(point[1], f64), convert(point[2], f64)
+
+
+@inlined
 def edge(p: Triple, q: Triple) -> Triple:
-    """The plane that is positive on the inner side of pq.
+    """The plane that is positive on the inner side of pq, which are `widened`.
 
-    Products of 32-bit floats are exact in 64 bits, so the neighbour across an edge gets exactly the negative.
+    Their products are then exact, so the neighbour across an edge gets exactly the negative.
     """
-    px, py, pw = f64(p[0]), f64(p[1]), f64(p[2])
-    return (py * q[2] - pw * q[1], pw * q[0] - px * q[2], px * q[1] - py * q[0])
+    return p[1] * q[2] - p[2] * q[1], p[2] * q[0] - p[0] * q[2], p[0] * q[1] - p[1] * q[0]
 
 
 @inlined
-def volume(corner: Triple, opposite_edge: Triple) -> Any:
-    return corner[0] * opposite_edge[0] + corner[1] * opposite_edge[1] + corner[2] * opposite_edge[2]
-
-
-@compiled
-def set_planes(triangle: Record, surface: Record, index: int) -> None:
-    mesh = view_at(surface.mesh, MESH)
-    positions, normals = view_at(mesh.positions, f32), view_at(mesh.normals, f32)
-    uvs, colors = view_at(mesh.uvs, f32), view_at(mesh.colors, f32)
-    corners = corners_of(surface, view_at(mesh.triangles, u32), index)
-    a = on_screen(surface, positions, corners[0])
-    b = on_screen(surface, positions, corners[1])
-    c = on_screen(surface, positions, corners[2])
-    edges = (edge(b, c), edge(c, a), edge(a, b))
-    scale = 1.0 / volume(a, edges[0])
-    planes = triangle.planes
-    for row in range(len(planes)):
-        planes[row, 0] = planes[row, 1] = planes[row, 2] = 0.0
-    for corner in range(3):
-        vertex, opposite = corners[corner], edges[corner]
-        weight = (opposite[0] * scale, opposite[1] * scale, opposite[2] * scale)
-        _add(planes, i64(NEARNESS), weight, f32(1))
-        _add(planes, i64(U), weight, uvs[2 * vertex])
-        _add(planes, i64(V), weight, uvs[2 * vertex + 1])
-        for axis in range(3):
-            _add(planes, NORMAL + axis, weight, dot_row(surface.normals_to_world, axis, normals, vertex))
-            if mesh.colors:
-                _add(planes, COLOR + axis, weight, colors[3 * vertex + axis])
+def dot(first: Triple, second: Triple) -> Any:
+    """Of a corner and the opposite edge, it is the triangle's volume."""
+    return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
 
 
 @inlined
-def _add(planes: Any, row: int, weight: Triple, value: Any) -> None:
-    planes[row, 0] += weight[0] * value
-    planes[row, 1] += weight[1] * value
-    planes[row, 2] += weight[2] * value
-
-
-@inlined
-def along_row(planes: Any, row: int, x: int, y: int) -> tuple[Any, Any]:
-    """A plane's value at a pixel, and its step to the next."""
-    return f32(planes[row, 0] * x + planes[row, 1] * y + planes[row, 2]), f32(planes[row, 0])
-
-
-@inlined
-def padded(count: int) -> int:
-    """Rounded up to whole vectors: in short runs, spare pixels cost less than a scalar remainder."""
-    return (count + VECTOR_PX - 1) & -VECTOR_PX
+def surface_of(surfaces: Records, number: int) -> int:
+    """The place of the one that has this triangle."""
+    low, high = 0, len(surfaces)
+    while high - low > 1:
+        middle = (low + high) >> 1
+        low, high = (middle, high) if surfaces[middle].first_triangle <= number else (low, middle)
+    return low
