@@ -1,10 +1,15 @@
 from benchmark.clients.providers import SELF_HOSTED
+from benchmark.track import Recipe
 from leaderboard.models import Split
 from leaderboard.storage import shelf
 
 
 def control_count(split: Split, *, provider: str) -> int:
-    """Only a split that records its recipe can have more tasks of its kind."""
-    if split.hidden and provider == SELF_HOSTED and shelf().manifest(split.slug).recipe:
-        return split.track.control_count
-    return 0
+    return split.track.control_count if control_recipe(split, provider=provider) else 0
+
+
+def control_recipe(split: Split, *, provider: str) -> Recipe | None:
+    """None for a run without controls. Only a split that records its recipe can have more of its kind."""
+    if split.hidden and provider == SELF_HOSTED:
+        return shelf().manifest(split.slug).recipe or None
+    return None

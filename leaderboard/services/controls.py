@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from benchmark.controls import FLAG_ABOVE, excess
 from benchmark.splits import secret_task_seeds
 from leaderboard.models import Episode, Submission
-from leaderboard.selectors.controls import control_count
+from leaderboard.selectors.controls import control_recipe
 from leaderboard.storage import shelf
 from scenes.blobs import Digest
 
@@ -19,8 +19,8 @@ CHECK_CONTROLS = "check_controls"
 def generate_controls(submission: Submission) -> Iterator[Digest]:
     """Stores each task as it goes, and touches no table. Their seed is never kept."""
     split, blobs = submission.split, shelf().blobs
-    count = control_count(split, provider=submission.provider)
-    if count and (recipe := shelf().manifest(split.slug).recipe):
+    count = split.track.control_count
+    if count and (recipe := control_recipe(split, provider=submission.provider)):
         source = split.track.generate_tasks(secret_task_seeds(count), blobs, recipe.options)
         for name in source.names:
             yield blobs.put(msgspec.json.encode(source.load(name)))
