@@ -57,7 +57,8 @@ def lock_split(split_id: int) -> Split:
 
 
 def awaiting_scores() -> QuerySet[Submission]:
-    unfinished = Episode.objects.filter(submission=OuterRef("pk")).exclude(state=State.DONE)
+    states = [state for state in State if state != State.DONE]  # named, so that the index finds them
+    unfinished = Episode.objects.filter(submission=OuterRef("pk"), state__in=states)
     return Submission.objects.filter(~Exists(unfinished), status__in=OPEN)
 
 

@@ -51,6 +51,8 @@ def sweep() -> None:
 
 
 def _change(matching: QuerySet[Submission], status: Status, cause: Cause | None, reason: str) -> None:
+    if not matching.exists():  # nearly always, and the next query is slow to build
+        return
     matching = matching.exclude(pk__in=awaiting_scores())  # These wait for us, and not for their owners.
     for submission_id in list(matching.values_list("id", flat=True)):
         with transaction.atomic():

@@ -68,3 +68,17 @@ def test_a_job_that_keeps_failing_is_given_up_once_and_kept_for_staff(work):
     jobs.request_job("test", "a")
     work(tries.append)
     assert Job.objects.count() == 0
+
+
+def test_a_backlog_keeps_its_order_behind_other_work_and_repeats_a_job_that_was_running(work):
+    done = []
+
+    def do(subject):
+        done.append(subject)
+        if len(done) == 1:
+            jobs.request_jobs("test", ["z", "running", "a"], priority=jobs.LAST)
+            jobs.request_job("test", "new", priority=jobs.WHEN_IDLE)
+
+    jobs.request_job("test", "running")
+    work(do)
+    assert (done, Job.objects.count()) == (["running", "running", "new", "z", "a"], 0)
