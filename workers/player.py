@@ -22,7 +22,7 @@ from leaderboard.services.submitting import address_guard
 from leaderboard.storage import shelf
 from scenes.blobs import Digest
 from scenes.errors import StorageError
-from scenes.render import Renderer
+from scenes.render import DEFAULT_LOOK, Renderer
 from workers import secret_key
 from workers.database import Database
 from workers.log_context import logging_about
@@ -98,7 +98,9 @@ class Player:
             model: Model
             if submission.origin == Origin.BASELINE:
                 baseline = track.baselines[submission.model]
-                model, looks = ScriptedModel(baseline.script(task, self._renderer)), baseline.looks
+                model = ScriptedModel(baseline.script(task, self._renderer))
+                # One that reads the truth needs no pictures, and its replay can redraw the default look.
+                looks = baseline.looks and not (baseline.reads_truth and self._renderer.look == DEFAULT_LOOK)
             else:
                 model, looks = self._endpoint_model(environment.briefing, stack), True
             try:

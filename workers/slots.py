@@ -33,8 +33,9 @@ class Slots:
             lease, brake = claimed
             try:
                 # Two more threads look for work, so a run reaches its concurrency in a few steps.
-                wakeups.wake(wakeups.PLAY)
-                wakeups.wake(wakeups.PLAY)
+                if lease.submission.owner_id:  # A baseline is claimed only when nothing else can be.
+                    wakeups.wake(wakeups.PLAY)
+                    wakeups.wake(wakeups.PLAY)
                 Player(self._database, self.renderer, lease, brake).run()
             finally:
                 del self._playing[lease.token]

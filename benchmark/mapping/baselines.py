@@ -1,17 +1,21 @@
 """Players that show what a score means. They use the same tools and budgets as a model."""
 
 import math
+import threading
 from collections.abc import Generator, Sequence
 from dataclasses import dataclass
 from functools import partial
 from itertools import combinations
 
 import numpy as np
+from cachetools import LRUCache, cached
+from numpy.typing import NDArray
 
 from benchmark.dialogue import Call, Json, Prompt
 from benchmark.mapping import blind
 from benchmark.mapping.survey import LENS, to_task_frame
 from benchmark.track import Baseline, Script
+from scenes.blobs import Digest
 from scenes.camera import Floats, Pose
 from scenes.render import Renderer
 from scenes.room import Room
@@ -50,6 +54,13 @@ class _Sighting:
     direction: Floats
 
 
+@cached(LRUCache(10_000), lock=threading.Lock())
+def _visible(renderer: Renderer, scene: Digest, pose: Pose, objects: int) -> NDArray[np.bool_]:
+    """Kept, because every marker takes the same views of a room. There is room for a split of 100."""
+    ids = renderer.object_ids(scene, pose, LENS)
+    return np.bincount(ids.ravel(), minlength=objects + 1)[1:] >= MIN_VISIBLE_PX
+
+
 class _Marker:
     """Knows the true centres, but may mark one only in a picture where its object can be seen."""
 
@@ -81,8 +92,7 @@ class _Marker:
         return [Call("set_camera_position", position), Call("rotate_camera", turn), Call("capture_image", {})]
 
     def _look(self, frame: str, pose: Pose) -> None:
-        ids = self._renderer.object_ids(self._room.scene, pose, LENS)
-        visible = np.bincount(ids.ravel(), minlength=len(self.centers) + 1)[1:] >= MIN_VISIBLE_PX
+        visible = _visible(self._renderer, self._room.scene, pose, len(self.centers))
         offsets = self.centers - pose.position
         pixels = LENS.project(offsets @ pose.rotation)
         for index in np.flatnonzero(visible & ((pixels >= 0) & (pixels < LENS.width)).all(axis=1)):

@@ -1,13 +1,17 @@
 """Two requests that prove an endpoint can play: one that wants a tool call, then one with every picture."""
 
+import threading
 from contextlib import suppress
 from functools import cache
 
+from cachetools import LRUCache, cached
+
 from benchmark.dialogue import Call, Cue, Ending, Json, Reply
 from benchmark.mapping import tools
-from benchmark.mapping.environment import MappingEnvironment
+from benchmark.mapping.environment import MappingEnvironment, draw_frame
 from benchmark.track import Budgets
 from scenes.blobs import Blobs
+from scenes.camera import Pose
 from scenes.render import Renderer
 from scenes.room import Room
 
@@ -24,9 +28,24 @@ def _room(blobs: Blobs) -> Room:
     return generate_room(seed=SEED, name="preflight", index=0, blobs=blobs)
 
 
+@cached(LRUCache(256), lock=threading.Lock())
+def _picture(blobs: Blobs, renderer: Renderer, pose: Pose, size_px: int) -> bytes:
+    """Most models leave the camera alone in their first reply, so their preflights show the same views."""
+    return draw_frame(renderer, _room(blobs), pose, size_px=size_px)
+
+
+class _PracticeEpisode(MappingEnvironment):
+    def __init__(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> None:
+        super().__init__(_room(blobs), renderer, budgets)
+        self._blobs = blobs
+
+    def _draw(self, pose: Pose) -> bytes:
+        return _picture(self._blobs, self._renderer, pose, self._wording.picture_size_px)
+
+
 class MappingPreflight:
     def __init__(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> None:
-        self._episode = MappingEnvironment(_room(blobs), renderer, budgets)
+        self._episode = _PracticeEpisode(blobs, renderer, budgets)
         self.briefing = self._episode.briefing
         self._called_a_tool = False
 

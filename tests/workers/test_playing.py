@@ -5,7 +5,8 @@ import json
 import pytest
 from django.core import mail
 
-from leaderboard.models import Picture, Submission, Turn
+from leaderboard.models import Episode, Picture, Submission, Turn
+from leaderboard.pages.stages import pictures_url
 from leaderboard.services.notices import mark_sent, take_notice
 from leaderboard.services.submitting import submit_baseline
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, failure, follow
@@ -166,6 +167,21 @@ def test_baselines_play_and_only_the_blind_one_is_ranked(client, site, worker):
         ("marker-4px", None, "baseline"),
         ("random", 1, "baseline"),
     ]
+    episode = Episode.objects.filter(submission__model="marker-4px").first()
+    redrawn = client.get(pictures_url(episode) + "frame_0009.png")
+    assert (Picture.objects.filter(episode=episode).count(), redrawn["Content-Type"]) == (0, "image/jpeg")
+
+
+def test_a_second_preflight_sends_the_same_pictures_without_drawing_them(
+    alice, worker, endpoint, monkeypatch
+):
+    endpoint.reply = lambda request: failure(401, "No.") if request.seen.turn else Say(PLAN[0])
+    for _ in range(2):
+        alice.submit()
+        worker.drain()
+        monkeypatch.setattr(worker.slots.renderer, "draw", None)
+    first, second = (request.seen.pictures for request in endpoint.requests if request.seen.turn)
+    assert (first, len(set(first))) == (second, 3)
 
 
 def deliver_notices():
