@@ -17,6 +17,7 @@ from tests.support.endpoint import FINISH, ROUTES, stream
 from tests.support.wire import WIRES, Say
 
 CAPTURE = ("capture_image", {})
+MAX_PICTURES = 100
 JPEG_START = b"/9j/4AAQSkZJRg"  # in base 64
 MODELS = {
     "responses": "gpt-5",
@@ -61,10 +62,12 @@ class Handler(BaseHTTPRequestHandler):
         episode = self.headers["X-Scout-Episode"]
         turn = server.requests[episode] if episode else 1
         server.requests[episode] += 1
-        if turn == server.turns - 1:
-            assert raw.count(JPEG_START) == server.turns
+        has_tools = b"capture_image" in raw
+        if has_tools and turn == server.turns - 1:
+            assert raw.count(JPEG_START) == min(server.turns, MAX_PICTURES)
             server.gathering.wait()
-        say = Say(calls(turn, server.turns), tokens=(2_000 + 5_000 * turn, 100, 5_000 * turn))
+        tokens = (2_000 + 500 * turn, 100, 500 * turn)
+        say = Say(calls(turn, server.turns), tokens=tokens) if has_tools else Say(text="E")
         self.send_response(200)
         self.send_header("Content-Type", "text/event-stream")
         self.send_header("Transfer-Encoding", "chunked")

@@ -1,0 +1,125 @@
+"""Resuming, `scout run`, the other tracks, the relay and the baselines."""
+
+import json
+import secrets
+import statistics
+import time
+from functools import partial
+from itertools import pairwise
+
+import psutil
+import pytest
+
+from benchmark.clients.endpoint import Endpoint
+from benchmark.clients.transport import HttpTransport
+from benchmark.faults import StoppedError
+from benchmark.runs.folder_log import FolderLog
+from benchmark.runs.local import LocalRun
+from benchmark.tracks import TRACKS
+from leaderboard.models import Turn
+from leaderboard.services.splits import index_split
+from leaderboard.services.submitting import submit_baselines
+from tests.speed.measuring import cpu_ms, family_cpu_s
+from tests.speed.sightseer import MODELS, settings, sightseer
+from tests.support.site import Account
+
+pytestmark = pytest.mark.speed
+
+
+def add_fresh(shelf, track_name, count):
+    track, seeds = TRACKS[track_name], [secrets.token_bytes(32) for _ in range(count)]
+    source = partial(track.generate_tasks, seeds, options={})
+    return shelf.add(f"fresh-{secrets.token_hex(4)}", track, source, hidden=False)
+
+
+def test_resuming_at_turn_100(shelf, worker, figures, monkeypatch):
+    """From the claim until the hundredth request is ready again."""
+    slug, send, resumes_ms, started = (
+        index_split(add_fresh(shelf, "mapping", 1)).slug,
+        HttpTransport.send,
+        [],
+        [],
+    )
+
+    def stop_at_the_last(transport, body, *, turn, stream):
+        if turn == 99 and len(resumes_ms) < 5:
+            resumes_ms.extend(1e3 * (time.process_time() - at) for at in started[-1:])
+            started.append(time.process_time())
+            raise StoppedError
+        return send(transport, body, turn=turn, stream=stream)
+
+    monkeypatch.setattr(HttpTransport, "send", stop_at_the_last)
+    with sightseer() as endpoint:
+        owner = Account("owner", endpoint)
+        run = owner.submit(split=slug, endpoint=settings("anthropic"))
+        worker.start()[0].result()
+    assert (owner.read(run)["status"], owner.read(run)["usage"]["replies"]) == ("done", 102)
+    figures.add("Handing back and resuming an episode at turn 100", statistics.median(resumes_ms), "ms")
+
+
+def test_scout_run_at_turns_100_and_1000(shelf, renderer, figures, monkeypatch, tmp_path):
+    """Just after turn 100, when the pictures are used up, so that neither draws."""
+    manifest, save, marks = add_fresh(shelf, "mapping", 1), FolderLog.save_reply, []
+    monkeypatch.setattr(
+        FolderLog, "save_reply", lambda *given: (marks.append(time.process_time()), save(*given))[1]
+    )
+    budgets = TRACKS["mapping"].budgets.changed(max_turns=1_000)
+    with sightseer(turns=1_000) as endpoint:
+        run = LocalRun(
+            shelf, manifest, Endpoint("chat", endpoint.url, MODELS["chat"]), tmp_path, budgets=budgets
+        )
+        run.play(renderer, tasks=list(manifest.tasks), concurrency=1)
+    closing_ms = 1e3 * (time.process_time() - marks[-1])
+    turns_ms = [1e3 * (later - earlier) for earlier, later in pairwise(marks)]
+    (trace,) = tmp_path.glob("*/agent_trace.jsonl")
+    assert sum("turn" in json.loads(line) for line in trace.read_text().splitlines()) == 1_000
+    late, early = statistics.median(turns_ms[-30:]), statistics.median(turns_ms[100:130])
+    figures.add("scout run, turn 1,000 beside turn 100", late, "ms", peer=early)
+    figures.add("scout run, the trace and scores after 1,000 turns", closing_ms, "ms")
+
+
+@pytest.mark.parametrize("track", ["vqa", "driving"])
+def test_a_turn_of_a_track_without_tools(track, shelf, worker, figures):
+    slug = index_split(add_fresh(shelf, track, 6)).slug
+    with sightseer() as endpoint:
+        owner = Account("owner", endpoint)
+        for _ in range(2):  # The first loads the code.
+            run = owner.submit(split=slug, endpoint=settings("chat"))
+            run_ms = cpu_ms(worker.drain)
+    state = owner.read(run)
+    assert state["status"] == "done"
+    figures.add(f"A turn of {track} in a worker, all counted", run_ms / state["usage"]["replies"], "ms")
+
+
+@pytest.mark.parametrize("track", TRACKS)
+def test_the_baselines(track, shelf, worker, figures):
+    split = index_split(add_fresh(shelf, track, 4))
+    submit_baselines(split)
+    all_ms = cpu_ms(worker.drain)
+    assert [run.status for run in split.submissions.all()] == ["done"] * len(split.track.baselines)
+    figures.add(f"All baselines of {track} on a task, {Turn.objects.count() // 4} turns", all_ms / 4e3, "s")
+
+
+def test_a_relayed_episode(service, figures):
+    service.run("scenes", "generate", "--split", "fresh", "--count", 2)
+    site = psutil.Process(service.serve().pid)
+    service.sign_in()
+    (worker,) = service.wait(site.children)
+    with sightseer() as endpoint:
+        command = ["submit", "--relay", "--split", "fresh", "--name", "Relayed", "--api", "chat"]
+        command += ["--base-url", endpoint.url, "--model", MODELS["chat"]]
+
+        def clocks_s():
+            relay = psutil.Process().cpu_times()
+            return (
+                sum(site.cpu_times()[:2]),
+                family_cpu_s(worker.pid),
+                relay.children_user + relay.children_system,
+            )
+
+        before = clocks_s()
+        run = service.run(*command, SCOUT_URL=service.url, SCOUT_TOKEN=service.token).stdout.strip()
+        after = clocks_s()
+    assert service.wait_for(run, "done")["usage"]["replies"] == 202
+    for part, start, end in zip(["web process", "worker", "relay"], before, after, strict=True):
+        figures.add(f"A relayed episode of 100 turns and pictures, {part}", (end - start) / 2, "s")
