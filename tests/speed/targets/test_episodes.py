@@ -49,7 +49,7 @@ def test_an_episode_of_100_turns_and_pictures(service, sapien, figures):
 
 def test_80_episodes_at_once_on_fresh_rooms(service, figures):
     """All 80 hold their hundredth request at one moment."""
-    service.run("scenes", "generate", "--split", "fresh", "--count", 80, "--hidden")
+    service.run("scenes", "generate", "--split", "fresh", "--count", 80)
     site = psutil.Process(service.serve().pid)
     service.sign_in()
     (worker,) = service.wait(site.children)
