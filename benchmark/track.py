@@ -14,6 +14,7 @@ from benchmark.findings import Inspection
 from benchmark.metrics import Metric, Tally
 from benchmark.papers import Paper
 from scenes.blobs import Blobs, Digest
+from scenes.errors import InputError
 from scenes.paths import Folder
 from scenes.render import DEFAULT_LOOK, Renderer
 
@@ -82,6 +83,23 @@ class TaskSource(Generic[TaskT]):
     scorer: str
     recipe: Recipe | None = None
     look: str = DEFAULT_LOOK
+
+    @classmethod
+    def generated(
+        cls, noun: str, recipe: Recipe, make: Callable[[bytes, str, int], TaskT], *, scorer: str
+    ) -> "TaskSource[TaskT]":
+        """One task for each of the recipe's seeds. `make` is given its seed, name and index."""
+        indices = {f"{noun}_{index:03d}": index for index in range(len(recipe.seeds))}
+
+        def load(name: str) -> TaskT:
+            return make(recipe.seeds[indices[name]], name, indices[name])
+
+        return cls(list(indices), load, scorer, recipe)
+
+
+def refuse_options(track_name: str, options: Json) -> None:
+    if given := [name for name, value in options.items() if value]:
+        raise InputError(f"--{given[0]} does not apply to the {track_name} track.")
 
 
 class Track(Protocol[TaskT]):

@@ -17,7 +17,7 @@ from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.metrics import Metric
 from benchmark.papers import Paper
-from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
+from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -56,7 +56,7 @@ class DrivingTrack:
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Scenario]:
         from scenes.traffic.importing import find_scenarios, import_scenario
 
-        _refuse(options)
+        refuse_options(self.name, options)
         paths = find_scenarios(folder)
         return TaskSource(
             list(paths), lambda name: import_scenario(folder.fetch(paths[name])), self.default_scorer
@@ -65,15 +65,13 @@ class DrivingTrack:
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Scenario]:
         from scenes.traffic.generate import GENERATOR_VERSION, generate_scenario
 
-        _refuse(options)
-        indices = {f"scenario_{index:03d}": index for index in range(len(seeds))}
+        refuse_options(self.name, options)
 
-        def generate(name: str) -> Scenario:
-            return generate_scenario(seeds[indices[name]], safety_critical=indices[name] % 2 == 1)
+        def generate(seed: bytes, name: str, index: int) -> Scenario:
+            return generate_scenario(seed, safety_critical=index % 2 == 1)
 
-        return TaskSource(
-            list(indices), generate, self.default_scorer, Recipe(GENERATOR_VERSION, {}, list(seeds))
-        )
+        recipe = Recipe(GENERATOR_VERSION, {}, list(seeds))
+        return TaskSource.generated("scenario", recipe, generate, scorer=self.default_scorer)
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Scenario]:
         return ScenarioInspection()
@@ -107,8 +105,3 @@ class DrivingTrack:
 
     def read_upload(self, run: RunFiles) -> RecordedRun[Scenario]:
         return DrivingRun(self, run)
-
-
-def _refuse(options: Json) -> None:
-    if given := [name for name, value in options.items() if value]:
-        raise InputError(f"The driving track has no option named {given[0]}.")

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from benchmark.dialogue import Call, Ending, Json
+from benchmark.dialogue import Ending
 from benchmark.driving.environment import DrivingEnvironment
 from benchmark.driving.files import DRIVE_FILE, EPISODE_MARKERS, SCENARIO_FILE, stated_answer, without_map
 from benchmark.driving.scoring import drive_of
@@ -10,19 +10,13 @@ from benchmark.rebuilding import NoRenderer
 from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, Replayed
-from benchmark.uploads.replay import Replay
+from benchmark.uploads.replay import Replay, WithoutTools
 from benchmark.uploads.traced import Traces
 from scenes.traffic.scenario import Scenario
 
 
-class _Audit(DrivingEnvironment):
-    pictures = 1  # at a time
-
-    def expect(self, recorded: Json | None) -> None:
-        """Every call is refused, whatever the record says."""
-
-    def verify(self, call: Call, result: Json) -> tuple[Json, str]:
-        return result, ""
+class _Audit(WithoutTools, DrivingEnvironment):
+    pass
 
 
 class DrivingRun:

@@ -63,14 +63,12 @@ class MappingTrack:
         from scenes.rooms.stocked import catalogue_for
 
         catalogue, options = catalogue_for(options)
-        indices = {f"room_{index:03d}": index for index in range(len(seeds))}
 
-        def generate(name: str) -> Room:
-            index = indices[name]
-            return generate_room(seed=seeds[index], name=name, index=index, blobs=blobs, catalogue=catalogue)
+        def generate(seed: bytes, name: str, index: int) -> Room:
+            return generate_room(seed=seed, name=name, index=index, blobs=blobs, catalogue=catalogue)
 
         recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
-        return TaskSource(list(indices), generate, scorer="interchangeable", recipe=recipe)
+        return TaskSource.generated("room", recipe, generate, scorer="interchangeable")
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Room]:
         from benchmark.mapping.checks import RoomInspection  # slow to load, and seldom needed

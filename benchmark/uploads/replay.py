@@ -29,6 +29,18 @@ class Audit(Environment, Protocol):
         """The result to keep, and what is wrong with the expected one, if anything is."""
 
 
+class WithoutTools:
+    """Makes an `Audit` of an environment that refuses every call, and so has no result to check."""
+
+    pictures = 1  # in a request
+
+    def expect(self, recorded: Json | None) -> None:
+        pass
+
+    def verify(self, call: Call, result: Json) -> tuple[Json, str]:
+        return result, ""
+
+
 class Replay:
     """One episode. `api` is the format that its replies are stored in."""
 

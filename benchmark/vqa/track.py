@@ -9,7 +9,7 @@ from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.metrics import Metric
 from benchmark.papers import Paper
-from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
+from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -69,20 +69,18 @@ class VqaTrack:
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Frame]:
         from benchmark.vqa.generating import GENERATOR_VERSION, frame_renderer, generate_frame  # slow to load
 
-        if options:
-            raise InputError(f"--{min(options)} does not apply to the {self.name} track.")
+        refuse_options(self.name, options)
         renderer = frame_renderer(blobs)
-        seed_of = {f"frame_{index:03d}": seed for index, seed in enumerate(seeds)}
 
-        def generate(name: str) -> Frame:
-            generated = generate_frame(seed_of[name], name, renderer)
+        def generate(seed: bytes, name: str, index: int) -> Frame:
+            generated = generate_frame(seed, name, renderer)
             frame = Frame([question for question in generated.questions if question.type != UNSCORED])
             for digest in frame.pictures:
                 blobs.put(generated.pictures[digest])
             return frame
 
         recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
-        return TaskSource(list(seed_of), generate, self.default_scorer, recipe)
+        return TaskSource.generated("frame", recipe, generate, scorer=self.default_scorer)
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Frame]:
         return QuestionInspection()

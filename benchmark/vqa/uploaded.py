@@ -3,11 +3,11 @@
 from dataclasses import replace
 from typing import NoReturn
 
-from benchmark.dialogue import Call, Ending, Json
+from benchmark.dialogue import Ending
 from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, RecordedRun, Replayed
-from benchmark.uploads.replay import Replay
+from benchmark.uploads.replay import Replay, WithoutTools
 from benchmark.uploads.traced import Traces
 from benchmark.vqa.environment import VqaEnvironment, storable
 from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
@@ -26,14 +26,8 @@ def read_upload(track: Track[Frame], files: RunFiles) -> RecordedRun[Frame]:
     return ResponseFile(files, responses[0], track.budgets)
 
 
-class _Audit(VqaEnvironment):
-    pictures = 1  # in a request
-
-    def expect(self, recorded: Json | None) -> None:
-        """There are no tools, so there is no result to hold against the record."""
-
-    def verify(self, call: Call, result: Json) -> tuple[Json, str]:
-        return result, ""
+class _Audit(WithoutTools, VqaEnvironment):
+    pass
 
 
 class _RunFolder:
