@@ -210,6 +210,10 @@ SPECTACULAR_SETTINGS = {
     "TITLE": "Scout",
     "VERSION": "1",
     "SERVE_INCLUDE_SCHEMA": False,
+    "POSTPROCESSING_HOOKS": [
+        "drf_spectacular.hooks.postprocess_schema_enums",
+        "leaderboard.api.refusals.describe_refusals",
+    ],
     "ENUM_NAME_OVERRIDES": {"ModerationEnum": "leaderboard.models.submissions.Moderation"},
 }
 

@@ -4,6 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any
 
+from drf_spectacular.extensions import OpenApiSerializerExtension
 from rest_framework import serializers
 from rest_framework.fields import empty
 
@@ -11,6 +12,7 @@ from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import printable
 from benchmark.clients.transport import Answer
+from benchmark.dialogue import Json
 from benchmark.prices import Prices
 from leaderboard.models import Split
 from leaderboard.models.submissions import (
@@ -32,6 +34,15 @@ class Strict(serializers.Serializer[Any]):
             message = f"There is no such field. The fields are: {', '.join(self.fields)}."
             raise serializers.ValidationError({printable(key, 100): [message] for key in unknown[:10]})
         return super().to_internal_value(data)
+
+
+class StrictSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
+    target_class = Strict
+    match_subclasses = True
+
+    def map_serializer(self, auto_schema: Any, direction: str) -> Json:
+        fields: Json = auto_schema._map_serializer(self.target, direction, bypass_extensions=True)
+        return fields | {"additionalProperties": False}
 
 
 class Amount(serializers.FloatField):

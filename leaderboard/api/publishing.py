@@ -66,7 +66,7 @@ class PublishingRoutes(RunRoutes):
         publishing.share_run(submission_id=self._own().pk, **self._read(ShareInput).validated_data)
         return self._show(pk)
 
-    @extend_schema(responses=SubmissionOutput)
+    @extend_schema(responses={200: SubmissionOutput})
     @share.mapping.delete
     def revoke(self, request: Request, pk: str) -> Response:
         """End the private link, also for those who have followed it."""
