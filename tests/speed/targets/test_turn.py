@@ -30,6 +30,7 @@ class Stopwatch:
 
     def __init__(self, monkeypatch):
         self.ours, self.plain, self._sent, self._client = [], [], None, httpx2.Client(trust_env=False)
+        self._started = time.process_time()
         draw, send = environment.draw_frame, HttpTransport.send
 
         def note_and_send(transport, body, *, turn, stream):
@@ -37,7 +38,7 @@ class Stopwatch:
             return send(transport, body, turn=turn, stream=stream)
 
         def stop_and_draw(*arguments, **options):
-            elapsed_ms = 1e3 * (time.process_time() - self._started) if self._sent else None
+            elapsed_ms = 1e3 * (time.process_time() - self._started)
             if self._sent and self._sent[2] in LAST_TURNS:
                 self.ours.append(elapsed_ms)
                 self.plain.append(self._send_plainly(*self._sent[:2]))
