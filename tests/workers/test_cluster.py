@@ -175,6 +175,7 @@ def test_a_worker_that_missed_a_new_key_stops_and_pauses_no_run(cluster, endpoin
     cluster.environment["SCOUT_OTHER_SECRET_KEYS"] = cluster.environment["SCOUT_SECRET_KEY"]
     cluster.environment["SCOUT_SECRET_KEY"] = secrets.token_urlsafe(48)
     cluster.serve()
+    cluster.run("rotate-key")
     run = alice.submit(endpoint)
     status, log = old.ended()
     assert (status, "another secret key" in log, model.bills) == (1, True, [])
