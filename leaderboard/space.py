@@ -26,6 +26,7 @@ def require_room(size_bytes: int = 0) -> None:
 def blame_the_disk(error: BaseException) -> bool:
     """Whether `error` is a write that failed for lack of space. If so, new work is held back for a while."""
     global _refused_at
-    if (full := means_full(error)) and not isinstance(error, DiskFullError):
+    # Our own refusal must not prolong the hold that caused it.
+    if (full := means_full(error)) and (has_room() or not isinstance(error, DiskFullError)):
         _refused_at = time.monotonic()
     return full

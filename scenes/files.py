@@ -17,6 +17,7 @@ from scenes.errors import InputError
 T = TypeVar("T")
 
 DRAFT_PREFIX = ".draft-"
+SMALL_BYTES = 1 << 20
 
 _scratch: ContextVar[Path | None] = ContextVar("scratch", default=None)
 
@@ -53,7 +54,8 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, keep_rese
 
     def write() -> None:
         if keep_reserve:
-            require_room(path.parent, len(data))
+            # A small file may cross the line, so that the disk then counts as full for everyone who asks.
+            require_room(path.parent, len(data) if len(data) > SMALL_BYTES else 0)
         _write_atomically(path, data, replace=replace)
 
     patiently(write)

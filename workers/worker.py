@@ -8,6 +8,7 @@ from celery import Celery
 from django.conf import settings
 
 from leaderboard.storage import shelf
+from scenes.disk import waiting_for_room
 from scenes.render.proof import open_proved_renderer
 from workers import secret_key
 from workers.database import Database
@@ -27,7 +28,8 @@ logger = logging.getLogger(__name__)
 class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
         database = Database()
-        self._slots = Slots(database, open_proved_renderer(renderer, shelf().blobs), count=slots)
+        with waiting_for_room():  # The proof stores its scene.
+            self._slots = Slots(database, open_proved_renderer(renderer, shelf().blobs), count=slots)
         self._job_slots = job_slots = JobSlots(database)
         self._keeper = Keeper(database, self._slots, job_slots)
         register_tasks(app, database, self._slots, job_slots)

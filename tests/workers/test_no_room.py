@@ -12,7 +12,7 @@ from leaderboard.models import Episode, Heartbeat, Job, Submission
 from leaderboard.services import jobs
 from leaderboard.services.heartbeats import beat
 from scenes.blobs import Blobs
-from scenes.disk import RESERVE_SETTING, spare_bytes
+from scenes.disk import RESERVE_SETTING, DiskFullError, spare_bytes
 from scenes.drafts import remove_drafts
 from scenes.errors import InputError
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
@@ -71,6 +71,15 @@ def test_a_job_that_meets_a_full_disk_spends_no_try(site, database):
     JobSlots(database, {"write": Chore(write)}).work_while_there_is_work()
     assert list(Job.objects.filter(kind="write").values_list("tries", "failed")) == [(0, False)]
     assert not space.has_room()
+
+
+def test_a_file_too_large_for_what_is_left_holds_work_back(tmp_path, monkeypatch):
+    """Or its episode would be claimed and handed back without a pause."""
+    monkeypatch.setattr("scenes.disk.spare_bytes", lambda path: 1000)
+    Blobs(tmp_path).put(bytes(2000))
+    with pytest.raises(DiskFullError) as refusal:
+        Blobs(tmp_path).put(bytes(2 << 20))
+    assert (space.has_room(), space.blame_the_disk(refusal.value), space.has_room()) == (True, True, False)
 
 
 def test_a_database_that_is_full_answers_507_and_makes_nothing(alice):
