@@ -18,6 +18,7 @@ from leaderboard.selectors.board import Board, Row
 from leaderboard.selectors.reported import beside_the_paper, paper_columns
 from leaderboard.templatetags.runs import ORIGINS
 
+JSON_FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@")
 CSV_OF_A_RUN = (
     *("origin", "provider", "reasoning_effort", "max_pictures", "price_source", "open_weights"),
@@ -40,7 +41,8 @@ def provenance(board: Board) -> Json:
 
 def as_json(board: Board, url: str) -> Iterator[str]:
     """The count comes last, since a run may be withdrawn while the rows are sent."""
-    exported = {"url": url, "exported_at": timezone.now().isoformat(timespec="seconds")}
+    now = timezone.now().isoformat(timespec="seconds")
+    exported = {"format": JSON_FORMAT, "url": url, "exported_at": now}
     yield json.dumps(provenance(board) | exported).removesuffix("}") + ', "results": ['
     count = 0
     for count, row in enumerate(beside_the_paper(board, board), 1):

@@ -9,6 +9,7 @@ from django.db.models import F
 from benchmark.dialogue import Json
 from leaderboard.models import AuditEntry, Submission, Upload
 
+FORMAT = 1
 # Listed, so that a field which is added later cannot leak. `base_url` is stored without its secrets.
 SUBMISSION_FIELDS = (
     *("id", "name", "description", "origin", "attempt", "created_at", "public", "anonymous", "withdrawn_at"),
@@ -28,6 +29,7 @@ def evidence_of(submission: Submission) -> Iterator[bytes]:
 def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
     split = submission.split
     context = {
+        "format": FORMAT,
         "owner": submission.owner and submission.owner.username,
         "team": submission.team and submission.team.name,
         "split": split.slug,

@@ -43,6 +43,7 @@ def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(clie
 
     exported = json.loads(export(client, "json", **view))
     assert (exported["split"], exported["scorer"], exported["scorer_version"]) == ("six", "official", 1)
+    assert exported["format"] == 1
     assert exported["results"][:50] == client.get("/api/v1/splits/six/leaderboard/", view).json()["results"]
 
     tex = export(client, "tex", **view)
