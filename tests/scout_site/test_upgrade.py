@@ -1,64 +1,140 @@
-"""What release 0.1.0 stored, written by that release's own code, opens whole and goes on."""
+"""What each release stored, written by that release's own code, opens whole and goes on.
+
+tests/releases/make.py makes the homes. A new release adds its own, and none is ever made again.
+"""
 
 import json
+import sqlite3
 import subprocess
 import sys
+import tarfile
+from contextlib import closing
 
 import pytest
 
-from tests.shared_data import ROOT
-from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
-
-RELEASE = "8a41c37"
-ADD_SPLITS = """
-from benchmark.splits import Shelf
-from scout_site.home import scout_home
-from tests.support.rooms import add_box_split
-add_box_split(Shelf(scout_home()), "boxes", count=5)
-add_box_split(Shelf(scout_home()), "secret", count=2, hidden=True)
-"""
+from tests.releases.make import FOLDER, all_of, local_run, model
+from tests.support.endpoint import PLAN, PLAN_SCORES
+from tests.support.recordings import read_folder
+from tests.support.site import KEY
 
 pytestmark = pytest.mark.slow
+RELEASES = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("*.tar.xz"))
+ON_SQLITE = {"DATABASE_URL": "", "REDIS_URL": ""}
 
 
-@pytest.fixture
-def released(tmp_path):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
-    if archive.returncode:
-        pytest.skip("this copy lacks the git history that holds the first release")
-    (folder := tmp_path / "released").mkdir()
-    subprocess.run(["tar", "-x"], cwd=folder, input=archive.stdout, check=True)
-    return str(folder)
+def unpack(service, release):
+    with tarfile.open(FOLDER / f"{release}.tar.xz") as archive:
+        for entry in archive:
+            (path := service.folder / entry.name).parent.mkdir(parents=True, exist_ok=True)
+            path.write_bytes(archive.extractfile(entry).read())
+    said = json.loads((service.folder / "said.json").read_text())
+    service.http.headers["Authorization"] = f"Bearer {said['token']}"
+    return said
 
 
-def test_finished_and_half_finished_runs_survive_the_upgrade(service, endpoint, released):
-    service.environment["PYTHONPATH"] = released
-    subprocess.run([sys.executable, "-P", "-c", ADD_SPLITS], env=service.environment, check=True)
-    old_site = service.serve()
-    service.sign_in()
-    assert "attempt" not in service.http.get("/api/v1/schema/").text  # It is the old code that answers.
-    finished = [service.submit(endpoint, split=slug, public=True) for slug in ("secret", "secret", "boxes")]
-    before = [service.wait_for(run, "done", timeout_s=300) for run in finished]
-    endpoint.reply = lambda r: failure(401, "Expired") if r.seen.turn == 2 else follow(PLAN)(r)
-    halfway = service.submit(endpoint, split="secret", concurrency=1)
-    service.wait_for(halfway, "paused")
-    local = ["run", "--split", "boxes", "--out", "run", "--base-url", endpoint.url, "--model", "m", "--json"]
-    service.run(*local, "--concurrency", 1, status=3)
-    service.kill(old_site)
+def as_far_as(old, new):
+    """`new`, without what later releases have added to the answer."""
+    if isinstance(old, dict) and isinstance(new, dict):
+        return {key: as_far_as(old[key], new[key]) for key in old}
+    if isinstance(old, list) and isinstance(new, list) and len(old) == len(new):
+        return list(map(as_far_as, old, new))
+    return new
 
-    del service.environment["PYTHONPATH"]
-    endpoint.reply, paid = follow(PLAN), len(endpoint.requests)
-    service.serve()
-    after = [service.read(run) for run in finished]
-    assert [{key: new[key] for key in old} for old, new in zip(before, after, strict=True)] == before
-    assert [service.read(run)["attempt"] for run in (*finished, halfway)] == [1, 2, 1, 3]
-    board = service.http.get("/api/v1/splits/secret/leaderboard/").json()["results"]
-    assert [(row["rank"], row["id"]) for row in board] == [(1, finished[0]), (2, finished[1])]
-    service.wait(lambda: service.http.get(f"/api/v1/submissions/{finished[2]}/analysis/").json()["summary"])
 
-    service.http.post(f"/api/v1/submissions/{halfway}/resume/")
-    for scores in (service.wait_for(halfway, "done")["scores"], json.loads(service.run(*local).stdout)):
-        assert scores["all_episodes"]["macro"] == pytest.approx(PLAN_SCORES)
-    # Each had two replies of its first episode.
-    assert len(endpoint.requests) - paid == (2 + 5) * len(PLAN) - 2 * 2
+def turns_of(service, run):
+    return all_of(service, f"/api/v1/submissions/{run['id']}/turns/")
+
+
+def assert_reads_as_before(service, said, finished):
+    assert as_far_as(finished, [service.read(run["id"]) for run in finished]) == finished
+    for run in said["runs"]:
+        assert as_far_as(turns := said["turns"][run["id"]], turns_of(service, run)) == turns
+    for slug, before in said["boards"].items():
+        rows = all_of(service, f"/api/v1/splits/{slug}/leaderboard/")
+        kept = [{key: row[key] for key in ("rank", "id", "name", "scores")} for row in before]
+        assert kept
+        assert as_far_as(kept, rows) == kept
+    for run in finished:
+        if run["split"] != "secret":
+            download = service.http.get(f"/api/v1/submissions/{run['id']}/download/")
+            (path := service.folder / "download.zip").write_bytes(download.content)
+            scores = json.loads(service.run("score", path, "--json").stdout)
+            assert scores["all_episodes"]["macro"] == pytest.approx(run["scores"]["all_episodes"]["macro"])
+
+
+def assert_every_route_answers(service, said):
+    """It runs last, because it makes the owner staff."""
+    command = [sys.executable, "-m", "tests.releases.reading"]
+    done = subprocess.run(command, env=service.environment, cwd=FOLDER.parents[1], capture_output=True)
+    assert done.returncode == 0, done.stderr.decode()[-3000:]
+    shown = {url for url, status in json.loads(done.stdout).items() if status == 200}
+    for run in said["runs"]:
+        assert f"/submissions/{run['id']}/" in shown
+        assert any(url.startswith(f"/submissions/{run['id']}/episodes/") for url in shown)
+
+
+@pytest.mark.parametrize("way", ["in place", "through a backup"])
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_release_s_home_is_migrated_read_whole_and_resumed(service, endpoint, release, way):
+    said, key = unpack(service, release), {}
+    if way == "in place":
+        service.environment |= ON_SQLITE
+    else:
+        old_home = service.home.rename(service.folder / "old")
+        service.run("backup", "backups", SCOUT_HOME=str(old_home), **ON_SQLITE)
+        service.run("restore", "backups")
+        key = {"api_key": KEY}
+    finished = [run for run in said["runs"] if run["status"] == "done"]
+    halfway = [run for run in said["runs"] if run not in finished]
+    assert {run["status"] for run in halfway} == {"paused", "running"}
+
+    service.serve("--no-worker")  # A worker would cancel runs that have been paused since the release.
+    assert_reads_as_before(service, said, finished)
+    attempts = [service.read(run["id"])["attempt"] for run in said["runs"] if run["split"] == "secret"]
+    assert sorted(attempts) == [1, 2, 3]
+
+    endpoint.reply, lacking = model, 0
+    for run in halfway:
+        service.http.post(f"/api/v1/submissions/{run['id']}/pause/")
+        resumed = service.http.post(
+            f"/api/v1/submissions/{run['id']}/resume/", json={"base_url": endpoint.url} | key
+        )
+        assert resumed.status_code == 200, resumed.text
+    service.spawn("worker")
+    for run in halfway:
+        twin = next(other for other in finished if other["split"] == run["split"])
+        assert service.wait_for(run["id"], "done", timeout_s=300)["scores"] == twin["scores"]
+        assert len(turns_of(service, run)) == len(said["turns"][twin["id"]])
+        lacking += len(said["turns"][twin["id"]]) - len(said["turns"][run["id"]])
+    assert len(endpoint.requests) == lacking
+    assert {request.headers["authorization"] for request in endpoint.requests} == {f"Bearer {KEY}"}
+
+    for run in said["runs"]:
+        path = f"/api/v1/submissions/{run['id']}/analysis/"
+        service.wait(lambda path=path: service.http.get(path).json()["summary"])
+    assert_every_route_answers(service, said)
     assert "Traceback" not in service.log
+
+
+@pytest.mark.parametrize("release", RELEASES)
+def test_a_release_s_run_folder_is_resumed(service, endpoint, release):
+    unpack(service, release)
+    scores = json.loads(service.run(*local_run(endpoint)).stdout)
+    assert scores["all_episodes"]["macro"] == pytest.approx(PLAN_SCORES)
+    assert len(endpoint.requests) == 2 * len(PLAN) - 2  # It had two replies of its first episode.
+
+
+def test_a_newer_release_s_home_is_refused_and_left_as_it_is(service):
+    unpack(service, RELEASES[-1])
+    service.environment |= ON_SQLITE
+    with closing(sqlite3.connect(service.home / "scout.sqlite3", isolation_level=None)) as database:
+        database.execute(
+            "INSERT INTO django_migrations VALUES (NULL, 'leaderboard', '9999_next', '2099-01-01')"
+        )
+    before = read_folder(service.home)
+    for command in (["serve", "--port", 0], ["worker"], ["token", "bob"], ["backup", "backups"]):
+        said = service.run(*command, status=1).stderr
+        assert "newer release of Scout (it has the migration 'leaderboard.9999_next')" in said
+    after = read_folder(service.home)
+    after.pop("scout.sqlite3-shm", None)  # SQLite's locks
+    assert {name: data for name, data in after.items() if data} == before
