@@ -8,6 +8,7 @@ from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
 from benchmark.splits import Manifest, Shelf
+from leaderboard.locks import alone_in
 from leaderboard.models import Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, OPEN, Cause, Origin, Status
@@ -28,7 +29,7 @@ RESTORED = (
 
 def restore(shelf: Shelf, backup: Path, *, resume: bool, progress: Progress) -> Index:
     """Leaves the database as the backup's release had it, to be migrated like any other."""
-    with layout.in_use(backup.parent):
+    with layout.in_use(backup.parent), alone_in("migrate"):  # A site that starts meanwhile waits.
         index = checking.read_index(backup)
         manifests = checking.manifests_of(backup, index)
         if resume and not index.with_keys:
@@ -100,7 +101,7 @@ def _load_rows(backup: Path, index: Index, *, resume: bool) -> None:
     models, path = tables.models_after(index.migrations), backup
     try:
         with tables.long_transaction():
-            _require_empty_database(index)  # Someone may have started the site meanwhile.
+            _require_empty_database(index)  # A site that was already running may have been used.
             for name in FILLED_BY_MIGRATING:
                 models[name]._base_manager.all().delete()
             for name, table in index.tables.items():

@@ -111,7 +111,7 @@ def _last_id(model: type[Model]) -> int | None:
             query = "SELECT pg_sequence_last_value(pg_get_serial_sequence(%s, %s))"
             cursor.execute(query, [model._meta.db_table, key.column])
         last: int | None = cursor.fetchone()[0]
-    return last
+    return last or None
 
 
 def _set_last_id(model: type[Model], last: int) -> None:
