@@ -56,9 +56,9 @@ class ApprovalFilter(admin.SimpleListFilter):
 class AccountAdmin(ActingAdmin, UserAdmin[User]):
     list_display = (
         "username",
+        "approval",
         "email",
         "confirmed",
-        "approval",
         "team",
         "is_active",
         "is_staff",

@@ -7,7 +7,7 @@ from django import forms
 from django.conf import settings
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import PasswordResetForm, SetPasswordForm, UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, SetPasswordForm, UserCreationForm
 from django.contrib.messages.views import SuccessMessageMixin
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
@@ -59,13 +59,25 @@ class ResetForm(PasswordResetForm):
                 yield user
 
 
+class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]  # It takes one only in the stubs.
+    def save(self, commit: bool = True) -> User:
+        """The password alone, or a ban or a deletion that came while it was hashed would be undone."""
+        user: User = super().save(commit=False)
+        User.objects.filter(pk=user.pk, deleted_at=None).update(password=user.password)
+        return user
+
+
+class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
+    pass
+
+
 class ChangePassword(SuccessMessageMixin[Any], views.PasswordChangeView):
     template_name, success_url = "accounts/password.html", reverse_lazy("account")
     success_message = "Your password is changed."
 
     def get_form_class(self) -> Any:
         """An account that came from GitHub has no old password to give."""
-        return super().get_form_class() if signed_in(self.request).has_usable_password() else SetPasswordForm
+        return ChangePasswordForm if signed_in(self.request).has_usable_password() else NewPasswordForm
 
 
 def _offers() -> Json:
@@ -138,7 +150,10 @@ urlpatterns = [
     path(
         "accounts/reset/<uidb64>/<token>/",
         views.PasswordResetConfirmView.as_view(
-            template_name="accounts/password.html", post_reset_login=True, success_url=reverse_lazy("account")
+            form_class=NewPasswordForm,
+            template_name="accounts/password.html",
+            post_reset_login=True,
+            success_url=reverse_lazy("account"),
         ),
         name="password_reset_confirm",
     ),

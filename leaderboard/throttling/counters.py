@@ -1,4 +1,4 @@
-"""Where requests are counted: in Redis, for all web processes, or else in this process."""
+"""Where requests are counted: in this process, and in Redis for all of them together."""
 
 import logging
 import threading
@@ -8,89 +8,89 @@ from functools import cache
 from cachetools import TLRUCache
 from django.conf import settings
 from limits import RateLimitItem
-from limits.storage import RedisStorage, Storage
+from limits.storage import RedisStorage
 from limits.strategies import FixedWindowRateLimiter
 
 MAX_LOCAL_COUNTERS = 100_000
+# A large allowance is reported to Redis a twentieth at a time, so most requests make no round trip.
+BATCHED_FROM, BATCHES = 100, 20
 REDIS_TIMEOUT_S = 0.25
 REDIS_RETRY_S = 5.0
 
 logger = logging.getLogger(__name__)
 
 
-class LocalStorage(Storage):
+class LocalStorage:
     """The library's own has no bound, and a thread that scans all its keys a hundred times a second."""
 
-    base_exceptions = ()
-
     def __init__(self) -> None:
-        super().__init__()
         self._lock = threading.Lock()
         self._windows: TLRUCache[str, list[float]] = TLRUCache(  # each is [count, end]
             MAX_LOCAL_COUNTERS, ttu=lambda key, window, now: window[1], timer=lambda: time.time()
         )
 
-    def incr(self, key: str, expiry: int, amount: int = 1) -> int:
+    def incr(self, key: str, expiry: int) -> int:
         with self._lock:
             if not (window := self._windows.get(key)):
                 window = self._windows[key] = [0, time.time() + expiry]
-            window[0] += amount
+            window[0] += 1
             return int(window[0])
-
-    def get(self, key: str) -> int:
-        with self._lock:
-            return int(self._windows.get(key, [0, 0])[0])
 
     def get_expiry(self, key: str) -> float:
         with self._lock:
             return self._windows.get(key, [0, 0])[1]
 
-    def clear(self, key: str) -> None:
+    def fill(self, key: str, count: int, *, until: float) -> None:
         with self._lock:
-            self._windows.pop(key, None)
-
-    def reset(self) -> None:
-        with self._lock:
-            self._windows.clear()
-
-    def check(self) -> bool:
-        return True
+            self._windows[key] = [count, until]
 
 
 class Counters:
-    """While Redis is down each process counts for itself, so the site neither stops nor stands open."""
+    """A process always counts for itself, so while Redis is down the site neither stops nor stands open."""
 
     def __init__(self, redis_url: str) -> None:
-        self._redis_url, self._local = redis_url, FixedWindowRateLimiter(LocalStorage())
+        self._redis_url, self._local = redis_url, LocalStorage()
         self._shared: FixedWindowRateLimiter | None = None
         self._retry_at = 0.0
 
     def count(self, rate: RateLimitItem, *key: str) -> float | None:
         """None if there was room, else the seconds until there will be."""
-        if self._redis_url and time.monotonic() >= self._retry_at:
-            if self._retry_at:  # One request finds out whether it is back, and the others do not wait.
-                self._retry_at = time.monotonic() + REDIS_RETRY_S
-            try:
-                self._shared = self._shared or self._connect()
-                wait_s = _count(self._shared, rate, key)
-            except Exception as error:  # also a URL that Celery can read and the Redis client cannot
-                if not self._retry_at:
-                    logger.warning("Redis is not answering, so this process counts requests alone: %s", error)
-                self._retry_at = time.monotonic() + REDIS_RETRY_S
-            else:
-                self._retry_at = 0.0
-                return wait_s
-        return _count(self._local, rate, key)
+        name = rate.key_for(*key)
+        count = self._local.incr(name, rate.get_expiry())
+        if count <= rate.amount:
+            batch = rate.amount // BATCHES if rate.amount >= BATCHED_FROM else 1
+            if count % batch or (end := self._share(rate, key, batch)) is None:
+                return None
+            self._local.fill(name, rate.amount, until=end)  # so a flood never reaches Redis
+        return self._local.get_expiry(name) - time.time()
+
+    def _share(self, rate: RateLimitItem, key: tuple[str, ...], batch: int) -> float | None:
+        """When the window ends, if all processes together have filled it."""
+        if not self._redis_url or time.monotonic() < self._retry_at:
+            return None
+        if self._retry_at:  # One request finds out whether it is back, and the others do not wait.
+            self._retry_at = time.monotonic() + REDIS_RETRY_S
+        try:
+            shared = self._shared = self._shared or self._connect()
+            has_room = shared.hit(rate, *key, cost=batch)
+            # Redis gives whole seconds, and may round down.
+            end = None if has_room else shared.storage.get_expiry(rate.key_for(*key)) + 0.5
+        except Exception as error:  # also a URL that Celery can read and the Redis client cannot
+            if not self._retry_at:
+                logger.warning("Redis is not answering, so this process counts requests alone: %s", error)
+            self._retry_at = time.monotonic() + REDIS_RETRY_S
+            return None
+        self._retry_at = 0.0
+        return end
 
     def _connect(self) -> FixedWindowRateLimiter:
-        timeouts = {"socket_timeout": REDIS_TIMEOUT_S, "socket_connect_timeout": REDIS_TIMEOUT_S}
-        return FixedWindowRateLimiter(RedisStorage(self._redis_url, key_prefix="scout", **timeouts))  # type: ignore[arg-type]
-
-
-def _count(limiter: FixedWindowRateLimiter, rate: RateLimitItem, key: tuple[str, ...]) -> float | None:
-    if limiter.hit(rate, *key):
-        return None
-    return limiter.storage.get_expiry(rate.key_for(*key)) - time.time()
+        storage = RedisStorage(
+            self._redis_url,
+            key_prefix="scout",
+            socket_timeout=REDIS_TIMEOUT_S,
+            socket_connect_timeout=REDIS_TIMEOUT_S,
+        )
+        return FixedWindowRateLimiter(storage)
 
 
 @cache

@@ -37,7 +37,7 @@ class Limit:
 
     def take(self, *key: object) -> None:
         if (wait_s := self._count(key)) is not None:
-            wait_s = math.floor(max(wait_s, 0)) + 1  # Redis rounds to seconds, and may round down.
+            wait_s = max(math.ceil(wait_s), 1)
             raise RateError(
                 f"Too many {self.what}: the limit is {_in_words(self.rate)}. Try again in {_span(wait_s)}.",
                 next_allowed_at=timezone.now() + timedelta(seconds=wait_s),

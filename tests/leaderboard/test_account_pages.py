@@ -2,6 +2,8 @@
 
 import re
 
+import pytest
+
 from leaderboard.api.reference import sections
 from tests.support.browser import assert_accessible, screenshots
 
@@ -49,6 +51,21 @@ def test_changing_the_address_takes_the_password(alice):
         assert alice.user.email == email
 
 
+def test_changing_the_password_takes_the_old_one_and_keeps_the_session(alice):
+    def change(new, **old):
+        return alice.pages.post(
+            "/account/password/", {"new_password1": new, "new_password2": new, **old}
+        ).status_code
+
+    assert change(PASSWORD) == 302  # It had none.
+    assert [change("three red sofas", old_password=old) for old in ("wrong", PASSWORD)] == [200, 302]
+    alice.user.refresh_from_db()
+    assert (alice.user.check_password("three red sofas"), alice.pages.get("/account/").status_code) == (
+        True,
+        200,
+    )
+
+
 def test_the_account_shows_runs_quota_tokens_and_the_team(page, live_server, alice, worker):
     alice.submit(name="<b>First</b> try", split="secret")
     worker.drain()
@@ -85,3 +102,49 @@ def test_the_rules_and_the_api_can_be_read(page, live_server, site, client, sett
     look_at(page, "api")
     described = client.get("/api/v1/schema/").json()["paths"]
     assert {operation.path for section in sections().values() for operation in section} == set(described)
+
+
+@pytest.mark.slow
+def test_from_signing_up_through_approval_to_deletion(page, live_server, staff, settings, mailoutbox):
+    settings.SCOUT_SENDS_MAIL, settings.SCOUT_PUBLIC_URL = True, live_server.url
+    page.goto(f"{live_server.url}/accounts/signup/")
+    page.get_by_label("Username").fill("ann")
+    page.get_by_label("Email").fill("ann@example.org")
+    for field in page.locator("[type=password]").all():
+        field.fill(PASSWORD)
+    page.get_by_role("button", name="Sign up").click()
+    page.get_by_text("A link is on its way").wait_for()
+    look_at(page, "submit-unapproved")
+    page.get_by_role("link", name="a confirmed email address").click()
+    page.get_by_label("Who you are").fill("Ann, of the vision lab. We are testing a 7B model.")
+    page.get_by_role("button", name="Ask for approval").click()
+    page.get_by_text("You have asked").wait_for()
+    look_at(page, "approval")
+    page.goto(f"{live_server.url}/account/")
+    look_at(page, "account-unapproved")
+
+    anns = page.context.cookies()
+    page.context.add_cookies(
+        [{"name": "sessionid", "value": staff.pages.cookies["sessionid"].value, "url": live_server.url}]
+    )
+    page.goto(f"{live_server.url}/admin/")
+    page.get_by_role("link", name="1 to approve").click()
+    look_at(page, "admin-approval")
+    page.get_by_role("button", name="Approve ann").click()
+    page.get_by_text("Approved ann.").wait_for()
+
+    page.context.add_cookies(anns)
+    page.goto(f"{live_server.url}/account/")
+    assert page.get_by_text("hidden split needs").count() == 0
+    page.get_by_role("link", name="Delete your account").click()
+    look_at(page, "delete")
+    page.get_by_label("Type your account's name").fill("ann")
+    page.get_by_label("Your password").fill(PASSWORD)
+    page.get_by_role("button", name="Delete my account").click()
+    page.get_by_text("Your account is deleted").wait_for()
+
+    settings.SCOUT_IS_PUBLIC, settings.SCOUT_RATE_LIMITS = True, {"pages": "1/hour"}
+    assert [page.goto(f"{live_server.url}/rules/").status for _ in range(2)] == [200, 429]
+    look_at(page, "too-many")
+    assert ["429" in problem for problem in page.problems] == [True]
+    page.problems.clear()

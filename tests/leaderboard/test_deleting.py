@@ -82,6 +82,7 @@ def test_a_run_in_play_stops_and_is_erased_once_its_worker_has_let_go(alice, end
     assert (Submission.objects.count(), len(endpoint.requests)) == (0, 1)
 
 
+@pytest.mark.slow
 def test_a_team_keeps_its_runs_and_resumes_them_with_its_own_key(alice, bob, endpoint, worker):
     alice.pages.post("/account/team/", {"name": "lab"})
     bob.pages.post(f"/teams/join/{User.objects.get(username='alice').team.invitation}/")
@@ -103,6 +104,7 @@ def test_a_team_keeps_its_runs_and_resumes_them_with_its_own_key(alice, bob, end
     assert not Submission.objects.exists()
 
 
+@pytest.mark.slow
 def test_uploaded_files_go_unless_a_run_that_stays_has_them(alice, bob, worker, shelf):
     run = alice.submit(public=True)
     worker.drain()
@@ -154,3 +156,16 @@ def test_nothing_brings_a_deleted_account_back(alice, staff):
         lift_ban(actor=staff.user, user=alice.user, reason="By mistake.")
     with pytest.raises(InputError, match="cannot name an account"):
         ensure_account(name=alice.user.username, staff=False)
+
+
+def test_a_change_of_password_does_not_undo_a_deletion_that_overtakes_it(alice, staff, monkeypatch):
+    def delete_first(user, password):
+        staff.post("staff/accounts/alice/delete/", {"reason": "Spam."})
+        user.password = "a hash"
+
+    monkeypatch.setattr(User, "set_password", delete_first)
+    alice.pages.post(
+        "/account/password/", dict.fromkeys(["new_password1", "new_password2"], "three red sofas")
+    )
+    alice.user.refresh_from_db()
+    assert (alice.user.is_active, alice.user.has_usable_password()) == (False, False)

@@ -8,6 +8,7 @@ from limits import parse
 
 from leaderboard.models import Submission, User
 from leaderboard.throttling import counters, middleware, rates
+from tests.support.servers import Redis, missing_servers
 
 PASSWORD, SPLITS = "a long phrase 1", "/api/v1/splits/"
 
@@ -192,4 +193,18 @@ def test_counts_take_bounded_memory(monkeypatch):
         counting.count(rates.API.rate, str(number))
         counting.count(parse("50/hour"), "busy")
     assert counting.count(parse("50/hour"), "busy") > 0
-    assert len(counting._local.storage._windows) == 10
+    assert len(counting._local._windows) == 10
+
+
+@pytest.mark.parametrize(("allowed", "at_most"), [(10, 10), (200, 200 + 3 * 10)])
+def test_processes_share_an_allowance_to_within_a_batch_each(allowed, at_most):
+    if "redis-server" in missing_servers():
+        pytest.skip("Redis is not installed")
+    (redis := Redis()).start()
+    try:
+        processes, rate = [counters.Counters(redis.url) for _ in range(3)], parse(f"{allowed}/hour")
+        waits = [process.count(rate, "key") for _ in range(allowed) for process in processes]
+    finally:
+        redis.stop()
+    assert allowed <= waits.count(None) <= at_most
+    assert 3500 < waits[-1] <= 3601

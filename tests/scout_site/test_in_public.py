@@ -110,7 +110,7 @@ def test_web_processes_share_their_counts_and_outlive_redis(behind_nginx, servic
 
 def test_our_clients_wait_as_long_as_they_are_asked_to(service, endpoint):
     service.add_boxes(count=2)
-    limits = "split-files=3/second,api-account=2/second,relay=5/second"
+    limits = "split-files=3/second,api-account=2/second,relay=5/second,uploads=1/30 seconds"
     service.environment |= {"SCOUT_PUBLIC_URL": f"https://{HOST}", "SCOUT_RATE_LIMITS": limits}
     service.serve()
     service.sign_in()
@@ -127,6 +127,16 @@ def test_our_clients_wait_as_long_as_they_are_asked_to(service, endpoint):
     assert service.run("status", "--watch", *[run] * 5, **remote).stdout.count("done, 2 of 2") == 5
     asked = [(request.episode, request.seen.turn) for request in endpoint.played()]
     assert len(asked) == len(set(asked))
+
+    service.wait(
+        lambda: (
+            (got := service.http.get(f"/api/v1/submissions/{run}/download/")).is_success
+            and (service.folder / "run.zip").write_bytes(got.content)
+        )
+    )
+    upload = ["submit", "run.zip", "--split", "boxes", "--name", "copy", "--no-wait"]
+    service.run(*upload, **remote)
+    assert "Too many uploads" in service.run(*upload, **remote).stderr
 
 
 def begin_upload(service, size_bytes, token, *, source="127.0.0.1"):

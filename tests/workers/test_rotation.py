@@ -44,6 +44,7 @@ def assert_paid_once(state, endpoint):
     assert len(asked) == len(set(asked))
 
 
+@pytest.mark.slow
 def test_a_run_plays_through_a_rotation_and_then_needs_no_old_key(key_file, alice, endpoint, worker):
     endpoint.after_preflight(gate := Gate(follow(PLAN), turn=2))
     run = alice.submit()
