@@ -15,15 +15,21 @@ pytestmark = pytest.mark.speed
 REPEATS = 50
 
 
+def create(rows):
+    """In batches, since PostgreSQL ends a transaction that is kept waiting."""
+    rows = list(rows)
+    return type(rows[0]).objects.bulk_create(rows, batch_size=500)
+
+
 def add_finished_runs(split, count):
     """Copies of one, since scoring each would take minutes."""
     first, tasks = add_run(split, "first", [0.5] * split.task_count), list(split.tasks.all())
     (row,) = first.standings.values(*(f.attname for f in Standing._meta.concrete_fields if not f.primary_key))
-    runs = Submission.objects.bulk_create(
+    runs = create(
         Submission(split=split, owner=first.owner, origin="run_here", status="done") for _ in range(count - 1)
     )
-    Standing.objects.bulk_create(Standing(**row | {"submission_id": run.pk}) for run in runs)
-    Episode.objects.bulk_create(
+    create(Standing(**row | {"submission_id": run.pk}) for run in runs)
+    create(
         Episode(submission_id=run, task=task, state="done")
         for run in split.submissions.values_list("pk", flat=True)
         for task in tasks
@@ -36,7 +42,7 @@ def add_waiting_runs(split, count):
     for number in range(count):
         owner = User.objects.create(username=f"{split.slug}-{number}")
         run = Submission.objects.create(split=split, owner=owner, origin="run_here", status="running")
-        Episode.objects.bulk_create(
+        create(
             Episode(submission=run, task=task, state="done" if 2 * index < len(tasks) else "queued")
             for index, task in enumerate(tasks)
         )
