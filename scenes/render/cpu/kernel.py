@@ -7,6 +7,7 @@ from typing import Any, cast
 
 import numba
 import numpy as np
+from numba.core.caching import FunctionCache
 
 from scenes.blobs import digest_of
 from scenes.render import srgb
@@ -28,6 +29,13 @@ from scenes.render.cpu.shading import develop, shade
 from scenes.render.cpu.visibility import rasterise
 
 logger = logging.getLogger(__name__)
+
+
+class _QuickCache(FunctionCache):
+    """Numba's own first imports all that it can compile, SciPy included. That is half of a worker's wait."""
+
+    def load_overload(self, sig: Any, target_context: Any) -> Any:
+        return cast(Any, self)._load_overload(sig, target_context)
 
 
 def _compile() -> Callable[..., None]:
@@ -74,7 +82,7 @@ def _compile() -> Callable[..., None]:
     signature = tuple(cast(Any, numba).typeof(np.empty(0, dtype)) for dtype in dtypes)
     kernel: Any = numba.njit(**OPTIONS)(render)
     try:
-        kernel.enable_caching()
+        kernel._cache = cast(Any, _QuickCache)(render)
     except RuntimeError:  # Numba can write neither beside the package nor in the user's cache folder.
         logger.warning("The renderer is compiled at every start. Set NUMBA_CACHE_DIR to a writable folder.")
     kernel.compile(signature)
