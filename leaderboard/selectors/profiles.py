@@ -2,6 +2,8 @@
 
 from dataclasses import dataclass
 
+from django.db.models import Exists, OuterRef
+
 from benchmark.tracks import TRACKS
 from leaderboard.figures.colours import plain_name
 from leaderboard.models import Split, Standing, Submission
@@ -9,6 +11,7 @@ from leaderboard.selectors.board import Row, with_ranks
 from leaderboard.selectors.reported import reported_rows
 
 RUNS_SHOWN = 5  # on each split
+BEST_FIRST = ("-ranked", "sort_key", "submitted_at", "id")
 
 
 @dataclass(frozen=True, slots=True)
@@ -21,14 +24,14 @@ class OnSplit:
 def results_of(model: str) -> list[OnSplit]:
     """Under any spelling of its name. Open hidden splits come first, as they do everywhere."""
     names = Submission.objects.filter(public=True).order_by().values_list("model", flat=True).distinct()
-    runs = Submission.objects.filter(model__in=[n for n in names if plain_name(n) == plain_name(model)])
-    found, entered = [], Split.objects.filter(pk__in=runs.filter(public=True).values("split"))
+    spellings = [name for name in names if plain_name(name) == plain_name(model)]
+    listed = Standing.objects.filter(public=True, submission__model__in=spellings).order_by(*BEST_FIRST)
+    found, entered = [], Split.objects.filter(Exists(listed.filter(scoring=OuterRef("current_scoring"))))
     for split in entered.select_related("current_scoring"):
-        standings = Standing.objects.filter(
-            scoring=split.current_scoring_id, public=True, submission__in=runs
-        )
-        ordered = standings.select_related("submission__owner", "submission__team").defer("tallies")
-        if best := list(ordered.order_by("-ranked", "sort_key", "submitted_at", "id")[: RUNS_SHOWN + 1]):
+        # Ids alone are sorted, and only the few that are shown are read whole.
+        ids = listed.filter(scoring=split.current_scoring_id).values("pk")[: RUNS_SHOWN + 1]
+        whole = Standing.objects.select_related("submission__owner", "submission__team").defer("tallies")
+        if best := list(whole.filter(pk__in=ids).order_by(*BEST_FIRST)):
             found.append(OnSplit(split, with_ranks(best[:RUNS_SHOWN]), len(best) > RUNS_SHOWN))
     return found
 
