@@ -83,7 +83,8 @@ def _renamed(task, name):
 
 
 def plan_of(room, turns):
-    return [*long_plan(room)[: turns - 1], [FINISH]]
+    """Five or six calls a reply, or over thirty in an episode that is longer than usual."""
+    return [*long_plan(room, marks_per_turn=30 if turns > USUAL_TURNS else 1)[: turns - 1], [FINISH]]
 
 
 def _add_accounts(size, owner):
@@ -196,7 +197,9 @@ def _add_records(size, run, others):
     for number in range(size.splits):
         add_split(f"season-{number}", tasks=1, hidden=True)
     models.Job.objects.create(kind="analyse", subject="0", priority=0, failed=True)
-    previews.complete(previews.start_preview(actor=None, split=split, excluded=[split.tasks.last().name]))
+    preview = previews.start_preview(actor=None, split=split, excluded=[split.tasks.last().name])
+    previews.complete(preview)
+    preview.standings.filter(submission=run).update(sort_key=-2)  # so that it always has a change to show
 
 
 def _run(split, owner, name, **fields):

@@ -6,10 +6,12 @@ from itertools import product
 from urllib.parse import urlencode
 
 from django.apps import apps
+from django.core.signing import Signer
 from django.db import transaction
 from django.test import Client
 
 from leaderboard.models import AuditEntry, Report, Scoring
+from leaderboard.pages.mapping.play import SALT
 from leaderboard.throttling.counters import counters
 from tests.support.populated import MODEL
 from tests.support.walking import blanks_about, routes
@@ -18,8 +20,6 @@ SHOWN = ("figure", "name", "extension")  # blanks whose every value is a page of
 OF_A_TRACK = {"slug", "track", "episode_id"}
 BROWSER = {"Accept-Encoding": "gzip"}
 POSE = {"x": 0, "y": 0, "z": 1, "yaw_deg": 10, "pitch_deg": 0}
-# It has whatever any of the routes asks for.
-FORM = {"reason": "Checked.", "answer": "Fine.", "text": "Odd.", "name": "Renamed", "verdict": "verified"}
 GAME = {
     "replies": [[{"name": "list_entities", "arguments": {}}], [{"name": "finish_mapping", "arguments": {}}]]
 }
@@ -108,10 +108,23 @@ def _subject(template, run):
 def _query(template, runs):
     if re.search("compare|behaviour", template):
         return {"run": [run.pk for run in runs]}
-    if template.endswith("view.jpg"):
-        return POSE
-    return {"/model/": {"name": MODEL}}.get(template, {"model": MODEL} if "estimate" in template else {})
+    queries = {
+        "view.jpg": POSE,
+        "%(number)s/rebuilt.jpg": {"answer": Signer(salt=SALT).sign_object({})},
+        "/model/": {"name": MODEL},
+        "/estimate/": {"model": MODEL, "base_url": "https://api.openai.com/v1"},
+    }
+    return next((query for ending, query in queries.items() if template.endswith(ending)), {})
 
 
 def _body(url, run):
-    return GAME if url.startswith("/play/") else FORM | {"split": run.split.slug, "runs": 1}
+    """The API refuses a field that it does not know."""
+    reason = {"reason": "Checked."} if "/staff/" in url else {}
+    bodies = {
+        "calls": GAME,
+        "describe": {"name": "Renamed"},
+        "answer": {"answer": "Fine."},
+        "moderate": reason | {"verdict": "verified"},
+        "grant": reason | {"split": run.split.slug, "runs": 1},
+    }
+    return bodies.get(url.split("/")[-2], reason)
