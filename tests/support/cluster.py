@@ -138,8 +138,11 @@ class Cluster:
             self.wait(lambda port=port: _is_ready(port))
         return machines
 
-    def visitor(self, name=None):
-        token = name and self.run("token", name).split()[-1]
+    def accounts(self, *names):
+        machines = [self.start("token", name) for name in names]
+        return [self.visitor(machine.ended()[1].strip()) for machine in machines]
+
+    def visitor(self, token=None):
         self._visitors.append(visitor := Visitor(self, f"198.51.100.{len(self._visitors) + 1}", token))
         return visitor
 
@@ -201,12 +204,12 @@ class PaidModel:
 
     def __call__(self, request):
         turn, bill = request.seen.turn, Bill(request.episode, request.seen.turn, request.at)
-        with self._lock:
-            self.bills.append(bill)
-            number = len(self.bills)
         for picture in request.seen.pictures[-1:]:
             if not self._cluster.shelf.blobs.has(digest_of(b64decode(picture))):
                 self.unstored_pictures.append(bill)
+        with self._lock:
+            self.bills.append(bill)
+            number = len(self.bills)
         self.think(request)
         calls = LOOK if turn < self._looks else [self._answer(request.episode), FINISH]
         bill.answered_at = time.monotonic()

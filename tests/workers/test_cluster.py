@@ -44,7 +44,7 @@ def test_runs_end_right_while_workers_are_added_stopped_and_killed(cluster, endp
     add_box_split(cluster.shelf, "boxes", count=6)
     cluster.serve()
     cluster.run("scenes", "generate", "--split", "season", "--count", 2, "--hidden")
-    alice, bob, reader = cluster.visitor("alice"), cluster.visitor("bob"), cluster.visitor()
+    (alice, bob), reader = cluster.accounts("alice", "bob"), cluster.visitor()
 
     def is_held(bill):
         return bill.turn == 2
@@ -117,7 +117,7 @@ def test_a_storage_outage_fails_nothing_and_loses_no_reply(cluster, endpoint, mo
     add_box_split(cluster.shelf, "boxes", count=3)
     cluster.environment["SCOUT_CACHE_MB"] = "0"
     cluster.serve()
-    alice, reader, files = cluster.visitor("alice"), cluster.visitor(), record_run(cluster.shelf)
+    (alice,), reader, files = cluster.accounts("alice"), cluster.visitor(), record_run(cluster.shelf)
     hold(model, turn=2)
     first = cluster.start("worker")
     run = alice.submit(endpoint)
@@ -170,7 +170,7 @@ def test_a_machine_that_does_not_belong_is_refused(cluster):
 def test_a_worker_that_missed_a_new_key_stops_and_pauses_no_run(cluster, endpoint, model):
     add_box_split(cluster.shelf, "boxes", count=1)
     old = cluster.start("worker")
-    alice = cluster.visitor("alice")
+    (alice,) = cluster.accounts("alice")
     cluster.wait(lambda: time.sleep(0.5) or cluster.sql("SELECT name FROM leaderboard_heartbeat"))
     cluster.environment["SCOUT_OTHER_SECRET_KEYS"] = cluster.environment["SCOUT_SECRET_KEY"]
     cluster.environment["SCOUT_SECRET_KEY"] = secrets.token_urlsafe(48)

@@ -27,7 +27,7 @@ SECONDS = 60 * float(os.environ.get("SOAK_MINUTES", 10))
 AT_ONCE = 200
 # More than 200 are kept going, since a killed worker's episodes stand still until their leases end.
 RUNS_AT_ONCE, TASKS = 14, 20
-THINKS_S = (8, 16)
+THINKS_S = (10, 24)
 KILL_EVERY_S, UPLOAD_EVERY_S, READ_EVERY_S = 40, 20, 0.5
 FLAT = 1.1  # the last fifth against the third, by when the caches and the thread pool have filled
 LINK = re.compile(r'(?:href|src)="(/(?!static/|accounts/)[^"#]*)')
@@ -41,7 +41,8 @@ class Soak:
         self.model.think = self._think
         self.web = cluster.serve()[0]
         self.steady, *self.mortals = (cluster.start("worker") for _ in range(3))
-        self.owners = [cluster.visitor(name) for name in ("alice", "bob", "carol", "dave")]
+        self.owners = cluster.accounts("alice", "bob", "carol", "dave")
+        cluster.wait(lambda: time.sleep(0.5) or len(cluster.sql("SELECT 1 FROM leaderboard_heartbeat")) == 3)
         self.runs, self.uploads, self.stops = [], [], Counter()
         self.megabytes = {"web process": [], "worker": []}
 
