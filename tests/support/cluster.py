@@ -91,7 +91,7 @@ class Visitor:
         assert response.status_code == 200, response.text
         return response.json()
 
-    def submit(self, mock, **fields):
+    def submit(self, mock, /, **fields):
         return self._created(json=submission_body(mock, **fields))
 
     def upload(self, files, **fields):

@@ -120,7 +120,7 @@ def test_a_storage_outage_fails_nothing_and_loses_no_reply(cluster, endpoint, mo
     (alice,), reader, files = cluster.accounts("alice"), cluster.visitor(), record_run(cluster.shelf)
     hold(model, turn=2)
     first = cluster.start("worker")
-    run = alice.submit(endpoint)
+    run = alice.submit(endpoint, endpoint={"max_pictures": 5})  # so that every turn has one to store
     cluster.wait(lambda: sum(bill.turn == 2 for bill in model.waiting()) == 3)
     cluster.storage.stop() if how == "down" else cluster.storage.process.send_signal(signal.SIGSTOP)
     try:

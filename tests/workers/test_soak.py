@@ -26,8 +26,8 @@ pytestmark = pytest.mark.soak
 SECONDS = 60 * float(os.environ.get("SOAK_MINUTES", 10))
 AT_ONCE = 200
 # More than 200 are kept going, since a killed worker's episodes stand still until their leases end.
-RUNS_AT_ONCE, TASKS = 14, 20
-THINKS_S = (10, 24)
+RUNS_AT_ONCE, TASKS, TURNS = 18, 20, 10
+THINKS_S = (15, 30)
 KILL_EVERY_S, UPLOAD_EVERY_S, READ_EVERY_S = 40, 20, 0.5
 FLAT = 1.1  # the last fifth against the third, by when the caches and the thread pool have filled
 LINK = re.compile(r'(?:href|src)="(/(?!static/|accounts/)[^"#]*)')
@@ -36,35 +36,38 @@ LINK = re.compile(r'(?:href|src)="(/(?!static/|accounts/)[^"#]*)')
 class Soak:
     def __init__(self, cluster, endpoint):
         self.cluster, self.endpoint, self.over = cluster, endpoint, threading.Event()
-        endpoint.reply = self.model = PaidModel(cluster, looks=5)
+        endpoint.reply = self.model = PaidModel(cluster, looks=TURNS - 1)
         endpoint.keeps_bodies = False
         self.model.think = self._think
         self.web = cluster.serve()[0]
         self.steady, *self.mortals = (cluster.start("worker") for _ in range(3))
         self.owners = cluster.accounts("alice", "bob", "carol", "dave")
-        cluster.wait(lambda: time.sleep(0.5) or len(cluster.sql("SELECT 1 FROM leaderboard_heartbeat")) == 3)
+        for worker in (self.steady, *self.mortals):
+            self._wait_for(worker)
+        reader = cluster.visitor()
+        for _ in cluster.ports:  # A web process loads the renderer for its first picture, which is no growth.
+            assert reader.get("/play/boxes/1/view.jpg?x=0&y=0&z=1&yaw_deg=0&pitch_deg=0").status_code == 200
         self.runs, self.uploads, self.stops = [], [], Counter()
         self.megabytes = {"web process": [], "worker": []}
 
     def _think(self, request):
-        self.over.wait(random.uniform(*THINKS_S) if request.seen.turn else 1)
+        self.over.wait(
+            random.uniform(*THINKS_S) if request.seen.turn > 1 else 3
+        )  # A preflight has two turns.
 
     def _every(self, seconds):
         while not self.over.wait(seconds):
             yield
 
     def submit_runs(self):
-        owners, going = cycle(self.owners), []
+        owners = cycle(self.owners)
+        going = "SELECT 1 FROM leaderboard_submission WHERE name LIKE 'Run %%' AND status <> 'done'"
         for _ in self._every(1):
-            going = [(owner, run) for owner, run in going if owner.read(run)["status"] != "done"]
-            # Runs start apart, so that they do not end together.
-            if len(going) < RUNS_AT_ONCE:
-                owner = next(owners)
-                run = owner.submit(self.endpoint, name=f"Run {len(self.runs)}", concurrency=TASKS)
+            if len(self.cluster.sql(going)) < RUNS_AT_ONCE:
+                owner, fields = next(owners), {"concurrency": TASKS, "endpoint": {"max_pictures": TURNS}}
+                run = owner.submit(self.endpoint, name=f"Run {len(self.runs)}", **fields)
                 owner.send("POST", f"/api/v1/submissions/{run}/publish/", json={"transcripts": True})
-                going.append((owner, run))
                 self.runs.append((owner, run))
-            self.over.wait(1.5)
 
     def upload_runs(self):
         owners, numbers = cycle(self.owners), count()
@@ -77,8 +80,8 @@ class Soak:
         dice, links = random.Random(seed), []
         for _ in self._every(READ_EVERY_S):
             if not links or dice.random() < 0.25:
-                links = ["/", "/splits/boxes/", *(f"/submissions/{run}/" for _, run in self.runs[-20::5])]
-            page = reader.get(html.unescape(dice.choice(links)), headers={"Accept": "text/html"})
+                links = ["/", "/splits/boxes/", *(f"/submissions/{run}/" for _, run in self.runs[::5])]
+            page = reader.get(html.unescape(dice.choice(links)), headers={"Accept": "text/html,*/*;q=0.8"})
             if page.headers.get("Content-Type", "").startswith("text/html"):
                 links = LINK.findall(page.text)
 
@@ -96,10 +99,19 @@ class Soak:
     def kill_workers(self):
         ways = cycle(["killed", "killed", "killed", "stopped"])
         for _ in self._every(KILL_EVERY_S):
+            self.mortals.append(self._add_worker())
             victim, way = self.mortals.pop(0), next(ways)
             self.model.kill(victim) if way == "killed" else victim.process.terminate()
             self.stops[way] += 1
-            self.mortals.append(self.cluster.start("worker"))
+
+    def _add_worker(self):
+        worker = self.cluster.start("worker")
+        self._wait_for(worker)
+        return worker
+
+    def _wait_for(self, worker):
+        beats = "SELECT 1 FROM leaderboard_heartbeat WHERE name LIKE %s"
+        self.cluster.wait(lambda: time.sleep(0.5) or self.cluster.sql(beats, f"% {worker.process.pid}"))
 
     def weigh(self):
         for _ in self._every(2):
@@ -161,7 +173,7 @@ def test_nothing_fails_is_lost_or_sticks_and_memory_is_flat(cluster, endpoint):
     )
     assert ([(s, path) for s, path in cluster.statuses if s >= 500], cluster.complaints()) == ([], [])
     assert cluster.sql("SELECT DISTINCT state FROM leaderboard_episode") == [("done",)]
-    assert len(kept) == len(soak.runs) * (2 + TASKS * 6)
+    assert len(kept) == len(soak.runs) * (2 + TASKS * TURNS)
     assert (statuses[429], bool(lost), bool(soak.uploads), max(in_flight) >= AT_ONCE) == (0, True, True, True)
     if SECONDS >= 600:  # A shorter one is mostly its own start.
         assert median(in_flight) >= AT_ONCE
