@@ -56,7 +56,8 @@ def test_the_wheel_holds_every_file_of_the_product_and_no_other(wheel):
 def check_a_run_on_the_site(service, endpoint):
     endpoint.reply = follow(PLAN)
     service.add_boxes(count=1)
-    service.serve()
+    service.spawn("serve", "--port", service.port, "--no-demo")
+    service.wait(lambda: "Scout is at" in service.log, timeout_s=300)  # A first start compiles its imports.
     service.sign_in()
     run = service.submit(endpoint, public=True)
     scores = service.wait_for(run, "done", timeout_s=300)["scores"]
