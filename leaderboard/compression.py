@@ -12,7 +12,7 @@ MIN_BYTES = 1_200  # Less goes in one packet anyway.
 class Compression(GZipMiddleware):
     def process_response(self, request: HttpRequest, response: HttpResponseBase) -> HttpResponseBase:
         is_text = response.status_code == 200 and TEXT.match(response.get("Content-Type", ""))
-        is_short = int(response.get("Content-Length", MIN_BYTES)) < MIN_BYTES
+        is_short = int(response.get("Content-Length") or MIN_BYTES) < MIN_BYTES
         if not is_text or is_short or _size_could_give_a_secret_away(request):
             return response
         return super().process_response(request, response)

@@ -57,4 +57,5 @@ def triangulate(
 
 def _lengths(vectors: Floats) -> Floats:
     """As `np.linalg.norm` along the last axis, whose checks cost more than the sums of a few rays."""
-    return np.sqrt((vectors * vectors).sum(axis=-1))
+    lengths: Floats = np.sqrt((vectors * vectors).sum(axis=-1))
+    return lengths
