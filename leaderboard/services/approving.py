@@ -26,7 +26,7 @@ class _Links(PasswordResetTokenGenerator):
 
     key_salt = "scout.confirm-email"
 
-    def _make_hash_value(self, user: User, timestamp: int) -> str:  # type: ignore[override]
+    def _make_hash_value(self, user: User, timestamp: int) -> str:
         return f"{user.pk} {user.email} {timestamp}"
 
 

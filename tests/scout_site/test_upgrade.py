@@ -138,3 +138,11 @@ def test_a_newer_release_s_home_is_refused_and_left_as_it_is(service):
     after = read_folder(service.home)
     after.pop("scout.sqlite3-shm", None)  # SQLite's locks
     assert {name: data for name, data in after.items() if data} == before
+
+
+def test_accounts_from_before_approvals_keep_the_hidden_splits(service):
+    unpack(service, "0.1.0")
+    service.run("token", "newcomer", **ON_SQLITE)
+    with closing(sqlite3.connect(service.home / "scout.sqlite3")) as database:
+        earlier = "SELECT DISTINCT approved FROM leaderboard_user WHERE username != 'newcomer'"
+        assert database.execute(earlier).fetchall() == [(1,)]
