@@ -13,7 +13,7 @@ from urllib.parse import unquote, urlsplit
 from scenes.errors import InputError, StorageError
 
 if TYPE_CHECKING:
-    from obstore.store import S3Store
+    from obstore.store import S3Credential, S3Store
 
 # A secret is often pasted with its "/" unescaped, so it runs to the last "@".
 URL = re.compile(
@@ -153,6 +153,14 @@ def _open(address: Address, *, prefix: str = "", signed: bool = True) -> "S3Stor
     """obstore fills what is left unsaid from AWS_ variables, and then from instance metadata."""
     from obstore.store import S3Store
 
+    def credential() -> "S3Credential":
+        return {
+            "access_key_id": address.key_id,
+            "secret_access_key": address.secret,
+            "token": None,
+            "expires_at": None,
+        }
+
     return S3Store(
         address.bucket,
         prefix=prefix or None,
@@ -168,12 +176,7 @@ def _open(address: Address, *, prefix: str = "", signed: bool = True) -> "S3Stor
             "conditional_put": "etag",
             "disable_bulk_delete": True,
         },
-        credential_provider=lambda: {
-            "access_key_id": address.key_id,
-            "secret_access_key": address.secret,
-            "token": None,
-            "expires_at": None,
-        },
+        credential_provider=credential,
         client_options={
             "allow_http": address.endpoint.startswith("http:"),
             # Only a proxy of our own, which excludes the one host in use, turns off the environment's.
