@@ -1,8 +1,9 @@
-"""SQL for what runs on every turn, where the ORM takes ten times as long to write it as to have it run.
+"""SQL for every turn and every view of a board, where the ORM takes longer to write it than it runs.
 
 It must read the same on SQLite and PostgreSQL. Both take a UUID as its `hex`, and JSON as text.
 """
 
+from collections.abc import Collection
 from functools import cache
 from typing import Any
 
@@ -13,6 +14,10 @@ def execute(sql: str, *values: object) -> list[tuple[Any, ...]]:
     with connections[DEFAULT_DB_ALIAS].cursor() as cursor:
         cursor.execute(sql, values)  # type: ignore[arg-type]
         return cursor.fetchall() if cursor.description else []
+
+
+def places_for(values: Collection[object]) -> str:
+    return ", ".join(["%s"] * len(values))
 
 
 def insert_if_new(row: models.Model) -> bool:

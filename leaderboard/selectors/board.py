@@ -14,7 +14,7 @@ from leaderboard.selectors.access import own
 from leaderboard.selectors.listings import BEST_FIRST, front_of, is_its_entrants_best, mentions
 from leaderboard.selectors.ranks import RankRange, Top, all_ranks, current_ranges, ranks_of
 from leaderboard.selectors.shown import shown
-from leaderboard.selectors.sql import fetch
+from leaderboard.statements import execute
 from leaderboard.templatetags.runs import why_unranked
 from scenes.errors import InputError
 
@@ -80,7 +80,7 @@ class Board:
             return self._matching.values("entrant").distinct().count()
         if self.view.is_filtered:
             return self._matching.count()
-        return int(fetch(PUBLISHED, [self.scoring.pk])[0][0])
+        return int(execute(PUBLISHED, self.scoring.pk)[0][0])
 
     def __getitem__(self, part: slice) -> list[Row]:
         if not isinstance(part, slice):  # Templates try each attribute's name as a key first.

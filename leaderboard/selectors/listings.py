@@ -5,7 +5,7 @@ from django.db.models import F, OuterRef, Q, QuerySet
 from benchmark.pareto import pareto_front
 from leaderboard.columns import Column
 from leaderboard.models import Listing, Team, User
-from leaderboard.selectors.sql import fetch
+from leaderboard.statements import execute
 
 BEST_FIRST = ("value", "tiebreak", "submitted_at", "standing_id")
 
@@ -46,5 +46,5 @@ def front_of(listings: QuerySet[Listing], spending: Column) -> list[int]:
     """The standings on the Pareto front of the headline and of what they spent, cheapest first."""
     rivals = listings.filter(ranked=True).values("id", *BEST_FIRST, spent=F(spending.field))
     sql, parameters = rivals.query.sql_with_params()
-    stairs = fetch(STAIRS.format(rivals=sql, spent=spending.field), parameters * 3)
+    stairs = execute(STAIRS.format(rivals=sql, spent=spending.field), *parameters * 3)
     return pareto_front({pk: (spent, -value) for pk, spent, value in stairs})

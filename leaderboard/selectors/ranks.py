@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from msgspec.json import decode
 
-from leaderboard.selectors.sql import fetch, places_for
+from leaderboard.statements import execute, places_for
 
 COMPARED = 100
 
@@ -47,7 +47,7 @@ def ranks_of(scoring_id: int, standing_ids: Collection[int]) -> dict[int, int]:
     """The earlier of equals is ahead. Rows that are private or unranked have no rank, and take no place."""
     if not standing_ids:
         return {}
-    steps = fetch(STEPS.format(ids=places_for(standing_ids)), [scoring_id, scoring_id, *standing_ids])
+    steps = execute(STEPS.format(ids=places_for(standing_ids)), scoring_id, scoring_id, *standing_ids)
     ranks, better, equal, last_key = {}, 0, 0, None
     for pk, key, more_better, more_equal in steps:
         better, equal = better + more_better, equal * (key == last_key) + more_equal
@@ -56,12 +56,12 @@ def ranks_of(scoring_id: int, standing_ids: Collection[int]) -> dict[int, int]:
 
 
 def all_ranks(scoring_id: int) -> dict[int, int]:
-    ids = fetch(f"SELECT id {RANKED} {BOARD_ORDER}", [scoring_id])
+    ids = execute(f"SELECT id {RANKED} {BOARD_ORDER}", scoring_id)
     return {pk: rank for rank, (pk,) in enumerate(ids, 1)}
 
 
 def contenders(scoring_id: int) -> list[list[int | float]]:
-    top = fetch(f"SELECT id, sort_key {RANKED} {BOARD_ORDER} LIMIT {COMPARED + 1}", [scoring_id])
+    top = execute(f"SELECT id, sort_key {RANKED} {BOARD_ORDER} LIMIT {COMPARED + 1}", scoring_id)
     return list(map(list, top))
 
 
@@ -69,7 +69,7 @@ def current_ranges(scoring_id: int) -> Top | None:
     """None from any change at the top of the board until a worker has caught up."""
     top = contenders(scoring_id)
     stored = "SELECT contenders, ranges, lead FROM leaderboard_rankranges WHERE scoring_id = %s"
-    for compared, ranges, lead in fetch(stored, [scoring_id]):
+    for compared, ranges, lead in execute(stored, scoring_id):
         if decode(compared) == top:
             ids = [int(pk) for pk, _ in top]
             return Top(dict(zip(ids, decode(ranges), strict=False)), lead and decode(lead))

@@ -10,7 +10,7 @@ from django.db.models.base import ModelState
 from msgspec.json import decode
 
 from leaderboard.models import Standing, Submission, Team, User
-from leaderboard.selectors.sql import fetch, places_for
+from leaderboard.statements import execute, places_for
 
 M = TypeVar("M", bound=Model)
 
@@ -39,7 +39,7 @@ def shown(ids: Sequence[int]) -> list[Standing]:
     """In the order given, less any that are gone. Other fields are deferred, as after `only`."""
     if not ids:
         return []
-    records = fetch(f"{SELECT} WHERE standing.id IN ({places_for(ids)})", ids)
+    records = execute(f"{SELECT} WHERE standing.id IN ({places_for(ids)})", *ids)
     found = {standing.id: standing for standing in map(_standing, records)}
     return [found[pk] for pk in ids if pk in found]
 
