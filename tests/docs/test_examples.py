@@ -27,13 +27,14 @@ pytestmark = pytest.mark.slow
 
 # A line that matches is left out, for this reason.
 NOT_RUN = {
-    r"^docker ": "needs an engine",
-    r"^(sudo|uv|pip|git|cd|vllm) ": "installs or starts another program",
+    r"^(sudo|uv|vllm) ": "installs or starts another program",
+    r"-m venv|pip install": "test_package.py does",
     r"habitat|ai2thor": "needs a simulator",
-    r"scout (serve|worker)": "never ends",
+    r"scout (serve|worker)": "never ends; test_package.py and test_cluster.py start them",
     r"scout (test|bench)": "is this suite",
 }
-ON_ANOTHER_MACHINE = ("README.md", "submitting.md", "uploads.md", "results.md")
+RUN_ELSEWHERE = {"docker.md": "test_docker.py", "scaling.md": "test_cluster.py"}
+ON_ANOTHER_MACHINE = ("README.md", "api.md", "submitting.md", "uploads.md", "results.md")
 
 
 def reply(request):
@@ -79,7 +80,7 @@ class Reader:
 
     def with_stand_ins(self, code):
         for pattern, ours in {
-            r"http://127.0.0.1:8000|https://scout.example.org": self.service.url,
+            r"http://127.0.0.1:8000|(?<=SCOUT_URL=)https://scout.example.org": self.service.url,
             r"http://127.0.0.1:8080/v1|https://api.anthropic.com|\bURL\b": self.model.url,
             r"SCOUT_TOKEN=\.\.\.": f"SCOUT_TOKEN={self.service.token}",
             r"VLM_API_KEY=\.\.\.": f"VLM_API_KEY={KEY}",
@@ -91,10 +92,15 @@ class Reader:
             r"replicacad_apt_0": NAMES[0],
             r"FOLDER --track driving": "logs --track driving",
             r"DIR --track vqa": "questions --track vqa",
+            r"/(mnt|srv)/": rf"{self.folder}/\1/",
+            r"\.scout/": f"{self.service.home}/",
+            r"\w+://…": "",  # The move is made onto SQLite here, and onto real servers in test_backups.py.
             r"--count \d+": "--count 2",
         }.items():
             code = re.sub(pattern, ours, code)
-        assert not re.search(r"https?://(?!127\.0\.0\.1)", code), "It would call another machine."
+        assert not re.search(r"(?<!PUBLIC_URL=)https?://(?!127\.0\.0\.1)", code), (
+            "It would call another machine."
+        )
         return code
 
     def type(self, program, code, *, at_home):
@@ -129,7 +135,9 @@ def runnable(block):
     return "\n".join(line for line in lines if not any(re.search(p, line, re.IGNORECASE) for p in NOT_RUN))
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if any(map(runnable, blocks(page, "sh")))])
+@pytest.mark.parametrize(
+    "page", [page for page in PAGES if page not in RUN_ELSEWHERE and any(map(runnable, blocks(page, "sh")))]
+)
 def test_the_commands_succeed(reader, page):
     for block in blocks(page, "sh"):
         reader.type(["bash", "-eux", "-o", "pipefail"], runnable(block), at_home=page in ON_ANOTHER_MACHINE)
