@@ -8,7 +8,6 @@ from scenes.disk import DiskFullError, means_full, spare_bytes
 
 # A database's or a bucket's free space cannot be read, so a refused write stands for it for this long.
 REFUSAL_HOLDS_S = 10.0
-RETRY_AFTER_S = 60
 NO_ROOM = "The site's storage is full. Nothing was changed, and no quota was used. Try again later."
 
 _refused_at = -REFUSAL_HOLDS_S

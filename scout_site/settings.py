@@ -163,8 +163,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "leaderboard.throttling.middleware.Throttle",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "leaderboard.full_disk.FullDisk",
-    "leaderboard.outage.Unavailable",
+    "leaderboard.try_later.TryLater",
 ]
 ROOT_URLCONF = "scout_site.urls"
 TEMPLATES = [

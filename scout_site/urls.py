@@ -6,3 +6,4 @@ urlpatterns = [
     path("api/v1/", include("leaderboard.api.urls")),
     path("admin/", admin.site.urls),
 ]
+handler500 = "leaderboard.try_later.server_error"

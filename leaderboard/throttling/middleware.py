@@ -3,16 +3,14 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse, JsonResponse
-from django.shortcuts import render
-from django.utils.cache import add_never_cache_headers
+from django.http import HttpRequest, HttpResponse
 
 from leaderboard.api.authentication import bearer_of
 from leaderboard.errors import RateError
 from leaderboard.models import User
 from leaderboard.throttling import guessing, rates
+from leaderboard.try_later import API_PREFIX, too_many
 
-API_PREFIX = "/api/v1/"
 BY_ADDRESS = {
     **dict.fromkeys(["compare", "api-compare", "api-compare-figure"], rates.COMPARISONS),
     **dict.fromkeys(["export", "download", "api-submission-download"], rates.EXPORTS),
@@ -46,11 +44,8 @@ class Throttle:
             if request.method in ("POST", "PUT"):  # Django's form views take either.
                 _count_act(request, route, is_api=is_api)
         except RateError as error:
-            return _refusal(request, error)
+            return too_many(request, error)
         return None
-
-    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
-        return _refusal(request, error) if isinstance(error, RateError) else None
 
 
 def _count_request(request: HttpRequest, route: str, *, is_api: bool) -> None:
@@ -77,13 +72,3 @@ def _count_act(request: HttpRequest, route: str, *, is_api: bool) -> None:
         else:
             rates.PREFLIGHT.take(user.pk)
             rates.PREFLIGHT_ADDRESS.take(rates.address_of(request))
-
-
-def _refusal(request: HttpRequest, error: RateError) -> HttpResponse:
-    if "text/html" in request.headers.get("Accept", "") and not request.path_info.startswith(API_PREFIX):
-        response = render(request, "429.html", {"detail": str(error)}, status=429)
-    else:
-        response = JsonResponse({"detail": str(error), "next_allowed_at": error.next_allowed_at}, status=429)
-    response["Retry-After"] = error.wait_s
-    add_never_cache_headers(response)
-    return response
