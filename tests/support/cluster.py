@@ -231,8 +231,12 @@ class PaidModel:
 
     def audit(self):
         """Returns the replies that were kept, and those that were on their way to a killed worker."""
-        rows = self._cluster.sql("SELECT (usage ->> 'output_tokens')::int, played FROM leaderboard_turn")
-        recorded = Counter(number for number, _ in rows if number <= len(self.bills))
+        rows = self._cluster.sql(  # An upload's token counts are no replies' numbers.
+            "SELECT (t.usage ->> 'output_tokens')::int FROM leaderboard_turn t "
+            "JOIN leaderboard_episode e ON e.id = t.episode_id "
+            "WHERE e.submission_id NOT IN (SELECT u.submission_id FROM leaderboard_upload u)"
+        )
+        recorded = {number for (number,) in rows}
         kept, lost = (
             [bill for number, bill in enumerate(self.bills, 1) if (number in recorded) == wanted]
             for wanted in (True, False)
