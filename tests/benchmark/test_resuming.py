@@ -79,6 +79,7 @@ def test_a_taken_name_is_refused_before_any_task_is_made(dataset, tmp_path):
         add(shelf, dataset, progress=lambda names: pytest.fail("It began."))
 
 
+@pytest.mark.slow
 def test_an_import_killed_in_a_download_repeats_neither_a_file_nor_a_task(service, dataset, tmp_path):
     with serve_hub(dataset) as hub:
         command, environment = ["scenes", "import", REPO, "--split", "thor"], hub.environment(tmp_path / "hf")

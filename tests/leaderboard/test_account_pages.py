@@ -89,6 +89,7 @@ def test_the_account_shows_runs_quota_tokens_and_the_team(page, live_server, ali
     )
 
 
+@pytest.mark.slow
 def test_the_rules_and_the_api_can_be_read(page, live_server, site, client, settings):
     settings.SCOUT_HIDDEN_RUNS_PER_MONTH = 7
     page.goto(f"{live_server.url}/rules/")

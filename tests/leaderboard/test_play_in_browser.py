@@ -49,6 +49,7 @@ def aim_by_keys(page, room):
     pose_shown(page)
 
 
+@pytest.mark.slow
 def test_a_newcomer_places_an_object_in_four_clicks_and_another_by_keyboard(page, live_server, room):
     page.goto(live_server.url)
     page.get_by_role("link", name="Try it").click()

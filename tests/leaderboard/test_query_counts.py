@@ -2,6 +2,7 @@
 
 import re
 
+import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
@@ -21,6 +22,7 @@ def counted(visit):
     return status, len(queries)
 
 
+@pytest.mark.slow
 def test_no_route_takes_more_queries_on_a_larger_site(db, shelf, renderer, room, quiz):
     frame = shelf.task(quiz, next(iter(quiz.tasks)))
     samples, counts = {"mapping": [room], "vqa": [frame], "driving": [straight_road()]}, []

@@ -1,3 +1,4 @@
+import pytest
 from playwright.sync_api import expect
 
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
@@ -28,6 +29,7 @@ def expect_row(page, scores):
     assert shown == ["1", *(f"{100 * value:.2f}" for value in scores.values())]
 
 
+@pytest.mark.slow
 def test_the_form_scores_the_real_apartments(page, service, endpoint):
     import_sample(service)
     endpoint.reply = sample_player()

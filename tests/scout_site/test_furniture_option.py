@@ -2,11 +2,14 @@ import subprocess
 import sys
 from pathlib import Path
 
+import pytest
+
 from benchmark.splits import Shelf
 from scenes.sweethome.library import FOLDER_VARIABLE
 from tests.support.furniture import write_stand_in
 
 
+@pytest.mark.slow
 def test_generate_asks_for_a_library_and_then_records_it(tmp_path):
     def generate():
         command = [Path(sys.executable).with_name("scout"), "scenes", "generate", "--split=s", "--count=1"]

@@ -34,6 +34,7 @@ def test_a_run_records_its_renderer_and_does_not_start_on_a_broken_one(service, 
     assert json.loads((out / "box_room_0/run_info.json").read_text())["renderer"] == "gl"
 
 
+@pytest.mark.slow
 def test_a_worker_that_cannot_draw_takes_no_work_and_is_not_restarted(service, endpoint, mesa):
     service.add_boxes(count=1)
     endpoint.reply = follow(PLAN)
@@ -65,6 +66,7 @@ def test_a_split_is_not_drawn_in_another_look(service, command):
     assert not (service.folder / "out").exists()
 
 
+@pytest.mark.slow
 def test_a_host_can_pin_a_look_and_gets_no_split_without_the_simulator(service):
     service.run("scenes", "generate", "--split", "pinned", "--count", 1, "--look", "habitat")
     assert service.shelf.manifest("pinned").look == "habitat"

@@ -22,6 +22,7 @@ def alive(processes):
     return [p for p in processes if p.is_running() and p.status() != psutil.STATUS_ZOMBIE]
 
 
+@pytest.mark.slow
 def test_a_fresh_site_gets_dev_and_its_baselines(service):
     service.serve(demo=True)
     board = service.wait(
@@ -44,6 +45,7 @@ def test_a_fresh_site_gets_dev_and_its_baselines(service):
     assert "Traceback" not in service.log
 
 
+@pytest.mark.slow
 def test_a_scripted_endpoint_gets_what_it_deserves_on_the_real_apartments(service, endpoint):
     import_sample(service)
     endpoint.reply = sample_player()
@@ -115,6 +117,7 @@ def test_secrets_are_never_on_disk_in_logs_or_in_replies(service, endpoint):
     assert leaks == set()
 
 
+@pytest.mark.slow
 def test_the_documented_agent_plays_with_a_memory_for_each_episode(service, endpoint):
     example, port = ROOT / "docs/examples/agent.py", free_port()
     assert len(example.read_text().splitlines()) < 60

@@ -35,7 +35,13 @@ def cast_rays(triangles, pose, lens):
     return ids.reshape(lens.height, lens.width)
 
 
-@pytest.mark.parametrize(("seed", "size"), list(enumerate([(64, 64), (97, 31), (13, 70), (1100, 150)] * 2)))
+@pytest.mark.parametrize(
+    ("seed", "size"),
+    [
+        *enumerate([(64, 64), (97, 31), (13, 70), (1100, 12)] * 2),
+        pytest.param(3, (1100, 150), marks=pytest.mark.slow),
+    ],
+)
 def test_triangles_all_round_the_camera_show_where_rays_hit_them(studio, seed, size):
     random = np.random.default_rng(seed)
     triangles = random.normal(0, 1.5, (120, 1, 3)) + random.normal(0, 1, (120, 3, 3))

@@ -77,6 +77,7 @@ def test_every_label_has_a_place_in_some_room():
     assert {kind for kinds, _ in ADDED.values() for kind in kinds} <= {kind.name for kind in KINDS}
 
 
+@pytest.mark.slow
 def test_nothing_floats_or_intersects_on_models_whose_box_is_not_all_surface(folder, monkeypatch):
     monkeypatch.setattr("scenes.rooms.stocked._DESIGN_WEIGHT", 0)
     for name in ("Scopia", "BlendSwap-CC-0"):
