@@ -1,4 +1,5 @@
 import json
+import logging
 import subprocess
 from functools import cache
 
@@ -8,6 +9,12 @@ from tests.shared_data import shared
 from tests.speed.measuring import Figures
 
 FIGURES = Figures()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def _no_progress_lines():
+    for handler in logging.root.handlers:
+        handler.setLevel(logging.WARNING)
 
 
 @pytest.fixture(scope="session")

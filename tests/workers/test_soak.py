@@ -26,7 +26,7 @@ pytestmark = pytest.mark.soak
 SECONDS = 60 * float(os.environ.get("SOAK_MINUTES", 10))
 AT_ONCE = 200
 # More than 200 are kept going, since a killed worker's episodes stand still until their leases end.
-RUNS_AT_ONCE, TASKS, TURNS = 18, 20, 10
+RUNS_AT_ONCE, TASKS, TURNS = 21, 20, 10
 THINKS_S = (15, 30)
 KILL_EVERY_S, UPLOAD_EVERY_S, READ_EVERY_S = 40, 20, 0.5
 FLAT = 1.1  # the last fifth against the third, by when the caches and the thread pool have filled
