@@ -28,6 +28,14 @@ def django_db_keepdb():
     return True  # The whole server is thrown away, and workers' threads still hold connections to it.
 
 
+@pytest.fixture(scope="session", autouse=True)
+def _prompt_live_server():
+    """It writes a response in pieces, and each request would wait 40 ms for an acknowledgement."""
+    from django.core.servers.basehttp import WSGIRequestHandler
+
+    WSGIRequestHandler.disable_nagle_algorithm = True
+
+
 @pytest.fixture(autouse=True)
 def _fresh_rate_limits():
     from leaderboard.throttling.counters import counters
