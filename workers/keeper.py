@@ -10,6 +10,7 @@ from django.conf import settings
 from leaderboard import space, wakeups
 from leaderboard.selectors.operations import HEARTBEAT_EVERY
 from leaderboard.services.analysing import request_missing_analyses
+from leaderboard.services.erasing import request_missed_erasure
 from leaderboard.services.heartbeats import beat, process_name
 from leaderboard.services.notices import notices_are_due
 from leaderboard.services.sweeping import sweep
@@ -19,6 +20,7 @@ from workers.job_slots import JobSlots
 from workers.slots import Slots
 
 BEAT_S = 1.0
+MINUTE_S = 60.0
 HOUR_S = 3_600.0
 TIDY_EVERY_S = 6 * 3600.0
 
@@ -35,6 +37,7 @@ class Keeper:
             self._renew_leases: BEAT_S,
             self._sweep: BEAT_S,
             self._report: HEARTBEAT_EVERY.total_seconds(),
+            self._find_missed_erasure: MINUTE_S,
             self._find_missing_analyses: HOUR_S,
             _tidy: TIDY_EVERY_S,
         }
@@ -48,6 +51,9 @@ class Keeper:
     def _find_missing_analyses(self) -> None:
         """At the start, for an upgrade, and later for a process that was killed just after a switch."""
         self._database(request_missing_analyses)
+
+    def _find_missed_erasure(self) -> None:
+        self._database(request_missed_erasure)
 
     def _renew_leases(self) -> None:
         self._slots.renew_leases()

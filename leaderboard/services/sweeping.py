@@ -13,7 +13,6 @@ from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, Cause, Status
 from leaderboard.services.endings import count_our_fault
-from leaderboard.services.erasing import request_missed_erasure
 from leaderboard.services.moderating import stop_banned_runs
 from leaderboard.services.retrying import restore_abandoned_retries
 from leaderboard.services.scoring import awaiting_scores, score_if_complete
@@ -32,7 +31,6 @@ def sweep() -> None:
         count_our_fault(submission_id, expired.filter(pk=episode_id), what="The worker on an episode stopped")
     stop_banned_runs()  # for one that came in as its owner was being banned
     restore_abandoned_retries()
-    request_missed_erasure()
     for submission_id in list(awaiting_scores().values_list("id", flat=True)):
         score_if_complete(submission_id)
     silent_since = timezone.now() - timedelta(seconds=settings.SCOUT_RELAY_SILENCE_S)

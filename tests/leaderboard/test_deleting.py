@@ -7,7 +7,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from leaderboard.models import AuditEntry, Submission, Upload, User
 from leaderboard.selectors.quota import attempts_of
-from leaderboard.services.sweeping import sweep
+from leaderboard.services.erasing import request_missed_erasure
 from tests.support.site import KEY, Account, Gate
 from tests.support.waiting import join, wait_until
 
@@ -77,7 +77,7 @@ def test_a_run_in_play_stops_and_is_erased_once_its_worker_has_let_go(alice, end
     assert list(Submission.objects.values_list("status", "sealed_secrets")) == [("cancelled", "")]
     gate.open()
     join(playing)
-    sweep()
+    request_missed_erasure()
     worker.do_jobs()
     assert (Submission.objects.count(), len(endpoint.requests)) == (0, 1)
 
@@ -88,18 +88,18 @@ def test_a_team_keeps_its_runs_and_resumes_them_with_its_own_key(alice, bob, end
     bob.pages.post(f"/teams/join/{User.objects.get(username='alice').team.invitation}/")
     run = alice.submit()
     delete(alice)
-    sweep()
+    request_missed_erasure()
     worker.drain()
     assert (bob.read(run)["status"], endpoint.requests) == ("paused", [])
     assert "no longer stored" in bob.act(run, "resume").text
     assert bob.act(run, "resume", api_key="sk-test-bobs-own-key-000").status_code == 200
-    sweep()
+    request_missed_erasure()
     worker.drain()
     assert bob.read(run)["status"] == "done"
     assert not any(KEY in str(request.headers) for request in endpoint.requests)
 
     bob.pages.post(f"/account/team/members/{bob.user.pk}/remove/")
-    sweep()
+    request_missed_erasure()
     worker.do_jobs()
     assert not Submission.objects.exists()
 
