@@ -101,6 +101,7 @@ def test_the_states_without_turns_pictures_or_a_connection(page, live_server, al
     assert len(page.problems) == 1
     page.problems.clear()
 
+    page.goto("about:blank")  # It may still be fetching pictures.
     Split.objects.update(look="habitat")
     page.goto(f"{live_server.url}{address_of(traced)}turns/3/")
     expect(page.locator(".seen .screen")).to_contain_text("cannot draw this split's look")

@@ -52,6 +52,13 @@ def page(browser):
     assert problems == []
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_runtest_teardown(item):
+    """Before the site is emptied, or a page that polls would report a 404."""
+    if "browser" in item.fixturenames and (page := (item.funcargs or {}).get("page")):
+        page.close()
+
+
 def load_figures(page):
     """Scrolls past each figure, since they load only near the screen, and returns their states."""
     figures = page.locator(".figure[data-url]:visible").all()
