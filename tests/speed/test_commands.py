@@ -145,5 +145,5 @@ def test_a_response_file_as_large_as_the_papers(service, tenfold):
         (service.folder / "answers.json").write_text(json.dumps(answered, indent=4))
         service.run("scenes", "import", slug, "--track", "vqa", "--split", slug)
         cost = cost_of(service, "vqa", "score", "answers.json", "--split", slug, "--json")
-        assert json.loads(cost.printed)["all_episodes"]["micro"]["accuracy"] == 1
+        assert json.loads(cost.printed)["accuracy"] == 1
         tenfold("vqa score, questions", len(records), cost.cpu_s)

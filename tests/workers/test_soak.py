@@ -44,11 +44,24 @@ class Soak:
         self.owners = cluster.accounts("alice", "bob", "carol", "dave")
         for worker in (self.steady, *self.mortals):
             self._wait_for(worker)
-        reader = cluster.visitor()
-        for _ in cluster.ports:  # A web process loads the renderer for its first picture, which is no growth.
-            assert reader.get("/play/boxes/1/view.jpg?x=0&y=0&z=1&yaw_deg=0&pitch_deg=0").status_code == 200
         self.runs, self.uploads, self.stops = [], [], Counter()
         self.megabytes = {"web process": [], "worker": []}
+        self._show_a_first_replay()
+
+    def _show_a_first_replay(self):
+        """A web process loads more code for its first replay and its first picture, which is no growth."""
+        owner, reader = self.owners[0], self.cluster.visitor()
+        self.cluster.finished(owner, run := self._upload(owner, "first"))
+        replay = reader.get(f"/api/v1/submissions/{run}/episodes/").json()[0]["replay_url"]
+        for path in (replay, f"{replay}reconstruction.jpg"):
+            for _ in self.cluster.ports:
+                assert reader.get(path).status_code == 200
+
+    def _upload(self, owner, model):
+        run = owner.upload(record_run(self.cluster.shelf, model=model), split="boxes")
+        owner.send("POST", f"/api/v1/submissions/{run}/publish/", json={"transcripts": True})
+        self.uploads.append((owner, run))
+        return run
 
     def _think(self, request):
         self.over.wait(
@@ -72,15 +85,15 @@ class Soak:
     def upload_runs(self):
         owners, numbers = cycle(self.owners), count()
         for _ in self._every(UPLOAD_EVERY_S):
-            owner, files = next(owners), record_run(self.cluster.shelf, model=f"model-{next(numbers)}")
-            self.uploads.append((owner, owner.upload(files, split="boxes", public="true")))
+            self._upload(next(owners), f"model-{next(numbers)}")
 
     def read_pages(self, reader, seed):
         """Follows links at random, and now and then starts again from the board or a run."""
         dice, links = random.Random(seed), []
         for _ in self._every(READ_EVERY_S):
             if not links or dice.random() < 0.25:
-                links = ["/", "/splits/boxes/", *(f"/submissions/{run}/" for _, run in self.runs[::5])]
+                shown = [*self.runs[::5], *self.uploads[::5]]
+                links = ["/", "/splits/boxes/", *(f"/submissions/{run}/" for _, run in shown)]
             page = reader.get(html.unescape(dice.choice(links)), headers={"Accept": "text/html,*/*;q=0.8"})
             if page.headers.get("Content-Type", "").startswith("text/html"):
                 links = LINK.findall(page.text)
