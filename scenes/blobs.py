@@ -3,12 +3,11 @@
 import hashlib
 import shutil
 from collections.abc import Iterable, Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
 
-from scenes.drafts import IMPORT_PREFIX, holding, staging_folder
-from scenes.errors import InputError
+from scenes.drafts import IMPORT_PREFIX, holding_or_refusing, staging_folder
 from scenes.files import write_atomically
 
 Digest: TypeAlias = str
@@ -73,11 +72,7 @@ class Blobs:
 def _kept_folder(folder: Path) -> Iterator[Path]:
     """One process's at a time. It is removed when the block succeeds, or if it is empty."""
     folder.mkdir(mode=0o700, exist_ok=True)
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(holding(folder))
-        except BlockingIOError:
-            raise InputError("The same import is already running.") from None
+    with holding_or_refusing(folder, "The same import is already running."):
         try:
             yield folder
         except BaseException:

@@ -5,10 +5,11 @@ import os
 import shutil
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import ExitStack, contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from scenes.errors import InputError
 from scenes.files import DRAFT_PREFIX
 
 STAGING_PREFIX, IMPORT_PREFIX = ".staging-", ".import-"
@@ -25,6 +26,16 @@ def holding(folder: Path) -> Iterator[None]:
         yield
     finally:
         os.close(descriptor)
+
+
+@contextmanager
+def holding_or_refusing(folder: Path, refusal: str) -> Iterator[None]:
+    with ExitStack() as stack:
+        try:
+            stack.enter_context(holding(folder))
+        except BlockingIOError:
+            raise InputError(refusal) from None
+        yield
 
 
 @contextmanager

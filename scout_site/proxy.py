@@ -2,7 +2,6 @@
 
 import logging
 import re
-from collections.abc import Callable
 from functools import cache, lru_cache
 from ipaddress import IPv4Address, IPv6Address, ip_address
 from urllib.parse import urlsplit
@@ -11,12 +10,13 @@ from django.conf import settings
 from django.http import HttpRequest, HttpResponse
 from django.http.request import split_domain_port
 
+from leaderboard.headers import View
+
 MAX_HOPS = 10
 LOCAL_NAMES = ("127.0.0.1", "localhost", "[::1]")
 WITH_PORT = re.compile(r"\[(.*)\](?::\d+)?|([^:]*):\d+")
 
 Address = IPv4Address | IPv6Address
-View = Callable[[HttpRequest], HttpResponse]
 
 logger = logging.getLogger(__name__)
 

@@ -29,7 +29,7 @@ from benchmark.splits import Manifest, Shelf
 from benchmark.track import Budgets
 from benchmark.tracks import TRACKS, choose
 from scenes.disk import patiently, require_room, waiting_for_room
-from scenes.drafts import holding, remove_drafts
+from scenes.drafts import holding_or_refusing, remove_drafts
 from scenes.errors import InputError
 from scenes.files import read_json, write_atomically, write_json
 from scenes.render import Renderer, require_look
@@ -210,9 +210,5 @@ class LocalRun:
 def _locked(out: Path) -> Iterator[None]:
     """Two runs in one folder would pay for every turn twice."""
     patiently(partial(out.mkdir, parents=True, exist_ok=True))
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(holding(out))
-        except BlockingIOError:
-            raise InputError(f"Another run is writing to {out}.") from None
+    with holding_or_refusing(out, f"Another run is writing to {out}."):
         yield

@@ -6,7 +6,7 @@ import os
 import re
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import ExitStack, contextmanager
+from contextlib import contextmanager
 from datetime import datetime
 from itertools import islice
 from pathlib import Path
@@ -15,8 +15,7 @@ from typing import IO, TypeVar
 import msgspec
 
 from scenes.blobs import Digest
-from scenes.drafts import holding
-from scenes.errors import InputError
+from scenes.drafts import holding_or_refusing
 
 T = TypeVar("T")
 
@@ -88,11 +87,7 @@ def new_gzip(path: Path) -> Iterator[IO[str]]:
 
 @contextmanager
 def in_use(folder: Path) -> Iterator[None]:
-    with ExitStack() as stack:
-        try:
-            stack.enter_context(holding(folder))
-        except BlockingIOError:
-            raise InputError(f"Another backup or restore is using {folder}.") from None
+    with holding_or_refusing(folder, f"Another backup or restore is using {folder}."):
         yield
 
 

@@ -1,18 +1,17 @@
 """The routes that machines call. They come before all other middleware, so they need no host name or TLS."""
 
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Mapping
 
 from django.conf import settings
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST
 
+from leaderboard.headers import View
 from scout_site.monitoring.health import Readiness
 from scout_site.monitoring.logs import route_of
 from scout_site.monitoring.metrics import Metrics
-
-View = Callable[[HttpRequest], HttpResponse]
 
 
 def monitoring(get_response: View) -> View:
