@@ -1,4 +1,4 @@
-"""The processes under `scout serve`, and how each of them stops."""
+"""How commands stop, and the processes under `scout serve`."""
 
 import os
 import signal
@@ -6,17 +6,18 @@ import subprocess
 import sys
 import threading
 import time
+from collections.abc import Callable
 from contextlib import suppress
 
 CHILD_VARIABLE = "SCOUT_CHILD"
 
 
 class StopSignals:
-    """Ctrl-C or SIGTERM sets `stop`. A second Ctrl-C, or SIGQUIT, also sets `hurry`."""
+    """Ctrl-C, SIGTERM or a closed terminal sets `stop`. A second Ctrl-C, or SIGQUIT, also sets `hurry`."""
 
-    def __init__(self) -> None:
+    def __init__(self, then: Callable[["StopSignals"], None] = lambda signals: None) -> None:
         self.stop, self.hurry = threading.Event(), threading.Event()
-        self._interrupts = 0
+        self._interrupts, self._then = 0, then
         for number in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP, signal.SIGQUIT):
             if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # as under nohup
                 signal.signal(number, self._note)
@@ -31,6 +32,7 @@ class StopSignals:
         self.stop.set()
         if self._interrupts > 1 or number == signal.SIGQUIT:
             self.hurry.set()
+        self._then(self)
 
 
 def unwind_on_sigterm() -> None:

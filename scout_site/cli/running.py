@@ -1,7 +1,8 @@
 import json
-import signal
 import sys
 from collections.abc import Sequence
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 from statistics import fmean, stdev
 from typing import TYPE_CHECKING, Any
@@ -11,6 +12,7 @@ import click
 from scout_site.cli.options import endpoint_from, endpoint_options, renderer_option
 from scout_site.cli.scoring import json_option, print_scores
 from scout_site.home import home_shelf
+from scout_site.processes import StopSignals
 
 if TYPE_CHECKING:
     from benchmark.runs.local import LocalRun
@@ -101,7 +103,7 @@ def run(
     player = baseline or endpoint_from(**endpoint)
     runs = [LocalRun(shelf, manifest, player, f, budgets=budgets) for f in run_folders(out, repeats=repeats)]
     drawer = open_proved_renderer(renderer, shelf.blobs)
-    _stop_on_signals(runs)
+    StopSignals(then=partial(_stop, runs))
     with tqdm(total=len(names) * len(runs), unit="episode", disable=None) as bar:
 
         def report(name: str, info: dict[str, Any]) -> None:
@@ -143,15 +145,9 @@ def _print_repeats(results: Sequence["FolderScores"], *, as_json: bool) -> None:
         click.echo(f"{metric.key:<28}{metric.display(mean):>10}{metric.display(spread):>10}")
 
 
-def _stop_on_signals(runs: Sequence["LocalRun"]) -> None:
-    received = []
-
-    def stop(number: int, frame: object) -> None:
-        received.append(number)
-        for local in runs:
-            local.stop(abort=len(received) > 1)
-        if len(received) == 1:
+def _stop(runs: Sequence["LocalRun"], signals: StopSignals) -> None:
+    for local in runs:
+        local.stop(abort=signals.hurry.is_set())
+    if not signals.hurry.is_set():
+        with suppress(OSError):  # The terminal may be gone.
             click.echo("\nWaiting for replies on their way. Ctrl-C again stops now.", err=True)
-
-    for number in (signal.SIGINT, signal.SIGTERM):
-        signal.signal(number, stop)

@@ -84,14 +84,17 @@ def test_run_reads_the_references_variables(scout, endpoint, tmp_path):
     ] * 4
 
 
-def test_ctrl_c_keeps_the_reply_in_flight_and_a_second_run_cannot_share_the_folder(service, endpoint):
+@pytest.mark.parametrize("stop", [signal.SIGINT, signal.SIGHUP], ids=["ctrl-c", "closed-terminal"])
+def test_stopping_keeps_the_reply_in_flight_and_a_second_run_cannot_share_the_folder(service, endpoint, stop):
     service.add_boxes(count=1)
     endpoint.reply = gate = Gate(follow(PLAN), turn=2)
     command = f"run --split boxes --out run --api chat --base-url {endpoint.url} --model m".split()
+    inherited = signal.signal(stop, signal.SIG_DFL)  # The tests themselves may run under nohup.
     process = service.spawn(*command)
+    signal.signal(stop, inherited)
     service.wait(lambda: gate.waiting)
     assert "Another run is writing" in service.run(*command, status=1).stderr
-    process.send_signal(signal.SIGINT)
+    process.send_signal(stop)
     service.wait(lambda: "Waiting for replies" in service.log)
     gate.open()
     assert process.wait(30) == 130
