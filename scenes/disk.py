@@ -2,8 +2,6 @@
 
 import errno
 import logging
-import os
-import re
 import shutil
 import threading
 import time
@@ -12,7 +10,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeVar
 
-from scenes.errors import InputError
+from scenes.variables import number_setting
 
 T = TypeVar("T")
 
@@ -30,11 +28,7 @@ class DiskFullError(OSError):
 
 
 def reserve_bytes(*, disk_bytes: int) -> int:
-    if not (text := os.environ.get(RESERVE_SETTING, "").strip()):
-        return min(RESERVE_BYTES, disk_bytes // 10)
-    if not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
-        raise InputError(f"{RESERVE_SETTING} is {text!r}, and must be a plain number.")
-    return int(float(text) * 2**20)
+    return int(number_setting(RESERVE_SETTING, min(RESERVE_BYTES, disk_bytes // 10) / 2**20) * 2**20)
 
 
 def spare_bytes(path: Path) -> int:

@@ -1,15 +1,14 @@
 """Where all state lives. Needs no Django, so that `scout run` starts without it."""
 
 import os
-import re
 import secrets
 from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scenes.bucket import Address
-from scenes.errors import InputError
 from scenes.files import write_atomically
+from scenes.variables import number_setting
 
 if TYPE_CHECKING:
     from benchmark.splits import Shelf
@@ -26,9 +25,7 @@ def storage_address() -> Address | None:
 
 
 def cache_bytes() -> int:
-    if not re.fullmatch("[0-9]{1,9}", text := os.environ.get("SCOUT_CACHE_MB", "").strip() or str(CACHE_MB)):
-        raise InputError(f"SCOUT_CACHE_MB is {text!r}, and must be a whole number.")
-    return int(text) << 20
+    return int(number_setting("SCOUT_CACHE_MB", CACHE_MB) * 2**20)
 
 
 def home_shelf() -> "Shelf":

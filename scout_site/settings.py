@@ -13,6 +13,7 @@ from django.core.exceptions import ImproperlyConfigured
 
 from benchmark.clients.transport import DEADLINE_S
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
+from scenes.variables import number_setting
 from scout_site.home import cache_bytes, is_strong, scout_home, secret_key, storage_address
 from scout_site.monitoring import logs
 from scout_site.static_files import fingerprint
@@ -21,13 +22,6 @@ django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
 env = environ.Env()
 BUNDLED = Path(__file__).resolve().with_name("bundled")  # where a wheel keeps templates/ and static/
 ROOT = BUNDLED if BUNDLED.is_dir() else BUNDLED.parents[1]
-
-
-def _number(name: str, default: float) -> float:
-    text = env.str(name, "").strip()
-    if text and not re.fullmatch(r"[0-9]{1,9}(\.[0-9]+)?", text):
-        raise ImproperlyConfigured(f"{name} is {text!r}, and must be a plain number.")
-    return float(text or default)
 
 
 def _networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
@@ -61,15 +55,15 @@ SCOUT_RATE_LIMITS = {
 SCOUT_REDIS_URL: str = env.str("REDIS_URL", "")
 SCOUT_TRUSTED_PROXIES = _networks("SCOUT_TRUSTED_PROXIES", "127.0.0.1,::1")
 SCOUT_ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SCOUT_ALLOWED_ENDPOINT_HOSTS", default=[])
-SCOUT_HIDDEN_RUNS_PER_MONTH = int(_number("SCOUT_HIDDEN_RUNS_PER_MONTH", 3))
+SCOUT_HIDDEN_RUNS_PER_MONTH = int(number_setting("SCOUT_HIDDEN_RUNS_PER_MONTH", 3))
 SCOUT_HIDDEN_RUNS_NEED = _choice("SCOUT_HIDDEN_RUNS_NEED", ["email", "approval"])
-SCOUT_PUBLIC_RUNS_PER_MONTH = int(_number("SCOUT_PUBLIC_RUNS_PER_MONTH", 200))
-SCOUT_WORKER_SLOTS = int(_number("SCOUT_WORKER_SLOTS", 128))
-SCOUT_LEASE_S = _number("SCOUT_LEASE_S", 15)
-SCOUT_REQUEST_DEADLINE_S = _number("SCOUT_REQUEST_DEADLINE_S", DEADLINE_S)
-SCOUT_STOP_GRACE_S = _number("SCOUT_STOP_GRACE_S", SCOUT_REQUEST_DEADLINE_S)
-SCOUT_RELAY_SILENCE_S = _number("SCOUT_RELAY_SILENCE_S", 20)
-SCOUT_MAX_UPLOAD_BYTES = int(_number("SCOUT_MAX_UPLOAD_MB", MAX_ARCHIVE_MB) * 2**20)
+SCOUT_PUBLIC_RUNS_PER_MONTH = int(number_setting("SCOUT_PUBLIC_RUNS_PER_MONTH", 200))
+SCOUT_WORKER_SLOTS = int(number_setting("SCOUT_WORKER_SLOTS", 128))
+SCOUT_LEASE_S = number_setting("SCOUT_LEASE_S", 15)
+SCOUT_REQUEST_DEADLINE_S = number_setting("SCOUT_REQUEST_DEADLINE_S", DEADLINE_S)
+SCOUT_STOP_GRACE_S = number_setting("SCOUT_STOP_GRACE_S", SCOUT_REQUEST_DEADLINE_S)
+SCOUT_RELAY_SILENCE_S = number_setting("SCOUT_RELAY_SILENCE_S", 20)
+SCOUT_MAX_UPLOAD_BYTES = int(number_setting("SCOUT_MAX_UPLOAD_MB", MAX_ARCHIVE_MB) * 2**20)
 SCOUT_GITHUB_CLIENT_ID: str = env.str("SCOUT_GITHUB_CLIENT_ID", "").strip()
 SCOUT_GITHUB_CLIENT_SECRET: str = env.str("SCOUT_GITHUB_CLIENT_SECRET", "").strip()
 
