@@ -8,8 +8,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
+from scenes.geometry import Mesh
 from scenes.render.cpu.clusters import clustered
-from scenes.render.cpu.records import MESH, TEXTURE, Records
+from scenes.render.cpu.records import MESH, TEXTURE, VERTEX_FLOATS, Records, aligned_zeros
 from scenes.render.textures import load_mip_levels
 from scenes.scene import load_shape
 
@@ -29,14 +30,19 @@ def shape_asset(blobs: Blobs, digest: Digest) -> Asset:
     for record, mesh in zip(table, meshes, strict=True):
         packets, boxes = clustered(mesh)
         record["packet_count"] = len(packets)
-        # With an element to spare, which is read along with the last row.
-        padded = {
-            name: np.append(rows, rows.dtype.type(0)) for name, rows in vars(mesh).items() if rows is not None
-        }
-        for name, array in (padded | {"packets": packets, "boxes": boxes}).items():
+        own = {"vertices": _vertices(mesh), "packets": packets, "boxes": boxes}
+        for name, rows in [("triangles", mesh.triangles), ("colors", mesh.colors)]:
+            if rows is not None:  # With an element to spare, which is read along with the last row.
+                own[name] = np.append(rows, rows.dtype.type(0))
+        for name, array in own.items():
             record[name] = array.ctypes.data
             arrays.append(array)
     return _asset(table, arrays)
+
+
+def _vertices(mesh: Mesh) -> Records:
+    rows = aligned_zeros(len(mesh.positions) * VERTEX_FLOATS, np.float32).reshape(-1, VERTEX_FLOATS)
+    return np.concatenate([mesh.positions, mesh.uvs[:, :1], mesh.normals, mesh.uvs[:, 1:]], axis=1, out=rows)
 
 
 def texture_asset(blobs: Blobs, digest: Digest) -> Asset:

@@ -22,6 +22,7 @@ def clustered(mesh: Mesh) -> tuple[Records, Records]:
     corners = mesh.positions.take(triangles, axis=0)
     packets = aligned_zeros(-(-count // LANES), PACKET)
     packets["index"] = order.reshape(-1, LANES)[: len(packets)]
+    packets["first_vertex"] = triangles[:, 0].reshape(-1, LANES)[: len(packets)]
     by_lane = corners.reshape(-1, LANES, 9).transpose(0, 2, 1)
     packets["corners"].reshape(-1, 9, LANES)[:] = by_lane[: len(packets)]
     points = corners.reshape(-1, 3 * CLUSTER_TRIANGLES, 3).transpose(0, 2, 1).copy()

@@ -243,7 +243,7 @@ def _rows(width: int, *, read: int) -> Callable[..., Any]:
 
 # `pairs_at(pointer, lanes)` is `pointer[lanes], pointer[lanes + 1]`, in fewer reads. A triple needs one
 # more element after it.
-pairs_at, triples_at = _rows(2, read=2), _rows(3, read=4)
+pairs_at, triples_at, quads_at = _rows(2, read=2), _rows(3, read=4), _rows(4, read=4)
 # `reinterpret(lanes, i32)`: the same bits, as another type of that size.
 reinterpret = _function(
     lambda _, to: Lanes(to.dtype),

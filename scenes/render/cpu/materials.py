@@ -9,7 +9,7 @@ from scenes.render.cpu.lanes import convert, first_lane, lane_numbers, lanes_fro
 from scenes.render.cpu.native import compiled, f32, f64, i64, inlined, view_at
 from scenes.render.cpu.planes import along_row, along_run, batch_at
 from scenes.render.cpu.records import COLOR, LANES, MESH, NEARNESS, NO_TRIANGLE, NORMAL, Record, Records
-from scenes.render.cpu.sampling import blend, coordinates, locate
+from scenes.render.cpu.sampling import blend, coordinates, fetch_texels, locate
 from scenes.render.cpu.triangles import surface_of
 from scenes.render.srgb import LINEAR_OF_BYTE
 
@@ -114,6 +114,7 @@ def _paint(strip: Record, start: int, stop: int, surface: Record, tinted: bool) 
             at = lanes_from(i)
             found = locate(surface, strip.u[at], strip.v[at], strip.reach_squared[at])
             strip.texel[at], strip.pitch[at], strip.across[at], strip.down[at] = found
+            fetch_texels(surface, found[0], found[1])
         for i in range(start, stop, LANES):
             at = lanes_from(i)
             strip.texel[at] = blend(

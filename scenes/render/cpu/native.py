@@ -9,6 +9,7 @@ from typing import Any, TypeVar, cast
 
 import numba
 import numpy as np
+from llvmlite import ir
 from numba.extending import intrinsic
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -47,3 +48,20 @@ def _view_at(_: Any, address: Any, dtype: Any) -> Any:
 
 
 view_at: Callable[[Any, Any], Any] = cast(Any, intrinsic)(_view_at)
+
+
+def _prefetch(_: Any, address: Any) -> Any:
+    """`prefetch(address)`: start to bring that line into the cache. Any address is safe."""
+    types: Any = numba.types
+
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        pointer, word = ir.IntType(8).as_pointer(), ir.IntType(32)
+        signature = ir.FunctionType(ir.VoidType(), [pointer, word, word, word])
+        function = builder.module.declare_intrinsic("llvm.prefetch", [pointer], signature)
+        read, keep, data = word(0), word(3), word(1)
+        builder.call(function, [builder.inttoptr(arguments[0], pointer), read, keep, data])
+
+    return types.none(types.intp), generate
+
+
+prefetch: Callable[[Any], None] = cast(Any, intrinsic)(_prefetch)

@@ -2,8 +2,8 @@
 
 from typing import Any
 
-from scenes.render.cpu.lanes import ALL_LANES, convert, lanes_from, pairs_at, triples_at, true_lanes
-from scenes.render.cpu.native import compiled, f32, f64, i32, inlined, u64, view_at
+from scenes.render.cpu.lanes import ALL_LANES, convert, lanes_from, quads_at, triples_at, true_lanes
+from scenes.render.cpu.native import compiled, f32, f64, i32, inlined, prefetch, u64, view_at
 from scenes.render.cpu.records import (
     ALL_ATTRIBUTES,
     BATCHES,
@@ -12,6 +12,7 @@ from scenes.render.cpu.records import (
     MESH,
     NEARNESS,
     NORMAL,
+    VERTEX_FLOATS,
     Record,
     Records,
     U,
@@ -33,6 +34,15 @@ def batch_at(batches: Records, surface: Record, numbers: Any, columns: Any, rows
         at = lanes_from(attribute)
         batch.value[at] = convert(batch.a[at] * xs + batch.b[at] * ys + batch.c[at], f32)
     return batch
+
+
+@inlined
+def fetch_corners(surface: Record, packet: Record) -> None:
+    """Ahead of `batch_at`. A triangle's other two vertices are mostly the first of its neighbours."""
+    mesh = view_at(surface.mesh, MESH)
+    for lane in range(LANES):
+        prefetch(mesh.triangles + 4 * 3 * packet.index[lane])
+        prefetch(mesh.vertices + 4 * VERTEX_FLOATS * packet.first_vertex[lane])
 
 
 @inlined
@@ -58,24 +68,25 @@ def _set_planes(batch: Record, surface: Record, indices: Any, end: int) -> None:
 @inlined
 def _corner(attributes: Any, surface: Record, vertices: Any, end: int) -> Triple:
     """Fill in its attributes, and give its place on the screen."""
-    mesh, rows = view_at(surface.mesh, MESH), 3 * vertices
+    mesh = view_at(surface.mesh, MESH)
+    table, rows = view_at(mesh.vertices, f32), VERTEX_FLOATS * vertices
+    place, normal = quads_at(table, rows), quads_at(table, rows + 4)
     attributes[lanes_from(NEARNESS)] = 1
-    x, y, z = turned(surface.normals_to_world, triples_at(view_at(mesh.normals, f32), rows))
+    x, y, z = turned(surface.normals_to_world, normal[:3])
     (
         attributes[lanes_from(NORMAL)],
         attributes[lanes_from(NORMAL + LANES)],
         attributes[lanes_from(NORMAL + 2 * LANES)],
     ) = x, y, z
-    if end > U:
-        attributes[lanes_from(U)], attributes[lanes_from(V)] = pairs_at(view_at(mesh.uvs, f32), 2 * vertices)
+    attributes[lanes_from(U)], attributes[lanes_from(V)] = place[3], normal[3]
     if end > COLOR:
-        x, y, z = triples_at(view_at(mesh.colors, f32), rows)
+        x, y, z = triples_at(view_at(mesh.colors, f32), 3 * vertices)
         (
             attributes[lanes_from(COLOR)],
             attributes[lanes_from(COLOR + LANES)],
             attributes[lanes_from(COLOR + 2 * LANES)],
         ) = x, y, z
-    return widened(on_screen(surface, triples_at(view_at(mesh.positions, f32), rows)))
+    return widened(on_screen(surface, place[:3]))
 
 
 @inlined

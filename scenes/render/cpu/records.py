@@ -17,6 +17,7 @@ MAX_MIP_LEVELS = 32
 REPEAT, CLAMP, MIRROR = range(3)
 NO_TRIANGLE = -1
 LANES = 8  # numbers that are worked on at once
+LINE_BYTES = 64  # of a processor's cache
 
 
 def _record(**fields: Any) -> np.dtype[np.void]:
@@ -25,14 +26,18 @@ def _record(**fields: Any) -> np.dtype[np.void]:
 
 # A mesh's triangles are stored again for the first pass, neighbours together. A packet has one in each lane,
 # and a cluster is a run of packets that are culled as one.
-PACKET = _record(corners=("f4", 3 * 3 * LANES), index=("i4", LANES))  # by corner, axis and lane
+PACKET = _record(
+    corners=("f4", 3 * 3 * LANES),  # by corner, axis and lane
+    index=("i4", LANES),
+    first_vertex=("i4", LANES),
+)
 PACKETS_PER_CLUSTER = 4
 BOX = _record(low=("f4", 3), high=("f4", 3))
 
+VERTEX_FLOATS = 8  # its position and u, then its normal and v: half a cache line
+
 MESH = _record(
-    positions=ADDRESS,
-    normals=ADDRESS,
-    uvs=ADDRESS,
+    vertices=ADDRESS,
     triangles=ADDRESS,
     colors=ADDRESS,  # 0 for none
     packets=ADDRESS,
@@ -124,6 +129,6 @@ BAND_PX = 1 << 15  # A frame is drawn in bands of whole rows, small enough to st
 def aligned_zeros(count: int, dtype: Any) -> Records:
     """Starting on a cache line, so that no lanes straddle two."""
     size = count * np.dtype(dtype).itemsize
-    memory = np.zeros(size + 64, np.uint8)
-    aligned: Records = memory[-memory.ctypes.data % 64 :][:size].view(dtype)
+    memory = np.zeros(size + LINE_BYTES, np.uint8)
+    aligned: Records = memory[-memory.ctypes.data % LINE_BYTES :][:size].view(dtype)
     return aligned

@@ -3,9 +3,9 @@
 from typing import Any
 
 from scenes.render.cpu.lanes import at_least, at_most, convert, floor, pairs_at, reinterpret
-from scenes.render.cpu.native import f32, i32, inlined, view_at
+from scenes.render.cpu.native import f32, i32, inlined, prefetch, view_at
 from scenes.render.cpu.planes import along_run
-from scenes.render.cpu.records import CLAMP, MIRROR, NEARNESS, TEXTURE, Record, U, V
+from scenes.render.cpu.records import CLAMP, LANES, MIRROR, NEARNESS, TEXTURE, Record, U, V
 from scenes.render.cpu.triangles import Triple
 
 # Two channels of a texel are weighed at once, each in half of a word.
@@ -38,6 +38,15 @@ def locate(surface: Record, u: Any, v: Any, reach_squared: Any) -> tuple[Any, An
     across, down = _place(u, surface.wrap_u, columns), _place(v, surface.wrap_v, rows)
     pitch = columns + 2
     return texture.first_texel[level] + (down >> 8) * pitch + (across >> 8), pitch, across & 255, down & 255
+
+
+@inlined
+def fetch_texels(surface: Record, upper_left: Any, pitch: Any) -> None:
+    """Ahead of `blend`."""
+    texels, lower_left = view_at(surface.texture, TEXTURE).texels, upper_left + pitch
+    for lane in range(LANES):
+        prefetch(texels + 4 * upper_left[lane])
+        prefetch(texels + 4 * lower_left[lane])
 
 
 @inlined

@@ -16,11 +16,12 @@ from scenes.render.cpu.lanes import (
     true_lanes,
     where,
 )
-from scenes.render.cpu.native import compiled, f32, f64, i32, i64, inlined, view_at
-from scenes.render.cpu.planes import batch_at
+from scenes.render.cpu.native import compiled, f32, f64, i32, i64, inlined, prefetch, view_at
+from scenes.render.cpu.planes import batch_at, fetch_corners
 from scenes.render.cpu.records import (
     DEPTH_STEPS,
     LANES,
+    LINE_BYTES,
     MESH,
     NO_TRIANGLE,
     PACKET,
@@ -52,7 +53,7 @@ def rasterise(
     (numbers, nearness), farthest = band, view.min_nearness
     for pixel in range(0, (bottom - top) * view.pitch, LANES):
         numbers[lanes_from(pixel)], nearness[lanes_from(pixel)] = NO_TRIANGLE, farthest
-    first_queue = top // view.band_rows * DEPTH_STEPS
+    first_queue, fetched = top // view.band_rows * DEPTH_STEPS, NONE
     for queue in range(first_queue, first_queue + DEPTH_STEPS):
         while queues[queue] != NONE:
             place = queues[queue]
@@ -62,11 +63,31 @@ def rasterise(
                 entry.next, queues[queue + DEPTH_STEPS] = queues[queue + DEPTH_STEPS], place
             if is_hidden(view, entry, nearness, top, bottom):
                 continue
-            surface, first = surfaces[entry.surface], entry.cluster * PACKETS_PER_CLUSTER
-            mesh = view_at(surface.mesh, MESH)
-            for index in range(first, min(first + PACKETS_PER_CLUSTER, mesh.packet_count)):
-                packet = view_at(mesh.packets + index * PACKET_BYTES, PACKET)
-                _draw_packet(view, surface, packet, batches, band, top, bottom)
+            # Each is drawn a turn late, by when it has come from memory.
+            for line in _packets(surfaces[entry.surface], entry.cluster, i64(LINE_BYTES)):
+                prefetch(line)
+            if fetched != NONE:
+                _draw_cluster(view, surfaces, waiting[fetched], batches, band, top, bottom)
+            fetched = place
+    if fetched != NONE:
+        _draw_cluster(view, surfaces, waiting[fetched], batches, band, top, bottom)
+
+
+@inlined
+def _packets(surface: Record, cluster: int, step: int) -> range:
+    """The addresses that a cluster's packets take up, `step` bytes apart."""
+    mesh, first = view_at(surface.mesh, MESH), cluster * PACKETS_PER_CLUSTER
+    end = min(first + PACKETS_PER_CLUSTER, mesh.packet_count)
+    return range(mesh.packets + first * PACKET_BYTES, mesh.packets + end * PACKET_BYTES, step)
+
+
+@compiled
+def _draw_cluster(
+    view: Record, surfaces: Records, entry: Record, batches: Records, band: Band, top: int, bottom: int
+) -> None:
+    surface = surfaces[entry.surface]
+    for address in _packets(surface, entry.cluster, i64(PACKET_BYTES)):
+        _draw_packet(view, surface, view_at(address, PACKET), batches, band, top, bottom)
 
 
 @inlined
@@ -99,6 +120,7 @@ def _draw_packet(
     drawn &= true_lanes(rows < ends)
     if not drawn:
         return
+    fetch_corners(surface, packet)
     ca, ab, scale = edge(c, a), edge(a, b), 1 / size
     per_x, per_y = (bc[0] + ca[0] + ab[0]) * scale, (bc[1] + ca[1] + ab[1]) * scale
     at_origin = (bc[2] + ca[2] + ab[2]) * scale
