@@ -76,6 +76,9 @@ def test_a_link_is_for_one_account_one_address_and_three_days(confirmed, endpoin
         ('"a\\nn"@example.org', "ann@example.org", True),
         ("a.n.n+x@googlemail.com", "ann@gmail.com", True),
         ("ann@b\N{LATIN SMALL LETTER U WITH DIAERESIS}cher.example", "ann@xn--bcher-kva.example", True),
+        ("=?utf-8?q?=61nn?=@example.org", "ann@example.org", True),
+        ("ann@example.org\N{IDEOGRAPHIC FULL STOP}", "ann@example.org", True),
+        ("=?utf-8?q?=0a?=@example.org", "ann@example.org", False),
         ("a.nn@example.org", "ann@example.org", False),
         ("ann@example.com", "ann@example.org", False),
     ],
@@ -103,6 +106,12 @@ def test_one_mailbox_is_one_quota_whatever_becomes_of_its_accounts(confirmed, wo
     again.pages.post(f"/teams/join/{User.objects.get(username='friend').team.invitation}/")
     assert friend.try_hidden() == 429
     assert confirmed("stranger", "stranger@example.org").try_hidden() == 201
+
+
+def test_an_address_counts_as_the_one_that_its_mail_goes_to(confirmed):
+    assert confirmed("ann", "ann@example.org").try_hidden() == 201
+    comment = "\N{FULLWIDTH LEFT PARENTHESIS}two\N{FULLWIDTH RIGHT PARENTHESIS}"  # which SMTP leaves out
+    assert confirmed("twin", f"ann@example.org{comment}").try_hidden() == 429
 
 
 def test_a_mailboxs_accounts_cannot_race_for_its_last_run(confirmed):
