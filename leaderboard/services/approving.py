@@ -80,6 +80,6 @@ def refuse_approval(*, actor: User, user: User, reason: str) -> None:
 def _send(user: User, subject: str, body: str) -> None:
     try:
         send_mail(subject, body, None, [user.email])
-    except (OSError, SMTPException, ValueError) as error:
+    except (OSError, SMTPException, ValueError, IndexError) as error:  # the last two from odd addresses
         logger.error("Could not send mail: %s", type(error).__name__)  # Its words quote the address.
         raise ConflictError("The mail could not be sent. Check the address, or try again later.") from None
