@@ -4,10 +4,12 @@ from dataclasses import dataclass
 
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
-from leaderboard.models import Submission, User
+from leaderboard.models import Reopening, Submission, User
 from leaderboard.models.submissions import OPEN, Status
 
-PUBLISHED = Q(public=True, status=Status.DONE, withdrawn_at=None)  # Papers may cite these.
+# A run that staff have reopened gets its score back if the retry goes no further.
+_FINISHED = Q(status=Status.DONE) | Q(pk__in=Reopening.objects.values("submission"))
+PUBLISHED = Q(_FINISHED, public=True, withdrawn_at=None)  # Papers may cite these.
 
 
 @dataclass(frozen=True, slots=True)

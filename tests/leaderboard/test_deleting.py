@@ -5,9 +5,11 @@ from django.apps import apps
 from django.contrib.sessions.models import Session
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard.models import AuditEntry, Submission, Upload, User
+from benchmark.dialogue import Ending
+from leaderboard.models import AuditEntry, Episode, Submission, Upload, User
 from leaderboard.selectors.quota import attempts_of
 from leaderboard.services.erasing import request_missed_erasure
+from leaderboard.services.sweeping import sweep
 from tests.support.site import KEY, Account, Gate
 from tests.support.waiting import join, wait_until
 
@@ -102,6 +104,17 @@ def test_a_team_keeps_its_runs_and_resumes_them_with_its_own_key(alice, bob, end
     request_missed_erasure()
     worker.do_jobs()
     assert not Submission.objects.exists()
+
+
+def test_a_cited_row_stays_though_staff_were_retrying_it(alice, staff, worker, client):
+    run = alice.submit(public=True)
+    worker.drain()
+    Episode.objects.scored().update(ending=Ending.ENDPOINT_FAILED)
+    assert staff.post(f"staff/submissions/{run}/retry/", {"reason": "An outage."}).status_code == 200
+    delete(alice)
+    worker.do_jobs()
+    sweep()
+    assert [row["id"] for row in client.get("/api/v1/splits/boxes/leaderboard/").json()["results"]] == [run]
 
 
 @pytest.mark.slow
