@@ -2,12 +2,12 @@
 
 from django.contrib.admin.models import LogEntry
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.errors import ConflictError
 from leaderboard.models import Notice, Submission, User
-from leaderboard.models.submissions import Cause, Status
+from leaderboard.models.submissions import OPEN, Cause, Status
 from leaderboard.selectors.deleting import team_keeps
 from leaderboard.services.audit import record
 from leaderboard.services.erasing import request_erasure
@@ -30,7 +30,7 @@ def delete_account(*, actor: User, user: User, reason: str = "") -> None:
     _check_deletable(actor, user)
     if actor != user:
         record(actor=actor, act="delete account", subject=user, reason=reason)
-    if user.team_id:
+    if team_id := user.team_id:
         remove_member(user=user, member_id=user.pk)
     if not user.is_active:
         user.mailboxes.update(barred=True)
@@ -45,7 +45,11 @@ def delete_account(*, actor: User, user: User, reason: str = "") -> None:
     emptied.save()
     if actor == user:  # The log cannot forget, so it is not told the name.
         record(actor=emptied, act="delete account", subject=emptied)
-    for submission_id in list(emptied.submissions.order_by("id").values_list("id", flat=True)):
+    runs = Q(owner=emptied)
+    if team_id and not User.objects.filter(team=team_id).exists():
+        # They may go on with this account's key, and nobody is left who could stop them.
+        runs |= Q(team=team_id, owner__deleted_at__isnull=False, status__in=OPEN)
+    for submission_id in list(Submission.objects.filter(runs).order_by("id").values_list("id", flat=True)):
         _leave(lock_submission(submission_id))
     request_erasure()
 
