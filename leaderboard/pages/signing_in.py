@@ -9,6 +9,7 @@ from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_required
 from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, SetPasswordForm, UserCreationForm
 from django.contrib.messages.views import SuccessMessageMixin
+from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import path, reverse_lazy
@@ -24,6 +25,7 @@ from leaderboard.selectors.names import name_is_taken
 from leaderboard.throttling import rates
 
 EMAIL_HELP = "For news of your runs, and to reset your password."
+NAME_TAKEN = "This name is taken."
 
 
 class SignUpForm(UserCreationForm[User]):
@@ -39,7 +41,7 @@ class SignUpForm(UserCreationForm[User]):
 
     def clean_username(self) -> str:
         if name_is_taken(name := str(self.cleaned_data["username"])):
-            raise forms.ValidationError("This name is taken.")
+            raise forms.ValidationError(NAME_TAKEN)
         return name
 
 
@@ -89,9 +91,14 @@ def sign_up(request: HttpRequest) -> HttpResponse:
     form = SignUpForm(request.POST if request.method == "POST" else None)
     if form.is_valid():
         rates.SIGN_UP.take(rates.address_of(request))
-        login(request, form.save())
-        offer_link(request)
-        return redirect("submit")
+        try:
+            user = form.save()
+        except IntegrityError:  # as after a double click, since hashing the password takes a while
+            form.add_error("username", NAME_TAKEN)
+        else:
+            login(request, user)
+            offer_link(request)
+            return redirect("submit")
     return render(
         request, "accounts/signup.html", {"form": form, **_offers()}, status=400 if form.errors else 200
     )
