@@ -1,5 +1,6 @@
 import socket
 import time
+from contextlib import suppress
 
 import pytest
 from django.test import Client
@@ -161,6 +162,22 @@ def test_only_a_picture_that_must_be_drawn_is_counted(limit, rf):
         assert drawn(rf.get("/"), "counted once", lambda: b"jpeg").content == b"jpeg"
     with pytest.raises(RateError, match="pictures"):
         drawn(rf.get("/"), "not drawn", lambda: b"jpeg")
+
+
+def test_a_player_who_holds_a_key_down_gets_every_picture_within_the_pages_retries(limit, rf, monkeypatch):
+    from leaderboard.errors import RateError
+    from leaderboard.pages.easel import drawn
+
+    now = time.time()
+    monkeypatch.setattr(time, "time", lambda: now)
+    for step in range(600):
+        for wait_s in (1 / 30, 0.5, 1, 2, 4):  # a key's repeat, and then those of static/mapping/screen.js
+            now += wait_s
+            with suppress(RateError):
+                drawn(rf.get("/"), ("walking", step), lambda: b"jpeg")
+                break
+        else:
+            pytest.fail(f"The page gave up on picture {step}.")
 
 
 def test_the_routes_that_limits_name_exist():
