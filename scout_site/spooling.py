@@ -37,6 +37,8 @@ def sender_of(headers: Mapping[str, str]) -> User:
     request.META["HTTP_AUTHORIZATION"] = headers.get("AUTHORIZATION", "")
     session_key = parse_cookie(headers.get("COOKIE", "")).get(settings.SESSION_COOKIE_NAME)
     request.session = import_module(settings.SESSION_ENGINE).SessionStore(session_key)
+    # After a change of secret key Django renames the session, and the browser would never hear the name.
+    vars(request.session)["cycle_key"] = lambda: None
     if not isinstance(user := bearer_of(request) or get_user(request), User):
         raise RefusedError(
             401, f"Sign in, or send a valid token, to send more than {in_megabytes(FREE_BYTES)}."

@@ -10,6 +10,7 @@ from leaderboard.models import Submission
 from leaderboard.services import rotating
 from leaderboard.services.joining import has_the_sites_key, join_key
 from scenes.errors import InputError
+from scout_site.spooling import sender_of
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
 from tests.support.site import KEY, Gate
 from tests.support.waiting import join, wait_until
@@ -108,6 +109,15 @@ def test_machines_take_the_new_key_one_by_one(machine, alice):
     assert stored_keys() == [KEY, KEY]
     machine(OLD)  # one that was forgotten
     assert (has_the_sites_key(), alice.try_submit().status_code) == (False, 409)
+
+
+def test_a_large_upload_just_after_a_new_key_leaves_its_sender_signed_in(machine, settings, alice):
+    machine(OLD)
+    alice.pages.force_login(alice.user)
+    machine(NEW, OLD)
+    settings.SECRET_KEY_FALLBACKS = [OLD]
+    assert sender_of({"COOKIE": f"sessionid={alice.pages.cookies['sessionid'].value}"}) == alice.user
+    assert alice.pages.get("/account/").status_code == 200
 
 
 def test_a_key_that_was_erased_meanwhile_stays_erased(key_file, alice, monkeypatch):
