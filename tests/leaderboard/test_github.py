@@ -75,6 +75,13 @@ def test_an_account_can_connect_github_unless_another_has(sign_in, alice, bob):
     assert who(sign_in(Client(), {"id": 7, "login": "a"})) == ""
 
 
+def test_only_new_accounts_count_as_sign_ups(sign_in, settings):
+    settings.SCOUT_RATE_LIMITS = {"sign-up": "1/hour"}
+    assert who(sign_in(Client(), {"id": 7, "login": "ann"})) == "ann"
+    assert "Too many new accounts from this address" in sign_in(Client(), {"id": 8, "login": "ben"}).text
+    assert (who(sign_in(Client(), {"id": 7, "login": "ann"})), User.objects.count()) == ("ann", 1)
+
+
 @pytest.mark.parametrize("changes", [{"code": "stale"}, {"state": "forged"}, {"error": "access_denied"}])
 def test_a_refused_or_forged_return_signs_nobody_in(sign_in, changes):
     response = sign_in(Client(), {"id": 7, "login": "a"}, **changes)
