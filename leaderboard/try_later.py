@@ -13,7 +13,7 @@ from django.utils.cache import add_never_cache_headers
 from django.views import defaults
 
 from leaderboard import outage, space
-from leaderboard.errors import RateError
+from leaderboard.errors import QuotaError, RateError
 from scenes.errors import StorageError
 
 API_PREFIX = "/api/v1/"
@@ -41,7 +41,7 @@ class TryLater:
         return None
 
 
-def too_many(request: HttpRequest, error: RateError) -> HttpResponse:
+def too_many(request: HttpRequest, error: QuotaError) -> HttpResponse:
     return _answer(request, 429, str(error), error.wait_s, next_allowed_at=error.next_allowed_at)
 
 

@@ -1,20 +1,20 @@
 from typing import Any
 
 from django.core.exceptions import RequestDataTooBig
+from django.http import HttpResponse
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
 from benchmark.uploads.limits import TooLargeError
 from leaderboard.errors import ConflictError, NotAllowedError, QuotaError
+from leaderboard.try_later import too_many
 from scenes.errors import InputError
 
 
-def handle(error: Exception, context: dict[str, Any]) -> Response | None:
+def handle(error: Exception, context: dict[str, Any]) -> HttpResponse | None:
     match error:
-        case QuotaError(next_allowed_at=at):
-            return Response(
-                {"detail": str(error), "next_allowed_at": at}, 429, headers={"Retry-After": str(error.wait_s)}
-            )
+        case QuotaError():
+            return too_many(context["request"], error)
         case NotAllowedError():
             return Response({"detail": str(error)}, 403)
         case TooLargeError():
