@@ -13,10 +13,10 @@ from django.utils.cache import add_never_cache_headers
 from django.views import defaults
 
 from leaderboard import outage, space
+from leaderboard.api.reference import PREFIX
 from leaderboard.errors import QuotaError, RateError
 from scenes.errors import StorageError
 
-API_PREFIX = "/api/v1/"
 DOWN = "The site cannot reach its {} just now. Nothing is lost. Try again in a little while."
 TITLES = {429: "Please wait a little", 503: "Back soon", 507: "Storage is full"}
 RETRY_AFTER_OUTAGE_S = 10
@@ -55,7 +55,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _answer(request: HttpRequest, status: int, detail: str, wait_s: int, **more: object) -> HttpResponse:
     response: HttpResponse
-    if "text/html" in request.headers.get("Accept", "") and not request.path_info.startswith(API_PREFIX):
+    if "text/html" in request.headers.get("Accept", "") and not request.path_info.startswith(PREFIX):
         response = render(
             request, "try_later.html", {"title": TITLES[status], "detail": detail}, status=status
         )

@@ -6,10 +6,11 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 
 from leaderboard.api.authentication import bearer_of
+from leaderboard.api.reference import PREFIX
 from leaderboard.errors import RateError
 from leaderboard.models import User
 from leaderboard.throttling import guessing, rates
-from leaderboard.try_later import API_PREFIX, too_many
+from leaderboard.try_later import too_many
 
 BY_ADDRESS = {
     **dict.fromkeys(["compare", "api-compare", "api-compare-figure"], rates.COMPARISONS),
@@ -38,7 +39,7 @@ class Throttle:
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         assert request.resolver_match
-        route, is_api = request.resolver_match.view_name, request.path_info.startswith(API_PREFIX)
+        route, is_api = request.resolver_match.view_name, request.path_info.startswith(PREFIX)
         try:
             _count_request(request, route, is_api=is_api)
             if request.method in ("POST", "PUT"):  # Django's form views take either.
