@@ -91,7 +91,8 @@ class HttpTransport:
             trust_env=guard is None,
             verify=_tls(trust_env=guard is None),
             follow_redirects=False,
-            limits=httpx2.Limits(keepalive_expiry=KEEP_ALIVE_S),
+            # Only the newest socket can be hung up, so none to another of the host's addresses may be kept.
+            limits=httpx2.Limits(max_connections=1, keepalive_expiry=KEEP_ALIVE_S),
             timeout=httpx2.Timeout(deadline_s, connect=min(CONNECT_TIMEOUT_S, deadline_s)),
             headers={
                 "User-Agent": "scout",

@@ -1,9 +1,11 @@
 import json
 import time
+from itertools import cycle
 
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmark.clients.addresses import AddressGuard
 from benchmark.clients.history import BLOCK_BYTES, History
 from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Ending
@@ -35,17 +37,30 @@ def test_one_connection_carries_a_whole_episode(table, monkeypatch):
     assert len(list(filter(None, connections))) == 1
 
 
-def test_a_stream_that_stays_open_after_its_last_word_is_not_waited_for(table, endpoint):
-    def linger(request):
+def lingering(endpoint, *, from_turn=0):
+    def reply(request):
         turn, wire = request.seen.turn, WIRES["chat"]
         whole = stream(wire.events(wire.write(Say(PLAN[turn]), turn)))
 
         def chunks():
             yield from whole.body
-            endpoint.closing.wait(60)
+            endpoint.closing.wait(60 if turn >= from_turn else 0)
 
         return Raw(chunks(), headers=whole.headers)
 
-    endpoint.reply, started = linger, time.monotonic()
+    return reply
+
+
+def test_a_stream_that_stays_open_after_its_last_word_is_not_waited_for(table, endpoint):
+    endpoint.reply, started = lingering(endpoint), time.monotonic()
     assert table.play("chat", deadline_s=60).ending == Ending.FINISHED
     assert (len(endpoint.requests), time.monotonic() - started < 50) == (len(PLAN), True)
+
+
+def test_hanging_up_reaches_the_request_when_a_host_takes_turns_among_addresses(table, endpoint, monkeypatch):
+    monkeypatch.setattr("benchmark.clients.transport.KEEP_ALIVE_S", 20)
+    addresses = cycle([["127.0.0.1"], ["localhost"]])  # Both are the mock, but each gets its own connection.
+    guard = AddressGuard(["model.test"], resolver=lambda host: next(addresses))
+    endpoint.reply, started = lingering(endpoint, from_turn=2), time.monotonic()
+    outcome = table.play("chat", base_url=f"http://model.test:{endpoint.port}", guard=guard, deadline_s=60)
+    assert (outcome.ending, time.monotonic() - started < 50) == (Ending.FINISHED, True)
