@@ -107,6 +107,8 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
             except (DatabaseError, ConflictError, StorageError):
                 raise
             except Exception as error:
+                if not unscored(scoring).filter(submission=submission_id).exists():
+                    continue  # It was erased or reopened meanwhile.
                 logger.exception("Re-scoring failed.", extra={"event": "fault", "submission": submission_id})
                 raise ConflictError(
                     f"The submission {submission_id} could not be scored: {error!r}"

@@ -11,6 +11,8 @@ from benchmark.mapping.scoring import SCORERS
 from leaderboard.models import AuditEntry, Episode, Scoring, Submission, Task
 from leaderboard.selectors.quota import quota_of
 from leaderboard.services import previews, scoring, switching
+from leaderboard.services.deleting import delete_account
+from leaderboard.services.erasing import erase_abandoned
 from leaderboard.services.sweeping import sweep
 from tests.leaderboard.test_uploads import try_upload
 from tests.support.board import add_run
@@ -134,6 +136,23 @@ def ready_switch(split):
     preview = previews.start_preview(actor=None, split=split, scorer="interchangeable", in_background=False)
     previews.complete(preview)
     return switching.plan_apply(actor=None, scoring=preview, reason="")
+
+
+def test_a_run_that_is_erased_while_it_is_tallied_stops_no_rescoring(client, boxes, alice, monkeypatch):
+    run, tallies = (
+        add_scored(boxes, "private", CENTERS, owner=alice.user, public=False),
+        scoring.Marker.tallies,
+    )
+    delete_account(actor=alice.user, user=alice.user)
+
+    def erase_meanwhile(marker, answers):
+        if all(answer["predictions"] == CENTERS for answer in answers.values()):
+            erase_abandoned("")
+        return tallies(marker, answers)
+
+    monkeypatch.setattr(scoring.Marker, "tallies", erase_meanwhile)
+    switching.make_switch(ready_switch(boxes))
+    assert (shown(client), Submission.objects.filter(pk=run.pk).exists()) == (INTERCHANGEABLE, False)
 
 
 def test_a_run_tallied_before_a_switch_and_saved_after_it_is_tallied_again(client, boxes, monkeypatch):
