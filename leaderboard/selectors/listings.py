@@ -1,5 +1,7 @@
 """Choosing among a board's rows. Each choice is one pass over an index, inside the database."""
 
+import re
+
 from django.db.models import F, OuterRef, Q, QuerySet
 
 from benchmark.pareto import pareto_front
@@ -29,9 +31,11 @@ STAIRS = """
 
 def mentions(word: str) -> Q:
     """Only what a row shows is searched. Bylines are looked up now, since accounts can be renamed."""
+    # SQLite's LIKE knows the cases of ASCII letters alone. A team's name has no others.
+    named = Q(username__icontains=word) if word.isascii() else Q(username__iregex=re.escape(word))
     return (
         Q(words__contains=word.casefold())
-        | Q(owner_id__in=User.objects.filter(username__icontains=word).values("id"))
+        | Q(owner_id__in=User.objects.filter(named).values("id"))
         | Q(team_id__in=Team.objects.filter(name__icontains=word).values("id"))
     )
 

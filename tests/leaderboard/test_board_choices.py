@@ -107,6 +107,14 @@ def test_rows_and_filters_follow_every_change_at_once(client, split):
     assert client.get(API, {"origin": "run_here"}).json()["count"] == 1
 
 
+@pytest.mark.parametrize(("word", "found"), [("éLO", 1), ("É.O", 0), ("Ë+", 1), ("É(", 0)])
+def test_an_owner_is_found_in_either_case_of_any_letter(client, split, word, found):
+    add_run(split, "one", [0.5] * 6, owner="Élodie")
+    add_run(split, "two", [0.5] * 6, owner="zoë+1")
+    add_run(split, "three", [0.5] * 6, owner="Raphaël")
+    assert client.get(API, {"q": word}).json()["count"] == found
+
+
 def test_an_export_repeats_no_rank_when_runs_are_withdrawn_while_it_is_sent(client, split, monkeypatch):
     monkeypatch.setattr("leaderboard.selectors.board.BATCH_SIZE", 10)
     add_rows(split, [number / 128 for number in range(120)])
