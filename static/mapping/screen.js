@@ -3,10 +3,13 @@ import { clamp } from "./camera.js";
 import { html, svg } from "./dom.js";
 
 const TRIES = 5;
+const PACE_MS = 55; // A drag then stays under a public site's limit of 20 pictures a second.
+
+const pause = (ms) => new Promise((resolve) => setTimeout(resolve, ms));
 
 export async function loadPicture(url, isWanted = () => true) {
   for (let tried = 0; tried < TRIES && isWanted(); tried++) {
-    if (tried) await new Promise((resolve) => setTimeout(resolve, 250 * 2 ** tried));
+    if (tried) await pause(250 * 2 ** tried);
     const image = Object.assign(new Image(), { src: url, draggable: false, alt: "" });
     if (await new Promise((resolve) => Object.assign(image, { onload: () => resolve(true), onerror: () => resolve(false) }))) return image;
   }
@@ -15,7 +18,7 @@ export async function loadPicture(url, isWanted = () => true) {
 
 // Its element's data-state is loading, shown, blank or failed.
 export class Screen {
-  #element; #wanted; #busy; #url;
+  #element; #wanted; #busy; #url; #paced;
   #image = html("span");
   #message = html("p", { class: "message" });
 
@@ -32,7 +35,14 @@ export class Screen {
     if (this.#busy) return;
     this.#busy = true;
     let shown, state;
-    while (shown !== this.#wanted) state = await this.#load((shown = this.#wanted));
+    while (shown !== this.#wanted) {
+      if (this.#wanted.url !== this.#url) {
+        this.#element.dataset.state = "loading";
+        await this.#paced;
+        this.#paced = pause(PACE_MS);
+      }
+      state = await this.#load((shown = this.#wanted));
+    }
     this.#element.dataset.state = state;
     this.#busy = false;
   }
@@ -40,7 +50,6 @@ export class Screen {
   async #load(wanted) {
     const { url, alt, onShown } = wanted;
     if (url !== this.#url) {
-      this.#element.dataset.state = "loading";
       const image = url && (await loadPicture(url, () => this.#wanted.url === url));
       if (url && !image) {
         const again = html("button", { class: "small", click: () => this.show(url, alt, onShown) }, "Try again");
