@@ -38,6 +38,7 @@ class Postgres:
             self._options["user"] = "nobody"
             shutil.chown(self.folder, "nobody")
         command = [_program("initdb"), "-D", ".", "-U", "scout", "-A", "trust", "-E", "UTF8", "--no-sync"]
+        command.append("--locale=C.UTF-8")  # Plain C knows no letter's cases outside ASCII.
         subprocess.run(command, check=True, **self._options)
 
     def start(self):
