@@ -103,9 +103,10 @@ if "sqlite" in database["ENGINE"]:
 else:
     # A worker that freezes inside a transaction must not hold its locks for longer than its lease.
     # The planner assumes spinning disks unless told otherwise, and then scans tables for a page of rows.
+    # Compiling a search of many words takes seconds, and running it milliseconds.
     options = {
         "connect_timeout": 5,
-        "options": "-c idle_in_transaction_session_timeout=10s -c random_page_cost=1.1",
+        "options": "-c idle_in_transaction_session_timeout=10s -c random_page_cost=1.1 -c jit=off",
     }
 options |= database.get("OPTIONS", {})
 DATABASES = {"default": database | {"OPTIONS": options, "CONN_MAX_AGE": None, "CONN_HEALTH_CHECKS": True}}
