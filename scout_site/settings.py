@@ -45,6 +45,7 @@ SCOUT_HOME = scout_home()
 SCOUT_HOME.mkdir(mode=0o700, parents=True, exist_ok=True)
 SCOUT_STORAGE, SCOUT_CACHE_BYTES = storage_address(), cache_bytes()
 SCOUT_PUBLIC_URL: str = env.str("SCOUT_PUBLIC_URL", "").strip().rstrip("/").lower() or "http://127.0.0.1:8000"
+SCOUT_PUBLIC_URL = re.sub("^(https://.+):443$", r"\1", SCOUT_PUBLIC_URL)  # as browsers write an origin
 public = urlsplit(SCOUT_PUBLIC_URL)
 is_own_machine = bool(re.fullmatch(r"(.+\.)?localhost|127(\.[0-9]+){3}|::1", public.hostname or ""))
 SCOUT_IS_PUBLIC = public.scheme == "https" or not is_own_machine
