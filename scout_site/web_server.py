@@ -23,7 +23,7 @@ from waitress.utilities import Error, RequestEntityTooLarge
 from benchmark.uploads.limits import archive_too_large, in_megabytes
 from scout_site.spooling import FREE_BYTES, RETRY_AFTER_S, RefusedError, Spool
 
-THREADS = 8
+THREADS, CONNECTIONS = 8, 500
 RECEIVE_BYTES = 256 << 10
 LINGER_S = 5.0
 UPLOAD_ROUTES = ("upload", "api-submission-list")
@@ -185,7 +185,7 @@ def start_web_server(listener: socket.socket) -> None:
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,
-        connection_limit=500,
+        connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         recv_bytes=RECEIVE_BYTES,
         max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,

@@ -1,6 +1,7 @@
 """The files in docker/, checked by the compose client and then run without an engine."""
 
 import json
+import os
 import re
 import socket
 import time
@@ -23,6 +24,7 @@ from tests.support.compose import (
     tool,
 )
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
+from tests.support.proxy import stalled_requests
 from tests.support.recordings import as_zip, record_run
 from tests.support.rooms import add_box_split
 from tests.support.site import KEY, Gate, submission_body
@@ -145,8 +147,8 @@ def test_the_first_admin_signs_up_and_in_over_https(deployment, visitor):
     assert visitor.get(static("scout.css")).is_success
 
 
-def test_an_upload_is_scored(deployment, member):
-    archive = as_zip(record_run(deployment.shelf))
+def test_an_upload_larger_than_the_proxys_buffer_is_scored(deployment, member):
+    archive = as_zip(record_run(deployment.shelf) | {"box_room_0/frame_0000.png": os.urandom(5 << 20)})
     sent = member.post(
         "/api/v1/submissions/", data={"split": "boxes", "name": "Mine"}, files={"file": ("run.zip", archive)}
     )
@@ -175,6 +177,13 @@ def test_a_worker_that_is_stopped_waits_for_its_replies_and_its_log_names_the_ru
     assert events == {"claim", "hand_back", "end"}
     secrets = [KEY, *(deployment.environment("web")[name] for name in SECRETS)]
     assert not any(secret in deployment.log(name) for name in deployment.processes for secret in secrets)
+
+
+def test_stalled_requests_take_none_of_the_sites_connections(deployment, visitor):
+    with stalled_requests(
+        deployment.ports["443"], deployment.tls(), server_name="scout.test", host=deployment.domain
+    ):
+        assert visitor.get("/rules/", timeout=20).is_success
 
 
 def test_the_image_has_all_that_a_backup_needs(deployment, tmp_path):

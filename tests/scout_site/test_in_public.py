@@ -10,7 +10,7 @@ from pathlib import Path
 import httpx2
 import pytest
 
-from tests.support.proxy import HOST, Nginx
+from tests.support.proxy import HOST, Nginx, stalled_requests
 from tests.support.servers import Redis, missing_servers
 from tests.support.waiting import free_port
 
@@ -61,8 +61,14 @@ def test_visitors_are_told_apart_and_cannot_name_themselves(behind_nginx):
     assert {visitor.get("/healthz").status_code for _ in range(5)} == {200}
 
 
-def test_the_site_works_through_tls_whatever_the_proxy_passes_on(behind_nginx, service):
+def test_one_visitors_stalled_requests_leave_connections_for_others(behind_nginx):
     proxy = behind_nginx()
+    with stalled_requests(proxy.port, proxy.tls(), server_name="127.0.0.1", host=HOST):
+        assert proxy.visitor("127.0.0.2").get("/rules/", timeout=20).is_success
+
+
+def test_the_site_works_through_tls_whatever_the_proxy_passes_on(behind_nginx, service):
+    proxy = behind_nginx(SCOUT_PUBLIC_URL=f"https://{HOST}:443/")
     visitor = proxy.visitor()
     made = post_form(visitor, "/accounts/signup/", username="ann", password1=PASSWORD, password2=PASSWORD)
     assert (made.status_code, made.headers["Strict-Transport-Security"]) == (302, "max-age=31536000")

@@ -190,10 +190,14 @@ class Deployment:
         home = str(self.folder / "homes" / name)
         return local | {"PATH": PATH, "HOME": home, "XDG_DATA_HOME": home}
 
-    def browser(self):
+    def tls(self):
         """It trusts the proxy's own authority, and no other."""
-        root = self.folder / "homes/proxy/caddy/pki/authorities/local/root.crt"
-        transport = _ToLoopback(verify=ssl.create_default_context(cafile=root))
+        return ssl.create_default_context(
+            cafile=self.folder / "homes/proxy/caddy/pki/authorities/local/root.crt"
+        )
+
+    def browser(self):
+        transport = _ToLoopback(verify=self.tls())
         return httpx2.Client(
             base_url=f"https://{self.domain}", transport=transport, timeout=60, trust_env=False
         )
