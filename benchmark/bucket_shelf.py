@@ -4,8 +4,9 @@ from contextlib import suppress
 from pathlib import Path
 
 from benchmark.splits import Shelf
+from scenes.blobs import key_of
 from scenes.bucket import Address, Bucket
-from scenes.bucket_blobs import BucketBlobs, Cache, key_of
+from scenes.bucket_blobs import BucketBlobs, Cache
 from scenes.errors import InputError
 
 PROBE = b"Scout checks with this file that the bucket is private."

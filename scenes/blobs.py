@@ -13,9 +13,16 @@ from scenes.files import write_atomically
 Digest: TypeAlias = str
 """A SHA-256 in hexadecimal."""
 
+BLOBS = "blobs"
+
 
 def digest_of(data: bytes) -> Digest:
     return hashlib.sha256(data).hexdigest()
+
+
+def key_of(digest: Digest) -> str:
+    """A blob's path in a home, a bucket or a folder of backups."""
+    return f"{BLOBS}/{digest[:2]}/{digest}"
 
 
 class Blobs:

@@ -7,7 +7,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
 
-from scenes.blobs import Blobs, Digest, digest_of
+from scenes.blobs import BLOBS, Blobs, Digest, digest_of, key_of
 from scenes.bucket import Bucket
 
 REQUESTS_AT_ONCE = 16
@@ -51,7 +51,7 @@ class BucketBlobs(Blobs):
         self._cache.forget(digest)
 
     def digests(self) -> Iterator[Digest]:
-        return (key.rpartition("/")[2] for key in self._bucket.keys("blobs"))
+        return (key.rpartition("/")[2] for key in self._bucket.keys(BLOBS))
 
     def _adopt(self, staged: Blobs) -> None:
         def send(digest: Digest) -> None:
@@ -60,10 +60,6 @@ class BucketBlobs(Blobs):
         # Threads of its own, so that no episode's pictures wait behind a dataset.
         with ThreadPoolExecutor(REQUESTS_AT_ONCE // 2) as senders:
             list(senders.map(send, staged.digests()))
-
-
-def key_of(digest: Digest) -> str:
-    return f"blobs/{digest[:2]}/{digest}"
 
 
 class Cache:

@@ -4,7 +4,7 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from benchmark.splits import SLUG, Manifest, read_manifest
-from scenes.blobs import Digest
+from scenes.blobs import Digest, key_of
 from scenes.errors import InputError
 from scenes.files import parse_json
 from scenes.formats import require_format
@@ -65,7 +65,7 @@ def check_blobs(backup: Path, progress: Callable[[Iterable[Digest]], Iterable[Di
     def check(digest: Digest) -> None:
         if not layout.DIGEST.fullmatch(digest):
             raise _unusable(backup / layout.BLOB_LIST, f"has {digest!r:.80}, which is no hash")
-        _require_digest(_inside(backup.parent, layout.blob_file(digest)), digest)
+        _require_digest(_inside(backup.parent, key_of(digest)), digest)
 
     for _ in layout.for_each(progress(layout.listed_blobs(backup)), check):
         pass

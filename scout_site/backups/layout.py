@@ -20,7 +20,7 @@ from scenes.drafts import holding_or_refusing
 T = TypeVar("T")
 
 FORMAT = 1
-INDEX, SUMS, BLOB_LIST, BLOBS = "backup.json", "SHA256SUMS", "blobs.txt.gz", "blobs"
+INDEX, SUMS, BLOB_LIST = "backup.json", "SHA256SUMS", "blobs.txt.gz"
 DATED = re.compile(r"[0-9]{8}T[0-9]{6}Z")
 DIGEST = re.compile("[0-9a-f]{64}")
 COPIES_AT_ONCE = 8
@@ -53,10 +53,6 @@ def table_file(name: str) -> str:
 
 def split_file(slug: str) -> str:
     return f"splits/{slug}.json"
-
-
-def blob_file(digest: Digest) -> str:
-    return f"{BLOBS}/{digest[:2]}/{digest}"
 
 
 def backups_in(folder: Path) -> list[Path]:

@@ -13,7 +13,7 @@ from leaderboard.models import Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, OPEN, Cause, Origin, Status
 from leaderboard.services.notices import notify
-from scenes.blobs import Blobs, Digest
+from scenes.blobs import BLOBS, Blobs, Digest, key_of
 from scenes.errors import InputError
 from scout_site.backups import checking, layout, tables
 from scout_site.backups.layout import Index
@@ -81,11 +81,11 @@ def _require_no_other_splits(shelf: Shelf, manifests: Sequence[Manifest]) -> Non
 
 
 def _copy_blobs(backup: Path, target: Blobs, progress: Progress) -> None:
-    store = Blobs(backup.parent / layout.BLOBS)
+    store = Blobs(backup.parent / BLOBS)
 
     def copy(digest: Digest) -> None:
         if target.put(store.get(digest)) != digest:
-            raise InputError(f"{backup.parent / layout.blob_file(digest)} changed while it was restored.")
+            raise InputError(f"{backup.parent / key_of(digest)} changed while it was restored.")
 
     for _ in layout.for_each(progress(layout.listed_blobs(backup)), copy):
         pass

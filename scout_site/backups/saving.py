@@ -17,7 +17,7 @@ from pathlib import Path
 from django.conf import settings
 
 from benchmark.splits import Shelf
-from scenes.blobs import Blobs, Digest, digest_of
+from scenes.blobs import BLOBS, Blobs, Digest, digest_of
 from scenes.bucket_blobs import DamagedBlobError
 from scenes.drafts import STAGING_PREFIX, remove_drafts, staging_folder
 from scenes.errors import InputError
@@ -53,7 +53,7 @@ def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) 
     with layout.in_use(folder):
         remove_drafts(folder, older_than_s=0)
         with staging_folder(folder) as draft:
-            made_at, store = _free_second(folder), Blobs(folder / layout.BLOBS)
+            made_at, store = _free_second(folder), Blobs(folder / BLOBS)
             with tables.one_moment():
                 migrations = applied_migrations()
                 models, blank = tables.models_after(migrations), () if with_keys else KEY_COLUMNS
@@ -79,7 +79,7 @@ def prune(folder: Path, *, keep: int) -> int:
     """Deletes all but the newest backups, and the blobs that only they had. Returns how many it deleted."""
     # A table in a temporary file, since there may be tens of millions of blobs.
     with layout.in_use(folder), closing(sqlite3.connect("")) as needed:
-        backups, store = layout.backups_in(folder), Blobs(folder / layout.BLOBS)
+        backups, store = layout.backups_in(folder), Blobs(folder / BLOBS)
         needed.execute("CREATE TABLE blobs (digest PRIMARY KEY) WITHOUT ROWID")
         for backup in backups[-keep:]:
             read_index(backup)  # Nothing is deleted on the word of a damaged list.
@@ -95,7 +95,7 @@ def prune(folder: Path, *, keep: int) -> int:
 def _prepare(folder: Path) -> None:
     folder.mkdir(mode=0o700, parents=True, exist_ok=True)
     for path in sorted(folder.iterdir()):
-        ours = path.name == layout.BLOBS or layout.DATED.fullmatch(path.name)
+        ours = path.name == BLOBS or layout.DATED.fullmatch(path.name)
         if not (ours or path.name.startswith(".") or path.name == "lost+found"):
             raise InputError(
                 f"{folder} holds {path.name}, which is no backup. Give backups their own folder."

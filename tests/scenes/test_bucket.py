@@ -12,9 +12,9 @@ from hypothesis import strategies as st
 
 from benchmark.bucket_shelf import BucketShelf
 from benchmark.splits import Shelf
-from scenes.blobs import digest_of
+from scenes.blobs import digest_of, key_of
 from scenes.bucket import Address, Bucket
-from scenes.bucket_blobs import Cache, DamagedBlobError, key_of
+from scenes.bucket_blobs import Cache, DamagedBlobError
 from scenes.errors import InputError, StorageError
 from tests.support.rooms import add_box_split
 from tests.support.waiting import free_port
