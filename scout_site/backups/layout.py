@@ -4,6 +4,7 @@ import gzip
 import hashlib
 import os
 import re
+import sqlite3
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
@@ -41,10 +42,29 @@ class Index(msgspec.Struct, frozen=True):
     tables: dict[str, Table]
     splits: list[str]
     blobs: int
+    lacking: int = 0  # blobs that the site had lost or damaged, and no earlier backup had
 
     @property
     def files(self) -> list[str]:
         return [INDEX, BLOB_LIST, *map(table_file, self.tables), *map(split_file, self.splits)]
+
+
+class DigestSet:
+    """In a temporary file, since there may be tens of millions of blobs."""
+
+    def __init__(self) -> None:
+        self._database = sqlite3.connect("")
+        self._database.execute("CREATE TABLE blobs (digest PRIMARY KEY) WITHOUT ROWID")
+
+    def add(self, digest: Digest) -> bool:
+        """Whether it is new."""
+        return bool(self._database.execute("INSERT OR IGNORE INTO blobs VALUES (?)", [digest]).rowcount)
+
+    def __contains__(self, digest: Digest) -> bool:
+        return bool(self._database.execute("SELECT 1 FROM blobs WHERE digest = ?", [digest]).fetchone())
+
+    def close(self) -> None:
+        self._database.close()
 
 
 def table_file(name: str) -> str:

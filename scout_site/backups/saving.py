@@ -5,13 +5,13 @@ order, the rows of one moment find everything that they name.
 """
 
 import shutil
-import sqlite3
 import time
 from collections.abc import Callable, Iterable
 from contextlib import closing
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from importlib.metadata import version
+from itertools import chain
 from pathlib import Path
 
 from django.conf import settings
@@ -22,7 +22,7 @@ from scenes.bucket_blobs import DamagedBlobError
 from scenes.drafts import STAGING_PREFIX, remove_drafts, staging_folder
 from scenes.errors import InputError
 from scenes.files import write_atomically, write_json
-from scout_site.backups import layout, tables
+from scout_site.backups import layout, needs, tables
 from scout_site.backups.checking import read_index
 from scout_site.backups.layout import Index
 from scout_site.schema import applied_migrations
@@ -39,7 +39,9 @@ class Copied:
     listed: int = 0
     new: int = 0
     new_bytes: int = 0
-    damaged: list[Digest] = field(default_factory=list)  # in the site's own storage, and left out
+    # The site has lost or damaged these.
+    left_out: list[Digest] = field(default_factory=list)
+    only_in_backups: list[Digest] = field(default_factory=list)
 
 
 def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) -> tuple[Path, Index, Copied]:
@@ -64,10 +66,19 @@ def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) 
                 }
                 indexed = list(models["leaderboard_split"]._base_manager.values_list("slug", flat=True))
             slugs = _save_manifests(shelf, draft, indexed=indexed)
-            copied = _save_blobs(shelf.blobs, store, draft, progress)
-            release = version("scout")
+            by_splits = (needs.named_by_split(shelf.manifest(slug), store) for slug in slugs)
+            needed = chain(needs.named_by_rows(draft, saved), *by_splits)
+            copied = _save_blobs(shelf.blobs, store, draft, progress, needed=needed)
             index = Index(
-                layout.FORMAT, release, made_at, with_keys, sorted(migrations), saved, slugs, copied.listed
+                layout.FORMAT,
+                version("scout"),
+                made_at,
+                with_keys,
+                sorted(migrations),
+                saved,
+                slugs,
+                blobs=copied.listed,
+                lacking=len(copied.left_out),
             )
             write_json(draft / layout.INDEX, index)
             sums = "".join(f"{layout.file_digest(draft / name)}  {name}\n" for name in index.files)
@@ -77,17 +88,16 @@ def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) 
 
 def prune(folder: Path, *, keep: int) -> int:
     """Deletes all but the newest backups, and the blobs that only they had. Returns how many it deleted."""
-    # A table in a temporary file, since there may be tens of millions of blobs.
-    with layout.in_use(folder), closing(sqlite3.connect("")) as needed:
+    with layout.in_use(folder), closing(layout.DigestSet()) as needed:
         backups, store = layout.backups_in(folder), Blobs(folder / BLOBS)
-        needed.execute("CREATE TABLE blobs (digest PRIMARY KEY) WITHOUT ROWID")
         for backup in backups[-keep:]:
             read_index(backup)  # Nothing is deleted on the word of a damaged list.
-            needed.executemany("INSERT OR IGNORE INTO blobs VALUES (?)", zip(layout.listed_blobs(backup)))
+            for digest in layout.listed_blobs(backup):
+                needed.add(digest)
         for backup in backups[:-keep]:
             shutil.rmtree(backup.rename(folder / f"{STAGING_PREFIX}{backup.name}"))
         for digest in store.digests():
-            if not needed.execute("SELECT 1 FROM blobs WHERE digest = ?", [digest]).fetchone():
+            if digest not in needed:
                 store.delete(digest)
     return len(backups[:-keep])
 
@@ -127,7 +137,10 @@ def _save_manifests(shelf: Shelf, draft: Path, *, indexed: Iterable[str]) -> lis
     return slugs
 
 
-def _save_blobs(source: Blobs, store: Blobs, draft: Path, progress: Progress) -> Copied:
+def _save_blobs(
+    source: Blobs, store: Blobs, draft: Path, progress: Progress, *, needed: Iterable[Digest]
+) -> Copied:
+    """`needed` is read last, so it may read from `store`."""
     copied = Copied()
 
     def copy(digest: Digest) -> tuple[Digest, int | None] | None:
@@ -135,20 +148,31 @@ def _save_blobs(source: Blobs, store: Blobs, draft: Path, progress: Progress) ->
         if store.has(digest):
             return digest, None
         try:
-            if digest_of(data := source.get(digest)) == digest:
-                return store.put(data), len(data)
+            data = source.get(digest)
         except FileNotFoundError:
             return None  # deleted since it was listed
-        except DamagedBlobError:
-            pass
-        copied.damaged.append(digest)
+        except (DamagedBlobError, OSError):
+            data = None
+        if data is not None and digest_of(data) == digest:
+            return store.put(data), len(data)
+        copied.left_out.append(digest)
         return None
 
-    with layout.new_gzip(draft / layout.BLOB_LIST) as listing:
+    with layout.new_gzip(draft / layout.BLOB_LIST) as listing, closing(layout.DigestSet()) as seen:
         digests = progress(filter(layout.DIGEST.fullmatch, source.digests()))
         for digest, size in filter(None, layout.for_each(digests, copy)):
+            seen.add(digest)
             listing.write(f"{digest}\n")
             copied.listed += 1
             if size is not None:
                 copied.new, copied.new_bytes = copied.new + 1, copied.new_bytes + size
+        for digest in copied.left_out:
+            seen.add(digest)
+        for digest in filter(seen.add, needed):
+            if store.has(digest):
+                listing.write(f"{digest}\n")
+                copied.listed += 1
+                copied.only_in_backups.append(digest)
+            else:
+                copied.left_out.append(digest)
     return copied

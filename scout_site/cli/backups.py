@@ -33,10 +33,11 @@ def backup(folder: Path, keep: int | None, with_keys: bool) -> None:
         path, index, copied = back_up(shelf(), folder.resolve(), with_keys=with_keys, progress=_progress)
     new = f"{copied.new:,} of them new ({copied.new_bytes / 1e6:,.1f} MB)"
     click.echo(f"Backed up {_contents(index)}, {new}, to {path}")
-    if copied.damaged:
+    if damaged := sorted(copied.left_out) + sorted(copied.only_in_backups):
         raise click.ClickException(
-            f"{len(copied.damaged):,} of the blobs in {shelf().place} are damaged, and were left out. "
-            f"No backup was deleted. They include: {', '.join(sorted(copied.damaged)[:DAMAGED_SHOWN])}"
+            f"{len(damaged):,} of the site's blobs are damaged or missing in {shelf().place}. This backup "
+            f"has {len(copied.only_in_backups):,} of them from earlier ones. No backup was deleted. "
+            f"They include: {', '.join(damaged[:DAMAGED_SHOWN])}"
         )
     if keep and (deleted := prune(path.parent, keep=keep)):
         click.echo(f"Older backups deleted: {deleted}.")
@@ -63,12 +64,16 @@ def restore(folder: Path, check: bool, resume: bool) -> None:
         index = checking.read_index(path)
         checking.manifests_of(path, index)
         checking.check_blobs(path, _progress)
+        if index.lacking:
+            raise click.ClickException(f"{_not_whole(index)} The rest of {path} is sound.")
         click.echo(f"{path} is sound: {_contents(index)}.")
         return
     with using_the_database():
         index = restoring.restore(shelf(), path, resume=resume, progress=_progress)
     set_up_site()
     click.echo(f"Restored {_contents(index)} from {path}")
+    if index.lacking:
+        click.echo(f"Warning: {_not_whole(index)}", err=True)
     if not resume and (paused := restoring.tell_owners(index)):
         click.echo(f"Runs that were in progress, and now wait for their owners: {paused}.")
 
@@ -82,3 +87,7 @@ def _progress(digests: Iterable[str]) -> Iterable[str]:
 def _contents(index: "Index") -> str:
     rows = sum(table.rows for table in index.tables.values())
     return f"{rows:,} rows, {len(index.splits):,} splits and {index.blobs:,} blobs"
+
+
+def _not_whole(index: "Index") -> str:
+    return f"The backup lacks {index.lacking:,} of the site's blobs, which were damaged or missing by then."

@@ -4,12 +4,15 @@ import gzip
 import json
 import shutil
 import sqlite3
+import subprocess
+import sys
 from contextlib import ExitStack, closing
 
 import pytest
 
 from benchmark.bucket_shelf import open_shelf
 from scenes.bucket import Address
+from scenes.scene import load_scene
 from scout_site.backups.layout import backups_in, file_digest
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
 from tests.support.recordings import as_zip, read_folder, record_run
@@ -18,6 +21,14 @@ from tests.support.service import Service
 from tests.support.site import KEY, Gate
 
 pytestmark = pytest.mark.slow
+ADD_RUN = """
+from scout_site.bootstrap import load_site
+load_site()
+from leaderboard.models import Split, Submission, Upload
+run = Submission.objects.create(split=Split.objects.get(), status="cancelled")
+run.episodes.create(state="done").pictures.create(turn=0, digest="{picture}")
+Upload.objects.create(submission=run, size_bytes=1, file_digests=dict(a="{upload}"), found=[])
+"""
 
 
 @pytest.fixture(scope="module")
@@ -203,6 +214,33 @@ def test_a_damaged_blob_of_the_site_s_is_named_and_costs_no_older_backup(backed_
     next(site.home.glob(f"blobs/*/{digest}")).write_bytes(b"rot")
     assert digest in site.run("backup", folder, "--keep", 1, status=1).stderr
     assert len(backups_in(folder)) == 2
+
+
+def test_blobs_that_the_site_has_lost_are_named_and_stay_in_its_backups(backed_up):
+    site, folder = backed_up
+    had = read_folder(folder / "blobs")
+    shutil.rmtree(site.home / "blobs")
+    said = site.run("backup", folder, "--keep", 1, status=1).stderr
+    assert f"{len(had)} of the site's blobs" in said
+    assert (len(backups_in(folder)), read_folder(folder / "blobs")) == (2, had)
+    assert f"and {len(had)} blobs" in site.run("restore", folder, "--check").stdout
+
+
+@pytest.mark.parametrize("lost", ["task", "scene", "mesh", "picture", "upload"])
+def test_a_backup_that_lacks_a_blob_never_passes_for_whole(new_site, tmp_path, lost):
+    site, folder = new_site("old"), tmp_path / "backups"
+    add_boxes(site, count=1)
+    site.sign_in()
+    [(name, task)] = (manifest := site.shelf.manifest("boxes")).tasks.items()
+    scene = site.shelf.task(manifest, name).scene
+    digests = {"task": task, "scene": scene, "mesh": min(load_scene(site.shelf.blobs, scene).assets)}
+    digests |= {kind: site.shelf.blobs.put(kind.encode()) for kind in ("picture", "upload")}
+    subprocess.run([sys.executable, "-c", ADD_RUN.format(**digests)], env=site.environment, check=True)
+    site.shelf.blobs.delete(digests[lost])
+    assert digests[lost] in site.run("backup", folder, status=1).stderr
+    assert "lacks 1 of" in site.run("restore", folder, "--check", status=1).stderr
+    if lost == "picture":
+        assert "lacks 1 of" in new_site("new").run("restore", folder).stderr
 
 
 def test_a_backup_with_the_wrong_settings_or_folder_is_refused(backed_up, tmp_path):

@@ -1,0 +1,40 @@
+"""The blobs that a backup's rows and splits name. A listing of the storage cannot show what it has lost."""
+
+import gzip
+import json
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+import msgspec
+
+from benchmark.splits import Manifest, load_task
+from benchmark.tracks import TRACKS
+from scenes.blobs import Blobs, Digest
+from scenes.errors import InputError
+from scout_site.backups.layout import Table, table_file
+
+
+def named_by_rows(backup: Path, tables: Mapping[str, Table]) -> Iterator[Digest]:
+    def column(table: str, name: str) -> Iterator[Any]:
+        if table in tables:  # An older release has fewer.
+            position = tables[table].columns.index(name)
+            with gzip.open(backup / table_file(table), "rt", encoding="ascii") as lines:
+                yield from (json.loads(line)[position] for line in lines)
+
+    yield from column("leaderboard_task", "digest")
+    yield from column("leaderboard_picture", "digest")
+    for by_path in column("leaderboard_upload", "file_digests"):
+        yield from by_path.values()
+
+
+def named_by_split(manifest: Manifest, store: Blobs) -> Iterator[Digest]:
+    track = TRACKS[manifest.track]
+    for digest in manifest.tasks.values():
+        yield digest
+        try:
+            yield from track.files_of(load_task(track, store, digest), store)
+        except FileNotFoundError as error:
+            yield Path(error.filename).name
+        except (InputError, msgspec.DecodeError):
+            pass  # A task that cannot be read must not stop all backups. `restore --check` finds damage.
