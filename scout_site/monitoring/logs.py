@@ -10,13 +10,14 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError
 
+from scenes.errors import StorageError
 from workers.log_context import current_fields
 
 PACKAGES = ("scout_site", "workers", "leaderboard", "benchmark", "scenes")
 # What a caller may pass as `extra`. Libraries pass whole requests, and those are left out.
 FIELDS = ("event", "submission", "episode", "status", "cause", "ending", "turn", "turns", "wait_s")
 # These speak of the machine or the code. Any other error may quote a key, a link or a hidden scene.
-QUOTABLE = (OSError, OperationalError, InterfaceError, ImportError, NameError, AttributeError)
+QUOTABLE = (OSError, OperationalError, InterfaceError, StorageError, ImportError, NameError, AttributeError)
 
 logger = logging.getLogger(__name__)
 
@@ -74,11 +75,12 @@ class JsonLine(logging.Formatter):
         return entry
 
     def _traceback(self, error: BaseException) -> str:
+        """Without an error that `from None` hides, as one that quotes the storage's key is."""
         chain: list[BaseException] = []
         link: BaseException | None = error
         while link is not None and link not in chain:
             chain.append(link)
-            link = link.__cause__ or link.__context__
+            link = link.__cause__ or (None if link.__suppress_context__ else link.__context__)
         return "\nThat led to:\n".join(map(self._one_traceback, reversed(chain)))
 
     def _one_traceback(self, error: BaseException) -> str:

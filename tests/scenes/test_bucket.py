@@ -1,5 +1,6 @@
 """Splits and blobs on a real S3-compatible server."""
 
+import logging
 import secrets
 import socket
 import traceback
@@ -16,6 +17,7 @@ from scenes.blobs import digest_of, key_of
 from scenes.bucket import Address, Bucket
 from scenes.bucket_blobs import Cache, DamagedBlobError
 from scenes.errors import InputError, StorageError
+from scout_site.monitoring.logs import JsonLine
 from tests.support.rooms import add_box_split
 from tests.support.waiting import free_port
 
@@ -146,6 +148,16 @@ def test_a_failure_names_its_cause_and_no_key(seaweedfs, machine):
             machine(address := Address.parse(url)).blobs.get(digest_of(b""))
         logged = "".join(traceback.format_exception(failure.value))
         assert (address.key_id in logged, address.secret in logged) == (False, False)
+
+
+@pytest.mark.parametrize("error_text", [False, True])
+def test_the_log_has_a_failure_s_cause_and_never_the_server_s_answer(seaweedfs, machine, error_text):
+    """Amazon's answer to a wrong signature quotes the key's id."""
+    with pytest.raises(StorageError) as failure:
+        machine(Address.parse(seaweedfs.url("scout", secret="hunter2"))).slugs()
+    record = logging.makeLogRecord({"name": "workers", "exc_info": (StorageError, failure.value, None)})
+    line = JsonLine(error_text=error_text).format(record)
+    assert ("answers 403 SignatureDoesNotMatch" in line, "<Error>" in line) == (True, False)
 
 
 def test_the_environment_changes_neither_the_server_nor_the_key(address, machine, monkeypatch):
