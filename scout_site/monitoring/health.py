@@ -18,6 +18,7 @@ from leaderboard.models import Split
 from leaderboard.storage import shelf
 
 FRESH_FOR_S = 1.0
+HANGS_AFTER_S = 5.0
 
 Check = Callable[[], bool]
 
@@ -69,6 +70,7 @@ class Readiness:
         self._checks, self._checking = checks, threading.Lock()
         self._passed: dict[str, bool] = {}
         self._stale_at = 0.0
+        self._under_way: tuple[str, float] | None = None  # a check's name, and when it began
 
     def passed(self) -> dict[str, bool]:
         if self._checking.acquire(blocking=not self._passed):
@@ -77,11 +79,18 @@ class Readiness:
                     self._passed = {name: self._passes(name) for name in self._checks}
                     self._stale_at = time.monotonic() + FRESH_FOR_S
             finally:
+                self._under_way = None
                 self._checking.release()
+        elif under_way := self._under_way:
+            # A frozen server gives no error, and the last answer would stand for as long as it is frozen.
+            name, began = under_way
+            if self._passed[name] and time.monotonic() - began >= HANGS_AFTER_S:
+                self._passed = self._passed | {name: False}
+                logger.warning("The %s check hangs.", name)
         return self._passed
 
     def _passes(self, name: str) -> bool:
-        cause = None
+        cause, self._under_way = None, (name, time.monotonic())
         try:
             passes = self._checks[name]()
         except Exception as error:  # Each service has its own errors.

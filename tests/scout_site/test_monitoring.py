@@ -3,6 +3,7 @@
 import json
 import logging
 import re
+import threading
 from datetime import timedelta
 from uuid import uuid4
 
@@ -91,6 +92,30 @@ def test_a_database_that_is_down_is_named_without_its_error_and_logged_once(clie
     assert [line["message"] for line in lines] == ["The database check fails.", "The migrations check fails."]
     assert "db.internal" in lines[0]["error"]
     assert (scraped["scout_ready", "database"], ("scout_workers",) in scraped) == (0, False)
+
+
+def test_a_check_that_hangs_fails_for_those_who_ask_meanwhile(monkeypatch, lines):
+    answering, asked = threading.Event(), threading.Event()
+    monkeypatch.setattr(health, "FRESH_FOR_S", 0)
+    readiness = health.Readiness(
+        {"disk": lambda: True, "database": lambda: asked.set() or answering.wait(60)}
+    )
+    answering.set()
+    assert readiness.passed() == {"disk": True, "database": True}
+    answering.clear()
+    asked.clear()
+    (first := threading.Thread(target=readiness.passed, daemon=True)).start()
+    assert asked.wait(60)
+    assert readiness.passed() == {"disk": True, "database": True}
+    monkeypatch.setattr(health, "HANGS_AFTER_S", 0)
+    assert readiness.passed() == readiness.passed() == {"disk": True, "database": False}
+    answering.set()
+    first.join()
+    assert readiness.passed() == {"disk": True, "database": True}
+    assert [line["message"] for line in lines] == [
+        "The database check hangs.",
+        "The database check passes again.",
+    ]
 
 
 def test_metrics_are_private(client, db, settings):
