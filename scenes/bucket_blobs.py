@@ -9,6 +9,7 @@ from pathlib import Path
 
 from scenes.blobs import BLOBS, Blobs, Digest, digest_of, key_of
 from scenes.bucket import Bucket
+from scenes.disk import spare_bytes
 
 REQUESTS_AT_ONCE = 16
 ASK_FIRST_ABOVE_BYTES = 256 << 10  # Below this, sending a file again costs about as much as asking for it.
@@ -77,9 +78,11 @@ class Cache:
         return None
 
     def keep(self, digest: Digest, data: bytes) -> None:
-        if len(data) > self._cap_bytes * CACHE_SLACK:
+        if len(data) > (slack_bytes := self._cap_bytes * CACHE_SLACK):
             return
         with suppress(OSError), self._lock:  # A full disk only makes reading slower.
+            if spare_bytes(self._folder) < slack_bytes + len(data):  # Work stops at the reserve.
+                return
             if len(data) > self._room_bytes:
                 self._trim()
             self._room_bytes -= len(data)

@@ -11,7 +11,8 @@ from leaderboard import space
 from leaderboard.models import Episode, Heartbeat, Job, Submission
 from leaderboard.services import jobs
 from leaderboard.services.heartbeats import beat
-from scenes.blobs import Blobs
+from scenes.blobs import Blobs, digest_of
+from scenes.bucket_blobs import Cache
 from scenes.disk import RESERVE_SETTING, DiskFullError, spare_bytes
 from scenes.drafts import remove_drafts
 from scenes.errors import InputError
@@ -80,6 +81,15 @@ def test_a_file_too_large_for_what_is_left_holds_work_back(tmp_path, monkeypatch
     with pytest.raises(DiskFullError) as refusal:
         Blobs(tmp_path).put(bytes(2 << 20))
     assert (space.has_room(), space.blame_the_disk(refusal.value), space.has_room()) == (True, True, False)
+
+
+def test_the_bucket_s_cache_leaves_room_for_work(disk):
+    """Nothing would empty it, so the machine would never work again."""
+    cache = Cache(disk.folder / "cache", 100 << 20)
+    for number in range(70):
+        cache.keep(digest_of(data := bytes([number]) * (1 << 20)), data)
+    assert cache.get(digest_of(bytes(1 << 20)))
+    assert spare_bytes(disk.folder) > 0
 
 
 def test_a_database_that_is_full_answers_507_and_makes_nothing(alice):
