@@ -57,10 +57,11 @@ def _local_url(listener: socket.socket) -> str:
 def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     """Start the site and a worker."""
     listener = _listen(host, port)
-    signals, url = StopSignals(), _local_url(listener)
+    url = _local_url(listener)
     if ip_address(address := listener.getsockname()[0]).is_loopback:
         os.environ["SCOUT_PUBLIC_URL"] = os.environ.get("SCOUT_PUBLIC_URL") or url
     _set_up_service(listening_on=address)
+    signals = StopSignals()  # Not before: setting up waits for any migration or restore, however long.
 
     from scout_site.web_server import start_web_server
 

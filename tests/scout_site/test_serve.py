@@ -1,5 +1,6 @@
 """`scout serve` as a user runs it: real processes, a real broker and a real worker."""
 
+import fcntl
 import os
 import signal
 import socket
@@ -170,3 +171,16 @@ def test_submit_sends_an_endpoint_and_the_owner_gets_an_email(service, endpoint)
 
     service.wait(lambda: "Subject: Scout: CLI on boxes: done" in mail())
     assert f"{service.url}/submissions/{run.strip()}/" in mail()
+
+
+@pytest.mark.slow
+def test_a_site_that_waits_for_a_restore_can_be_stopped(service):
+    service.environment |= {"DATABASE_URL": "", "REDIS_URL": ""}
+    service.home.mkdir()
+    with (path := service.home / "migrate.lock").open("w") as lock:
+        fcntl.flock(lock, fcntl.LOCK_EX)
+        process = service.spawn("serve", "--port", 0, "--no-demo")
+        service.wait(lambda: str(path) in [file.path for file in psutil.Process(process.pid).open_files()])
+        process.terminate()
+        process.wait(10)
+    assert "Traceback" not in service.log
