@@ -6,6 +6,7 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
+from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, connection
 
 from leaderboard.space import blame_the_disk
@@ -39,11 +40,16 @@ class Database:
                 raise
 
         while True:
+            began = time.monotonic()
             try:
-                return self._threads.submit(attempt).result()
+                result = self._threads.submit(attempt).result()
             except OUTAGES as error:
                 blame_the_disk(error)
                 if time.monotonic() - self.last_failure_at > 4 * RETRY_AFTER_S:
                     logger.warning("Waiting for the database: %s", error)
                 self.last_failure_at = time.monotonic()
                 time.sleep(RETRY_AFTER_S)
+            else:
+                if time.monotonic() - began > settings.SCOUT_LEASE_S / 3:  # A stall holds up renewals too.
+                    self.last_failure_at = time.monotonic()
+                return result

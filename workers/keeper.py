@@ -62,13 +62,13 @@ class Keeper:
     def _sweep(self) -> None:
         if not space.has_room():  # Owners cannot resume nor relays report, so nothing may time out.
             return
+        if self._database(notices_are_due):  # First, so that a stall is known of before the sweep.
+            wakeups.wake(wakeups.SEND_NOTICES)
         self._database(self._sweep_unless_just_reconnected)
         if self._slots.could_claim():
             wakeups.wake(wakeups.PLAY)
         if self._job_slots.could_claim():
             wakeups.wake(wakeups.WORK)
-        if self._database(notices_are_due):
-            wakeups.wake(wakeups.SEND_NOTICES)
 
     def _sweep_unless_just_reconnected(self) -> None:
         # No lease could be renewed during an outage. Live workers get time to do so before any is taken.

@@ -1,10 +1,13 @@
 """Claims, leases, fairness, and faults of our own."""
 
+import threading
+import time
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
 from benchmark.mapping.scoring import SCORERS
@@ -19,6 +22,10 @@ from tests.support.rooms import add_box_split
 from tests.support.site import KEY, Gate
 from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
+from workers.database import POSTGRES_CONNECTIONS, Database
+from workers.job_slots import JobSlots
+from workers.keeper import Keeper
+from workers.slots import Slots
 
 
 def skip_preflights():
@@ -170,3 +177,23 @@ def test_an_overloaded_endpoint_gets_fewer_requests_at_once_and_then_more_again(
     later.open()
     join(threads)
     assert (alice.read(run)["status"], Submission.objects.get().eased_concurrency) == ("done", 8)
+
+
+def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, renderer, settings):
+    """A stall raises no error, and holds up the renewals as an outage does."""
+    settings.SCOUT_LEASE_S = 0.15
+    alice.submit()
+    database = Database()
+    keeper = Keeper(database, Slots(database, renderer, count=0), JobSlots(database))
+    lease, stalled = claim(), threading.Semaphore(0)
+
+    def stall():
+        stalled.release()
+        time.sleep(2 * settings.SCOUT_LEASE_S)
+
+    for _ in range(1 if connection.vendor == "sqlite" else POSTGRES_CONNECTIONS):
+        threading.Thread(target=database, args=[stall]).start()
+        stalled.acquire()
+    keeper._sweep()
+    assert lease.is_held()
+    wait_until(lambda: keeper._sweep() or not lease.is_held())
