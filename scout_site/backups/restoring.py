@@ -1,6 +1,7 @@
 """Restoring into an empty site. The rows come last and at once, so a restore that stops can be repeated."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from django.db import DatabaseError, connection, transaction
@@ -13,7 +14,8 @@ from leaderboard.models import Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, OPEN, Cause, Origin, Status
 from leaderboard.services.notices import notify
-from scenes.blobs import BLOBS, Blobs, Digest, key_of
+from scenes.blobs import BLOBS, Blobs, Digest, digest_of, key_of
+from scenes.bucket_blobs import DamagedBlobError
 from scenes.errors import InputError
 from scout_site.backups import checking, layout, tables
 from scout_site.backups.layout import Index
@@ -84,6 +86,11 @@ def _copy_blobs(backup: Path, target: Blobs, progress: Progress) -> None:
     store = Blobs(backup.parent / BLOBS)
 
     def copy(digest: Digest) -> None:
+        if target.has(digest):  # The old site's files may have outlived its database, and not all be whole.
+            with suppress(DamagedBlobError):
+                if digest_of(target.get(digest)) == digest:
+                    return
+            target.delete(digest)
         if target.put(store.get(digest)) != digest:
             raise InputError(f"{backup.parent / key_of(digest)} changed while it was restored.")
 

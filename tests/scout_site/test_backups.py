@@ -326,6 +326,15 @@ def test_a_spoiled_backup_is_refused_by_name_before_anything_changes(backed_up, 
         assert database.execute("SELECT name FROM sqlite_master").fetchall() == []
 
 
+def test_a_restore_beside_the_old_site_s_files_mends_a_damaged_one(backed_up):
+    site, folder = backed_up
+    for path in site.home.glob("scout.sqlite3*"):
+        path.unlink()
+    cut(min(site.home.glob("blobs/*/*")))
+    site.run("restore", folder)
+    assert read_folder(site.home / "blobs") == read_folder(folder / "blobs")
+
+
 def test_a_restore_overwrites_nothing_but_takes_a_site_that_only_started(backed_up, new_site):
     (old, folder), other, started = backed_up, new_site("other"), new_site("started")
     assert "has data already" in old.run("restore", folder, status=1).stderr
