@@ -28,7 +28,7 @@ def register_tasks(app: Celery, database: Database, slots: Slots, job_slots: Job
             notice_id, email = taken
             try:
                 email.send()
-            except OSError as error:
-                logger.warning("Could not send an email: %s", error)
+            except OSError as error:  # Its words may quote the address.
+                logger.warning("Could not send an email: %s", type(error).__name__)
             else:
                 database(mark_sent, notice_id)
