@@ -99,13 +99,16 @@ def test_touch_buttons_and_dragging_meet_cautions_refusals_and_a_lost_connection
     for kind, xs in [("touchStart", [100]), ("touchMove", [130]), ("touchMove", [160]), ("touchEnd", [])]:
         points = [{"x": x, "y": box["y"] + 100} for x in xs]
         touch.send("Input.dispatchTouchEvent", {"type": kind, "touchPoints": points})
+        page.wait_for_timeout(150)  # A quicker finger starts a fling, and the next tap would only stop it.
     expect(view.locator("img")).to_have_attribute("src", re.compile(r"yaw_deg=1\d"))
     expect(coach).to_contain_text("Step 1")  # A drag marks nothing.
     page.get_by_role("button", name="Back to the start").tap()
+    expect(view.locator("img")).not_to_have_attribute("src", re.compile(r"yaw_deg=1\d"))
     assert pose_shown(page) == opening
 
     view.tap(position=(first := place_on_screen(page, room)))
     page.get_by_role("button", name="Step right").tap()
+    expect(view.locator("img")).to_have_attribute("src", re.compile(r"&y=-0\.36&"))
     assert pose_shown(page).y == -0.36
     view.tap(position=first | {"x": first["x"] + 30})
     expect(coach).to_contain_text("These rays meet behind a camera")
