@@ -65,6 +65,7 @@ def test_an_address_without_a_key_or_a_bucket_is_refused_and_not_quoted(url):
     assert "hunter2" not in str(refusal.value)
 
 
+@pytest.mark.slow
 def test_a_split_added_on_one_machine_is_the_same_on_another_and_in_a_folder(address, machine, tmp_path):
     here, there, folder = machine(address), machine(address), Shelf(tmp_path / "folder")
     here.check()
@@ -81,6 +82,7 @@ def test_a_split_added_on_one_machine_is_the_same_on_another_and_in_a_folder(add
         there.blobs.get(digest_of(b"never stored"))
 
 
+@pytest.mark.slow
 def test_of_machines_that_race_for_a_name_one_wins(address, machine, shelf):
     def add(version):
         try:
@@ -96,6 +98,7 @@ def test_of_machines_that_race_for_a_name_one_wins(address, machine, shelf):
     assert winners == [machine(address).manifest("boxes").protocol_version]
 
 
+@pytest.mark.slow
 def test_a_refused_upload_sends_nothing(address, machine):
     blobs = machine(address).blobs
 
@@ -108,6 +111,7 @@ def test_a_refused_upload_sends_nothing(address, machine):
     assert list(blobs.digests()) == []
 
 
+@pytest.mark.slow
 def test_damage_in_the_cache_is_mended_and_damage_in_the_bucket_is_never_returned(address, machine, tmp_path):
     blobs = machine(address).blobs
     digest = blobs.put(b"a mesh")
@@ -131,11 +135,13 @@ def test_the_cache_stays_within_its_size_and_keeps_what_is_in_use(tmp_path_facto
 
 
 @pytest.mark.parametrize(("bucket", "act"), [("open", "read"), ("listed", "list"), ("listed/folder", "list")])
+@pytest.mark.slow
 def test_a_bucket_that_strangers_can_use_is_refused(seaweedfs, machine, bucket, act):
     with pytest.raises(InputError, match=f"Anyone may {act} http://127.0.0.1"):
         machine(Address.parse(seaweedfs.url(bucket))).check()
 
 
+@pytest.mark.slow
 def test_a_failure_names_its_cause_and_no_key(seaweedfs, machine):
     silent = seaweedfs.url("scout").replace(str(seaweedfs.port), str(free_port()))
     causes = {
@@ -151,6 +157,7 @@ def test_a_failure_names_its_cause_and_no_key(seaweedfs, machine):
 
 
 @pytest.mark.parametrize("error_text", [False, True])
+@pytest.mark.slow
 def test_the_log_has_a_failure_s_cause_and_never_the_server_s_answer(seaweedfs, machine, error_text):
     """Amazon's answer to a wrong signature quotes the key's id."""
     with pytest.raises(StorageError) as failure:
@@ -160,6 +167,7 @@ def test_the_log_has_a_failure_s_cause_and_never_the_server_s_answer(seaweedfs, 
     assert ("answers 403 SignatureDoesNotMatch" in line, "<Error>" in line) == (True, False)
 
 
+@pytest.mark.slow
 def test_the_environment_changes_neither_the_server_nor_the_key(address, machine, monkeypatch):
     with socket.create_server(("127.0.0.1", 0)) as decoy:
         decoy.setblocking(False)

@@ -119,9 +119,11 @@ class SeaweedFS:
         }
         command = [_program("weed"), "server", *(f"-{name}={value}" for name, value in options.items())]
         environment = {"HOME": str(self.folder), "TMPDIR": str(self.folder)}
-        with (self.folder / "log.txt").open("a") as log:
+        with (path := self.folder / "log.txt").open("a") as log:
             self.process = subprocess.Popen(command, cwd=self.folder, env=environment, stdout=log, stderr=log)
-        wait_until(self._stores, describe=lambda: (self.folder / "log.txt").read_text()[-2000:])
+        wait_until(self._stores, describe=lambda: path.read_text()[-2000:])
+        # A new one has a single volume for 15 s, and meanwhile writes that come together stall or fail.
+        wait_until(lambda: "Registered Volume 7 " in path.read_text())
 
     def stop(self):
         self.process.kill()
