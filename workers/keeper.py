@@ -6,6 +6,7 @@ import time
 from collections.abc import Callable
 
 from django.conf import settings
+from django.contrib.sessions.backends.db import SessionStore
 
 from leaderboard import space, wakeups
 from leaderboard.selectors.operations import HEARTBEAT_EVERY
@@ -39,7 +40,7 @@ class Keeper:
             self._report: HEARTBEAT_EVERY.total_seconds(),
             self._find_missed_erasure: MINUTE_S,
             self._find_missing_analyses: HOUR_S,
-            _tidy: TIDY_EVERY_S,
+            self._tidy: TIDY_EVERY_S,
         }
         for chore, every_s in clocks.items():
             threading.Thread(target=_repeat, args=[chore, every_s], name=chore.__name__, daemon=True).start()
@@ -54,6 +55,10 @@ class Keeper:
 
     def _find_missed_erasure(self) -> None:
         self._database(request_missed_erasure)
+
+    def _tidy(self) -> None:
+        remove_drafts(settings.SCOUT_HOME)
+        self._database(SessionStore.clear_expired)
 
     def _renew_leases(self) -> None:
         self._slots.renew_leases()
@@ -74,10 +79,6 @@ class Keeper:
         # No lease could be renewed during an outage. Live workers get time to do so before any is taken.
         if time.monotonic() - self._database.last_failure_at > settings.SCOUT_LEASE_S / 3:
             sweep()
-
-
-def _tidy() -> None:
-    remove_drafts(settings.SCOUT_HOME)
 
 
 def _repeat(chore: Callable[[], None], every_s: float) -> None:

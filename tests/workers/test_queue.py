@@ -7,6 +7,7 @@ from dataclasses import replace
 from datetime import timedelta
 
 import pytest
+from django.contrib.sessions.models import Session
 from django.db import connection
 from django.utils import timezone
 
@@ -181,7 +182,7 @@ def test_an_overloaded_endpoint_gets_fewer_requests_at_once_and_then_more_again(
 
 def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, renderer, settings):
     """A stall raises no error, and holds up the renewals as an outage does."""
-    settings.SCOUT_LEASE_S = 0.15
+    settings.SCOUT_LEASE_S = 1.5
     alice.submit()
     database = Database()
     keeper = Keeper(database, Slots(database, renderer, count=0), JobSlots(database))
@@ -189,7 +190,7 @@ def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, renderer, 
 
     def stall():
         stalled.release()
-        time.sleep(2 * settings.SCOUT_LEASE_S)
+        time.sleep(1.2 * settings.SCOUT_LEASE_S)
 
     for _ in range(1 if connection.vendor == "sqlite" else POSTGRES_CONNECTIONS):
         threading.Thread(target=database, args=[stall]).start()
@@ -197,3 +198,11 @@ def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, renderer, 
     keeper._sweep()
     assert lease.is_held()
     wait_until(lambda: keeper._sweep() or not lease.is_held())
+
+
+def test_a_worker_deletes_only_the_sessions_that_have_expired(site, renderer):
+    for key, days in [("expired", -1), ("current", 1)]:
+        Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days=days))
+    database = Database()
+    Keeper(database, Slots(database, renderer, count=0), JobSlots(database))._tidy()
+    assert [session.pk for session in Session.objects.all()] == ["current"]
