@@ -1,3 +1,4 @@
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -21,6 +22,10 @@ from scenes.errors import InputError
 PAGE_SIZE = 50
 BATCH_SIZE = 500
 PUBLISHED = "SELECT COUNT(*) FROM leaderboard_standing WHERE scoring_id = %s AND public"
+IN_ORDER = f"""
+    SELECT standing_id FROM leaderboard_sortkey WHERE scoring_id = %s AND "column" = %s AND public
+    ORDER BY {", ".join(BEST_FIRST)} LIMIT %s OFFSET %s
+"""
 
 
 @dataclass(slots=True)
@@ -85,17 +90,17 @@ class Board:
     def __getitem__(self, part: slice) -> list[Row]:
         if not isinstance(part, slice):  # Templates try each attribute's name as a key first.
             raise TypeError("A board is read in slices.")
-        return self._rows(list(self._ids(self.sorted_by)[part]))
+        return self._rows(self._ids(self.sorted_by, part.start or 0, part.stop))
 
     def __iter__(self) -> Iterator[Row]:
         """The order and the ranks are read at the start, so a change meanwhile repeats no row or rank."""
-        ids, ranks = list(self._ids(self.sorted_by)), {} if self.paper else all_ranks(self.scoring.pk)
+        ids, ranks = self._ids(self.sorted_by), {} if self.paper else all_ranks(self.scoring.pk)
         top = None if self.paper else self.ranges
         for start in range(0, len(ids), BATCH_SIZE):
             yield from _as_rows(_published(ids[start : start + BATCH_SIZE]), ranks, top)
 
     def best(self, count: int) -> list[Row]:
-        return self._rows(list(self._ids(self.headline)[:count]))
+        return self._rows(self._ids(self.headline, 0, count))
 
     def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
         """Of the rows that spent something: the best, and all on the Pareto front however far down."""
@@ -108,10 +113,16 @@ class Board:
     def ranges(self) -> Top | None:
         return current_ranges(self.scoring.pk)
 
-    def _ids(self, column: Column) -> QuerySet[Any, int]:
+    def _ids(self, column: Column, start: int = 0, stop: int | None = None) -> list[int]:
+        if self.view.is_filtered:
+            return list(self._filtered_ids(column)[start:stop])
+        most = sys.maxsize if stop is None else stop - start
+        return [pk for (pk,) in execute(IN_ORDER, self.scoring.pk, column.order, most, start)]
+
+    def _filtered_ids(self, column: Column) -> QuerySet[Any, int]:
         keys: QuerySet[Any]
         keys = SortKey.objects.filter(scoring=self.scoring.pk, column=column.order, public=True)
-        if self.view.is_filtered and column is self.headline:
+        if column is self.headline:
             keys = self._chosen
         elif self.view.runs == "best":
             # Asked only of the rows that fill the page. SQLite would scan if this named the scoring, and
@@ -119,7 +130,7 @@ class Board:
             its_own = Listing.objects.filter(self._filters, standing=OuterRef("standing"))
             if_best = its_own.filter(is_its_entrants_best(self._matching)).values("standing")[:1]
             keys = keys.filter(standing__in=if_best)
-        elif self.view.is_filtered:
+        else:
             keys = keys.filter(standing__in=self._matching.values("standing"))
         return keys.order_by(*BEST_FIRST).values_list("standing", flat=True)
 
