@@ -5,7 +5,7 @@ there its checks and remainders cost more than the work.
 
 Operators act lane by lane and round as they do on single numbers. A single number beside lanes takes their
 type. `array[lanes_from(i)]` reads or writes eight neighbours, and `array[lanes]` reads from eight places.
-Nothing checks bounds.
+`wide_from` gives sixteen, for arithmetic alone. Nothing checks bounds.
 """
 
 import operator
@@ -16,7 +16,7 @@ import numba.core.cgutils
 import numba.extending
 from llvmlite import ir
 
-from scenes.render.cpu.records import LANES
+from scenes.render.cpu.records import LANES, WIDE
 
 types: Any = numba.types
 extending: Any = numba.extending
@@ -25,21 +25,22 @@ _WORD = ir.IntType(32)
 
 
 class Lanes(numba.types.Type):
-    def __init__(self, dtype: Any) -> None:
-        self.dtype = dtype
-        super().__init__(f"Lanes({dtype})")
+    def __init__(self, dtype: Any, count: int = LANES) -> None:
+        self.dtype, self.count = dtype, count
+        super().__init__(f"Lanes({dtype}, {count})")
 
 
 class _Neighbours(numba.types.Type):
-    """An index that stands for eight."""
+    """An index that stands for several."""
 
-
-_NEIGHBOURS = _Neighbours("Neighbours")
+    def __init__(self, count: int) -> None:
+        self.count = count
+        super().__init__(f"Neighbours({count})")
 
 
 def _lanes_model(models: Any, kind: Lanes) -> Any:
     element = models.lookup(kind.dtype).get_value_type()
-    return extending.models.PrimitiveModel(models, kind, ir.VectorType(element, LANES))
+    return extending.models.PrimitiveModel(models, kind, ir.VectorType(element, kind.count))
 
 
 def _neighbours_model(models: Any, kind: Any) -> Any:
@@ -64,10 +65,10 @@ class _Call:
         if isinstance(self.kinds[place], Lanes):
             return self.values[place]
         first = self.joined([self.number(place, kind.dtype)])
-        return self.builder.shuffle_vector(first, first, ir.VectorType(_WORD, LANES)(None))
+        return self.builder.shuffle_vector(first, first, ir.VectorType(_WORD, kind.count)(None))
 
     def joined(self, numbers: list[Any]) -> Any:
-        vector = ir.VectorType(numbers[0].type, LANES)(None)
+        vector = ir.VectorType(numbers[0].type, len(numbers))(None)
         for lane, number in enumerate(numbers):
             vector = self.builder.insert_element(vector, number, _WORD(lane))
         return vector
@@ -112,7 +113,7 @@ class _Call:
     def llvm(self, name: str) -> Any:
         """One of LLVM's own functions, of the first argument."""
         dtype, value = self.kinds[0].dtype, self.values[0]
-        name = f"llvm.{name}.v{LANES}{'f' if dtype in types.real_domain else 'i'}{dtype.bitwidth}"
+        name = f"llvm.{name}.v{value.type.count}{'f' if dtype in types.real_domain else 'i'}{dtype.bitwidth}"
         signature = ir.FunctionType(self.context.get_value_type(self.result), [value.type])
         return self.builder.call(
             cgutils.get_or_insert_function(self.builder.module, signature, name), [value]
@@ -153,7 +154,10 @@ def _shared(*kinds: Any) -> Any:
 
 _PAIRS = [(Lanes, Lanes), (Lanes, types.Number), (types.Number, Lanes)]
 _MEMORY = [types.Array, types.CPointer]
-_MASK = Lanes(types.boolean)
+
+
+def _mask(*kinds: Any) -> Any:
+    return (kind := _shared(*kinds)) and Lanes(types.boolean, kind.count)
 
 
 def _operator(name: str, of_floats: str, of_integers: str, *sign: str) -> None:
@@ -163,7 +167,7 @@ def _operator(name: str, of_floats: str, of_integers: str, *sign: str) -> None:
         return instruction(*sign, call.lanes(0, kind), call.lanes(1, kind))
 
     if sign:
-        _define(getattr(operator, name), lambda *kinds: _shared(*kinds) and _MASK, emit, *_PAIRS)
+        _define(getattr(operator, name), _mask, emit, *_PAIRS)
     else:
         for each in (f"__{name}__", f"__i{name}__"):
             _define(getattr(operator, each), _shared, emit, *_PAIRS)
@@ -181,7 +185,7 @@ _define(abs, _shared, lambda call: call.llvm("fabs"), (Lanes,))
 
 
 def _store(call: _Call) -> None:
-    lanes = call.lanes(2, Lanes(call.kinds[0].dtype))
+    lanes = call.lanes(2, Lanes(call.kinds[0].dtype, call.kinds[1].count))
     call.builder.store(lanes, call.address(call.values[1], lanes.type), align=1)
 
 
@@ -205,7 +209,7 @@ _define(
 )
 _define(
     operator.getitem,
-    lambda array, _: Lanes(array.dtype),
+    lambda array, at: Lanes(array.dtype, at.count),
     lambda call: call.builder.load(
         call.address(call.values[1], call.context.get_value_type(call.result)), align=1
     ),
@@ -224,13 +228,22 @@ _define(
     *((memory, _Neighbours, value) for memory in _MEMORY for value in (Lanes, types.Number)),
 )
 
-lanes_from = _function(lambda _: _NEIGHBOURS, lambda call: call.number(0, types.intp), (types.Integer,))
-# 0 to 7, as 32-bit integers.
-lane_numbers = _function(
-    lambda: Lanes(types.int32), lambda call: call.joined([_WORD(lane) for lane in range(LANES)]), ()
-)
+
+def _from(count: int) -> Callable[..., Any]:
+    return _function(lambda _: _Neighbours(count), lambda call: call.number(0, types.intp), (types.Integer,))
+
+
+def _numbers(count: int) -> Callable[..., Any]:
+    """0, 1, 2 and so on, as 32-bit integers."""
+    return _function(
+        lambda: Lanes(types.int32, count), lambda call: call.joined([*map(_WORD, range(count))]), ()
+    )
+
+
+lanes_from, lane_numbers = _from(LANES), _numbers(LANES)
+wide_from, wide_numbers = _from(WIDE), _numbers(WIDE)
 # `convert(lanes, f64)`. Floats become integers by dropping their fractions, and must fit.
-convert = _function(lambda _, to: Lanes(to.dtype), _convert, (Lanes, types.NumberClass))
+convert = _function(lambda lanes, to: Lanes(to.dtype, lanes.count), _convert, (Lanes, types.NumberClass))
 
 
 def _rows(width: int, *, read: int) -> Callable[..., Any]:
@@ -246,7 +259,7 @@ def _rows(width: int, *, read: int) -> Callable[..., Any]:
 pairs_at, triples_at, quads_at = _rows(2, read=2), _rows(3, read=4), _rows(4, read=4)
 # `reinterpret(lanes, i32)`: the same bits, as another type of that size.
 reinterpret = _function(
-    lambda _, to: Lanes(to.dtype),
+    lambda lanes, to: Lanes(to.dtype, lanes.count),
     lambda call: call.builder.bitcast(call.values[0], call.context.get_value_type(call.result)),
     (Lanes, types.NumberClass),
 )

@@ -17,6 +17,7 @@ from scenes.render.cpu.records import (
     REPEAT,
     SURFACE,
     VIEW,
+    WIDE,
     Records,
 )
 from scenes.render.layout import Layout, Outline, axes_to_screen, world_to_screen
@@ -31,7 +32,7 @@ def band_rows(lens: Lens) -> int:
 
 def band_pitch(lens: Lens) -> int:
     """Not a power of two at the usual widths, which would send a column of pixels to one set of the cache."""
-    return (lens.width // LANES + 2) * LANES
+    return lens.width // LANES * LANES + WIDE
 
 
 class CpuLayout(Layout):

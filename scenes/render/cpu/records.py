@@ -17,6 +17,7 @@ MAX_MIP_LEVELS = 32
 REPEAT, CLAMP, MIRROR = range(3)
 NO_TRIANGLE = -1
 LANES = 8  # numbers that are worked on at once
+WIDE = 2 * LANES  # in lighting, where every pixel takes the same steps
 LINE_BYTES = 64  # of a processor's cache
 
 
@@ -110,7 +111,7 @@ BATCHES = 32  # that are remembered from row to row
 
 # A piece of one row of pixels, an array per quantity, with room for the lanes that run past its end.
 STRIP_PX = 512
-_FLOATS, _WORDS = (("f4", STRIP_PX + 2 * LANES), ("i4", STRIP_PX + 2 * LANES))
+_FLOATS, _WORDS = ("f4", STRIP_PX + WIDE), ("i4", STRIP_PX + WIDE)
 STRIP = _record(
     **dict.fromkeys(["normal_x", "normal_y", "normal_z", "albedo_r", "albedo_g", "albedo_b"], _FLOATS),
     **dict.fromkeys(["u", "v", "reach_squared", "tint_r", "tint_g", "tint_b"], _FLOATS),

@@ -4,9 +4,9 @@ from typing import Any
 
 import numpy as np
 
-from scenes.render.cpu.lanes import at_least, at_most, convert, lane_numbers, lanes_from, sqrt
+from scenes.render.cpu.lanes import at_least, at_most, convert, sqrt, wide_from, wide_numbers
 from scenes.render.cpu.native import compiled, f32, i32, i64, inlined, u32
-from scenes.render.cpu.records import LANES, Record, Records
+from scenes.render.cpu.records import WIDE, Record, Records
 from scenes.render.cpu.triangles import dot
 
 TINY, PER_PI, FOUR_PI = 1e-6, 1 / np.pi, 4 * np.pi
@@ -24,7 +24,7 @@ def shade(
 ) -> None:
     """Light `count` pixels from (x, y) rightwards. `first` is that pixel's place in `nearness`."""
     for start in range(0, count, LIT_AT_ONCE_PX):
-        pixels = range(start, min(start + LIT_AT_ONCE_PX, count), LANES)
+        pixels = range(start, min(start + LIT_AT_ONCE_PX, count), WIDE)
         _look(strip, pixels, view, nearness, first, x, y)
         for light in range(len(lights)):
             _add_light(strip, pixels, lights[light])
@@ -38,7 +38,7 @@ def _look(strip: Record, pixels: range, view: Record, nearness: Any, first: int,
     z_0, z_dx = _ray(view, i64(2), x, y)
     ambient = view.ambient
     for i in pixels:
-        at, steps = lanes_from(i), convert(lane_numbers() + i, f32)
+        at, steps = wide_from(i), convert(wide_numbers() + i, f32)
         ray = x_0 + x_dx * steps, y_0 + y_dx * steps, z_0 + z_dx * steps
         normal = strip.normal_x[at], strip.normal_y[at], strip.normal_z[at]
         strip.eye_x[at], strip.eye_y[at], strip.eye_z[at] = ray
@@ -50,14 +50,14 @@ def _look(strip: Record, pixels: range, view: Record, nearness: Any, first: int,
         strip.green[at] += ambient * strip.albedo_g[at]
         strip.blue[at] += ambient * strip.albedo_b[at]
     for i in pixels:
-        at = lanes_from(i)
+        at = wide_from(i)
         length, roughness = strip.distance[at], strip.roughness[at]
         to_eye, to_unit = -1 / length, 1 / strip.normal_length[at]
         eye = strip.eye_x[at] * to_eye, strip.eye_y[at] * to_eye, strip.eye_z[at] * to_eye
         normal = strip.normal_x[at] * to_unit, strip.normal_y[at] * to_unit, strip.normal_z[at] * to_unit
         strip.normal_x[at], strip.normal_y[at], strip.normal_z[at] = normal
         strip.eye_x[at], strip.eye_y[at], strip.eye_z[at] = eye
-        strip.distance[at] = length / nearness[lanes_from(first + i)]
+        strip.distance[at] = length / nearness[wide_from(first + i)]
         facing, k = dot(normal, eye), (roughness + 1) * (roughness + 1) * 0.125
         strip.spread[at], strip.shadowing[at] = (roughness * roughness) * (roughness * roughness), k
         strip.facing[at], strip.masking[at] = facing, FOUR_PI * (at_least(facing, 0) * (1 - k) + k)
@@ -75,7 +75,7 @@ def _add_light(strip: Record, pixels: range, light: Record) -> None:
     px, py, pz, is_point = light.place[0], light.place[1], light.place[2], light.is_point
     red, green, blue = light.color[0], light.color[1], light.color[2]
     for i in pixels:
-        at = lanes_from(i)
+        at = wide_from(i)
         eye, distance = (strip.eye_x[at], strip.eye_y[at], strip.eye_z[at]), strip.distance[at] * is_point
         way = px + eye[0] * distance, py + eye[1] * distance, pz + eye[2] * distance
         per_distance = 1 / sqrt(at_least(dot(way, way), TINY))
@@ -86,7 +86,7 @@ def _add_light(strip: Record, pixels: range, light: Record) -> None:
         strip.half_squared[at] = at_least(2 + 2 * dot(way, eye) * per_distance, TINY)
     # Short loops, so that the processor can overlap the divisions of several turns.
     for i in pixels:
-        at = lanes_from(i)
+        at = wide_from(i)
         lit, spread, k = strip.lit[at], strip.spread[at], strip.shadowing[at]
         # Both cosines with the half vector follow from its squared length, so it is never formed.
         both, half_squared = at_least(lit + strip.facing[at], 0), strip.half_squared[at]
@@ -96,7 +96,7 @@ def _add_light(strip: Record, pixels: range, light: Record) -> None:
         grazing = 1 - 0.5 * sqrt(half_squared)
         strip.fresnel[at] = (grazing * grazing) * (grazing * grazing) * grazing
     for i in pixels:
-        at = lanes_from(i)
+        at = wide_from(i)
         arriving, highlight, fresnel = strip.arriving[at], strip.highlight[at], strip.fresnel[at]
         metallic, matte = strip.metallic[at], 1 - strip.metallic[at]
         tinted = arriving * (matte * PER_PI + highlight * metallic * (1 - fresnel))
@@ -108,8 +108,8 @@ def _add_light(strip: Record, pixels: range, light: Record) -> None:
 
 @compiled
 def develop(strip: Record, count: int, rgb: Any) -> None:
-    for i in range(0, count, LANES):
-        at = lanes_from(i)
+    for i in range(0, count, WIDE):
+        at = wide_from(i)
         strip.tone_r[at], strip.tone_g[at] = _tone(strip.red[at]), _tone(strip.green[at])
         strip.tone_b[at] = _tone(strip.blue[at])
     for i in range(count):
