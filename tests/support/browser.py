@@ -102,6 +102,8 @@ def screenshots(page, name):
 def _show_as(page, width, scheme):
     page.set_viewport_size({"width": width, "height": page.viewport_size["height"]})
     page.emulate_media(color_scheme=scheme)
+    # The admin site fades from one scheme to the other, and half way it has little contrast.
+    page.wait_for_function("() => !document.getAnimations().some((each) => each instanceof CSSTransition)")
     # Plotly redraws a moment after its box has changed.
     page.wait_for_function(
         """() => [...document.querySelectorAll(".figure .plot .main-svg")].every((svg) =>
