@@ -29,6 +29,11 @@ class Database:
         self._threads = ThreadPoolExecutor(connections, thread_name_prefix="database")
         self.last_failure_at = time.monotonic()
 
+    @property
+    def is_settled(self) -> bool:
+        """Whether live workers have had time to renew their leases since the last outage or stall."""
+        return _is_long_ago(self.last_failure_at)
+
     def __call__(self, service: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Retries through an outage of any length, so `service` must be safe to repeat."""
 
@@ -50,6 +55,10 @@ class Database:
                 self.last_failure_at = time.monotonic()
                 time.sleep(RETRY_AFTER_S)
             else:
-                if time.monotonic() - began > settings.SCOUT_LEASE_S / 3:  # A stall holds up renewals too.
+                if _is_long_ago(began):  # A stall holds up renewals too.
                     self.last_failure_at = time.monotonic()
                 return result
+
+
+def _is_long_ago(moment: float) -> bool:
+    return time.monotonic() - moment > settings.SCOUT_LEASE_S / 3

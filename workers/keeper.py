@@ -77,7 +77,7 @@ class Keeper:
 
     def _sweep_unless_just_reconnected(self) -> None:
         # No lease could be renewed during an outage. Live workers get time to do so before any is taken.
-        if time.monotonic() - self._database.last_failure_at > settings.SCOUT_LEASE_S / 3:
+        if self._database.is_settled:
             sweep()
 
 
