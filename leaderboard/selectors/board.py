@@ -2,7 +2,7 @@ import sys
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
-from typing import Any, Literal
+from typing import Literal
 
 from django.db.models import OuterRef, Q, QuerySet
 
@@ -115,24 +115,20 @@ class Board:
 
     def _ids(self, column: Column, start: int = 0, stop: int | None = None) -> list[int]:
         if self.view.is_filtered:
-            return list(self._filtered_ids(column)[start:stop])
+            keys = self._chosen if column is self.headline else self._chosen_keys(column)
+            return list(keys.order_by(*BEST_FIRST).values_list("standing", flat=True)[start:stop])
         most = sys.maxsize if stop is None else stop - start
         return [pk for (pk,) in execute(IN_ORDER, self.scoring.pk, column.order, most, start)]
 
-    def _filtered_ids(self, column: Column) -> QuerySet[Any, int]:
-        keys: QuerySet[Any]
+    def _chosen_keys(self, column: Column) -> QuerySet[SortKey]:
         keys = SortKey.objects.filter(scoring=self.scoring.pk, column=column.order, public=True)
-        if column is self.headline:
-            keys = self._chosen
-        elif self.view.runs == "best":
+        if self.view.runs == "best":
             # Asked only of the rows that fill the page. SQLite would scan if this named the scoring, and
             # PostgreSQL would if it had no limit.
             its_own = Listing.objects.filter(self._filters, standing=OuterRef("standing"))
             if_best = its_own.filter(is_its_entrants_best(self._matching)).values("standing")[:1]
-            keys = keys.filter(standing__in=if_best)
-        else:
-            keys = keys.filter(standing__in=self._matching.values("standing"))
-        return keys.order_by(*BEST_FIRST).values_list("standing", flat=True)
+            return keys.filter(standing__in=if_best)
+        return keys.filter(standing__in=self._matching.values("standing"))
 
     @property
     def _filters(self) -> Q:
