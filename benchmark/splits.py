@@ -14,7 +14,7 @@ import msgspec
 from benchmark.resuming import Resumption
 from benchmark.track import Recipe, TaskSource, Track
 from benchmark.tracks import TRACKS, choose
-from scenes.blobs import Blobs, Digest, digest_of
+from scenes.blobs import BLOBS, Blobs, Digest, digest_of
 from scenes.errors import InputError
 from scenes.files import parse_json, write_atomically
 from scenes.formats import require_format
@@ -85,7 +85,7 @@ class Shelf:
     """The splits and blobs under one home folder."""
 
     def __init__(self, home: Path) -> None:
-        self.blobs = Blobs(home / "blobs")
+        self.blobs = Blobs(home / BLOBS)
         self.place = str(home)
         self._folder = home / "splits"
 

@@ -55,7 +55,7 @@ API_ACCOUNT = Limit("api-account", "500/10 seconds", "API requests from this acc
 # Short windows, so that a relay that is held up is never silent for long enough to pause its run.
 RELAY = Limit("relay", "2000/5 seconds", "relay requests from this account")
 SPLIT_FILES = Limit("split-files", "1000/10 seconds", "requests for a split's files from this address")
-# A player who holds a key down passes this, so the window is shorter than a page goes on retrying.
+# Two players at one address can pass this, so the window is shorter than a page goes on retrying.
 PICTURES = Limit("pictures", "80/4 seconds", "pictures drawn for this address")
 COMPARISONS = Limit("comparisons", "120/minute", "comparisons from this address")
 EXPORTS = Limit("exports", "30/minute", "exports and downloads from this address")

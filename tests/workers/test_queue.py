@@ -23,7 +23,7 @@ from tests.support.rooms import add_box_split
 from tests.support.site import KEY, Gate
 from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
-from workers.database import POSTGRES_CONNECTIONS, Database
+from workers.database import POSTGRES_CONNECTIONS
 from workers.job_slots import JobSlots
 from workers.keeper import Keeper
 from workers.slots import Slots
@@ -180,11 +180,10 @@ def test_an_overloaded_endpoint_gets_fewer_requests_at_once_and_then_more_again(
     assert (alice.read(run)["status"], Submission.objects.get().eased_concurrency) == ("done", 8)
 
 
-def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, renderer, settings):
+def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, database, renderer, settings):
     """A stall raises no error, and holds up the renewals as an outage does."""
     settings.SCOUT_LEASE_S = 1.5
     alice.submit()
-    database = Database()
     keeper = Keeper(database, Slots(database, renderer, count=0), JobSlots(database))
     lease, stalled = claim(), threading.Semaphore(0)
 
@@ -200,9 +199,8 @@ def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, renderer, 
     wait_until(lambda: keeper._sweep() or not lease.is_held())
 
 
-def test_a_worker_deletes_only_the_sessions_that_have_expired(site, renderer):
+def test_a_worker_deletes_only_the_sessions_that_have_expired(site, database, renderer):
     for key, days in [("expired", -1), ("current", 1)]:
         Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days=days))
-    database = Database()
     Keeper(database, Slots(database, renderer, count=0), JobSlots(database))._tidy()
     assert [session.pk for session in Session.objects.all()] == ["current"]
