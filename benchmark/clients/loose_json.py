@@ -10,8 +10,30 @@ from benchmark.dialogue import Json
 
 MAX_DEPTH = 64
 MAX_COUNT = 10**9
+MAX_VALUES = 250_000  # A value takes at least a token, and no model writes this many at once.
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=StringIO.getvalue)
+
+
+class JsonLimitError(ValueError):
+    """The text may be valid JSON, but is past a limit of ours."""
+
+
+def parse(text: str, *, max_values: int = MAX_VALUES) -> Any:
+    """Refuses before it builds, since three bytes of JSON can take a hundred of memory.
+
+    Brackets and commas inside strings count too, because a call's arguments are JSON inside a string.
+    """
+    if len(text) > max_values and sum(map(text.count, ",[{")) > max_values:
+        raise JsonLimitError(f"made of more than {max_values:,} values")
+    try:
+        return json.loads(text)
+    except json.JSONDecodeError:
+        raise
+    except RecursionError:
+        raise JsonLimitError(f"nested more than {MAX_DEPTH} deep") from None
+    except ValueError:
+        raise JsonLimitError("holding a number with thousands of digits") from None
 
 
 def as_object(value: Any) -> Json:
@@ -40,9 +62,9 @@ def dump(value: Any) -> str:
 
 
 def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:
-    """A copy that any JSON library can take, with `edit` applied to its text. ValueError if too deep."""
+    """A copy that any JSON library can take, with `edit` applied to its text."""
     if depth > MAX_DEPTH:
-        raise ValueError(f"nested more than {MAX_DEPTH} deep")
+        raise JsonLimitError(f"nested more than {MAX_DEPTH} deep")
     if isinstance(value, dict):
         return {edit(key): tidy(item, edit, depth + 1) for key, item in value.items()}
     if isinstance(value, list):
@@ -73,8 +95,8 @@ def read_arguments(written: Any) -> Json | None:
     """A call's arguments, given as an object, as its JSON or not at all. None if they are broken."""
     if isinstance(written, str):
         try:
-            written = json.loads(written.strip() or "{}")
-        except (ValueError, RecursionError):
+            written = parse(written.strip() or "{}")
+        except ValueError:
             return None
         if not is_tidy(written):
             return None
