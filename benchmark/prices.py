@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 import msgspec
 
 from benchmark.clients.endpoint import Endpoint, without_secrets
-from benchmark.dialogue import Usage
+from benchmark.dialogue import Json, Receipt, Usage
 
 if TYPE_CHECKING:
     from genai_prices.types import ModelInfo, Provider
@@ -26,6 +26,12 @@ class Prices(msgspec.Struct, frozen=True):
     input: float
     output: float
     cached_input: float | None = None
+
+
+def priced(receipt: Receipt, body: Json, endpoint: Endpoint, prices: Prices | None) -> Receipt:
+    """The receipt with its cost. `body` is its body, parsed."""
+    cost = cost_usd(receipt.usage, endpoint, prices) if receipt.usage else None
+    return msgspec.structs.replace(receipt, cost_usd=cost)
 
 
 def cost_usd(usage: Usage, endpoint: Endpoint, prices: Prices | None) -> float | None:

@@ -7,7 +7,7 @@ from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import as_object, as_text, printable
 from benchmark.clients.transport import Answer
 from benchmark.dialogue import Receipt
-from benchmark.prices import Prices, cost_usd
+from benchmark.prices import Prices, priced
 
 
 def receipt_of(
@@ -19,14 +19,13 @@ def receipt_of(
     api, body = FORMATS[endpoint.api](endpoint), as_object(json.loads(answer.body))
     if embedded_error(body) or not api.is_reply(body):
         return None
-    usage = api.usage(body)
-    return Receipt(
+    receipt = Receipt(
         id=answer.id,
         body=answer.body,
         seconds=answer.seconds,
         request_id=printable(answer.request_id or as_text(body.get("id") or body.get("responseId")), 200),
         model=printable(as_text(body.get("model") or body.get("modelVersion")), 200),
-        usage=usage,
-        cost_usd=cost_usd(usage, endpoint, prices) if usage else None,
+        usage=api.usage(body),
         adjustments=tuple(sorted(adjustments)),
     )
+    return priced(receipt, body, endpoint, prices)
