@@ -100,6 +100,7 @@ class Reply:
     text: str
     calls: Sequence[Call]
     ending: Ending | None = None  # set when the provider cut the conversation off for good
+    action: str | None = None  # as its `Receipt` records it
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -113,3 +114,6 @@ class Receipt(msgspec.Struct, frozen=True):
     usage: Usage | None = None
     cost_usd: float | None = None
     adjustments: tuple[str, ...] = ()  # how the request was changed to suit the endpoint
+    # What the text was taken to mean when it was played, on a track whose next prompt depends on that.
+    # It is empty if the text named no action.
+    action: str | None = None

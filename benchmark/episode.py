@@ -1,9 +1,9 @@
 """The episode loop. An episode's state is its recorded replies, replayed through its environment."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from itertools import count
-from typing import Protocol
+from typing import Protocol, runtime_checkable
 
 from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Prompt, Receipt, Reply, Result
 from benchmark.faults import EpisodeOverError
@@ -30,6 +30,17 @@ class Environment(Protocol):
         """All that a scorer needs, as things stand."""
 
 
+@runtime_checkable
+class Interpreter(Protocol):
+    """An environment that acts on a reply's text. It must follow `Reply.action` where there is one.
+
+    The action is recorded with the turn, so that a better parser never changes an episode already played.
+    """
+
+    def action_in(self, text: str) -> str:
+        """Empty if the text names none."""
+
+
 class Model(Protocol):
     def show(self, prompt: Prompt) -> None: ...
 
@@ -51,6 +62,9 @@ class TurnLog(Protocol):
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
         """Returns the reply that stands for this turn, which is the first that anyone saved."""
+
+    def save_action(self, turn: int, action: str) -> str:
+        """Add it to the turn's reply. Returns the action that stands, which again is the first."""
 
 
 @dataclass(frozen=True, slots=True)
@@ -98,6 +112,7 @@ class Referee:
 def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures: bool = True) -> Outcome:
     """Play to the end, asking the model only for the turns that the log lacks."""
     recorded, referee, cue = log.receipts(), Referee(environment), environment.opening()
+    interpreter = environment if isinstance(environment, Interpreter) else None
     results: list[Result] = []
     for turn in count():
         views = cue.views if with_pictures else ()
@@ -111,7 +126,11 @@ def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures:
                 receipt = log.save_reply(turn, model.ask(turn))
             except EpisodeOverError as fault:
                 return Outcome(fault.ending, str(fault), environment.answer(), turn, results)
-        reply = model.accept(receipt)
+        reply, action = model.accept(receipt), receipt.action
+        if interpreter:
+            if action is None:  # It is saved after the reply, so that no fault in a parser can lose that.
+                action = log.save_action(turn, interpreter.action_in(reply.text))
+            reply = replace(reply, action=action)
         calls = enumerate(referee.calls_to_run(reply))
         results = [Result(call, referee.execute(call, index)) for index, call in calls]
         if isinstance(response := referee.close_turn(reply), Stop):

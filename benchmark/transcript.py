@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 
 from benchmark.clients.endpoint import Endpoint
@@ -31,7 +31,7 @@ def read_exchanges(
     reader, ids = reader_of(api), CallIds()
     exchanges = []
     for receipt, recorded in zip(receipts, records, strict=True):
-        reply = reader.read(json.loads(receipt.body), ids)[0]
+        reply = replace(reader.read(json.loads(receipt.body), ids)[0], action=receipt.action)
         results = [Result(call, row["result"]) for call, row in zip(reply.calls, recorded, strict=False)]
         exchanges.append(Exchange(receipt, reply, results))
     return exchanges

@@ -30,3 +30,6 @@ class DatabaseLog:
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
         return self._database(turns.save_reply, self._lease, turn=turn, receipt=receipt)
+
+    def save_action(self, turn: int, action: str) -> str:
+        return self._database(turns.save_action, self._lease, turn=turn, action=action)

@@ -16,8 +16,12 @@ OPTIONS = {letter: action.name for letter, action in ACTIONS.items()}
 PICTURE_PX = 1600
 
 
+def action_in(text: str) -> str:
+    return parse_choice(text, OPTIONS) or ""
+
+
 def choice_of(reply: Reply) -> Choice:
-    return parse_choice(reply.text, OPTIONS)
+    return (action_in(reply.text) if reply.action is None else reply.action) or None
 
 
 def picture_name(step: int) -> str:
@@ -41,6 +45,9 @@ class DrivingEnvironment:
 
     def execute(self, call: Call) -> Json:
         return {"error": "There are no tools. Answer with a letter."}
+
+    def action_in(self, text: str) -> str:
+        return action_in(text)
 
     def respond(self, reply: Reply) -> Cue | Ending:
         self.drive.act(choice_of(reply))

@@ -1,17 +1,21 @@
 """A driving run from elsewhere: its replies driven again, and its drive.json held against them."""
 
+from collections.abc import Sequence
 from dataclasses import replace
 
+from benchmark.clients.loose_json import printable
 from benchmark.dialogue import Ending
-from benchmark.driving.environment import DrivingEnvironment
+from benchmark.driving.drive import Choice
+from benchmark.driving.environment import DrivingEnvironment, action_in
 from benchmark.driving.files import DRIVE_FILE, EPISODE_MARKERS, SCENARIO_FILE, stated_answer, without_map
 from benchmark.driving.scoring import drive_of
 from benchmark.rebuilding import NoRenderer
+from benchmark.runs import format_1
 from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, Replayed
 from benchmark.uploads.replay import Replay, WithoutTools
-from benchmark.uploads.traced import Traces
+from benchmark.uploads.traced import Traces, settings_in
 from scenes.traffic.scenario import Scenario
 
 
@@ -19,12 +23,40 @@ class _Audit(WithoutTools, DrivingEnvironment):
     pass
 
 
+class _Actions:
+    """Holds each action that a drive claims against its reply.
+
+    A drive may begin under format 1's parser and be resumed under today's, but never goes back.
+    """
+
+    def __init__(self, stated: Sequence[Choice], *, in_format_1: bool) -> None:
+        self._stated, self._in_format_1 = iter([choice or "" for choice in stated]), in_format_1
+        self._may_be_old = True
+
+    def check(self, text: str, on_its_line: object) -> tuple[str, str]:
+        stated = next(self._stated, None)
+        claimed = stated if on_its_line is None else on_its_line
+        new = action_in(text)
+        old = format_1.action_in(text) if self._may_be_old else new
+        if claimed == old:
+            return old, ""
+        if claimed == new:
+            self._may_be_old = False
+            return new, ""
+        action = old if self._in_format_1 else new
+        if on_its_line is None:  # What drive.json states is held against the whole drive.
+            return action, ""
+        said = printable(repr(on_its_line), 20)
+        return action, f"The line's action is {said}, and its reply chooses {action or 'none'}."
+
+
 class DrivingRun:
     def __init__(self, track: Track[Scenario], files: RunFiles) -> None:
         self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
         self._traces = Traces(files, self._folders)
         self._stated = {name: stated_answer(files, folder) for name, folder in self._folders.items()}
-        self.about = self._traces.about(track)
+        self.about, settings = self._traces.about(track), settings_in(files)
+        self._in_format_1 = bool(settings and settings.format == 1)
         self.names = [name for name in self._folders if self._stated[name] or name in self._traces.paths]
 
     def fits(self, name: str, task: Scenario) -> bool:
@@ -38,7 +70,8 @@ class DrivingRun:
         if name not in self._traces.paths:
             return Replayed(Ending.UNTRACED, {"actions": drive_of(task, stated).choices})
         audit = _Audit(task, NoRenderer(), budgets)
-        replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns)
+        check = _Actions(stated["actions"] if stated else (), in_format_1=self._in_format_1).check
+        replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns, check_action=check)
         replayed = self._traces.replayed(name, replay)
         complaints = {
             SCENARIO_FILE: not self.fits(name, task) and "This is another scenario than the split's.",

@@ -4,6 +4,8 @@ from collections.abc import Callable, Sequence
 from itertools import count, takewhile
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from benchmark.dialogue import Json, Prompt, Receipt, Result
 from scenes.files import read_json, write_atomically, write_json
 
@@ -38,6 +40,10 @@ class FolderLog:
         # The run folder is locked, so nobody else can have been first.
         write_json(self._turn_file(turn, "reply"), receipt)
         return receipt
+
+    def save_action(self, turn: int, action: str) -> str:
+        self.save_reply(turn, replace(read_json(self._turn_file(turn, "reply"), Receipt), action=action))
+        return action
 
     def _turn_file(self, turn: int, kind: str) -> Path:
         return self._folder / "turns" / f"{turn:03d}.{kind}.json"

@@ -7,13 +7,14 @@ import msgspec
 from msgspec.structs import replace
 
 from benchmark.dialogue import Json
+from benchmark.runs.format_1 import supply_actions
 from benchmark.track import Budgets
 from scenes.errors import InputError
 from scenes.files import read_json, write_json
 from scenes.formats import Header
 
-FILE_NAME, FORMAT = "scout_run.json", 1
-FREE_ON_RESUME = ("id", "tasks", "concurrency")
+FILE_NAME, FORMAT = "scout_run.json", 2
+FREE_ON_RESUME = ("id", "format", "tasks", "concurrency")
 
 
 class RunSettings(msgspec.Struct, frozen=True):
@@ -52,7 +53,10 @@ def record_settings(run: Path, settings: RunSettings) -> RunSettings:
         if field not in FREE_ON_RESUME:
             _require_same(run, field, getattr(recorded, field), getattr(settings, field))
     tasks = list(dict.fromkeys(recorded.tasks + settings.tasks))
-    write_json(run / FILE_NAME, merged := replace(recorded, tasks=tasks, concurrency=settings.concurrency))
+    if read_json(run / FILE_NAME, Header).format == 1:
+        supply_actions(run, track=recorded.track, api=recorded.api)
+    merged = replace(recorded, format=FORMAT, tasks=tasks, concurrency=settings.concurrency)
+    write_json(run / FILE_NAME, merged)
     return merged
 
 

@@ -1,9 +1,11 @@
 """Plays a trace's replies through the episode's own rules, and holds each result against the recorded one."""
 
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
-from typing import Protocol
+from typing import Protocol, TypeAlias
+
+from msgspec import structs
 
 from benchmark.clients.formats.base import CallIds
 from benchmark.clients.loose_json import printable
@@ -14,6 +16,9 @@ from benchmark.uploads.recorded import Discrepancy, Replayed, ReplayedTurn
 from benchmark.uploads.trace import TRACE_FILE, FailureLine, ReplyLine, ResultLine
 
 CUT_OFF = Stop(Ending.CUT_OFF, "The trace stops before the episode's end.")
+
+ActionCheck: TypeAlias = Callable[[str, object], tuple[str, str]]
+"""From a reply's text and the action on its line: the action to play, and any complaint."""
 
 
 class Audit(Environment, Protocol):
@@ -44,7 +49,10 @@ class WithoutTools:
 class Replay:
     """One episode. `api` is the format that its replies are stored in."""
 
-    def __init__(self, scene: str, audit: Audit, *, api: str, max_turns: int) -> None:
+    def __init__(
+        self, scene: str, audit: Audit, *, api: str, max_turns: int, check_action: ActionCheck | None = None
+    ) -> None:
+        self._check_action = check_action
         self._scene, self._audit, self._api, self._max_turns = scene, audit, api, max_turns
         self._referee, self._call_ids = Referee(audit), CallIds()
         self._turns: list[ReplayedTurn] = []
@@ -76,6 +84,11 @@ class Replay:
             said = printable(repr(number), 20)
             self._note(entry.line, f"This is reply {len(self._turns)}, counting from 0, but says {said}.")
         receipt, reply = self._read(entry)
+        if self._check_action:
+            action, complaint = self._check_action(reply.text, entry.fields.get("action"))
+            receipt, reply = structs.replace(receipt, action=action), replace(reply, action=action)
+            if complaint:
+                self._note(entry.line, complaint)
         calls, results = self._referee.calls_to_run(reply), list[Json]()
         self._turns.append(ReplayedTurn(receipt, results))
         if len(recorded) < len(calls) and not is_last:

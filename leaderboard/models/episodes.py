@@ -69,6 +69,7 @@ class Turn(models.Model):
     adjustments = models.JSONField(default=list)
     body = models.TextField()
     results = models.TextField(blank=True)
+    action = models.TextField(null=True)  # noqa: DJ001  Empty and null differ: see `Receipt.action`.
 
     class Meta:
         constraints = (
@@ -99,6 +100,7 @@ class Turn(models.Model):
             usage=Usage(**self.usage) if self.usage else None,
             cost_usd=self.cost_usd,
             adjustments=tuple(self.adjustments),
+            action=self.action,
         )
 
 

@@ -157,9 +157,10 @@ def _replay(marker: Marker, submission: Submission, answers: dict[int, Json | No
     for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)):
         assert episode.task_id
         (name, task), answer = marker.tasks[episode.task_id], episode.answer
-        if uploaded:
+        replies = [exchange.reply for exchange in transcript_of(episode)]
+        if uploaded and all(reply.action is None for reply in replies):  # Recorded actions stand.
             answer = uploaded.replay(name, task).answer if name in uploaded.names else answer
-        elif replies := [exchange.reply for exchange in transcript_of(episode)]:
+        elif replies:
             answer = rebuild_answer(track, task, submission.budgets, replies)
         if (after := msgspec.json.decode(msgspec.json.encode(answer))) not in (episode.answer, None):
             answers[episode.task_id] = after

@@ -51,7 +51,7 @@ def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> None:
 
 @transaction.atomic
 def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
-    """The only write that needs no lease: the reply is paid for, whoever owns the episode now."""
+    """It needs no lease: the reply is paid for, whoever owns the episode now."""
     submission = _lock_briefly(lease)
     played = record_reply(submission, lease.episode, turn=turn, receipt=receipt)
     if lease.episode.faults:  # They are counted only as a lease ends.
@@ -60,6 +60,14 @@ def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
         submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
         submission.save(update_fields=["adjustments"])
     return played
+
+
+def save_action(lease: Lease, *, turn: int, action: str) -> str:
+    """As with the reply that it belongs to, the first one stands, whoever owns the episode now."""
+    played = Turn.objects.filter(episode=lease.episode.pk, number=turn, played=True)
+    if played.filter(action=None).update(action=action):
+        return action
+    return played.values_list("action", flat=True).first() or ""
 
 
 def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt: Receipt) -> Receipt:

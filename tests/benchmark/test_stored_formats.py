@@ -79,8 +79,8 @@ def test_a_newer_manifest_is_refused(tmp_path):
 def test_a_newer_run_folder_is_neither_resumed_nor_scored(run, scout, endpoint, tmp_path):
     run("--tasks", "box_room_0")
     settings = json.loads((path := tmp_path / "run" / "scout_run.json").read_text())
-    assert settings["format"] == 1
-    path.write_text(json.dumps(settings | {"format": 2, "budgets": "of another shape"}))
+    assert settings["format"] == 2
+    path.write_text(json.dumps(settings | {"format": 3, "budgets": "of another shape"}))
     before, paid = read_folder(path.parent), len(endpoint.requests)
     assert "newer release of Scout" in run(status=1).output
     assert "newer release of Scout" in scout("score", path.parent, status=1).output

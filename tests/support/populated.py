@@ -125,6 +125,10 @@ class _Recording:
         self.replies.append(replace(receipt, seconds=2.0, usage=Usage(900 * (turn + 1), 80), cost_usd=0.01))
         return receipt
 
+    def save_action(self, turn, action):
+        self.replies[turn] = replace(self.replies[turn], action=action)
+        return action
+
 
 def _add_played_run(split, owner, distinct, turns, renderer):
     """Each distinct task is played once. The first episode has `turns` and its pictures."""

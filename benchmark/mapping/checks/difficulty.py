@@ -36,6 +36,9 @@ class _Unrecorded:
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
         return receipt
 
+    def save_action(self, turn: int, action: str) -> str:
+        return action
+
 
 class Trials:
     def __init__(self, renderer: Renderer, budgets: Budgets, scorer: str) -> None:
