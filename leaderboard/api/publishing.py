@@ -49,33 +49,28 @@ class PublishingRoutes(RunRoutes):
     @extend_schema(request=DetailsInput)
     def partial_update(self, request: Request, pk: str) -> Response:
         """Change the run's name, description and links."""
-        publishing.describe_run(submission_id=self._own().pk, **self._read(DetailsInput).validated_data)
-        return self._show(pk)
+        return self._act(publishing.describe_run, DetailsInput)
 
     @extend_schema(request=PublishInput)
     @action(detail=True, methods=["post"])
     def publish(self, request: Request, pk: str) -> Response:
         """Put the run on the leaderboard, now or when it ends."""
-        publishing.publish_run(submission_id=self._own().pk, **self._read(PublishInput).validated_data)
-        return self._show(pk)
+        return self._act(publishing.publish_run, PublishInput)
 
     @extend_schema(request=ShareInput)
     @action(detail=True, methods=["post"])
     def share(self, request: Request, pk: str) -> Response:
         """Make `share_url`, which shows the run and its transcripts to anyone who has it."""
-        publishing.share_run(submission_id=self._own().pk, **self._read(ShareInput).validated_data)
-        return self._show(pk)
+        return self._act(publishing.share_run, ShareInput)
 
     @extend_schema(responses={200: SubmissionOutput})
     @share.mapping.delete
     def revoke(self, request: Request, pk: str) -> Response:
         """End the private link, also for those who have followed it."""
-        publishing.revoke_link(submission_id=self._own().pk)
-        return self._show(pk)
+        return self._act(publishing.revoke_link)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def withdraw(self, request: Request, pk: str) -> Response:
         """Take the run off the leaderboard and end its private link. The attempt still counts."""
-        publishing.withdraw_run(submission_id=self._own().pk)
-        return self._show(pk)
+        return self._act(publishing.withdraw_run)

@@ -1,8 +1,9 @@
+from collections.abc import Callable
 from typing import Any, TypeVar
 from uuid import UUID
 
 from django.db.models import QuerySet
-from rest_framework.exceptions import NotAuthenticated, PermissionDenied
+from rest_framework.exceptions import NotAuthenticated
 from rest_framework.permissions import IsAuthenticatedOrReadOnly
 from rest_framework.response import Response
 from rest_framework.serializers import Serializer
@@ -10,7 +11,7 @@ from rest_framework.viewsets import GenericViewSet
 
 from leaderboard.api.outputs import SubmissionOutput
 from leaderboard.models import Submission, User
-from leaderboard.selectors.access import Viewer, owns, viewer_of, visible_to
+from leaderboard.selectors.access import viewer_of, visible_to
 
 InputT = TypeVar("InputT", bound=Serializer[Any])
 UUID_PATTERN = "[0-9a-fA-F]{8}(?:-[0-9a-fA-F]{4}){3}-[0-9a-fA-F]{12}"
@@ -31,10 +32,12 @@ class RunRoutes(GenericViewSet[Submission]):
             raise NotAuthenticated
         return user
 
-    def _own(self) -> Submission:
-        if not owns(Viewer(self._user()), submission := self.get_object()):
-            raise PermissionDenied("Only a run's owner can do this.")
-        return submission
+    def _act(self, service: Callable[..., None], shape: type[Serializer[Any]] | None = None) -> Response:
+        """The service decides whether this account may."""
+        submission_id = self.get_object().pk
+        given = self._read(shape).validated_data if shape else {}
+        service(actor=self._user(), submission_id=submission_id, **given)
+        return self._show(submission_id)
 
     def _read(self, shape: type[InputT]) -> InputT:
         given = shape(data=self.request.data)

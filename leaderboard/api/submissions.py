@@ -22,6 +22,7 @@ from leaderboard.selectors.access import own, viewer_of
 from leaderboard.selectors.downloads import download_for
 from leaderboard.selectors.submissions import bill_of
 from leaderboard.services import relaying, steering
+from leaderboard.services.acting import check_actor
 from leaderboard.services.submitting import submit_endpoint
 from leaderboard.services.uploading import submit_upload
 from scenes.errors import InputError
@@ -85,37 +86,37 @@ class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
     @action(detail=True, methods=["post"])
     def pause(self, request: Request, pk: str) -> Response:
         """Send no more requests. Replies on their way are kept."""
-        steering.pause_run(submission_id=self._own().pk)
-        return self._show(pk)
+        return self._act(steering.pause_run)
 
     @extend_schema(request=ResumeInput)
     @action(detail=True, methods=["post"])
     def resume(self, request: Request, pk: str) -> Response:
         """Go on from the same turn."""
-        steering.resume_run(submission_id=self._own().pk, **self._read(ResumeInput).validated_data)
-        return self._show(pk)
+        return self._act(steering.resume_run, ResumeInput)
 
     @extend_schema(request=None)
     @action(detail=True, methods=["post"])
     def cancel(self, request: Request, pk: str) -> Response:
         """End the run for good, without a score, and erase its key."""
-        steering.cancel_run(submission_id=self._own().pk)
-        return self._show(pk)
+        return self._act(steering.cancel_run)
 
     @extend_schema(responses=TurnOutput(many=True))
     @action(detail=True)
     def turns(self, request: Request, pk: str) -> Response:
         """Every paid reply with its tokens, cost and request id, to check against the provider's bill."""
-        page = self.paginate_queryset(bill_of(self._own()))  # type: ignore[arg-type]
+        check_actor(self._user(), submission := self.get_object())
+        page = self.paginate_queryset(bill_of(submission))  # type: ignore[arg-type]
         return self.get_paginated_response(TurnOutput(page, many=True).data)
 
     @extend_schema(request=RelayPoll, responses=RelayOffer, operation_id="submissions_relay_poll")
     @action(detail=True, methods=["post"])
     def relay(self, request: Request, pk: str) -> Response:
         """For `scout submit --relay`: the next request to pass on, if there is one."""
-        submission, poll = self._own(), self._read(RelayPoll).validated_data
+        submission, poll = self.get_object(), self._read(RelayPoll).validated_data
         offer = None
-        if found := relaying.next_request(submission, relay_id=poll["relay"], holding=poll["holding"]):
+        if found := relaying.next_request(
+            submission, actor=self._user(), relay_id=poll["relay"], holding=poll["holding"]
+        ):
             body = bytes(found.body).decode()
             offer = {
                 "id": found.pk,
@@ -132,6 +133,9 @@ class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
     def relay_answer(self, request: Request, pk: str, request_id: str) -> Response:
         """For `scout submit --relay`: what the endpoint answered."""
         relaying.save_answer(
-            self._own(), request_id=UUID(request_id), answer=self._read(RelayAnswer).answer()
+            self.get_object(),
+            actor=self._user(),
+            request_id=UUID(request_id),
+            answer=self._read(RelayAnswer).answer(),
         )
         return Response(status=204)

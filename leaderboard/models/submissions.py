@@ -108,6 +108,8 @@ class Submission(models.Model):
     own_budgets = models.TextField(blank=True)  # an uploaded variant's, as JSON
     adjustments = models.JSONField(default=list)
     sealed_secrets = models.TextField(blank=True)
+    # Who gave the sealed secrets, or whose relay holds the key.
+    key_owner = models.ForeignKey(User, models.PROTECT, null=True, related_name="+")
 
     status = models.CharField(max_length=10, choices=Status, default=Status.QUEUED, db_index=True)
     cause = models.CharField(max_length=10, choices=Cause, blank=True)

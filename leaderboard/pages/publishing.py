@@ -50,7 +50,7 @@ def change(request: HttpRequest, pk: UUID, name: str) -> HttpResponse:
     if not (form.is_valid() and form.passes(checked := wanted.checks(data=form.body()))):
         return show(request, pk, **{f"{name}_form": form})
     try:
-        wanted.service(submission_id=pk, **checked.validated_data)
+        wanted.service(actor=signed_in(request), submission_id=pk, **checked.validated_data)
     except InputError as error:
         messages.error(request, str(error))
     else:

@@ -62,7 +62,7 @@ def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
 def steer(request: HttpRequest, pk: UUID, act: Callable[..., None]) -> HttpResponse:
     submission = get_object_or_404(Submission, access.own(signed_in(request)), pk=pk)
     try:
-        act(submission_id=submission.pk)
+        act(actor=signed_in(request), submission_id=submission.pk)
     except InputError as error:
         messages.error(request, str(error))
     return redirect(submission)
@@ -78,7 +78,9 @@ def resume(request: HttpRequest, pk: UUID) -> HttpResponse:
     )
     if form.is_valid() and form.passes(checked := ResumeInput(data=form.body())):
         try:
-            steering.resume_run(submission_id=submission.pk, **checked.validated_data)
+            steering.resume_run(
+                actor=signed_in(request), submission_id=submission.pk, **checked.validated_data
+            )
         except InputError as error:
             form.add_error(None, str(error))
         else:

@@ -11,7 +11,7 @@ from django.http import HttpRequest
 from benchmark.dialogue import Ending
 from leaderboard.models import Episode, Split, Standing, Submission, User
 from leaderboard.models.episodes import State
-from leaderboard.models.submissions import Moderation, Origin, Status
+from leaderboard.models.submissions import OPEN, Moderation, Origin, Status
 
 SHARE_TOKENS = "share_tokens"  # the session's list of the private links that it has followed
 CUT_SHORT = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
@@ -30,6 +30,11 @@ def viewer_of(request: HttpRequest) -> Viewer:
 def own(user: User) -> Q:
     """An account's submissions, and its team's."""
     return Q(owner=user) | Q(team=user.team_id) if user.team_id else Q(owner=user)
+
+
+def holding_key_of(user: User) -> Q:
+    """The submissions that can spend this account's money."""
+    return Q(key_owner=user, status__in=OPEN) & ~Q(sealed_secrets="")
 
 
 def visible_to(viewer: Viewer) -> QuerySet[Submission]:

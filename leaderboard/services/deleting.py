@@ -7,19 +7,15 @@ from django.utils import timezone
 
 from leaderboard.errors import ConflictError
 from leaderboard.models import Notice, Submission, User
-from leaderboard.models.submissions import OPEN, Cause, Status
+from leaderboard.selectors.access import holding_key_of
 from leaderboard.selectors.deleting import team_keeps
 from leaderboard.services.audit import record
-from leaderboard.services.erasing import request_erasure
+from leaderboard.services.erasing import abandon, request_erasure
+from leaderboard.services.keys import erase_keys
 from leaderboard.services.quota import lock_account
 from leaderboard.services.standings import sync_standings
-from leaderboard.services.status import lock_submission, set_status
+from leaderboard.services.status import lock_submissions
 from leaderboard.services.teams import remove_member
-
-TEAM_MAY_RESUME = (
-    "The account that started this run was deleted, and its key erased. Every reply is kept: anyone in the "
-    "team can resume the run with a key of their own."
-)
 
 
 @transaction.atomic
@@ -30,8 +26,11 @@ def delete_account(*, actor: User, user: User, reason: str = "") -> None:
     _check_deletable(actor, user)
     if actor != user:
         record(actor=actor, act="delete account", subject=user, reason=reason)
-    if team_id := user.team_id:
+    ownerless = Q(team__members=user, owner__deleted_at__isnull=False)
+    lock_submissions(Q(owner=user) | holding_key_of(user) | ownerless)  # all before any split
+    if user.team_id:
         remove_member(user=user, member_id=user.pk)
+    erase_keys(user)
     if not user.is_active:
         user.mailboxes.update(barred=True)
     for related in (user.tokens.all(), Notice.objects.filter(submission__owner=user), _admin_history(user)):
@@ -45,12 +44,8 @@ def delete_account(*, actor: User, user: User, reason: str = "") -> None:
     emptied.save()
     if actor == user:  # The log cannot forget, so it is not told the name.
         record(actor=emptied, act="delete account", subject=emptied)
-    runs = Q(owner=emptied)
-    if team_id and not User.objects.filter(team=team_id).exists():
-        # They may go on with this account's key, and nobody is left who could stop them.
-        runs |= Q(team=team_id, owner__deleted_at__isnull=False, status__in=OPEN)
-    for submission_id in list(Submission.objects.filter(runs).order_by("id").values_list("id", flat=True)):
-        _leave(lock_submission(submission_id))
+    for submission in emptied.submissions.order_by("split_id"):  # the order in which splits are locked
+        _leave(submission)
     request_erasure()
 
 
@@ -68,12 +63,8 @@ def _admin_history(user: User) -> QuerySet[LogEntry]:
 
 
 def _leave(submission: Submission) -> None:
-    submission.sealed_secrets = submission.idempotency_key = submission.request_fingerprint = ""
+    submission.idempotency_key = submission.request_fingerprint = ""
+    submission.save(update_fields=["idempotency_key", "request_fingerprint"])
     if not team_keeps(submission):
-        submission.share_token = None
-        if submission.is_open:
-            set_status(submission, Status.CANCELLED, Cause.OWNER, "Its owner's account was deleted.")
-    elif submission.is_open and not submission.is_upload:
-        set_status(submission, Status.PAUSED, Cause.OWNER, TEAM_MAY_RESUME)
-    submission.save()
+        abandon(submission)
     sync_standings(submission)

@@ -1,4 +1,4 @@
-"""The background job that erases what deleted accounts leave behind. It may be killed at any point."""
+"""Erasing what deleted accounts leave behind. A job does it, which may be killed at any point."""
 
 from uuid import UUID
 
@@ -9,14 +9,22 @@ from django.db.models import QuerySet
 
 from leaderboard.models import ErasedRun, Job, Submission, Task, Turn, Upload, User
 from leaderboard.models.episodes import State
-from leaderboard.models.submissions import OPEN
+from leaderboard.models.submissions import OPEN, Cause, Status
 from leaderboard.selectors.deleting import abandoned_runs
 from leaderboard.services.jobs import WHEN_IDLE, request_job
 from leaderboard.services.scoring import lock_split
-from leaderboard.services.status import lock_submission
+from leaderboard.services.status import lock_submission, set_status
 from leaderboard.storage import shelf
 
 ERASE = "erase"
+
+
+def abandon(submission: Submission) -> None:
+    """For a locked run that no account owns any more. Unless it is published, the job will erase it."""
+    submission.share_token = None
+    submission.save(update_fields=["share_token"])
+    if submission.is_open:
+        set_status(submission, Status.CANCELLED, Cause.OWNER, "Its owner's account was deleted.")
 
 
 def request_erasure() -> None:

@@ -3,17 +3,19 @@
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 
 from leaderboard.errors import ConflictError
 from leaderboard.models import QuotaGrant, Split, Submission, User
 from leaderboard.models.submissions import OPEN, Cause, Moderation, Status
-from leaderboard.selectors.access import Viewer, owns
+from leaderboard.selectors.access import Viewer, holding_key_of, owns
 from leaderboard.services.audit import record
+from leaderboard.services.keys import erase_keys
 from leaderboard.services.notices import notify
 from leaderboard.services.quota import check_open, lock_account
 from leaderboard.services.reasons import check_public_words
 from leaderboard.services.standings import sync_standings
-from leaderboard.services.status import lock_submission, set_status
+from leaderboard.services.status import lock_submission, lock_submissions, set_status
 
 MAX_GRANT = 10_000
 VERDICT_ACTS = {
@@ -73,7 +75,9 @@ def ban(*, actor: User, user: User, reason: str) -> None:
     """Sessions and tokens are refused from the next request on. Its runs keep their places on the boards."""
     _set_active(actor, user, active=False)
     record(actor=actor, act="ban", subject=user, reason=reason)
+    lock_submissions(Q(owner=user, status__in=OPEN) | holding_key_of(user))
     stop_banned_runs(user)
+    erase_keys(user)  # in teammates' runs
 
 
 @transaction.atomic

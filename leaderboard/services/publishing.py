@@ -7,23 +7,23 @@ from django.db import transaction
 from django.utils import timezone
 
 from leaderboard.errors import ConflictError
-from leaderboard.models import Submission
+from leaderboard.models import Submission, User
 from leaderboard.models.submissions import Status
+from leaderboard.services.acting import lock_own_run
 from leaderboard.services.standings import sync_standings
-from leaderboard.services.status import lock_submission
 
 
 @transaction.atomic
-def describe_run(*, submission_id: UUID, **details: str | bool) -> None:
-    _change(lock_submission(submission_id), **details)
+def describe_run(*, actor: User, submission_id: UUID, **details: str | bool) -> None:
+    _change(lock_own_run(actor, submission_id), **details)
 
 
 @transaction.atomic
 def publish_run(
-    *, submission_id: UUID, transcripts: bool | None = None, anonymous: bool | None = None
+    *, actor: User, submission_id: UUID, transcripts: bool | None = None, anonymous: bool | None = None
 ) -> None:
     """A choice that is not given stays as it is. It also brings back a withdrawn run."""
-    submission = lock_submission(submission_id)
+    submission = lock_own_run(actor, submission_id)
     if submission.status in (Status.FAILED, Status.CANCELLED):
         raise ConflictError(f"This run is {submission.status}, so it has no score to publish.")
     if transcripts and submission.split.hidden:
@@ -37,22 +37,22 @@ def publish_run(
 
 
 @transaction.atomic
-def share_run(*, submission_id: UUID, anonymous: bool | None = None) -> None:
+def share_run(*, actor: User, submission_id: UUID, anonymous: bool | None = None) -> None:
     """Asking again keeps the link, which may be in reviewers' hands by then."""
-    submission = lock_submission(submission_id)
+    submission = lock_own_run(actor, submission_id)
     token = submission.share_token or uuid4()
     _change(submission, share_token=token, withdrawn_at=None, **_given(anonymous=anonymous))
 
 
 @transaction.atomic
-def revoke_link(*, submission_id: UUID) -> None:
-    _change(lock_submission(submission_id), share_token=None)
+def revoke_link(*, actor: User, submission_id: UUID) -> None:
+    _change(lock_own_run(actor, submission_id), share_token=None)
 
 
 @transaction.atomic
-def withdraw_run(*, submission_id: UUID) -> None:
+def withdraw_run(*, actor: User, submission_id: UUID) -> None:
     """Nothing is erased, and it keeps its attempt number and its place in the quota."""
-    submission = lock_submission(submission_id)
+    submission = lock_own_run(actor, submission_id)
     when = submission.withdrawn_at or timezone.now()
     _change(submission, withdrawn_at=when, public=False, public_transcripts=False, share_token=None)
 

@@ -8,13 +8,14 @@ from leaderboard.selectors.approval import may_run_hidden, what_hidden_runs_need
 from leaderboard.selectors.quota import attempts_of, pool_of, quota_of
 
 
-def lock_account(user: User) -> None:
+def lock_account(*users: User) -> None:
     """Requests of one account, team or mailbox take turns from here until their transactions end."""
-    current = User.objects.select_for_update(no_key=True).get(pk=user.pk)
-    user.team_id, user.deleted_at = current.team_id, current.deleted_at
-    if user.team_id:
-        Team.objects.select_for_update(no_key=True).get(pk=user.team_id)
-    list(Mailbox.objects.select_for_update(no_key=True, of=["self"]).filter(holders=user).order_by("id"))
+    for user in sorted(users, key=lambda user: user.pk):
+        current = User.objects.select_for_update(no_key=True).get(pk=user.pk)
+        user.team_id, user.deleted_at, user.is_active = current.team_id, current.deleted_at, current.is_active
+    for team_id in sorted({user.team_id for user in users if user.team_id}):
+        Team.objects.select_for_update(no_key=True).get(pk=team_id)
+    list(Mailbox.objects.select_for_update(no_key=True, of=["self"]).filter(holders__in=users).order_by("id"))
 
 
 def check_admitted(*, user: User, split: Split) -> None:

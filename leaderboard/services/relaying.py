@@ -16,8 +16,9 @@ from benchmark.clients.receipts import receipt_of
 from benchmark.clients.transport import MAX_REPLY_BYTES, TOO_LARGE, Answer
 from leaderboard import space
 from leaderboard.errors import ConflictError
-from leaderboard.models import RelayRequest, Submission
+from leaderboard.models import RelayRequest, Submission, User
 from leaderboard.models.submissions import Cause, Status
+from leaderboard.services.acting import check_actor
 from leaderboard.services.leases import Lease
 from leaderboard.services.status import lock_submission, set_status
 from leaderboard.services.steering import pause_at_cap
@@ -55,12 +56,16 @@ def discard_request(request_id: UUID) -> None:
     RelayRequest.objects.filter(pk=request_id).delete()
 
 
-def next_request(submission: Submission, *, relay_id: UUID, holding: Collection[UUID]) -> RelayRequest | None:
+def next_request(
+    submission: Submission, *, actor: User, relay_id: UUID, holding: Collection[UUID]
+) -> RelayRequest | None:
     """`holding` is what the relay is working on. Anything else unanswered was lost, and is offered again."""
+    # Whoever set the run going was admitted then, and a run that is under way goes on.
+    check_actor(actor, submission, receives_tasks=submission.key_owner_id != actor.pk)
     if not submission.relay:
         raise ConflictError("This run does not use a relay.")
     if submission.is_open and (submission.relay_id != relay_id or _silence(submission) > SIGN_OF_LIFE_EVERY):
-        submission = _greet(submission.pk, relay_id)
+        submission = _greet(actor, submission.pk, relay_id)
     waiting = RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True)
     may_ask = submission.is_active and space.has_room()
     request = waiting.exclude(pk__in=holding).order_by("created_at").first() if may_ask else None
@@ -69,8 +74,9 @@ def next_request(submission: Submission, *, relay_id: UUID, holding: Collection[
     return request
 
 
-def save_answer(submission: Submission, *, request_id: UUID, answer: Answer) -> None:
+def save_answer(submission: Submission, *, actor: User, request_id: UUID, answer: Answer) -> None:
     """The first answer stands. One to a request that is gone is a repeat, and is ignored."""
+    check_actor(actor, submission)
     try:
         body = printable(answer.body, 400) if answer.trouble else dump(tidy(json.loads(answer.body)))
     except (ValueError, RecursionError) as error:
@@ -90,12 +96,13 @@ def save_answer(submission: Submission, *, request_id: UUID, answer: Answer) -> 
 
 
 @transaction.atomic
-def _greet(submission_id: UUID, relay_id: UUID) -> Submission:
+def _greet(actor: User, submission_id: UUID, relay_id: UUID) -> Submission:
     submission = lock_submission(submission_id)
     if submission.relay_id not in (None, relay_id) and _silence(submission) < TAKEOVER_AFTER:
         raise ConflictError("Another relay is serving this run, and two would pay for each reply twice.")
     submission.relay_id, submission.relay_seen_at = relay_id, timezone.now()
-    submission.save(update_fields=["relay_id", "relay_seen_at"])
+    submission.key_owner = actor
+    submission.save(update_fields=["relay_id", "relay_seen_at", "key_owner"])
     if submission.status == Status.PAUSED and submission.cause == Cause.RELAY:
         set_status(submission, Status.QUEUED)
         pause_at_cap(submission, cost_known=True)

@@ -4,6 +4,7 @@ import logging
 from uuid import UUID
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard import wakeups
@@ -18,6 +19,13 @@ logger = logging.getLogger(__name__)
 
 def lock_submission(submission_id: UUID) -> Submission:
     return Submission.objects.select_for_update(no_key=True).get(pk=submission_id)
+
+
+def lock_submissions(matching: Q) -> list[Submission]:
+    """All at once and in one order, so that two such transactions cannot wait for each other."""
+    return list(
+        Submission.objects.select_for_update(no_key=True, of=["self"]).filter(matching).order_by("id")
+    )
 
 
 def set_status(submission: Submission, status: Status, cause: Cause | None = None, reason: str = "") -> None:

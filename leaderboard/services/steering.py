@@ -1,31 +1,31 @@
 """What an owner can do to a run."""
 
-from dataclasses import replace
+from functools import partial
 from types import EllipsisType
 from uuid import UUID
 
 from django.db import transaction
 from django.utils import timezone
 
-from benchmark.clients.endpoint import Endpoint, without_secrets
-from benchmark.clients.providers import SELF_HOSTED
+from benchmark.clients.endpoint import without_secrets
 from benchmark.dialogue import Ending
-from benchmark.faults import NeedsOwnerError
 from leaderboard import vault
-from leaderboard.errors import ConflictError
-from leaderboard.models import RelayRequest, Submission
+from leaderboard.errors import ConflictError, NotAllowedError
+from leaderboard.models import RelayRequest, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.selectors.deleting import team_keeps
+from leaderboard.services.acting import check_actor, lock_own_run
+from leaderboard.services.keys import renewed_endpoint
 from leaderboard.services.quota import check_quota, lock_account
-from leaderboard.services.status import lock_submission, pause, set_status
+from leaderboard.services.status import pause, set_status
 from leaderboard.services.submitting import check_cap, check_endpoint
 from scenes.errors import InputError
 
 
 @transaction.atomic
-def pause_run(*, submission_id: UUID) -> None:
-    submission = lock_submission(submission_id)
+def pause_run(*, actor: User, submission_id: UUID) -> None:
+    submission = lock_own_run(actor, submission_id)
     if submission.is_upload:
         raise ConflictError("An upload calls no model, so there is nothing to pause. It can be cancelled.")
     if not submission.is_open:
@@ -35,8 +35,8 @@ def pause_run(*, submission_id: UUID) -> None:
 
 
 @transaction.atomic
-def cancel_run(*, submission_id: UUID) -> None:
-    submission = lock_submission(submission_id)
+def cancel_run(*, actor: User, submission_id: UUID) -> None:
+    submission = lock_own_run(actor, submission_id)
     if submission.is_open:
         set_status(submission, Status.CANCELLED, Cause.OWNER, "Cancelled by its owner.")
     elif submission.status != Status.CANCELLED:
@@ -45,6 +45,7 @@ def cancel_run(*, submission_id: UUID) -> None:
 
 def resume_run(
     *,
+    actor: User,
     submission_id: UUID,
     api_key: str | None = None,
     headers: dict[str, str] | None = None,
@@ -54,17 +55,22 @@ def resume_run(
     end_stuck_episodes: bool = False,
 ) -> None:
     """What is not given stays as it is. A `max_cost_usd` of None lifts the cap."""
-    submission = _resumable(Submission.objects.get(pk=submission_id))
-    endpoint = _renewed_endpoint(submission, api_key=api_key, headers=headers, base_url=base_url)
+    submission = Submission.objects.get(pk=submission_id)
+    check_actor(actor, submission, receives_tasks=True)
+    renew = partial(renewed_endpoint, actor, api_key=api_key, headers=headers, base_url=base_url)
+    endpoint, key_owner_id = renew(_resumable(submission))
     check_endpoint(endpoint, relay=submission.relay)  # before any lock, since it waits on DNS
     with transaction.atomic():
-        if submission.owner:
-            lock_account(submission.owner)
-        submission = _resumable(lock_submission(submission_id))
+        lock_account(actor, submission.owner or actor)
+        submission = _resumable(lock_own_run(actor, submission_id, receives_tasks=True))
+        if renew(submission) != (endpoint, key_owner_id):
+            raise ConflictError("The run's address or key has just been changed. Look at it, and try again.")
+        submission.key_owner_id = key_owner_id
         if submission.owner and not (submission.uses_quota or submission.reference):
             check_quota(user=submission.owner, split=submission.split, at=submission.created_at)
             submission.uses_quota = True
         if max_cost_usd is not ...:
+            _check_may_set_cap(actor, submission, max_cost_usd)
             submission.max_cost_usd = max_cost_usd
         _check_cap_leaves_room(submission)
         submission.base_url, submission.sealed_secrets = (
@@ -123,28 +129,8 @@ def _check_cap_leaves_room(submission: Submission) -> None:
         raise InputError(f"The run has cost ${spent:,.2f} already. Give a max_cost_usd above that.")
 
 
-def _renewed_endpoint(
-    submission: Submission, *, api_key: str | None, headers: dict[str, str] | None, base_url: str | None
-) -> Endpoint:
-    try:
-        stored = submission.endpoint(with_secrets=True)
-    except NeedsOwnerError:
-        if api_key is None and headers is None and not submission.relay:
-            raise InputError(
-                'The key is no longer stored. Give api_key and any headers again, or "" if there is none.'
-            ) from None
-        stored = submission.endpoint(with_secrets=False)
-    endpoint = replace(stored, base_url=base_url or stored.base_url)
-    if endpoint.host != stored.host:
-        if submission.provider != SELF_HOSTED:
-            raise InputError(f"This run is labelled {submission.provider}, so its host cannot change.")
-        if stored.secrets and api_key is None and headers is None:
-            raise InputError(
-                "A stored key is never sent to another host. Give the key with the new base_url."
-            )
-        endpoint = replace(endpoint, api_key="", headers={})
-    return replace(
-        endpoint,
-        api_key=endpoint.api_key if api_key is None else api_key,
-        headers=endpoint.headers if headers is None else headers,
-    )
+def _check_may_set_cap(actor: User, submission: Submission, cap: float | None) -> None:
+    raised = submission.max_cost_usd is not None and (cap is None or cap > submission.max_cost_usd)
+    if raised and submission.key_owner_id not in (None, actor.pk):
+        own = "Start a relay of your own first" if submission.relay else "Give a key of your own"
+        raise NotAllowedError(f"Only {submission.key_owner} can raise the cap on their key. {own}.")

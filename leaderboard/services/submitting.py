@@ -155,6 +155,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         extra_body=endpoint.extra_body,
         max_pictures=request.max_pictures if (request.max_pictures or budget) < budget else None,
         sealed_secrets=vault.seal(endpoint),
+        key_owner=owner,
         concurrency=request.concurrency,
         eased_concurrency=request.concurrency,
         own_prices=msgspec.to_builtins(request.prices),

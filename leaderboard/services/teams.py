@@ -4,11 +4,16 @@ import secrets
 
 from django.core.exceptions import ValidationError
 from django.db import transaction
+from django.db.models import Q
 
 from leaderboard.errors import ConflictError
 from leaderboard.models import Team, User
+from leaderboard.selectors.access import holding_key_of
 from leaderboard.selectors.names import name_is_taken
+from leaderboard.services.erasing import abandon
+from leaderboard.services.keys import erase_keys
 from leaderboard.services.quota import lock_account
+from leaderboard.services.status import lock_submissions
 from scenes.errors import InputError
 
 
@@ -37,14 +42,22 @@ def join_team(*, user: User, invitation: str) -> None:
 @transaction.atomic
 def remove_member(*, user: User, member_id: int) -> None:
     """Anyone may leave, and the leader may remove others. Either way the old invitation stops working."""
-    team = _lock_team(user)
+    member = User.objects.filter(pk=member_id, team=user.team_id).first()
+    team = _lock_team(user, *filter(None, [member]))
     if user.pk not in (member_id, team.leader_id):
         raise ConflictError("Only the team's leader can remove another member.")
+    if not member or member.team_id != team.pk:
+        raise ConflictError("That account is not in your team.")
     team.members.filter(pk=member_id).update(team=None)
     if member_id == team.leader_id:
         team.leader = team.members.order_by("id").first()
     team.invitation = _secret()
     team.save()
+    ownerless = Q(team=team, owner__deleted_at__isnull=False)
+    lock_submissions(ownerless | Q(holding_key_of(member), team=team))
+    for submission in [] if team.leader else lock_submissions(ownerless):
+        abandon(submission)
+    erase_keys(member, only=Q(team=team))
     if not (team.leader or team.submissions.exists()):
         team.delete()
 
@@ -60,8 +73,8 @@ def _lock_teamless(user: User) -> None:
         raise ConflictError("You are in a team already. Leave it first.")
 
 
-def _lock_team(user: User) -> Team:
-    lock_account(user)
+def _lock_team(user: User, *others: User) -> Team:
+    lock_account(user, *others)
     if not user.team_id:
         raise ConflictError("You are not in a team.")
     return Team.objects.get(pk=user.team_id)

@@ -86,7 +86,7 @@ def test_rows_and_filters_follow_every_change_at_once(client, split):
         add_run(split, n, [s] * 6, owner="ada", model="m") for n, s in (("one", 0.9), ("two", 0.5))
     )
     add_run(split, "three", [0.1] * 6, team=team)
-    describe_run(submission_id=first.pk, name="École", open_weights=True)
+    describe_run(actor=first.owner, submission_id=first.pk, name="École", open_weights=True)
     assert (listed(q="one"), listed(q="éCOLE", open_weights=True)) == ([], [(1, "École", "ada")])
 
     User.objects.filter(username="ada").update(username="grace")
@@ -99,9 +99,9 @@ def test_rows_and_filters_follow_every_change_at_once(client, split):
 
     moderate(actor=staff, submission_id=first.pk, verdict="disqualified", reason="It looked.")
     assert listed(q="grace", runs="best") == [(1, "two", "grace")]
-    publish_run(submission_id=second.pk, anonymous=True)
+    publish_run(actor=second.owner, submission_id=second.pk, anonymous=True)
     assert (listed(q="grace"), listed(q="two")) == ([(None, "École", "grace")], [(1, "two", "Anonymous")])
-    withdraw_run(submission_id=second.pk)
+    withdraw_run(actor=second.owner, submission_id=second.pk)
     moderate(actor=staff, submission_id=first.pk, verdict="hidden", reason="It looked.")
     assert listed() == listed(runs="best") == [(1, "three", "crew")]
     assert client.get(API, {"origin": "run_here"}).json()["count"] == 1
@@ -121,7 +121,8 @@ def test_an_export_repeats_no_rank_when_runs_are_withdrawn_while_it_is_sent(clie
     chunks = client.get("/splits/six/leaderboard.json").streaming_content
     start = next(chunks)
     for name in ("run 119", "run 0"):
-        withdraw_run(submission_id=split.submissions.get(name=name).pk)
+        run = split.submissions.get(name=name)
+        withdraw_run(actor=run.owner, submission_id=run.pk)
     exported = json.loads(start + b"".join(chunks))
     assert ([row["rank"] for row in exported["results"]], exported["count"]) == (list(range(1, 120)), 119)
 

@@ -139,7 +139,7 @@ def test_a_stored_key_does_not_follow_the_run_to_another_host(alice, settings):
     settings.SCOUT_ALLOWED_ENDPOINT_HOSTS = ["127.0.0.1", "localhost"]
     run = alice.submit(endpoint={"headers": {"X-Gate": "gate"}})
     alice.act(run, "pause")
-    assert "never sent to another host" in alice.act(run, "resume", base_url="http://localhost:9").text
+    assert "never sent to another address" in alice.act(run, "resume", base_url="http://localhost:9").text
     alice.act(run, "resume", base_url="http://localhost:9", api_key="other")
     moved = Submission.objects.get().endpoint(with_secrets=True)
     assert (moved.host, moved.api_key, moved.headers) == ("localhost", "other", {})
