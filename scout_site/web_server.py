@@ -4,6 +4,7 @@ import copy
 import json
 import logging
 import socket
+import sys
 import threading
 import time
 from collections.abc import Callable
@@ -21,13 +22,21 @@ from waitress.server import create_server
 from waitress.utilities import Error, RequestEntityTooLarge
 
 from benchmark.uploads.limits import archive_too_large, in_megabytes
+from leaderboard.throttling.rates import network_of
+from scout_site.lanes import LANES, LaneThreads, lane_of
+from scout_site.proxy import client_address
 from scout_site.spooling import FREE_BYTES, RETRY_AFTER_S, RefusedError, Spool
 
-THREADS, CONNECTIONS = 8, 500
+PAGE_THREADS, CONNECTIONS = 8, 500
+# A page gives up the GIL at each row that it reads, and then waits this long for a thread that computes.
+SWITCH_INTERVAL_S = 0.0002
 RECEIVE_BYTES = 256 << 10
 LINGER_S = 5.0
 UPLOAD_ROUTES = ("upload", "api-submission-list")
-HEADERS_OF_STATUS = {401: [("WWW-Authenticate", "Bearer")], 429: [("Retry-After", str(RETRY_AFTER_S))]}
+HEADERS_OF_STATUS = {
+    401: [("WWW-Authenticate", "Bearer")],
+    **{status: [("Retry-After", str(RETRY_AFTER_S))] for status in (429, 503)},
+}
 
 logger = logging.getLogger(__name__)
 
@@ -157,6 +166,19 @@ class _Channel(HTTPChannel):
         self.lingers = self.lingers or any(isinstance(each.error, _RefusalError) for each in self.requests[:])
         return taken
 
+    def service(self) -> None:
+        if self.total_outbufs_len <= self.adj.outbuf_high_watermark:
+            super().service()
+            return
+        with self.requests_lock:  # The client asks for more than it reads, and the answers would pile up.
+            self.close_when_flushed = True
+            while self.requests:
+                self.requests.pop().close()
+        self.server.pull_trigger()
+
+    def _flush_outbufs_below_high_watermark(self) -> None:
+        """Waitress would make the thread wait for a slow reader. What is unread waits in a file instead."""
+
     def write_soon(self, data: bytes) -> int:
         for request in self.requests[:1]:  # before the client can hear, and send the next
             request.give_room_back()
@@ -180,11 +202,36 @@ class _Channel(HTTPChannel):
             self.request.close()
 
 
+class _Dispatcher:
+    """Hands each request to its lane's threads, and all other tasks to Waitress's own."""
+
+    def __init__(self, add_quick_task: Callable[[Any], None]) -> None:
+        self._add_quick_task = add_quick_task
+        self._lanes = {lane: LaneThreads(lane) for lane in LANES}
+
+    def add_task(self, task: _Channel | _Admission) -> None:
+        if not (isinstance(task, _Channel) and self._joins_a_lane(task)):
+            self._add_quick_task(task)
+
+    def _joins_a_lane(self, channel: _Channel) -> bool:
+        request = channel.requests[0]
+        if request.error or not (lane := lane_of(request.command, request.path, is_upload=request.is_upload)):
+            return False
+        sender = client_address(channel.addr[0], request.headers.get("X_FORWARDED_FOR", ""))
+        try:
+            self._lanes[lane].add(network_of(sender), channel.service)
+        except RefusedError as refusal:
+            request.refuse(refusal.status, str(refusal))
+            return False
+        return True
+
+
 def start_web_server(listener: socket.socket) -> None:
+    sys.setswitchinterval(SWITCH_INTERVAL_S)
     server = create_server(
         get_wsgi_application(),
         sockets=[listener],
-        threads=THREADS,
+        threads=PAGE_THREADS,
         connection_limit=CONNECTIONS,
         asyncore_use_poll=True,
         recv_bytes=RECEIVE_BYTES,
@@ -192,5 +239,7 @@ def start_web_server(listener: socket.socket) -> None:
         inbuf_overflow=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         clear_untrusted_proxy_headers=False,  # scout_site.proxy does, and it knows networks.
     )
-    vars(server)["channel_class"] = _Channel
+    vars(server).update(
+        channel_class=_Channel, add_task=_Dispatcher(server.task_dispatcher.add_task).add_task
+    )
     threading.Thread(target=server.run, name="web", daemon=True).start()

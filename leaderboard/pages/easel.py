@@ -1,4 +1,4 @@
-"""Pictures that the web process draws: on request, once, and never at the cost of the other pages."""
+"""Pictures that the web process draws: on request, once, and one at a time."""
 
 import threading
 from collections.abc import Callable
@@ -10,16 +10,15 @@ from django.utils.cache import get_conditional_response
 
 from leaderboard.throttling import rates
 
-MAX_WAITING = 3  # of the web server's threads, the one that draws included; a gallery has three pictures
 PICTURES_BYTES = 64 << 20
 ASSETS_BYTES = 256 << 20
 
 _pictures: LRUCache[str, bytes] = LRUCache(PICTURES_BYTES, getsizeof=len)
-_pictures_lock, _drawing, _places = threading.Lock(), threading.Lock(), threading.Semaphore(MAX_WAITING)
+_pictures_lock, _drawing = threading.Lock(), threading.Lock()
 
 
 def drawn(request: HttpRequest, subject: object, draw: Callable[[], bytes]) -> HttpResponse:
-    """A JPEG that depends on `repr(subject)` alone, for a viewer who may see it. A crowd gets 503."""
+    """A JPEG that depends on `repr(subject)` alone, for a viewer who may see it."""
     tag = f'"{sha256(repr(subject).encode()).hexdigest()}"'
     # A browser keeps the picture, and asks each time whether it may still show it.
     headers = {"ETag": tag, "Cache-Control": "private, no-cache"}
@@ -27,16 +26,10 @@ def drawn(request: HttpRequest, subject: object, draw: Callable[[], bytes]) -> H
         return unchanged
     if not (jpeg := _kept(tag)):
         rates.PICTURES.take(rates.address_of(request))
-        if not _places.acquire(blocking=False):
-            busy = {"Retry-After": "1", "Cache-Control": "no-store"}
-            return HttpResponse("Too many pictures are being drawn.", "text/plain", 503, headers=busy)
-        try:
-            with _drawing:
-                jpeg = _kept(tag) or draw()
-                with _pictures_lock:
-                    _pictures[tag] = jpeg
-        finally:
-            _places.release()
+        with _drawing:
+            jpeg = _kept(tag) or draw()
+            with _pictures_lock:
+                _pictures[tag] = jpeg
     return HttpResponse(jpeg, "image/jpeg", headers=headers)
 
 

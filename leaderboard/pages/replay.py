@@ -165,6 +165,6 @@ _EPISODE = "submissions/<uuid:pk>/episodes/<uuid:episode_id>/"
 urlpatterns = [
     path(_EPISODE, show, name="replay"),
     path(f"{_EPISODE}turns/<int:number>/", show, name="replay-turn"),
-    path(f"{_EPISODE}turns/<int:number>/panel/", panel),
-    path(f"{_EPISODE}pictures/<str:name>", picture),
+    path(f"{_EPISODE}turns/<int:number>/panel/", panel, name="replay-panel"),
+    path(f"{_EPISODE}pictures/<str:name>", picture, name="replay-picture"),
 ]

@@ -3,6 +3,7 @@
 import io
 import json
 import threading
+import time
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 
@@ -206,21 +207,16 @@ def test_a_reconstruction_is_for_those_who_may_see_the_answers(alice, run):
     assert reader.get(url, headers=again).status_code == 404
 
 
-def test_a_crowd_holds_few_threads_and_each_picture_is_drawn_once(shelf):
-    request, release, draws = RequestFactory().get("/"), threading.Event(), []
-    turned_away = threading.Semaphore(0)
+def test_a_picture_that_a_crowd_asks_for_is_drawn_once(shelf):
+    request, together, draws = RequestFactory().get("/"), threading.Barrier(8), []
 
     def draw():
-        draws.append(release.wait(60))
+        draws.append(time.sleep(0.05))
         return b"jpeg"
 
-    def ask():
-        status = easel.drawn(request, "crowded", draw).status_code
-        turned_away.release()
-        return status
+    def ask(_):
+        together.wait(60)
+        return easel.drawn(request, "crowded", draw).content
 
     with ThreadPoolExecutor(8) as pool:
-        asked = [pool.submit(ask) for _ in range(8)]
-        assert all(turned_away.acquire(timeout=60) for _ in range(5))
-        release.set()
-    assert (sorted(future.result() for future in asked), draws) == ([200] * 3 + [503] * 5, [True])
+        assert (list(pool.map(ask, range(8))), len(draws)) == ([b"jpeg"] * 8, 1)
