@@ -16,6 +16,7 @@ from benchmark.uploads.limits import MAX_ARCHIVE_MB
 from scenes.variables import number_setting
 from scout_site.home import cache_bytes, is_strong, scout_home, secret_key, storage_address
 from scout_site.monitoring import logs
+from scout_site.service_urls import service_url
 from scout_site.static_files import fingerprint
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
@@ -53,7 +54,9 @@ SCOUT_RATE_LIMITS = {
     name.strip(): rate.strip()
     for name, _, rate in (entry.partition("=") for entry in env.list("SCOUT_RATE_LIMITS", default=[]))
 }
-SCOUT_REDIS_URL: str = env.str("REDIS_URL", "")
+SCOUT_REDIS_URL = service_url(
+    "REDIS_URL", schemes=["redis", "rediss", "redis+socket"], example="redis://:PASSWORD@HOST:6379/0"
+)
 SCOUT_TRUSTED_PROXIES = _networks("SCOUT_TRUSTED_PROXIES", "127.0.0.1,::1")
 SCOUT_ALLOWED_ENDPOINT_HOSTS: list[str] = env.list("SCOUT_ALLOWED_ENDPOINT_HOSTS", default=[])
 SCOUT_HIDDEN_RUNS_PER_MONTH = int(number_setting("SCOUT_HIDDEN_RUNS_PER_MONTH", 3))
@@ -84,16 +87,16 @@ SECURE_HSTS_SECONDS = 365 * 86_400 if SECURE_SSL_REDIRECT and not is_own_machine
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]
 DATA_UPLOAD_MAX_MEMORY_SIZE = 10 << 20  # the largest relayed reply, escaped as a JSON string
 
-database: dict[str, Any] = (
-    env.db_url_config(url)
-    if (url := env.str("DATABASE_URL", ""))
-    else {
-        "ENGINE": "django.db.backends.sqlite3",
-        "NAME": SCOUT_HOME / "scout.sqlite3",
-    }
+database_url = service_url(
+    "DATABASE_URL",
+    schemes=[scheme for scheme, engine in env.DB_SCHEMES.items() if re.search("sqlite|postgres", engine)],
+    example="postgres://USER:PASSWORD@HOST/NAME",
 )
-if not re.search("sqlite|postgres", database.get("ENGINE", "")):
-    raise ImproperlyConfigured("DATABASE_URL must look like postgres://USER:PASSWORD@HOST/NAME.")
+database: dict[str, Any] = (
+    env.db_url_config(database_url)
+    if database_url
+    else {"ENGINE": "django.db.backends.sqlite3", "NAME": SCOUT_HOME / "scout.sqlite3"}
+)
 if "sqlite" in database["ENGINE"]:
     options = {
         "transaction_mode": "IMMEDIATE",
@@ -128,7 +131,10 @@ CELERY_TASK_IGNORE_RESULT = True
 CELERY_WORKER_ENABLE_REMOTE_CONTROL = False
 CELERY_WORKER_ENABLE_PREFETCH_COUNT_REDUCTION = False
 
-if SCOUT_SENDS_MAIL := bool(mail_url := env.str("SCOUT_EMAIL_URL", "")):
+mail_url = service_url(
+    "SCOUT_EMAIL_URL", schemes=env.EMAIL_SCHEMES, example="smtp+tls://USER:PASSWORD@HOST:587"
+)
+if SCOUT_SENDS_MAIL := bool(mail_url):
     globals().update(env.email_url_config(mail_url))
 DEFAULT_FROM_EMAIL = env.str("SCOUT_EMAIL_FROM", "scout@localhost")
 EMAIL_TIMEOUT = 20
