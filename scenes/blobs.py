@@ -9,6 +9,7 @@ from typing import TypeAlias
 
 from scenes.drafts import IMPORT_PREFIX, holding_or_refusing, staging_folder
 from scenes.files import write_atomically
+from scenes.under_way import DISK_CALLS
 
 Digest: TypeAlias = str
 """A SHA-256 in hexadecimal."""
@@ -33,8 +34,9 @@ class Blobs:
 
     def put(self, data: bytes) -> Digest:
         digest = digest_of(data)
-        if not (path := self._path(digest)).exists():
-            write_atomically(path, data, keep_reserve=True)
+        with DISK_CALLS.one():
+            if not (path := self._path(digest)).exists():
+                write_atomically(path, data, keep_reserve=True)
         return digest
 
     def put_many(self, files: Iterable[bytes]) -> list[Digest]:
@@ -42,7 +44,8 @@ class Blobs:
 
     def get(self, digest: Digest) -> bytes:
         """Raises FileNotFoundError if there is none."""
-        return self._path(digest).read_bytes()
+        with DISK_CALLS.one():
+            return self._path(digest).read_bytes()
 
     def has(self, digest: Digest) -> bool:
         return self._path(digest).exists()

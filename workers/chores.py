@@ -11,6 +11,7 @@ from leaderboard.services import (
     previews,
     rank_ranges,
     replaying,
+    scoring,
     seasons,
     switching,
 )
@@ -22,9 +23,11 @@ class Chore:
 
     do: Callable[[str], None]
     give_up: Callable[[str], None] = lambda subject: None
+    lane: str = "long"  # Each lane has slots of its own, so that no re-scoring holds up a run's score.
 
 
 CHORES: Mapping[str, Chore] = {
+    scoring.SCORE: Chore(scoring.score_run, scoring.give_up_scoring, lane="brief"),
     replaying.REPLAY_UPLOAD: Chore(replaying.replay_upload, replaying.give_up),
     rank_ranges.COMPARE_TOP: Chore(rank_ranges.compare_top),
     seasons.NEXT_SEASON: Chore(seasons.make_requested_season),

@@ -1,4 +1,7 @@
-"""A worker's way to the database. Episodes wait on models for hours, so they hold no connection."""
+"""A worker's way to the database. Episodes wait on models for hours, so they hold no connection.
+
+Paid replies and lease renewals wait in this line, so it is for short transactions and nothing else.
+"""
 
 import logging
 import time
@@ -6,10 +9,11 @@ from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
 from typing import ParamSpec, TypeVar
 
-from django.conf import settings
 from django.db import InterfaceError, InternalError, OperationalError, connection
 
 from leaderboard.space import blame_the_disk
+from leaderboard.storage import keep_this_thread_away
+from scenes.under_way import UnderWay
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -26,13 +30,9 @@ class Database:
     def __init__(self) -> None:
         # SQLite has one write lock, and threads that compete for it starve, so there they form one line.
         connections = 1 if connection.vendor == "sqlite" else POSTGRES_CONNECTIONS
-        self._threads = ThreadPoolExecutor(connections, thread_name_prefix="database")
-        self.last_failure_at = time.monotonic()
-
-    @property
-    def is_settled(self) -> bool:
-        """Whether live workers have had time to renew their leases since the last outage or stall."""
-        return _is_long_ago(self.last_failure_at)
+        self._threads = ThreadPoolExecutor(connections, "database", initializer=keep_this_thread_away)
+        self._failed_at = 0.0
+        self.calls = UnderWay()
 
     def __call__(self, service: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Retries through an outage of any length, so `service` must be safe to repeat."""
@@ -44,21 +44,21 @@ class Database:
                 connection.close()
                 raise
 
-        while True:
-            began = time.monotonic()
-            try:
-                result = self._threads.submit(attempt).result()
-            except OUTAGES as error:
-                blame_the_disk(error)
-                if time.monotonic() - self.last_failure_at > 4 * RETRY_AFTER_S:
-                    logger.warning("Waiting for the database: %s", error)
-                self.last_failure_at = time.monotonic()
-                time.sleep(RETRY_AFTER_S)
-            else:
-                if _is_long_ago(began):  # A stall holds up renewals too.
-                    self.last_failure_at = time.monotonic()
-                return result
+        with self.calls.one():
+            while True:
+                try:
+                    return self._threads.submit(attempt).result()
+                except OUTAGES as error:
+                    blame_the_disk(error)
+                    if time.monotonic() - self._failed_at > 4 * RETRY_AFTER_S:
+                        logger.warning("Waiting for the database: %s", error)
+                    self._failed_at = time.monotonic()
+                    time.sleep(RETRY_AFTER_S)
 
 
-def _is_long_ago(moment: float) -> bool:
-    return time.monotonic() - moment > settings.SCOUT_LEASE_S / 3
+def apart(work: Callable[[], object]) -> None:
+    """For work that may be slow. It runs in the caller's thread, on a connection that lasts only as long."""
+    try:
+        work()
+    finally:
+        connection.close()

@@ -2,20 +2,25 @@
 
 import logging
 import threading
-from collections.abc import Mapping
+from collections import Counter
+from collections.abc import Callable, Mapping
+from concurrent.futures import Future, wait
+from contextvars import copy_context
 from uuid import UUID
-
-from django.db import connection
 
 from leaderboard import outage, space
 from leaderboard.models import Job
 from leaderboard.services import jobs
 from scenes.errors import StorageError
+from scenes.under_way import DISK_CALLS
 from workers.chores import CHORES, Chore
-from workers.database import Database
+from workers.database import Database, apart
 from workers.log_context import logging_about
 
-JOB_SLOTS = 2
+SLOTS_PER_LANE = 2
+JOB_SLOTS = SLOTS_PER_LANE * len({chore.lane for chore in CHORES.values()})
+LEAVE_HUNG_AFTER_S = 30.0
+MOST_HUNG = 8  # Each keeps a thread and a connection.
 
 logger = logging.getLogger(__name__)
 
@@ -23,29 +28,28 @@ logger = logging.getLogger(__name__)
 class JobSlots:
     def __init__(self, database: Database, chores: Mapping[str, Chore] = CHORES) -> None:
         self._database, self._chores = database, chores
-        self._free = threading.Semaphore(JOB_SLOTS)
+        self._claiming = threading.Lock()
+        self._hung: list[threading.Thread] = []
         self._held: dict[UUID | None, Job] = {}
         self._closed = False
 
+    @property
+    def tokens(self) -> list[UUID | None]:
+        return list(self._held)
+
     def work_while_there_is_work(self) -> None:
-        if not self._free.acquire(blocking=False):
-            return
-        try:
-            while self._may_claim() and (job := self._database(jobs.claim_job)):
-                self._held[job.lease_token] = job
-                try:
-                    with logging_about(job=job.kind, subject=job.subject):
-                        self._do(job)
-                finally:
-                    del self._held[job.lease_token]
-        finally:
-            self._free.release()
+        while job := self._claim():
+            try:
+                with logging_about(job=job.kind, subject=job.subject):
+                    self._do(job)
+            finally:
+                del self._held[job.lease_token]
 
     def could_claim(self) -> bool:
-        return len(self._held) < JOB_SLOTS and self._may_claim() and self._database(jobs.jobs_are_due)
+        return bool(kinds := self._kinds_with_room()) and self._database(jobs.jobs_are_due, kinds)
 
     def renew_leases(self) -> None:
-        if tokens := list(self._held):
+        if tokens := self.tokens:
             self._database(jobs.renew_jobs, tokens)
 
     def close(self) -> None:
@@ -56,17 +60,27 @@ class JobSlots:
         for job in list(self._held.values()):
             self._database(jobs.postpone_job, job)
 
-    def _may_claim(self) -> bool:
-        return not self._closed and space.has_room() and outage.storage_is_up()
+    def _claim(self) -> Job | None:
+        with self._claiming:
+            kinds = self._kinds_with_room()
+            if job := self._database(jobs.claim_job, kinds) if kinds else None:
+                self._held[job.lease_token] = job
+            return job
+
+    def _kinds_with_room(self) -> list[str]:
+        hung = sum(thread.is_alive() for thread in self._hung)
+        if self._closed or hung >= MOST_HUNG or not (space.has_room() and outage.storage_is_up()):
+            return []
+        busy = Counter(self._chores[job.kind].lane for job in list(self._held.values()))
+        return [kind for kind, chore in self._chores.items() if busy[chore.lane] < SLOTS_PER_LANE]
 
     def _do(self, job: Job) -> None:
-        # A job may take minutes, so it has a connection of its own, and never holds up a paid reply.
         try:
             if job.tries > jobs.MAX_TRIES:
-                self._chores[job.kind].give_up(job.subject)
+                self._run(self._chores[job.kind].give_up, job)
                 ending = jobs.fail_job
             else:
-                self._chores[job.kind].do(job.subject)
+                self._run(self._chores[job.kind].do, job)
                 ending = jobs.finish_job
         except StorageError as error:
             outage.hold_work_back(error)
@@ -77,6 +91,23 @@ class JobSlots:
             else:
                 logger.exception("The job failed.", extra={"event": "fault"})
                 ending = jobs.retry_job
-        finally:
-            connection.close()
         self._database(ending, job)
+
+    def _run(self, act: Callable[[str], None], job: Job) -> None:
+        """In a thread of its own, which is left behind if it hangs on a file, since nothing can end it."""
+        outcome: Future[None] = Future()
+
+        def run() -> None:
+            try:
+                apart(lambda: act(job.subject))
+                outcome.set_result(None)
+            except BaseException as error:
+                outcome.set_exception(error)
+
+        thread = threading.Thread(target=copy_context().run, args=[run], name="job", daemon=True)
+        thread.start()
+        while wait([outcome], LEAVE_HUNG_AFTER_S / 10).not_done:
+            if DISK_CALLS.seconds_in(thread) > LEAVE_HUNG_AFTER_S:
+                self._hung.append(thread)
+                raise TimeoutError(f"The disk has not answered for {LEAVE_HUNG_AFTER_S:g} s.")
+        outcome.result()

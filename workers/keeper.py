@@ -4,21 +4,23 @@ import logging
 import threading
 import time
 from collections.abc import Callable
+from uuid import UUID
 
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 
 from leaderboard import space, wakeups
 from leaderboard.selectors.operations import HEARTBEAT_EVERY
+from leaderboard.services import crashes, sweeping
 from leaderboard.services.analysing import request_missing_analyses
 from leaderboard.services.erasing import request_missed_erasure
 from leaderboard.services.heartbeats import beat, process_name
 from leaderboard.services.notices import notices_are_due
-from leaderboard.services.sweeping import sweep
 from scenes.drafts import remove_drafts
-from workers.database import Database
+from workers.database import Database, apart
 from workers.job_slots import JobSlots
 from workers.slots import Slots
+from workers.watch import Watch
 
 BEAT_S = 1.0
 MINUTE_S = 60.0
@@ -31,9 +33,12 @@ logger = logging.getLogger(__name__)
 class Keeper:
     def __init__(self, database: Database, slots: Slots, job_slots: JobSlots) -> None:
         self._database, self._slots, self._job_slots = database, slots, job_slots
+        self._leases, self._relays = (
+            Watch[UUID](longest_gap_s=1.5 * BEAT_S, write=self._report) for _ in range(2)
+        )
 
     def start(self) -> None:
-        # Apart, so that a slow broker cannot hold up the heartbeat.
+        # Apart, so that a slow one cannot hold up the heartbeat.
         clocks = {
             self._renew_leases: BEAT_S,
             self._sweep: BEAT_S,
@@ -47,18 +52,20 @@ class Keeper:
 
     def _report(self) -> None:
         name, slots = process_name(), self._slots
-        self._database(beat, name, slots.renderer, slots=slots.count, busy=slots.busy)
+        self._database(
+            beat, name, slots.renderer, slots=slots.count, busy=slots.busy, has_room=space.has_room()
+        )
 
     def _find_missing_analyses(self) -> None:
         """At the start, for an upgrade, and later for a process that was killed just after a switch."""
-        self._database(request_missing_analyses)
+        apart(request_missing_analyses)
 
     def _find_missed_erasure(self) -> None:
         self._database(request_missed_erasure)
 
     def _tidy(self) -> None:
         remove_drafts(settings.SCOUT_HOME)
-        self._database(SessionStore.clear_expired)
+        apart(SessionStore.clear_expired)
 
     def _renew_leases(self) -> None:
         self._slots.renew_leases()
@@ -67,18 +74,30 @@ class Keeper:
     def _sweep(self) -> None:
         if not space.has_room():  # Owners cannot resume nor relays report, so nothing may time out.
             return
-        if self._database(notices_are_due):  # First, so that a stall is known of before the sweep.
+        if self._database(notices_are_due):
             wakeups.wake(wakeups.SEND_NOTICES)
-        self._database(self._sweep_unless_just_reconnected)
+        self._take_back_lost_leases()
+        self._pause_runs_of_silent_relays()
+        self._database(sweeping.sweep)
         if self._slots.could_claim():
             wakeups.wake(wakeups.PLAY)
         if self._job_slots.could_claim():
             wakeups.wake(wakeups.WORK)
 
-    def _sweep_unless_just_reconnected(self) -> None:
-        # No lease could be renewed during an outage. Live workers get time to do so before any is taken.
-        if self._database.is_settled:
-            sweep()
+    def _take_back_lost_leases(self) -> None:
+        """A lease's end is not believed alone: its worker must also be seen to let a third of it go by."""
+        own, lease_s = {*self._slots.tokens, *self._job_slots.tokens}, settings.SCOUT_LEASE_S
+        others = [held for held in self._database(crashes.holdings) if held.token not in own]
+        silent_s = self._leases.silent_s({held.token: held.ends_at for held in others})
+        for held in others:
+            if silent_s[held.token] >= (lease_s / 3 if held.has_ended else lease_s):
+                self._database(crashes.take_back, held)
+
+    def _pause_runs_of_silent_relays(self) -> None:
+        last_seen = self._database(sweeping.relays_last_seen)
+        for run, silent_s in self._relays.silent_s(last_seen).items():
+            if silent_s >= settings.SCOUT_RELAY_SILENCE_S:
+                self._database(sweeping.pause_for_silent_relay, run, last_seen[run])
 
 
 def _repeat(chore: Callable[[], None], every_s: float) -> None:

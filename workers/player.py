@@ -80,7 +80,7 @@ class Player:
             # The owner is not given the error's own words: they could describe a hidden scene.
             database(endings.count_our_fault, lease.submission.pk, lease.held(), what="An episode crashed")
         else:
-            database(scoring.score_if_complete, lease.submission.pk)
+            database(scoring.request_scoring, only=lease.submission.pk)
 
     def _hand_back(self) -> None:
         self._database(endings.hand_back, self._lease)

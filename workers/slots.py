@@ -28,6 +28,10 @@ class Slots:
     def busy(self) -> int:
         return len(self._playing)
 
+    @property
+    def tokens(self) -> list[UUID]:
+        return list(self._playing)
+
     def play_while_there_is_work(self) -> None:
         while claimed := self._claim():
             lease, brake = claimed

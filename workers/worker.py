@@ -27,7 +27,7 @@ logger = logging.getLogger(__name__)
 
 class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
-        database = Database()
+        self.database = database = Database()
         with waiting_for_room():  # The proof stores its scene.
             self._slots = Slots(database, open_proved_renderer(renderer, shelf().blobs), count=slots)
         self._job_slots = job_slots = JobSlots(database)

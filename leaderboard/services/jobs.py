@@ -37,13 +37,13 @@ def request_jobs(kind: str, subjects: Iterable[object], *, priority: int) -> Non
         wakeups.wake_on_commit(wakeups.WORK)
 
 
-def jobs_are_due() -> bool:
-    return _due().exists()
+def jobs_are_due(kinds: Collection[str]) -> bool:
+    return _due().filter(kind__in=kinds).exists()
 
 
-def claim_job() -> Job | None:
+def claim_job(kinds: Collection[str]) -> Job | None:
     """A job that is new, or whose worker has failed or died. Each claim counts as a try."""
-    for job_id in _due().order_by("priority", "id").values_list("id", flat=True)[:10]:
+    for job_id in _due().filter(kind__in=kinds).order_by("priority", "id").values_list("id", flat=True)[:10]:
         token = uuid4()
         if _due().filter(pk=job_id).update(lease_token=token, due_at=lease_end(), tries=F("tries") + 1):
             return Job.objects.filter(pk=job_id, lease_token=token).first()
@@ -79,4 +79,4 @@ def _held(job: Job) -> QuerySet[Job]:
 
 
 def _due() -> QuerySet[Job]:
-    return Job.objects.filter(due_at__lte=Now(), failed=False)
+    return Job.objects.filter(lease_token=None, due_at__lte=Now(), failed=False)

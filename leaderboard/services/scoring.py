@@ -2,25 +2,28 @@
 
 import logging
 from collections.abc import Mapping
-from functools import cached_property
 from typing import Any
 from uuid import UUID
 
 from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.functional import cached_property
 
 from benchmark.dialogue import Json
 from benchmark.metrics import Tally
 from leaderboard.errors import ConflictError
-from leaderboard.models import Episode, Scoring, Split, Submission
+from leaderboard.models import Episode, Job, Scoring, Split, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
+from leaderboard.services.jobs import request_job
 from leaderboard.services.standings import save_standing
 from leaderboard.services.status import fail_by_our_fault, lock_submission, set_status
 from scenes.errors import StorageError
 
+SCORE = "score"
 MAX_SCORING_FAULTS = 3
+UNSCORED = "The run could not be scored."
 AWAITS_RESCORING = (
     "Every episode has ended and is kept. The scorer has been updated, so this run gets its score once staff "
     "have re-scored the whole board with it."
@@ -35,7 +38,7 @@ class Marker:
     def __init__(self, scoring: Scoring) -> None:
         self.scoring = scoring
 
-    @cached_property
+    @cached_property  # Django's, since Python 3.11's makes every marker wait while one is loading.
     def tasks(self) -> dict[int, tuple[str, Any]]:
         """The name and content of each task that counts, by id."""
         return {task.pk: (task.name, task.load(self.scoring.split.track)) for task in self.scoring.tasks()}
@@ -62,7 +65,30 @@ def awaiting_scores() -> QuerySet[Submission]:
     return Submission.objects.filter(~Exists(unfinished), status__in=OPEN)
 
 
+def request_scoring(*, only: UUID | None = None) -> None:
+    """For each run that has ended and has no job for it, unless it is known to wait for another scorer."""
+    ended = awaiting_scores().filter(pk=only) if only else awaiting_scores()
+    for submission_id, reason in list(ended.values_list("id", "reason")):
+        if reason == AWAITS_RESCORING:
+            scoring = Split.objects.get(submissions=submission_id).current_scoring
+            if not (scoring and scoring.code):
+                continue
+        if not Job.objects.filter(kind=SCORE, subject=str(submission_id), failed=False).exists():
+            request_job(SCORE, submission_id)
+
+
+def score_run(subject: str) -> None:
+    score_if_complete(UUID(subject))
+
+
+@transaction.atomic
+def give_up_scoring(subject: str) -> None:
+    if submission := Submission.objects.select_for_update(no_key=True).filter(pk=UUID(subject)).first():
+        fail_by_our_fault(submission, UNSCORED)
+
+
 def score_if_complete(submission_id: UUID) -> None:
+    """It reads every task of the split, which may take minutes."""
     waiting = awaiting_scores().filter(pk=submission_id)
     while submission := waiting.select_related("split__current_scoring").first():
         scoring = submission.split.current_scoring
@@ -74,10 +100,8 @@ def score_if_complete(submission_id: UUID) -> None:
             return
         try:
             tallies = Marker(scoring).tallies(answers_of(submission))
-        except DatabaseError:
+        except (DatabaseError, StorageError):
             raise
-        except StorageError:
-            return  # The sweep comes back to it.
         except Exception:
             logger.exception("Scoring failed.", extra={"event": "fault", "submission": submission_id})
             tallies = None
@@ -100,5 +124,5 @@ def _settle(as_read: Submission, scoring: Scoring, tallies: Mapping[str, Tally] 
         submission.scoring_faults += 1
         submission.save(update_fields=["scoring_faults"])
         if submission.scoring_faults >= MAX_SCORING_FAULTS:
-            fail_by_our_fault(submission, "The run could not be scored.")
+            fail_by_our_fault(submission, UNSCORED)
     return True

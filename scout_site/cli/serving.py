@@ -111,7 +111,7 @@ def worker(renderer: str, slots: int | None, host: str, port: int | None) -> Non
     if listener:
         from scout_site.monitoring.worker_probes import start_probes
 
-        start_probes(listener)
+        start_probes(listener, process.database)
     while process.alive and not signals.wait(0.1):
         pass
     process.stop(hurry=signals.hurry)

@@ -13,9 +13,10 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from leaderboard import space
+from leaderboard import outage, space
 from leaderboard.models import Split
 from leaderboard.storage import shelf
+from scenes.under_way import DISK_CALLS
 
 FRESH_FOR_S = 1.0
 HANGS_AFTER_S = 5.0
@@ -47,7 +48,7 @@ def _broker() -> bool:
 
 def _storage() -> bool:
     shelf().slugs()
-    return True
+    return outage.storage_is_up() and DISK_CALLS.longest_s() < HANGS_AFTER_S
 
 
 def free_bytes() -> int:

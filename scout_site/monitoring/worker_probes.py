@@ -9,26 +9,27 @@ from waitress.server import create_server
 
 from leaderboard.selectors.operations import live_workers
 from leaderboard.services.heartbeats import process_name
-from scout_site.monitoring.health import CHECKS, Readiness
+from scout_site.monitoring.health import CHECKS, HANGS_AFTER_S, Readiness
 from scout_site.monitoring.routes import answer, probes
+from workers.database import Database
 
 
 def _heartbeat() -> bool:
-    """It takes the path that replies take, so a worker that is stuck there fails."""
     return live_workers().filter(name=process_name()).exists()
 
 
 class _Probes(WSGIHandler):
-    def __init__(self) -> None:
-        self._routes = probes(Readiness({**CHECKS, "heartbeat": _heartbeat}))
+    def __init__(self, database: Database) -> None:
+        checks = {"heartbeat": _heartbeat, "replies": lambda: database.calls.longest_s() < HANGS_AFTER_S}
+        self._routes = probes(Readiness({**CHECKS, **checks}))
 
     def get_response(self, request: HttpRequest) -> HttpResponse:
         return answer(request, self._routes) or HttpResponse(status=404)
 
 
-def start_probes(listener: socket.socket) -> None:
+def start_probes(listener: socket.socket, database: Database) -> None:
     # Two threads, so that /healthz answers while /readyz waits for a service.
     server = create_server(
-        _Probes(), sockets=[listener], threads=2, max_request_body_size=1024, asyncore_use_poll=True
+        _Probes(database), sockets=[listener], threads=2, max_request_body_size=1024, asyncore_use_poll=True
     )
     threading.Thread(target=server.run, name="probes", daemon=True).start()

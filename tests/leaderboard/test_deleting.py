@@ -126,6 +126,7 @@ def test_a_cited_row_stays_though_staff_were_retrying_it(alice, staff, worker, c
     delete(alice)
     worker.do_jobs()
     sweep()
+    worker.do_jobs()
     assert [row["id"] for row in client.get("/api/v1/splits/boxes/leaderboard/").json()["results"]] == [run]
 
 

@@ -20,12 +20,12 @@ from prometheus_client.parser import text_string_to_metric_families
 
 from leaderboard.models import Episode, Notice, Submission
 from leaderboard.services.heartbeats import beat
-from leaderboard.services.sweeping import sweep
 from leaderboard.wakeups import SEND_NOTICES
 from scout_site.monitoring import health, logs
 from tests.shared_data import ROOT
 from tests.support.board import add_rows, add_split
 from tests.support.endpoint import PLAN, failure, follow
+from tests.support.queueing import claim, lose_leases
 from tests.support.site import KEY
 from tests.support.waiting import free_port, is_listening
 from workers.job_slots import JobSlots
@@ -213,8 +213,9 @@ def test_a_crash_is_logged_with_its_frames_and_without_its_words(alice, worker, 
 
 def test_an_expired_lease_is_logged_with_its_ids(alice, lines):
     run, episode = alice.submit(), Episode.objects.filter(task=None)
-    episode.update(state="running", lease_expires_at=timezone.now() - timedelta(minutes=1))
-    sweep()
+    claim()
+    lines.clear()
+    lose_leases()
     assert [(line["event"], line["submission"], line["episode"]) for line in lines] == [
         ("expiry", run, str(episode.get().pk))
     ]

@@ -2,7 +2,6 @@ from uuid import uuid4
 
 import pytest
 
-from leaderboard.services.sweeping import sweep
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import KEY, Gate
 from tests.support.waiting import wait_until
@@ -73,10 +72,10 @@ def test_a_reply_that_comes_after_a_cancel_is_still_on_the_bill(alice, worker, r
     assert (alice.read(run)["usage"]["replies"], poll()) == (1, None)
 
 
-def test_a_relay_that_returns_resumes_its_run(alice, relayed, settings):
+def test_a_relay_that_returns_resumes_its_run(alice, relayed, worker, settings):
     run, poll = relayed
     settings.SCOUT_RELAY_SILENCE_S = 0
-    sweep()
+    worker.keeper._sweep()
     assert alice.read(run)["status"] == "paused"
     poll()
     assert alice.read(run)["status"] == "queued"

@@ -4,11 +4,12 @@ import pytest
 from django.db import connection
 
 from leaderboard.models import Episode, Standing, Submission, User
-from leaderboard.services import endings, jobs, leases, notices, scoring
-from leaderboard.services.sweeping import sweep
+from leaderboard.services import crashes, endings, jobs, leases, notices, scoring
+from leaderboard.services.sweeping import relays_last_seen, sweep
 from tests.settings import STACK
 from tests.speed.measuring import family_cpu_s, in_turns
 from tests.support.board import add_run, add_split
+from workers.chores import CHORES
 
 pytestmark = pytest.mark.speed
 
@@ -50,8 +51,10 @@ def add_waiting_runs(split, count):
 
 def each_second():
     sweep()
+    crashes.holdings()
+    relays_last_seen()
     assert leases.claimable()
-    jobs.jobs_are_due()
+    jobs.jobs_are_due(CHORES)
     notices.notices_are_due()
 
 
@@ -59,7 +62,7 @@ def claim_and_let_go():
     lease = leases.claim(renderer="cpu")
     leases.renew([lease])
     endings.hand_back(lease)
-    scoring.score_if_complete(lease.submission.pk)
+    scoring.request_scoring(only=lease.submission.pk)
 
 
 def cost_ms(action):

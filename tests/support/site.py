@@ -48,14 +48,23 @@ class Account:
 
 class InProcessWorker:
     def __init__(self, database, renderer, *, slots=16):
+        from leaderboard.services.scoring import SCORE
+        from workers.chores import CHORES
         from workers.job_slots import JobSlots
+        from workers.keeper import Keeper
         from workers.slots import Slots
 
         self.job_slots = JobSlots(database)
         self.slots, self._threads = Slots(database, renderer, count=slots), ThreadPoolExecutor(32)
+        self.keeper = Keeper(database, self.slots, self.job_slots)
+        self._scoring = JobSlots(database, {SCORE: CHORES[SCORE]})
 
     def start(self, threads=1):
-        return [self._threads.submit(self.slots.play_while_there_is_work) for _ in range(threads)]
+        return [self._threads.submit(self._play_and_score) for _ in range(threads)]
+
+    def _play_and_score(self):
+        self.slots.play_while_there_is_work()
+        self._scoring.work_while_there_is_work()
 
     def drain(self, threads=1):
         for future in self.start(threads):

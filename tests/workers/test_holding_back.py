@@ -8,8 +8,6 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from leaderboard import outage
 from leaderboard.models import Job, Submission
 from leaderboard.services import jobs
-from leaderboard.services.scoring import MAX_SCORING_FAULTS
-from leaderboard.services.sweeping import sweep
 from scenes.blobs import Blobs
 from scenes.errors import StorageError
 from tests.support.recordings import as_zip, record_run
@@ -49,17 +47,15 @@ def test_an_upload_waits_for_the_storage(alice, worker, shelf, down):
     wait_until(lambda: worker.do_jobs() or alice.read(run)["status"] == "done")
 
 
-def test_a_run_that_has_ended_waits_for_the_storage_to_be_scored(alice, worker, down, monkeypatch):
+def test_a_run_that_has_ended_waits_for_the_storage_to_be_scored(alice, worker, down):
     run = alice.submit()
-    monkeypatch.setattr("leaderboard.services.scoring.score_if_complete", lambda run: None)
-    worker.drain()
+    worker.slots.play_while_there_is_work()
     down.set()
-    for _ in range(MAX_SCORING_FAULTS):
-        sweep()
+    worker.do_jobs()
     assert Submission.objects.values_list("status", "scoring_faults").get() == ("running", 0)
+    assert Job.objects.get().tries == 0
     down.clear()
-    sweep()
-    assert alice.read(run)["status"] == "done"
+    wait_until(lambda: worker.do_jobs() or alice.read(run)["status"] == "done")
 
 
 def test_a_stopping_worker_hands_its_job_back_and_takes_no_other(site, database):

@@ -5,6 +5,7 @@ from django.utils import timezone
 
 from leaderboard.models import Job
 from leaderboard.services import jobs
+from tests.support.queueing import lose_leases
 from workers.chores import Chore
 from workers.job_slots import JobSlots
 
@@ -45,10 +46,10 @@ def test_a_request_made_during_the_job_runs_it_again(work):
 
 def test_a_dead_workers_job_is_taken_over_and_its_late_word_ignored(work):
     jobs.request_job("test", "a")
-    stale = jobs.claim_job()
-    assert jobs.claim_job() is None
-    let_time_pass()
-    fresh = jobs.claim_job()
+    stale = jobs.claim_job(["test"])
+    assert jobs.claim_job(["test"]) is None
+    lose_leases()
+    fresh = jobs.claim_job(["test"])
     jobs.finish_job(stale)
     assert Job.objects.get().lease_token == fresh.lease_token != stale.lease_token
 

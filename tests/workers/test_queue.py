@@ -1,46 +1,29 @@
 """Claims, leases, fairness, and faults of our own."""
 
-import threading
-import time
 from collections import Counter
 from dataclasses import replace
 from datetime import timedelta
 
 import pytest
 from django.contrib.sessions.models import Session
-from django.db import connection
 from django.utils import timezone
 
 from benchmark.mapping.scoring import SCORERS
 from leaderboard.models import Episode, Submission, Turn
-from leaderboard.services import leases
+from leaderboard.services import crashes, leases
 from leaderboard.services.endings import MAX_FAULTS
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baseline
 from leaderboard.services.sweeping import sweep
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, failure, follow
+from tests.support.queueing import claim, lose_leases, skip_preflights, step_clock
 from tests.support.rooms import add_box_split
 from tests.support.site import KEY, Gate
 from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
-from workers.database import POSTGRES_CONNECTIONS
 from workers.job_slots import JobSlots
 from workers.keeper import Keeper
 from workers.slots import Slots
-
-
-def skip_preflights():
-    Episode.objects.filter(task=None).update(state="done")
-    Episode.objects.filter(state="held").update(state="queued")
-
-
-def claim():
-    return leases.claim(renderer="cpu")
-
-
-def expire_leases():
-    Episode.objects.filter(state="running").update(lease_expires_at=timezone.now() - timedelta(seconds=5))
-    sweep()
 
 
 @pytest.fixture
@@ -78,12 +61,13 @@ def test_many_deliveries_to_many_workers_play_each_turn_once(alice, new_worker, 
     assert Counter(Counter((r.episode, r.seen.turn) for r in endpoint.requests).values()) == {1: 12 * 4}
 
 
-def test_a_live_lease_survives_the_sweep(alice):
+def test_a_lease_that_is_renewed_at_the_last_moment_is_kept(alice):
     alice.submit()
     lease = claim()
-    Episode.objects.update(lease_expires_at=timezone.now() - timedelta(seconds=5))
+    step_clock(60)
+    (seen,) = crashes.holdings()
     assert leases.renew([lease]) == {lease.token: "running"}
-    sweep()
+    crashes.take_back(seen)
     assert claim() is None
 
 
@@ -99,7 +83,7 @@ def test_a_worker_that_lost_its_lease_can_save_its_reply_and_nothing_else(
     wait_until(lambda: gate.waiting)
     frozen.slots.close(abort=False)
     endpoint.reply = follow(PLAN)
-    expire_leases()
+    lose_leases()
     if not late_reply_is_first:
         new_worker().drain()
     gate.open()
@@ -118,7 +102,7 @@ def test_an_episode_that_keeps_killing_workers_fails_the_run_with_a_reason(alice
     run = alice.submit()
     for _ in range(MAX_FAULTS):
         assert claim()
-        expire_leases()
+        lose_leases()
     state = alice.read(run)
     assert (state["status"], "our fault" in state["reason"], claim()) == ("failed", True, None)
 
@@ -140,6 +124,7 @@ def test_our_crash_refunds_the_attempt_once_and_the_paid_replies_can_be_resumed(
         worker.drain()
         for _ in range(5):
             sweep()
+            worker.do_jobs()
     state = alice.read(run)
     assert (state["status"], "our fault" in state["reason"], "sofa" in state["reason"]) == (
         "failed",
@@ -159,6 +144,7 @@ def test_our_crash_refunds_the_attempt_once_and_the_paid_replies_can_be_resumed(
     alice.act(run, "resume", api_key=KEY)
     worker.drain()
     sweep()
+    worker.do_jobs()
     assert alice.read(run)["scores"]["all_episodes"]["macro"] == pytest.approx(PLAN_SCORES)
     assert len(endpoint.requests) == 2 + 2 * 4
 
@@ -178,25 +164,6 @@ def test_an_overloaded_endpoint_gets_fewer_requests_at_once_and_then_more_again(
     later.open()
     join(threads)
     assert (alice.read(run)["status"], Submission.objects.get().eased_concurrency) == ("done", 8)
-
-
-def test_no_lease_is_taken_just_after_the_database_has_stalled(alice, database, renderer, settings):
-    """A stall raises no error, and holds up the renewals as an outage does."""
-    settings.SCOUT_LEASE_S = 1.5
-    alice.submit()
-    keeper = Keeper(database, Slots(database, renderer, count=0), JobSlots(database))
-    lease, stalled = claim(), threading.Semaphore(0)
-
-    def stall():
-        stalled.release()
-        time.sleep(1.2 * settings.SCOUT_LEASE_S)
-
-    for _ in range(1 if connection.vendor == "sqlite" else POSTGRES_CONNECTIONS):
-        threading.Thread(target=database, args=[stall]).start()
-        stalled.acquire()
-    keeper._sweep()
-    assert lease.is_held()
-    wait_until(lambda: keeper._sweep() or not lease.is_held())
 
 
 def test_a_worker_deletes_only_the_sessions_that_have_expired(site, database, renderer):

@@ -130,7 +130,7 @@ def test_a_retry_waits_for_the_key_and_pays_only_for_the_missing_turns(
 
 
 @pytest.mark.parametrize("how", ["cancelled", "forgotten"])
-def test_an_abandoned_retry_gives_the_run_its_score_back(client, maimed, staff, alice, how):
+def test_an_abandoned_retry_gives_the_run_its_score_back(client, maimed, staff, alice, worker, how):
     rule(staff, maimed, "retry")
     if how == "cancelled":
         alice.act(maimed, "cancel")
@@ -138,6 +138,7 @@ def test_an_abandoned_retry_gives_the_run_its_score_back(client, maimed, staff, 
         Submission.objects.update(status_changed_at=timezone.now() - timedelta(days=8))
         sweep()
     sweep()
+    worker.do_jobs()
     assert (alice.read(maimed)["status"], shown(client)) == ("done", MAIMED)
 
 
