@@ -92,7 +92,7 @@ class Usage(msgspec.Struct, frozen=True):
     cached_input_tokens: int | None = None
     reasoning_output_tokens: int | None = None
     cache_write_tokens: int = 0
-    cache_write_1h_tokens: int = 0  # the part of the writes that is kept for an hour
+    cache_write_1h_tokens: int = 0  # the part of the writes that is kept for an hour or more
 
 
 @dataclass(frozen=True, slots=True)
@@ -117,3 +117,4 @@ class Receipt(msgspec.Struct, frozen=True):
     # What the text was taken to mean when it was played, on a track whose next prompt depends on that.
     # It is empty if the text named no action.
     action: str | None = None
+    cost_reported: bool = False  # The cost rests on the word of the endpoint, or of an upload.

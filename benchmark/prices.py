@@ -1,23 +1,16 @@
-"""Dollars for tokens, from the price list that ships in `genai-prices` or from a submitter's own prices."""
+"""What a reply cost: by the submitter's own prices, or else the endpoint's own figure, or else the list."""
 
-import re
+import math
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import lru_cache
-from typing import TYPE_CHECKING
 
 import msgspec
+from msgspec.structs import replace
 
-from benchmark.clients.endpoint import Endpoint, without_secrets
+from benchmark.billing import asked_terms, charged_usd, long_lived_writes, served_terms
+from benchmark.clients.endpoint import Endpoint
+from benchmark.clients.providers import provider_at
 from benchmark.dialogue import Json, Receipt, Usage
-
-if TYPE_CHECKING:
-    from genai_prices.types import ModelInfo, Provider
-
-# Anthropic's rule, used where a price list has no entry for the one-hour cache.
-HOUR_CACHE_WRITE_FACTOR = 2
-# An open model at an unknown host may be on its owner's own machine, where no list price applies.
-SOLD_BY_ITS_MAKER_ALONE = re.compile(r"claude|gpt-(?!oss)|o\d|gemini|grok", re.IGNORECASE)
+from benchmark.price_list import LONG_CACHE_WRITE_FACTOR, cache_counts, list_cost_usd
 
 
 class Prices(msgspec.Struct, frozen=True):
@@ -30,46 +23,49 @@ class Prices(msgspec.Struct, frozen=True):
 
 def priced(receipt: Receipt, body: Json, endpoint: Endpoint, prices: Prices | None) -> Receipt:
     """The receipt with its cost. `body` is its body, parsed."""
-    cost = cost_usd(receipt.usage, endpoint, prices) if receipt.usage else None
-    return msgspec.structs.replace(receipt, cost_usd=cost)
+    usage = receipt.usage
+    if usage and (long_lived := long_lived_writes(body, written=usage.cache_write_tokens)) is not None:
+        receipt = replace(receipt, usage=(usage := replace(usage, cache_write_1h_tokens=long_lived)))
+    if not prices and (charged := charged_usd(body)) is not None:
+        return replace(receipt, cost_usd=charged, cost_reported=True)
+    if not usage:
+        return receipt
+    as_asked, served = cost_usd(usage, endpoint, prices), served_terms(body, endpoint, model=receipt.model)
+    if prices or served == asked_terms(endpoint):
+        return replace(receipt, cost_usd=as_asked)
+    cost = list_cost_usd(usage, endpoint, served)
+    # Naming a cheaper model or tier lowers a cost just as naming the figure does.
+    lowered = cost is not None and (as_asked is None or cost < as_asked)
+    return replace(receipt, cost_usd=cost, cost_reported=lowered)
+
+
+def priced_upload(receipt: Receipt, endpoint: Endpoint) -> Receipt:
+    """The cost that the run recorded stands. It is marked as reported unless the list gives the same."""
+    listed = cost_usd(receipt.usage, endpoint, None) if receipt.usage else None
+    if not receipt.cost_reported:
+        return replace(receipt, cost_usd=listed)
+    if receipt.cost_usd is None or (listed is not None and math.isclose(receipt.cost_usd, listed)):
+        return replace(receipt, cost_reported=False)
+    return receipt
 
 
 def cost_usd(usage: Usage, endpoint: Endpoint, prices: Prices | None) -> float | None:
-    """None when the model has no known price."""
-    cached = min(usage.cached_input_tokens or 0, usage.input_tokens)
-    written = min(usage.cache_write_tokens, usage.input_tokens - cached)
-    for_an_hour = min(usage.cache_write_1h_tokens, written)
-    if prices:
-        fresh = usage.input_tokens - cached + for_an_hour * (HOUR_CACHE_WRITE_FACTOR - 1)
-        cached_price = prices.input if prices.cached_input is None else prices.cached_input
-        return (fresh * prices.input + cached * cached_price + usage.output_tokens * prices.output) / 1e6
-    if not (listing := _listing(without_secrets(endpoint.base_url), endpoint.model)):
-        return None
-
-    import genai_prices
-
-    provider, model = listing
-    context = {k: v for k in ("service_tier", "speed") if isinstance(v := endpoint.extra_body.get(k), str)}
-
-    def price(**tokens: int) -> "genai_prices.types.PriceCalculation":
-        return model.calc_price(genai_prices.Usage(**tokens), provider, price_context=context)
-
-    common = {
-        "input_tokens": usage.input_tokens,
-        "output_tokens": usage.output_tokens,
-        "cache_read_tokens": cached,
-    }
-    listed = price(**common, cache_write_tokens=written, cache_write_1h_tokens=for_an_hour)
-    if listed.model_price.input_mtok is None:  # The list has such entries for free and unpriced models alike.
-        return None
-    if for_an_hour and listed.model_price.cache_write_1h_mtok is None:
-        surcharge = price(input_tokens=for_an_hour).total_price * (HOUR_CACHE_WRITE_FACTOR - 1)
-        return float(price(**common, cache_write_tokens=written - for_an_hour).total_price + surcharge)
-    return float(listed.total_price)
+    """If the request is served as it was asked for. None when the model has no known price."""
+    if not prices:
+        return list_cost_usd(usage, endpoint, asked_terms(endpoint))
+    cached, _, long_lived = cache_counts(usage)
+    fresh = usage.input_tokens - cached + long_lived * (LONG_CACHE_WRITE_FACTOR - 1)
+    cached_price = prices.input if prices.cached_input is None else prices.cached_input
+    return (fresh * prices.input + cached * cached_price + usage.output_tokens * prices.output) / 1e6
 
 
 def has_price(endpoint: Endpoint, prices: Prices | None) -> bool:
     return cost_usd(Usage(1, 1), endpoint, prices) is not None
+
+
+def can_be_capped(endpoint: Endpoint, prices: Prices | None) -> bool:
+    provider = provider_at(endpoint.base_url, endpoint.model)
+    return bool(provider and provider.prices_any_model) or has_price(endpoint, prices)
 
 
 def has_history(turns: Sequence[Usage]) -> bool:
@@ -87,7 +83,7 @@ def episode_cost_range_usd(
     for before, turn in zip([Usage(0, 0), *turns], turns, strict=False):
         new = turn.input_tokens - before.input_tokens
         cached.append(
-            msgspec.structs.replace(
+            replace(
                 turn,
                 cached_input_tokens=before.input_tokens,
                 cache_write_tokens=new,
@@ -99,15 +95,3 @@ def episode_cost_range_usd(
         for usages in (cached if has_history(turns) else turns, turns)
     )
     return low, high
-
-
-@lru_cache(maxsize=256)
-def _listing(base_url: str, model: str) -> "tuple[Provider, ModelInfo] | None":
-    """The price at this provider or, behind a gateway that the list does not know, at the model's maker."""
-    from genai_prices.data_snapshot import get_snapshot  # takes a second to load
-
-    snapshot, name = get_snapshot(), model.removeprefix("models/")
-    for url in (base_url, None) if SOLD_BY_ITS_MAKER_ALONE.match(name) else (base_url,):
-        with suppress(LookupError):
-            return snapshot.find_provider_model(name, None, None, url)
-    return None

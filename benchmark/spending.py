@@ -17,6 +17,10 @@ class Spending(msgspec.Struct, frozen=True):
     replies_without_cost: int = 0
     known_tokens: dict[str, int] = {}
     known_cost_usd: float = 0.0
+    # What a cost cap knows of the next turn's price.
+    latest_usd: float = 0.0
+    dearest_usd: float = 0.0
+    recent_replies: int = 0  # with a cost, since the preflight or the last resume
 
     @classmethod
     def of(cls, receipts: Iterable[Receipt]) -> Self:
@@ -33,7 +37,14 @@ class Spending(msgspec.Struct, frozen=True):
             replies_without_cost=self.replies_without_cost + (receipt.cost_usd is None),
             known_tokens=tokens,
             known_cost_usd=self.known_cost_usd + (receipt.cost_usd or 0.0),
+            latest_usd=self.latest_usd if receipt.cost_usd is None else receipt.cost_usd,
+            dearest_usd=max(self.dearest_usd, receipt.cost_usd or 0.0),
+            recent_replies=self.recent_replies + (receipt.cost_usd is not None),
         )
+
+    def restarted(self) -> Self:
+        """After the preflight, or a pause that outlasts caches, turns may cost far more than before."""
+        return msgspec.structs.replace(self, recent_replies=0)
 
     @property
     def cost_usd(self) -> float | None:

@@ -11,8 +11,14 @@ from scenes.files import read_json, write_atomically, write_json
 
 
 class FolderLog:
-    def __init__(self, folder: Path, *, before_asking: Callable[[], None] = lambda: None) -> None:
-        self._folder, self._before_asking = folder, before_asking
+    def __init__(
+        self,
+        folder: Path,
+        *,
+        before_asking: Callable[[], None] = lambda: None,
+        on_paid: Callable[[Receipt], None] = lambda receipt: None,
+    ) -> None:
+        self._folder, self._before_asking, self._on_paid = folder, before_asking, on_paid
 
     def receipts(self) -> list[Receipt]:
         paths = takewhile(Path.exists, (self._turn_file(turn, "reply") for turn in count()))
@@ -39,10 +45,12 @@ class FolderLog:
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
         # The run folder is locked, so nobody else can have been first.
         write_json(self._turn_file(turn, "reply"), receipt)
+        self._on_paid(receipt)
         return receipt
 
     def save_action(self, turn: int, action: str) -> str:
-        self.save_reply(turn, replace(read_json(self._turn_file(turn, "reply"), Receipt), action=action))
+        path = self._turn_file(turn, "reply")
+        write_json(path, replace(read_json(path, Receipt), action=action))
         return action
 
     def _turn_file(self, turn: int, kind: str) -> Path:

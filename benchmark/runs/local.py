@@ -16,10 +16,12 @@ from benchmark.clients.formats import FORMATS
 from benchmark.clients.model import EndpointModel
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport
-from benchmark.dialogue import Ending, Json
+from benchmark.cost_cap import CostCap
+from benchmark.dialogue import Ending, Json, Receipt
 from benchmark.episode import Model, play
 from benchmark.faults import NeedsOwnerError, StoppedError
 from benchmark.metrics import POOLINGS
+from benchmark.prices import Prices
 from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.scoring import FolderScores, score_folder
@@ -39,8 +41,16 @@ class LocalRun:
     """`player` is an endpoint, or the name of a baseline."""
 
     def __init__(
-        self, shelf: Shelf, manifest: Manifest, player: Endpoint | str, out: Path, *, budgets: Budgets
+        self,
+        shelf: Shelf,
+        manifest: Manifest,
+        player: Endpoint | str,
+        out: Path,
+        *,
+        budgets: Budgets,
+        prices: Prices | None = None,
     ) -> None:
+        self._prices = prices
         self._shelf, self._manifest, self._out, self._budgets = shelf, manifest, out, budgets
         self._track = TRACKS[manifest.track]
         self._baseline = (
@@ -60,10 +70,12 @@ class LocalRun:
         tasks: Sequence[str],
         concurrency: int,
         end_stuck_episodes: bool = False,
+        cap: CostCap | None = None,
         on_episode: Callable[[str, Json], None] = lambda name, info: None,
     ) -> FolderScores:
         """Raises NeedsOwnerError or StoppedError if the run has to be resumed later."""
         require_look(renderer, self._manifest.look)
+        self._cap = cap or CostCap()
         # Made only so that an ablation that cannot be played is refused before the folder records it.
         self._track.environment(self._shelf.task(self._manifest, tasks[0]), renderer, self._budgets)
         with waiting_for_room(self._aborted), _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
@@ -83,6 +95,8 @@ class LocalRun:
             except BaseException:
                 self.stop()
                 raise
+            if self._cap.refusal:
+                raise NeedsOwnerError(self._cap.refusal)
             for future in futures:
                 future.result()
             return self._write_summary({n: info for n in self._manifest.tasks if (info := self._info(n))})
@@ -95,7 +109,10 @@ class LocalRun:
             brake.abort() if abort else brake.apply()
 
     def spending(self) -> Spending:
-        return Spending.of(r for name in self._manifest.tasks for r in FolderLog(self._out / name).receipts())
+        return Spending.of(self.paid())
+
+    def paid(self) -> Iterator[Receipt]:
+        return (r for name in self._manifest.tasks for r in FolderLog(self._out / name).receipts())
 
     def _settings(self, tasks: Sequence[str], concurrency: int) -> RunSettings:
         manifest, endpoint = self._manifest, self._endpoint
@@ -131,9 +148,10 @@ class LocalRun:
     def _play_episode(self, name: str, renderer: Renderer) -> None:
         task, brake = self._shelf.task(self._manifest, name), self._brakes[name]
         wait_for_room = partial(self._wait_for_room, brake)
-        log = FolderLog(self._out / name, before_asking=wait_for_room)
+        log = FolderLog(self._out / name, before_asking=wait_for_room, on_paid=self._cap.count)
         environment = self._track.environment(task, renderer, self._budgets)
         with ExitStack() as stack:
+            stack.callback(self._cap.leave, brake)
             model: Model
             if self._baseline:
                 model = ScriptedModel(self._baseline.script(task, renderer))
@@ -142,7 +160,12 @@ class LocalRun:
                 transport = HttpTransport(self._endpoint, episode_id=episode_id, brake=brake, guard=None)
                 stack.enter_context(closing(transport))
                 model = EndpointModel(
-                    self._endpoint, environment.briefing, transport, brake=brake, before_retry=wait_for_room
+                    self._endpoint,
+                    environment.briefing,
+                    transport,
+                    brake=brake,
+                    prices=self._prices,
+                    before_retry=wait_for_room,
                 )
             try:
                 looks = not self._baseline or self._baseline.looks
@@ -157,11 +180,14 @@ class LocalRun:
         self._write_episode(name, renderer, outcome.answer, outcome.ending, outcome.reason)
 
     def _wait_for_room(self, brake: Brake) -> None:
+        """For another request: on the disk, and within the cost cap."""
+
         def check() -> None:
             brake.check()
             require_room(self._out)
 
         patiently(check)
+        self._cap.admit(brake)
 
     def _write_episode(
         self,

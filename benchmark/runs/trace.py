@@ -16,6 +16,7 @@ def agent_trace(
     for turn, receipt in enumerate(receipts):
         reply, echo = api.read(json.loads(receipt.body), ids)
         facts = {"turn": turn, "api_seconds": receipt.seconds, "usage": _usage(receipt)}
+        facts["cost_usd"] = receipt.cost_usd
         if receipt.action is not None:
             facts["action"] = receipt.action
         lines += [facts | api.trace_fields(echo, reply), *results_of(turn)]

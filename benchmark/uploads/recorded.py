@@ -38,7 +38,7 @@ class About:
 
 @dataclass(frozen=True, slots=True)
 class ReplayedTurn:
-    receipt: Receipt  # without a cost
+    receipt: Receipt  # with a cost only if the run recorded one
     results: Sequence[Json]  # as `Result.record` writes them
 
 

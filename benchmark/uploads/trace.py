@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
+from benchmark.billing import as_dollars
 from benchmark.clients.loose_json import as_count, as_object, as_objects, as_text, dump, printable
 from benchmark.dialogue import Json, Receipt, Reply, Usage
 from benchmark.uploads.files import RunFiles
@@ -60,6 +61,8 @@ class ReplyLine:
             seconds=seconds if isinstance(seconds, int | float) and 0 < seconds < MAX_REPLY_SECONDS else 0.0,
             request_id=printable(as_text(self.fields.get("response_id")), 200),
             usage=_usage(as_object(self.fields.get("usage"))),
+            cost_usd=as_dollars(self.fields.get("cost_usd")),
+            cost_reported="cost_usd" in self.fields,
         )
 
     @property

@@ -9,7 +9,7 @@ from benchmark.pareto import pareto_front
 from leaderboard.columns import COST, TIME, TOKENS, Column, Scope, interval_of, score_column
 from leaderboard.figures.colours import NEUTRAL, colour_of, styles_of
 from leaderboard.figures.specs import figure, label, no_figure
-from leaderboard.models.submissions import PriceSource
+from leaderboard.models.submissions import OWN_PRICE_SOURCES
 from leaderboard.selectors.board import Row
 from leaderboard.selectors.reported import REPORTED
 
@@ -176,7 +176,7 @@ def score_against(
     dots, mixed = [], any(row.submission.origin != REPORTED for row, _, _ in points)
     styles = styles_of(row.submission.model for row, _, _ in points)
     for index, ((row, x, y), style) in enumerate(zip(points, styles, strict=True)):
-        own_prices = spending is COST and row.submission.price_source == PriceSource.SUBMITTER
+        own_prices = spending is COST and row.submission.price_source in OWN_PRICE_SOURCES
         dagger = "\N{DAGGER}" * (mixed and row.submission.origin == REPORTED)
         dots.append(
             {

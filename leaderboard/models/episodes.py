@@ -87,6 +87,7 @@ class Turn(models.Model):
     @classmethod
     def of(cls, receipt: Receipt, *, episode: Episode, number: int, played: bool) -> Self:
         fields = msgspec.to_builtins(receipt)
+        del fields["cost_reported"]  # kept for the whole run, as its `price_source`
         return cls(episode=episode, number=number, played=played, receipt_id=fields.pop("id"), **fields)
 
     @property

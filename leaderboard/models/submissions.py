@@ -7,6 +7,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmark.clients.endpoint import Endpoint
+from benchmark.clients.providers import SELF_HOSTED
+from benchmark.cost_cap import requests_allowed
 from benchmark.prices import Prices
 from benchmark.spending import Spending
 from benchmark.track import Budgets
@@ -61,6 +63,12 @@ class Moderation(models.TextChoices):
 class PriceSource(models.TextChoices):
     LIST = "list", "list prices"
     SUBMITTER = "submitter", "the submitter's prices"
+    PROVIDER = "provider", "the provider's prices"
+    REPORTED = "reported", "prices that its own endpoint or files report"
+
+
+# Sources that the site cannot vouch for, which a board marks.
+OWN_PRICE_SOURCES = (PriceSource.SUBMITTER, PriceSource.REPORTED)
 
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
@@ -204,6 +212,16 @@ class Submission(models.Model):
     @property
     def prices(self) -> Prices | None:
         return Prices(**self.own_prices) if self.own_prices else None
+
+    @property
+    def source_of_reported_prices(self) -> PriceSource:
+        """Its `price_source` once a reply's cost rests on the reply's own word."""
+        return PriceSource.REPORTED if self.provider in ("", SELF_HOSTED) else PriceSource.PROVIDER
+
+    @property
+    def episodes_allowed(self) -> int:
+        """At once. Where the cap has no room, one is still claimed, and it pauses the run."""
+        return min(self.eased_concurrency, max(1, requests_allowed(self.spending, self.max_cost_usd)))
 
     @property
     def budgets(self) -> Budgets:

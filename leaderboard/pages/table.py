@@ -13,7 +13,7 @@ from benchmark.dialogue import Json
 from benchmark.metrics import Pooling
 from leaderboard.columns import COST, DATE, FINISHED, SPENDING, Column, Scope, interval_of
 from leaderboard.figures import colour_of
-from leaderboard.models.submissions import Origin, PriceSource
+from leaderboard.models.submissions import OWN_PRICE_SOURCES, Origin
 from leaderboard.selectors.board import Row
 from leaderboard.selectors.ranks import COMPARED, RankRange
 from leaderboard.selectors.reported import REPORTED
@@ -135,7 +135,7 @@ def _text_and_aside(row: Row, column: Column) -> tuple[str, str]:
     text = column.show(standing)
     if column is FINISHED and run.origin != REPORTED:
         text += f"/{standing.scores['all_episodes']['episodes']}"
-    return text, "own prices" * (column is COST and run.price_source == PriceSource.SUBMITTER)
+    return text, "own prices" * (column is COST and run.price_source in OWN_PRICE_SOURCES)
 
 
 def rank_range(found: RankRange | None) -> str:

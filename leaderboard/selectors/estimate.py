@@ -18,7 +18,7 @@ class Estimate:
 def estimate(
     split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
 ) -> Estimate:
-    track, tasks = split.track, split.task_count + control_count(split, provider=provider_name(endpoint.host))
+    track, tasks = split.track, split.task_count + control_count(split, provider=provider_name(endpoint))
     turns = track.typical_usage(track.budgets.changed(max_pictures=max_pictures))
     costs = episode_cost_range_usd(turns, endpoint, prices)
     return Estimate(

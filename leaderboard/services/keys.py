@@ -5,7 +5,7 @@ from dataclasses import replace
 from django.db.models import Q
 
 from benchmark.clients.endpoint import Endpoint
-from benchmark.clients.providers import SELF_HOSTED
+from benchmark.clients.providers import SELF_HOSTED, provider_name
 from benchmark.faults import NeedsOwnerError
 from leaderboard.errors import NotAllowedError
 from leaderboard.models import Submission, User
@@ -36,6 +36,8 @@ def renewed_endpoint(
     if endpoint.host != stored.host and submission.provider != SELF_HOSTED:
         raise InputError(f"This run is labelled {submission.provider}, so its host cannot change.")
     if endpoint.base_url != stored.base_url:  # Another port, path or query may be another party's server.
+        if submission.provider not in (SELF_HOSTED, provider_name(endpoint)):
+            raise InputError(f"This run is labelled {submission.provider}, and that address is not theirs.")
         if (stored.api_key or stored.headers) and not gives_key:
             raise InputError(
                 "A stored key is never sent to another address. Give the key with the new base_url."

@@ -51,13 +51,13 @@ def claimable(*, look: str = DEFAULT_LOOK, except_owners: Collection[int | None]
         Exists(Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)),
         status__in=ACTIVE,
         split__look=look,
-    ).values_list("id", "owner", "eased_concurrency", "created_at")
+    ).only("owner", "eased_concurrency", "created_at", "spent", "max_cost_usd")
     ranked = sorted(
-        (owner_id is None, by_owner[owner_id], created_at, submission_id)
-        for submission_id, owner_id, limit, created_at in waiting
-        if owner_id not in except_owners and by_submission[submission_id] < limit
+        (run.owner_id is None, by_owner[run.owner_id], run.created_at, run.pk)
+        for run in waiting
+        if run.owner_id not in except_owners and by_submission[run.pk] < run.episodes_allowed
         # Baselines wait on nothing but the processor, so they go one at a time.
-        if owner_id is not None or not by_owner[None]
+        if run.owner_id is not None or not by_owner[None]
     )
     return [row[-1] for row in ranked]
 
@@ -74,7 +74,7 @@ def claim(
 def _claim_from(submission_id: UUID, renderer: str) -> Lease | None:
     submission = lock_submission(submission_id)
     running = submission.episodes.filter(state=State.RUNNING).count()
-    if not submission.is_active or running >= submission.eased_concurrency:
+    if not submission.is_active or running >= submission.episodes_allowed:
         return None
     queued, token = submission.episodes.filter(state=State.QUEUED), uuid4()
     episode_id = queued.order_by("position", "task_id").values_list("id", flat=True).first()

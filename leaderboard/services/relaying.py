@@ -19,9 +19,9 @@ from leaderboard.errors import ConflictError
 from leaderboard.models import RelayRequest, Submission, User
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.services.acting import check_actor
+from leaderboard.services.capping import admit_request
 from leaderboard.services.leases import Lease
 from leaderboard.services.status import lock_submission, set_status
-from leaderboard.services.steering import pause_at_cap
 from leaderboard.services.turns import record_reply
 from scenes.errors import InputError
 
@@ -69,8 +69,9 @@ def next_request(
     waiting = RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True)
     may_ask = submission.is_active and space.has_room()
     request = waiting.exclude(pk__in=holding).order_by("created_at").first() if may_ask else None
-    if request:
-        waiting.filter(pk=request.pk).update(taken=True)
+    if not request or (submission.max_cost_usd is not None and not _within_cap(submission.pk, holding)):
+        return None
+    waiting.filter(pk=request.pk).update(taken=True)
     return request
 
 
@@ -105,8 +106,15 @@ def _greet(actor: User, submission_id: UUID, relay_id: UUID) -> Submission:
     submission.save(update_fields=["relay_id", "relay_seen_at", "key_owner"])
     if submission.status == Status.PAUSED and submission.cause == Cause.RELAY:
         set_status(submission, Status.QUEUED)
-        pause_at_cap(submission, cost_known=True)
     return submission
+
+
+@transaction.atomic
+def _within_cap(submission_id: UUID, holding: Collection[UUID]) -> bool:
+    """A request outlives its worker and a pause, so the cap may have less room than when it was posted."""
+    submission = lock_submission(submission_id)
+    held = RelayRequest.objects.filter(pk__in=holding, episode__submission=submission, answer__isnull=True)
+    return admit_request(submission, others_in_flight=held.count())
 
 
 def _silence(submission: Submission) -> timedelta:

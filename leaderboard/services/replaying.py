@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Receipt
-from benchmark.prices import cost_usd
+from benchmark.prices import priced_upload
 from benchmark.spending import Spending
 from benchmark.uploads.matching import read_run
 from benchmark.uploads.recorded import RecordedRun, Replayed
@@ -37,7 +37,7 @@ def replay_upload(subject: str) -> None:
         replayed = (
             run.replay(name, episode.task.load(track)) if name in run.names else Replayed(Ending.MISSING)
         )
-        receipts = [_priced(turn.receipt, endpoint) for turn in replayed.turns]
+        receipts = [priced_upload(turn.receipt, endpoint) for turn in replayed.turns]
         if not _save(episode, name, replayed, receipts):
             return
     score_if_complete(submission.pk)
@@ -60,13 +60,8 @@ def apply_labels(submission: Submission, report: Report) -> None:
 
 def priced_as(submission: Submission) -> Endpoint:
     """A run does not say who served it, so only its maker's list price can apply."""
-    model = submission.model.rpartition("/")[2]  # Gateways put the maker in front.
-    effort, extra_body = submission.reasoning_effort, submission.extra_body
+    model, effort, extra_body = submission.model, submission.reasoning_effort, submission.extra_body
     return Endpoint(submission.api, "http://unknown", model, reasoning_effort=effort, extra_body=extra_body)
-
-
-def _priced(receipt: Receipt, endpoint: Endpoint) -> Receipt:
-    return replace(receipt, cost_usd=cost_usd(receipt.usage, endpoint, None)) if receipt.usage else receipt
 
 
 @transaction.atomic
@@ -91,7 +86,9 @@ def _save(episode: Episode, name: str, replayed: Replayed, receipts: list[Receip
     if replayed.ending is Ending.UNTRACED:  # Its replies are not on record, and they were not free.
         spending = replace(spending, replies_without_cost=spending.replies_without_cost + 1)
     submission.spent = msgspec.to_builtins(spending)
+    if any(receipt.cost_reported for receipt in receipts):
+        submission.price_source = submission.source_of_reported_prices
     if submission.status == Status.QUEUED:
         set_status(submission, Status.RUNNING)
-    submission.save(update_fields=["rankable", "unranked_reason", "spent"])
+    submission.save(update_fields=["rankable", "unranked_reason", "spent", "price_source"])
     return True

@@ -3,6 +3,8 @@
 from collections.abc import Sequence
 from random import SystemRandom
 
+import msgspec
+
 from leaderboard.models import Episode, Submission, Task
 from leaderboard.models.episodes import State
 from leaderboard.services.quota import next_attempt
@@ -13,9 +15,10 @@ def start_run(submission: Submission, *, controls: Sequence[Digest]) -> None:
     """Call with the account locked, and then the submission."""
     if not (submission.is_open or submission.is_resumable):
         return
+    submission.spent = msgspec.to_builtins(submission.spending.restarted())
     if submission.owner:
         submission.attempt = next_attempt(submission.owner, submission.split)
-        submission.save(update_fields=["attempt"])
+    submission.save(update_fields=["attempt", "spent"])
     tasks = Task.objects.bulk_create(
         Task(name=f"control_{number}", digest=digest) for number, digest in enumerate(controls)
     )

@@ -3,6 +3,7 @@
 import logging
 from uuid import UUID
 
+import msgspec
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
@@ -32,6 +33,8 @@ def set_status(submission: Submission, status: Status, cause: Cause | None = Non
     """Call with the submission locked. Workers see the change at their next write or heartbeat."""
     submission.status, submission.cause, submission.reason = status, cause or "", reason
     submission.status_changed_at = timezone.now()
+    if status == Status.QUEUED:
+        submission.spent = msgspec.to_builtins(submission.spending.restarted())
     if not submission.is_open:
         submission.sealed_secrets = ""
         # What a relay has taken is paid for, so its answer must still find a place.

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchmark.clients.endpoint import without_secrets
+from benchmark.cost_cap import no_room_reason, requests_allowed
 from benchmark.dialogue import Ending
 from leaderboard import vault
 from leaderboard.errors import ConflictError, NotAllowedError
@@ -18,7 +19,7 @@ from leaderboard.selectors.deleting import team_keeps
 from leaderboard.services.acting import check_actor, lock_own_run
 from leaderboard.services.keys import renewed_endpoint
 from leaderboard.services.quota import check_quota, lock_account
-from leaderboard.services.status import pause, set_status
+from leaderboard.services.status import set_status
 from leaderboard.services.submitting import check_cap, check_endpoint
 from scenes.errors import InputError
 
@@ -90,23 +91,6 @@ def resume_run(
         set_status(submission, Status.QUEUED)
 
 
-def pause_at_cap(submission: Submission, *, cost_known: bool) -> None:
-    """Call with the submission locked, after adding a reply to what it has spent."""
-    cap, spent = submission.max_cost_usd, submission.spending.known_cost_usd
-    if cap is None:
-        return
-    if spent >= cap:
-        reason = (
-            f"The run has cost ${spent:,.2f} and reached its cap of ${cap:,.2f}. Resume with a higher one."
-        )
-        pause(submission, Cause.COST, reason)
-    elif not cost_known:
-        reason = (
-            "The endpoint sent a reply without token counts, so the cap cannot be kept. Resume without one."
-        )
-        pause(submission, Cause.COST, reason)
-
-
 def _resumable(submission: Submission) -> Submission:
     if submission.is_upload:
         raise ConflictError(
@@ -124,9 +108,8 @@ def _resumable(submission: Submission) -> Submission:
 
 def _check_cap_leaves_room(submission: Submission) -> None:
     check_cap(submission.max_cost_usd, price_source=submission.price_source)
-    spent = submission.spending.known_cost_usd
-    if submission.max_cost_usd is not None and spent >= submission.max_cost_usd:
-        raise InputError(f"The run has cost ${spent:,.2f} already. Give a max_cost_usd above that.")
+    if (cap := submission.max_cost_usd) is not None and not requests_allowed(submission.spending, cap):
+        raise InputError(no_room_reason(submission.spending, cap))
 
 
 def _check_may_set_cap(actor: User, submission: Submission, cap: float | None) -> None:

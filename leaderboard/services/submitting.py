@@ -12,7 +12,8 @@ from django.utils.crypto import salted_hmac
 from benchmark.clients.addresses import AddressGuard
 from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.providers import SELF_HOSTED, provider_name
-from benchmark.prices import Prices, has_price
+from benchmark.cost_cap import NO_PRICE
+from benchmark.prices import Prices, can_be_capped, has_price
 from leaderboard import space, vault, wakeups
 from leaderboard.errors import ConflictError
 from leaderboard.models import Episode, Split, Submission, User
@@ -54,10 +55,7 @@ def check_endpoint(endpoint: Endpoint, *, relay: bool) -> None:
 
 def check_cap(max_cost_usd: float | None, *, price_source: str) -> None:
     if max_cost_usd is not None and not price_source:
-        raise InputError(
-            "This model is not in the price list, so a cost cap could not be kept. "
-            "Give its prices, or leave max_cost_usd out."
-        )
+        raise InputError(f"{NO_PRICE} Give its prices, or leave max_cost_usd out.")
 
 
 def submit_endpoint(
@@ -137,8 +135,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
     if (request.max_pictures or 0) > budget > 1:  # One picture at a time suits any provider's limit.
         raise InputError(f"max_pictures can only lower this track's budget of {budget}.")
     check_endpoint(endpoint, relay=request.relay)
-    source = PriceSource.SUBMITTER if request.prices else PriceSource.LIST
-    price_source = source if has_price(endpoint, request.prices) else ""
+    price_source = _price_source(request)
     check_cap(request.max_cost_usd, price_source=price_source)
     return Submission(
         owner=owner,
@@ -150,7 +147,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         api=endpoint.api,
         base_url=without_secrets(endpoint.base_url),
         model=endpoint.model,
-        provider=SELF_HOSTED if request.relay else provider_name(endpoint.host),
+        provider=SELF_HOSTED if request.relay else provider_name(endpoint),
         reasoning_effort=endpoint.reasoning_effort,
         extra_body=endpoint.extra_body,
         max_pictures=request.max_pictures if (request.max_pictures or budget) < budget else None,
@@ -164,6 +161,15 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         relay=request.relay,
         relay_seen_at=timezone.now() if request.relay else None,
     )
+
+
+def _price_source(request: RunRequest) -> str:
+    """As far as it is known before any reply."""
+    if has_price(request.endpoint, request.prices):
+        return PriceSource.SUBMITTER if request.prices else PriceSource.LIST
+    if can_be_capped(request.endpoint, None):
+        return PriceSource.REPORTED if request.relay else PriceSource.PROVIDER
+    return ""
 
 
 def _queue(submission: Submission) -> None:

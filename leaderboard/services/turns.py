@@ -10,15 +10,15 @@ from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Receipt, Result
 from leaderboard.models import Episode, Picture, Submission, Turn
 from leaderboard.selectors.submissions import cache_warning
+from leaderboard.services import capping
 from leaderboard.services.leases import Lease
 from leaderboard.services.notices import notify
 from leaderboard.services.pacing import speed_up
-from leaderboard.services.steering import pause_at_cap
 from leaderboard.statements import execute, insert_if_new
 from scenes.blobs import Digest
 
 FIELDS_OF_A_TURN = (
-    *("status", "sealed_secrets", "adjustments", "spent", "max_cost_usd"),
+    *("status", "sealed_secrets", "adjustments", "spent", "max_cost_usd", "provider", "price_source"),
     *("concurrency", "eased_concurrency", "split_id", "own_budgets", "max_pictures"),
 )
 
@@ -31,14 +31,14 @@ def recorded(lease: Lease) -> tuple[list[Receipt], dict[str, Digest]]:
 
 @transaction.atomic
 def save_prompt(lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest]) -> bool:
-    """Whether the request may be sent: the lease is still held, and the run is neither paused nor over."""
+    """Whether the request may be sent: the lease is held, the run is active, and its cap leaves room."""
     submission = _lock_briefly(lease)
     if not lease.is_held():
         return False
     save_results(lease, turn=turn - 1, results=results)
     for name, digest in pictures.items():
         insert_if_new(Picture(episode_id=lease.episode.pk, name=name, turn=turn, digest=digest))
-    return lease.may_ask(submission)
+    return lease.may_ask(submission) and capping.admit_turn(submission, lease)
 
 
 def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> None:
@@ -88,10 +88,13 @@ def _count(submission: Submission, receipt: Receipt) -> None:
         dump(submission.spent),
         submission.pk.hex,
     )
+    if receipt.cost_reported and submission.price_source != submission.source_of_reported_prices:
+        submission.price_source = submission.source_of_reported_prices
+        submission.save(update_fields=["price_source"])
     speed_up(submission)
     if not warned and (warning := cache_warning(submission)):
         notify(submission, headline="no cache reads", detail=warning)
-    pause_at_cap(submission, cost_known=receipt.cost_usd is not None)
+    capping.after_reply(submission, receipt)
 
 
 def _lock_briefly(lease: Lease) -> Submission:

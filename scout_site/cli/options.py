@@ -1,6 +1,7 @@
 """Options that several commands share."""
 
 import json
+import math
 import os
 import sys
 from collections.abc import Callable
@@ -11,6 +12,7 @@ import click
 
 if TYPE_CHECKING:
     from benchmark.clients.endpoint import Endpoint
+    from benchmark.prices import Prices
     from scout_site.site_client import SiteClient
 
 F = TypeVar("F", bound=Callable[..., Any])
@@ -68,10 +70,33 @@ def endpoint_from(
         reasoning_effort=(reasoning_effort or "").strip(),
         extra_body=_json_object("--extra-body", extra_body),
     )
-    needs_key = provider_name(endpoint.host) != SELF_HOSTED and not endpoint.secrets
+    needs_key = provider_name(endpoint) != SELF_HOSTED and not endpoint.secrets
     if ask_key or (needs_key and sys.stdin.isatty()):
         return replace(endpoint, api_key=_ask(f"API key for {endpoint.host}"))
     return endpoint
+
+
+def cost_options(command: F) -> F:
+    for name, text in (
+        ("--cached-input-price", None),
+        ("--output-price", None),
+        ("--input-price", "Your own, in $ per million tokens."),
+        ("--max-cost-usd", "Pause the run before it passes this cost."),
+    ):
+        command = click.option(name, type=click.FloatRange(0, 1e6), callback=_not_nan, help=text)(command)
+    return command
+
+
+def prices_from(
+    input_price: float | None, output_price: float | None, cached_input_price: float | None
+) -> "Prices | None":
+    from benchmark.prices import Prices
+
+    if input_price is not None and output_price is not None:
+        return Prices(input_price, output_price, cached_input_price)
+    if (input_price, output_price, cached_input_price) != (None, None, None):
+        raise click.UsageError("Own prices need both --input-price and --output-price.")
+    return None
 
 
 def open_site(*, signed_in: bool) -> "SiteClient":
@@ -85,6 +110,12 @@ def open_site(*, signed_in: bool) -> "SiteClient":
             raise click.UsageError("Set SCOUT_TOKEN to an API token from your account page.")
         token = _ask(f"API token for {url}")
     return SiteClient(url, token)
+
+
+def _not_nan(context: click.Context, option: click.Parameter, amount: float | None) -> float | None:
+    if amount is not None and math.isnan(amount):
+        raise click.BadParameter("nan is not an amount of dollars.")
+    return amount
 
 
 def _ask(what: str) -> str:

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scout_site.cli.options import endpoint_from, endpoint_options, renderer_option
+from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, prices_from, renderer_option
 from scout_site.cli.scoring import json_option, print_scores
 from scout_site.home import home_shelf
 from scout_site.processes import StopSignals
@@ -30,6 +30,7 @@ EXIT_INTERRUPTED = 130
     "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The run folder."
 )
 @endpoint_options
+@cost_options
 @click.option("--baseline", help="Play this instead of an endpoint, such as random or marker-4px.")
 @click.option("--tasks", help="Only these tasks, by name, with commas between.")
 @click.option("--concurrency", type=click.IntRange(1, 256), default=4, help="Episodes at once.")
@@ -53,6 +54,10 @@ EXIT_INTERRUPTED = 130
 def run(
     slug: str,
     out: Path,
+    max_cost_usd: float | None,
+    input_price: float | None,
+    output_price: float | None,
+    cached_input_price: float | None,
     baseline: str | None,
     tasks: str | None,
     concurrency: int,
@@ -70,8 +75,8 @@ def run(
     """Evaluate a model on this machine, with no site.
 
     The key is read from VLM_API_KEY. Every reply is saved as it arrives, and the same command resumes from
-    the same turn. Exit status 3 means that the endpoint needs attention first. A run with an ablation can be
-    uploaded, but is not ranked.
+    the same turn. Exit status 3 means that the endpoint or the cost cap needs attention first. A run with an
+    ablation can be uploaded, but is not ranked.
 
     \b
       scout run --split dev --base-url http://localhost:8001/v1 --api chat --model M --out runs/full
@@ -80,6 +85,7 @@ def run(
     """
     from tqdm import tqdm
 
+    from benchmark.cost_cap import CostCap
     from benchmark.faults import NeedsOwnerError, StoppedError
     from benchmark.runs.local import LocalRun
     from benchmark.runs.prompt_file import read_prompts
@@ -101,7 +107,14 @@ def run(
         prompts=prompts and read_prompts(prompts),
     )
     player = baseline or endpoint_from(**endpoint)
-    runs = [LocalRun(shelf, manifest, player, f, budgets=budgets) for f in run_folders(out, repeats=repeats)]
+    prices, folders = (
+        prices_from(input_price, output_price, cached_input_price),
+        run_folders(out, repeats=repeats),
+    )
+    runs = [LocalRun(shelf, manifest, player, folder, budgets=budgets, prices=prices) for folder in folders]
+    cap = CostCap()
+    if max_cost_usd is not None and not isinstance(player, str):
+        cap = CostCap.after((r for local in runs for r in local.paid()), max_cost_usd, player, prices)
     drawer = open_proved_renderer(renderer, shelf.blobs)
     StopSignals(then=partial(_stop, runs))
     with tqdm(total=len(names) * len(runs), unit="episode", disable=None) as bar:
@@ -115,7 +128,9 @@ def run(
 
         options: dict[str, Any] = {"concurrency": concurrency, "end_stuck_episodes": end_stuck_episodes}
         try:
-            results = [local.play(drawer, tasks=names, on_episode=report, **options) for local in runs]
+            results = [
+                local.play(drawer, tasks=names, on_episode=report, cap=cap, **options) for local in runs
+            ]
         except (NeedsOwnerError, StoppedError) as fault:
             click.echo(
                 f"{fault}\nEvery reply so far is kept. Run the same command to go on.".strip(), err=True

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scout_site.cli.options import endpoint_from, endpoint_options, open_site
+from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, open_site
 from scout_site.cli.running import EXIT_INTERRUPTED
 from scout_site.processes import StopSignals
 
@@ -26,11 +26,8 @@ REPORT_EVERY_S = 2.0
 @click.option("--relay", is_flag=True, help="Call the endpoint from this machine. The key stays here.")
 @click.option("--public", is_flag=True, help="Publish the run when it ends.")
 @click.option("--concurrency", type=int, help="Episodes at once.")
-@click.option("--max-cost-usd", type=float, help="Pause the run at this cost.")
 @click.option("--max-pictures", type=int, help="For endpoints that cap images.")
-@click.option("--input-price", type=float, help="Your own, in $ per million tokens.")
-@click.option("--output-price", type=float)
-@click.option("--cached-input-price", type=float)
+@cost_options
 def submit(
     folder: Path | None,
     split: str | None,

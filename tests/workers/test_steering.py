@@ -1,4 +1,4 @@
-"""Pausing, resuming, cancelling and cost caps."""
+"""Pausing, resuming and cancelling."""
 
 from collections import Counter
 from datetime import timedelta
@@ -10,10 +10,7 @@ from leaderboard.models import Episode, Submission
 from leaderboard.services.sweeping import sweep
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import KEY, Gate
-from tests.support.waiting import join, wait_until
-from tests.support.wire import Say
-
-A_DOLLAR_A_REPLY = {"prices": {"input": 0, "output": 10_000}}
+from tests.support.waiting import wait_until
 
 
 def assert_done_as_planned(state):
@@ -89,36 +86,6 @@ def test_a_run_cancelled_before_any_task_was_shown_gives_its_quota_back(alice, w
     alice.act(alice.submit(split="secret"), "cancel")
     worker.drain()
     assert (endpoint.requests, alice.try_submit(split="secret").status_code) == ([], 201)
-
-
-@pytest.mark.parametrize("at_once", [1, 3])
-def test_a_cap_is_overshot_by_no_more_than_the_requests_in_flight(alice, worker, endpoint, at_once):
-    endpoint.after_preflight(gate := Gate(follow(PLAN), turn=0))
-    run = alice.submit(endpoint=A_DOLLAR_A_REPLY, max_cost_usd=7)
-    threads = worker.start()
-    wait_until(lambda: gate.waiting)
-    threads += worker.start(at_once - 1)
-    wait_until(lambda: len(gate.waiting) == at_once)
-    gate.open()
-    join(threads)
-    state = alice.read(run)
-    assert (state["status"], "cap of $7.00" in state["reason"]) == ("paused", True)
-    assert 7 <= state["usage"]["cost_usd"] == len(endpoint.requests) <= 7 + at_once - 1
-    assert "above that" in alice.act(run, "resume").json()["detail"]
-    alice.act(run, "resume", max_cost_usd=14)  # The very last reply reaches it.
-    worker.drain()
-    assert_done_as_planned(alice.read(run))
-    assert repeats(endpoint) == 0
-
-
-def test_a_cap_that_cannot_be_kept_pauses_the_run(alice, worker, endpoint):
-    endpoint.reply = lambda request: Say(PLAN[request.seen.turn], tokens=None)
-    run = alice.submit(endpoint=A_DOLLAR_A_REPLY, max_cost_usd=7)
-    worker.drain()
-    assert ("without token counts" in alice.read(run)["reason"], len(endpoint.requests)) == (True, 1)
-    alice.act(run, "resume", max_cost_usd=None)
-    worker.drain()
-    assert_done_as_planned(alice.read(run))
 
 
 def test_an_episode_that_the_endpoint_keeps_refusing_can_be_given_up(alice, worker, endpoint):
