@@ -1,9 +1,5 @@
 const MAX_TRIES = 6;
 
-for (const button of document.querySelectorAll("[data-confirm]")) {
-  button.addEventListener("click", (event) => confirm(button.dataset.confirm) || event.preventDefault());
-}
-
 for (const button of document.querySelectorAll("[data-copy]")) {
   button.hidden = !navigator.clipboard;
   button.addEventListener("click", async () => {

@@ -14,6 +14,7 @@ from django.utils.html import format_html
 
 from leaderboard.admin.base import Act, ActForm, ActingAdmin, ReasonForm
 from leaderboard.models import Split, User
+from leaderboard.selectors import losses
 from leaderboard.selectors.approval import awaiting_approval
 from leaderboard.services import approving, moderating
 from leaderboard.services.audit import record
@@ -104,8 +105,9 @@ class AccountAdmin(ActingAdmin, UserAdmin[User]):
         Act(
             "ban",
             "Ban",
-            "Sign-in, sessions and tokens stop working. Open runs are paused and their keys erased. Every "
-            "reply is kept. Finished runs stay on the boards until you hide or disqualify them.",
+            "Sign-in, sessions and tokens stop working. Its open runs, and teammates' runs on its key, are "
+            "paused and their keys erased. Every reply is kept. "
+            "Finished runs stay on the boards until you hide or disqualify them.",
             lambda actor, user, reason: moderating.ban(actor=actor, user=user, reason=reason),
             applies=lambda user: user.is_active,
         ),
@@ -124,6 +126,7 @@ class AccountAdmin(ActingAdmin, UserAdmin[User]):
             "account first if its mailbox should not open the hidden splits again.",
             lambda actor, user, reason, name: delete_account(actor=actor, user=user, reason=reason),
             form=DeleteForm,
+            losses=losses.of_deleting,
             single=True,
         ),
     )

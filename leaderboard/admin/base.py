@@ -13,7 +13,7 @@ from django.http.response import HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse
 
-from leaderboard.services.reasons import MAX_REASON_LENGTH
+from leaderboard.services.reasons import MAX_REASON_LENGTH, Audience
 from scenes.errors import InputError
 
 NAMES_SHOWN = 20
@@ -25,17 +25,17 @@ class ActForm(forms.Form):
         self.subjects = subjects
 
 
-def reason_field(help_text: str, **options: Any) -> forms.CharField:
+def reason_field(audience: Audience) -> forms.CharField:
     widget = forms.Textarea({"rows": 3, "cols": 70})
-    return forms.CharField(max_length=MAX_REASON_LENGTH, widget=widget, help_text=help_text, **options)
+    return forms.CharField(max_length=MAX_REASON_LENGTH, widget=widget, help_text=audience.value)
+
+
+def reason_form(audience: Audience) -> type[ActForm]:
+    return type("ReasonForm", (ActForm,), {"reason": reason_field(audience)})
 
 
 class ReasonForm(ActForm):
-    reason = reason_field("For the audit log.")
-
-
-class PublicReasonForm(ActForm):
-    reason = reason_field("Readers will see it.")
+    reason = reason_field(Audience.STAFF)
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Act:
     do: Callable[..., HttpResponseBase | None]
     form: type[ActForm] = ReasonForm
     applies: Callable[[Any], object] = lambda row: True  # whether a row's page has the button
+    losses: Callable[[Any], list[str]] = lambda row: []  # what this row loses for good
     single: bool = False  # It takes one row at a time.
     at_once: bool = False  # No form comes first.
     together: bool = False  # `do` is called once, with all the rows.
@@ -112,7 +113,7 @@ def _action(act: Act) -> Callable[..., HttpResponseBase | None]:
             "opts": page.opts,
             "act": act,
             "form": form,
-            "rows": rows[:NAMES_SHOWN],
+            "rows": [(row, act.losses(row)) for row in rows[:NAMES_SHOWN]],
             "more": max(count - NAMES_SHOWN, 0),
             "selected": request.POST.getlist(ACTION_CHECKBOX_NAME),
         }

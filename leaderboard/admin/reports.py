@@ -2,11 +2,12 @@ from django.contrib import admin
 
 from leaderboard.admin.base import Act, ActForm, ReadOnlyAdmin, reason_field
 from leaderboard.models import Report
+from leaderboard.services.reasons import Audience
 from leaderboard.services.reports import answer_report
 
 
 class AnswerForm(ActForm):
-    answer = reason_field("The reporter will see it.")
+    answer = reason_field(Audience.REPORTER)
 
 
 @admin.register(Report)

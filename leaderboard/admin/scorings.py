@@ -7,11 +7,12 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
-from leaderboard.admin.base import Act, ActForm, PublicReasonForm, ReadOnlyAdmin, admin_url
+from leaderboard.admin.base import Act, ActForm, ReadOnlyAdmin, admin_url, reason_form
 from leaderboard.models import Scoring, Switch, User
 from leaderboard.models.scorings import Stage
 from leaderboard.selectors.scorings import all_scorings, compare, destination, named, state_of
 from leaderboard.services.previews import discard_preview
+from leaderboard.services.reasons import Audience
 from leaderboard.services.switching import plan_apply, plan_rollback, request_switch
 
 REFRESH_S = 2
@@ -35,18 +36,20 @@ class ScoringAdmin(ReadOnlyAdmin):
         Act(
             "apply",
             "Apply",
-            "The board switches to this scoring in one step. Runs that ended meanwhile are scored first.",
+            "The board switches to this scoring in one step. Runs that ended meanwhile are scored first. "
+            "The split's other previews are deleted.",
             _switching(plan_apply),
-            form=PublicReasonForm,
+            form=reason_form(Audience.PUBLIC),
             applies=lambda scoring: scoring.stage == Stage.READY,
             single=True,
         ),
         Act(
             "rollback",
             "Roll back",
-            "The board goes back to the scoring before. Runs that have ended since are scored by it first.",
+            "The board goes back to the scoring before. Runs that have ended since are scored by it first. "
+            "The split's previews are deleted.",
             _switching(plan_rollback),
-            form=PublicReasonForm,
+            form=reason_form(Audience.PUBLIC),
             applies=lambda scoring: scoring.is_current and scoring.based_on_id,
             single=True,
         ),

@@ -52,7 +52,8 @@ class SplitAdmin(ReadOnlyAdmin):
         Act(
             "next_season",
             "Start the next season",
-            "A worker makes as many hidden tasks from a new secret seed, and then retires this split.",
+            "A worker makes as many hidden tasks from a new secret seed, and then retires this split "
+            "for good.",
             lambda actor, split, reason: seasons.request_next_season(split, actor=actor, reason=reason),
             applies=lambda split: split.hidden or split.retired_at,
             single=True,

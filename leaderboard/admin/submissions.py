@@ -7,13 +7,14 @@ from django.shortcuts import redirect
 from django.urls import reverse
 from django.utils.html import format_html
 
-from leaderboard.admin.base import Act, ActForm, PublicReasonForm, ReadOnlyAdmin, ReasonForm, admin_url
+from leaderboard.admin.base import Act, ActForm, ReadOnlyAdmin, admin_url, reason_form
 from leaderboard.evidence import evidence_response
 from leaderboard.models import Split, Submission, User
 from leaderboard.models.submissions import Moderation, Status
 from leaderboard.selectors.evidence import SUBMISSION_FIELDS
 from leaderboard.services.moderating import clear_flag, moderate
 from leaderboard.services.previews import start_preview
+from leaderboard.services.reasons import VERDICT_AUDIENCES
 from leaderboard.services.retrying import retry_episodes
 from scenes.errors import InputError
 
@@ -28,7 +29,7 @@ def _verdict(verdict: str, label: str, explanation: str) -> Act:
         lambda actor, run, reason: moderate(
             actor=actor, submission_id=run.pk, verdict=verdict, reason=reason
         ),
-        form=PublicReasonForm if verdict else ReasonForm,
+        form=reason_form(VERDICT_AUDIENCES[verdict]),
         applies=lambda run: run.moderation != verdict,
     )
 

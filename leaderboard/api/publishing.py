@@ -21,7 +21,15 @@ def _link() -> serializers.CharField:
     )
 
 
-class DetailsInput(Strict):
+class ShareInput(Strict):
+    """What is left out stays as it is."""
+
+    anonymous = serializers.BooleanField(
+        required=False, help_text="Show no owner or team, on the board and through the private link alike."
+    )
+
+
+class DetailsInput(ShareInput):
     """What is left out stays as it is."""
 
     name = serializers.CharField(required=False, max_length=MAX_NAME_LENGTH)
@@ -29,14 +37,6 @@ class DetailsInput(Strict):
     paper_url = _link()
     code_url = _link()
     open_weights = serializers.BooleanField(required=False)
-
-
-class ShareInput(Strict):
-    """What is left out stays as it is."""
-
-    anonymous = serializers.BooleanField(
-        required=False, help_text="Show no owner or team, as for peer review."
-    )
 
 
 class PublishInput(ShareInput):
@@ -48,7 +48,7 @@ class PublishInput(ShareInput):
 class PublishingRoutes(RunRoutes):
     @extend_schema(request=DetailsInput)
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Change the run's name, description and links."""
+        """Change the run's name, description and links, or whether it is anonymous."""
         return self._act(publishing.describe_run, DetailsInput)
 
     @extend_schema(request=PublishInput)

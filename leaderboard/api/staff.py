@@ -71,20 +71,20 @@ class ScoringViewSet(StaffViewSet[Scoring]):
         response.data |= shapes.ComparisonOutput(comparison).data
         return response
 
-    @extend_schema(request=shapes.ReasonInput, responses={202: shapes.ScoringOutput})
+    @extend_schema(request=shapes.PublicReasonInput, responses={202: shapes.ScoringOutput})
     @action(detail=True, methods=["post"])
     def apply(self, request: Request, pk: str) -> Response:
         """Have a worker switch the board to this preview, making it `current`. The reason is public."""
         switching.request_switch(
-            switching.plan_apply(scoring=self.get_object(), **self._given(shapes.ReasonInput))
+            switching.plan_apply(scoring=self.get_object(), **self._given(shapes.PublicReasonInput))
         )
         return self._show(202)
 
-    @extend_schema(request=shapes.ReasonInput, responses={202: shapes.ScoringOutput})
+    @extend_schema(request=shapes.PublicReasonInput, responses={202: shapes.ScoringOutput})
     @action(detail=True, methods=["post"])
     def rollback(self, request: Request, pk: str) -> Response:
         """Have a worker undo this scoring, making it `past`. The reason is public."""
-        plan = switching.plan_rollback(scoring=self.get_object(), **self._given(shapes.ReasonInput))
+        plan = switching.plan_rollback(scoring=self.get_object(), **self._given(shapes.PublicReasonInput))
         switching.request_switch(plan)
         return self._show(202)
 
@@ -96,7 +96,7 @@ class RunViewSet(StaffViewSet[Submission]):
     @extend_schema(request=shapes.VerdictInput)
     @action(detail=True, methods=["post"])
     def moderate(self, request: Request, pk: str) -> Response:
-        """Hide, disqualify or verify the run. Whoever can see the run sees the reason."""
+        """Hide, disqualify or verify the run. A run has one verdict at most."""
         moderating.moderate(submission_id=self.get_object().pk, **self._given(shapes.VerdictInput))
         return self._show()
 
@@ -145,7 +145,10 @@ class AccountViewSet(StaffViewSet[User]):
     @extend_schema(request=shapes.ReasonInput, responses={204: None})
     @action(detail=True, methods=["post"], url_path="delete", url_name="delete")
     def delete_for_good(self, request: Request, username: str) -> Response:
-        """Erase the account and its private runs. Its published runs stay, without its name."""
+        """Erase the account and its private runs, for good. Its published runs stay, without its name.
+
+        If it is a team's last member, the team's private runs of deleted accounts are erased too.
+        """
         delete_account(user=self.get_object(), **self._given(shapes.ReasonInput))
         return Response(status=204)
 

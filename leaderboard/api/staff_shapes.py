@@ -9,14 +9,23 @@ from leaderboard.models import AuditEntry, Heartbeat, Job, Report, Scoring, Subm
 from leaderboard.models.submissions import Moderation
 from leaderboard.selectors.scorings import state_of
 from leaderboard.services.moderating import MAX_GRANT
-from leaderboard.services.reasons import MAX_REASON_LENGTH
+from leaderboard.services.reasons import MAX_REASON_LENGTH, VERDICT_AUDIENCES, Audience
+
+
+def _words(audience: str) -> serializers.CharField:
+    return serializers.CharField(max_length=MAX_REASON_LENGTH, help_text=str(audience))
 
 
 class ReasonInput(Strict):
-    reason = serializers.CharField(max_length=MAX_REASON_LENGTH)
+    reason = _words(Audience.STAFF)
 
 
-class VerdictInput(ReasonInput):
+class PublicReasonInput(Strict):
+    reason = _words(Audience.PUBLIC)
+
+
+class VerdictInput(Strict):
+    reason = _words(" ".join(f'With "{verdict}": {who}' for verdict, who in VERDICT_AUDIENCES.items()))
     verdict = serializers.ChoiceField(Moderation.choices, allow_blank=True, help_text='"" lifts the verdict.')
 
 
@@ -26,7 +35,7 @@ class GrantInput(ReasonInput):
 
 
 class AnswerInput(Strict):
-    answer = serializers.CharField(max_length=MAX_REASON_LENGTH)
+    answer = _words(Audience.REPORTER)
 
 
 class PreviewInput(Strict):

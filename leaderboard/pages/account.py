@@ -3,12 +3,14 @@ from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.urls import path
+from django.urls import path, reverse
 from django.utils import timezone
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from leaderboard.models import Split, Submission, User
+from leaderboard.pages.confirming import ask_first
+from leaderboard.selectors import losses
 from leaderboard.selectors.access import Viewer, own, visible_to
 from leaderboard.selectors.quota import quotas_of
 from leaderboard.services.tokens import issue_token, revoke_token
@@ -51,6 +53,10 @@ def _headline(run: Submission) -> str:
 @login_required
 @require_POST
 def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    tokens = signed_in(request).tokens.filter(pk=token_id)
+    lost = [loss for token in tokens for loss in losses.of_revoking_token(token)]
+    if question := ask_first(request, "Revoke the token", lost, back=reverse("account")):
+        return question
     revoke_token(user=signed_in(request), token_id=token_id)
     return redirect("account")
 

@@ -13,6 +13,7 @@ from django.views.decorators.debug import sensitive_post_parameters
 from leaderboard.models import User
 from leaderboard.pages.account import signed_in
 from leaderboard.selectors.deleting import fates_of
+from leaderboard.selectors.losses import of_emptying_team
 from leaderboard.services.deleting import delete_account
 from scenes.errors import InputError
 
@@ -51,7 +52,7 @@ def delete(request: HttpRequest) -> HttpResponse:
             logout(request)
             messages.success(request, "Your account is deleted.")
             return redirect("home")
-    context = {"form": form, "fates": fates_of(user)}
+    context = {"form": form, "fates": fates_of(user), "team_losses": of_emptying_team(user)}
     return render(request, "accounts/delete.html", context, status=400 if form.errors else 200)
 
 

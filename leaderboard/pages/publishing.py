@@ -1,7 +1,8 @@
-"""The owner's forms on a submission's page, and the private link."""
+"""The owner's forms and buttons on a submission's page, and the private link."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import partial
 from uuid import UUID
 
 from django.contrib import messages
@@ -13,13 +14,14 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from leaderboard.api.inputs import Strict
-from leaderboard.api.publishing import DetailsInput, PublishInput, ShareInput
+from leaderboard.api.publishing import DetailsInput, PublishInput
 from leaderboard.models import Submission
 from leaderboard.pages.account import signed_in
-from leaderboard.pages.publishing_forms import DetailsForm, OwnerForm, PublishForm, ShareForm
+from leaderboard.pages.confirming import ask_first
+from leaderboard.pages.publishing_forms import DetailsForm, OwnerForm, PublishForm
 from leaderboard.pages.submission import show
-from leaderboard.selectors import access
-from leaderboard.services import publishing
+from leaderboard.selectors import access, losses
+from leaderboard.services import publishing, steering
 from scenes.errors import InputError
 
 MAX_LINKS_REMEMBERED = 100
@@ -28,17 +30,39 @@ MAX_LINKS_REMEMBERED = 100
 @dataclass(frozen=True)
 class Change:
     service: Callable[..., None]
-    done: str
+    done: str = ""
     form: type[OwnerForm] = OwnerForm
     checks: type[Strict] = Strict
+    losses: Callable[[Submission], list[str]] = lambda run: []
+    act: str = ""  # its name, on the page that lists the losses
 
 
 CHANGES = {
+    "pause": Change(steering.pause_run),
+    "cancel": Change(steering.cancel_run, losses=losses.of_cancelling, act="Cancel the run"),
     "describe": Change(publishing.describe_run, "The details are saved.", DetailsForm, DetailsInput),
+    # Buttons, since a box could be ticked and left unsaved while another form publishes the name.
+    "hide-name": Change(partial(publishing.describe_run, anonymous=True), "The run is anonymous."),
+    "show-name": Change(
+        partial(publishing.describe_run, anonymous=False),
+        "The run is no longer anonymous.",
+        losses=losses.of_naming,
+        act="Show the name",
+    ),
     "publish": Change(publishing.publish_run, "Your choices are saved.", PublishForm, PublishInput),
-    "share": Change(publishing.share_run, "The private link is ready.", ShareForm, ShareInput),
-    "unshare": Change(publishing.revoke_link, "The private link no longer works."),
-    "withdraw": Change(publishing.withdraw_run, "The run is withdrawn. Its attempt still counts."),
+    "share": Change(publishing.share_run, "The private link is ready."),
+    "unshare": Change(
+        publishing.revoke_link,
+        "The private link no longer works.",
+        losses=losses.of_revoking_link,
+        act="Revoke the link",
+    ),
+    "withdraw": Change(
+        publishing.withdraw_run,
+        "The run is withdrawn. Its attempt still counts.",
+        losses=losses.of_revoking_link,
+        act="Withdraw the run",
+    ),
 }
 
 
@@ -49,12 +73,16 @@ def change(request: HttpRequest, pk: UUID, name: str) -> HttpResponse:
     form = wanted.form(submission, request.POST)
     if not (form.is_valid() and form.passes(checked := wanted.checks(data=form.body()))):
         return show(request, pk, **{f"{name}_form": form})
+    if question := ask_first(
+        request, wanted.act, wanted.losses(submission), back=submission.get_absolute_url()
+    ):
+        return question
     try:
         wanted.service(actor=signed_in(request), submission_id=pk, **checked.validated_data)
     except InputError as error:
         messages.error(request, str(error))
     else:
-        messages.success(request, wanted.done)
+        messages.success(request, wanted.done)  # An empty one is not shown.
     return redirect(submission)
 
 

@@ -31,15 +31,7 @@ class DetailsForm(OwnerForm):
         return str(self.cleaned_data["description"]).replace("\r\n", "\n")
 
 
-class ShareForm(OwnerForm):
-    anonymous = forms.BooleanField(
-        required=False,
-        label="Anonymous, for peer review",
-        help_text="Hides you and your team. The run's name, model, description and links still show.",
-    )
-
-
-class PublishForm(ShareForm):
+class PublishForm(OwnerForm):
     transcripts = forms.BooleanField(
         required=False,
         label="With transcripts",

@@ -9,6 +9,7 @@ from leaderboard.errors import QuotaError
 from leaderboard.models import Report, User
 from leaderboard.models.oversight import MAX_REPORT_LENGTH
 from leaderboard.selectors.access import viewer_of, visible_to
+from leaderboard.services.reasons import Audience
 from leaderboard.services.reports import file_report
 
 EARLIER_SHOWN = 20
@@ -25,7 +26,7 @@ class ReportForm(forms.Form):
         label="What is wrong with this run?",
         max_length=MAX_REPORT_LENGTH,
         widget=forms.Textarea({"rows": 7}),
-        help_text=f"It is not published. At most {MAX_REPORT_LENGTH:,} characters.",
+        help_text=f"{Audience.REPORTER} At most {MAX_REPORT_LENGTH:,} characters.",
     )
 
 

@@ -1,8 +1,6 @@
-from collections.abc import Callable
 from uuid import UUID
 
 import msgspec
-from django.contrib import messages
 from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.forms import Form
@@ -19,7 +17,7 @@ from leaderboard.models import Standing, Submission
 from leaderboard.models.episodes import State
 from leaderboard.pages.account import signed_in
 from leaderboard.pages.forms import ResumeForm
-from leaderboard.pages.publishing_forms import DetailsForm, PublishForm, ShareForm
+from leaderboard.pages.publishing_forms import DetailsForm, PublishForm
 from leaderboard.pages.table import rank_range
 from leaderboard.selectors import access, submissions
 from leaderboard.selectors.analyses import analysed_episodes, analyses_of
@@ -30,10 +28,6 @@ from scenes.errors import InputError
 from scenes.render import DEFAULT_LOOK
 
 EPISODES_PER_PAGE = 100
-ACTS: dict[str, Callable[..., None]] = {
-    "pause": steering.pause_run,
-    "cancel": steering.cancel_run,
-}
 
 
 @never_cache
@@ -46,7 +40,6 @@ def show(request: HttpRequest, pk: UUID, **refused: Form) -> HttpResponse:
             "form": ResumeForm(initial={"max_cost_usd": submission.max_cost_usd}),
             "describe_form": DetailsForm(submission),
             "publish_form": PublishForm(submission),
-            "share_form": ShareForm(submission),
             "share_url": submissions.share_url(request, submission),
         }
     return render(request, "submission.html", context | refused, status=400 if refused else 200)
@@ -55,17 +48,6 @@ def show(request: HttpRequest, pk: UUID, **refused: Form) -> HttpResponse:
 @never_cache
 def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
     return render(request, "_progress.html", _context(request, pk) | {"alone": True})
-
-
-@login_required
-@require_POST
-def steer(request: HttpRequest, pk: UUID, act: Callable[..., None]) -> HttpResponse:
-    submission = get_object_or_404(Submission, access.own(signed_in(request)), pk=pk)
-    try:
-        act(actor=signed_in(request), submission_id=submission.pk)
-    except InputError as error:
-        messages.error(request, str(error))
-    return redirect(submission)
 
 
 @sensitive_post_parameters()

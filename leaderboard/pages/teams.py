@@ -9,8 +9,10 @@ from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
-from leaderboard.models import Team
+from leaderboard.models import Team, User
 from leaderboard.pages.account import signed_in
+from leaderboard.pages.confirming import ask_first
+from leaderboard.selectors import losses
 from leaderboard.services import teams
 from scenes.errors import InputError
 
@@ -23,7 +25,7 @@ def change(request: HttpRequest, act: Callable[..., None], **given: Any) -> Http
     except InputError as error:
         messages.error(request, str(error))
         return redirect("account")
-    return redirect(reverse("account", fragment="team"))
+    return redirect(_team_card())
 
 
 def found(request: HttpRequest) -> HttpResponse:
@@ -38,14 +40,30 @@ def join(request: HttpRequest, invitation: str) -> HttpResponse:
     return render(request, "accounts/join.html", {"team": get_object_or_404(Team, invitation=invitation)})
 
 
+@login_required
+@require_POST
+def remove(request: HttpRequest, member_id: int) -> HttpResponse:
+    user = signed_in(request)
+    member = User.objects.filter(pk=member_id, team=user.team_id).first()
+    act = "Leave the team" if member == user else "Remove the member"
+    question = ask_first(request, act, losses.of_leaving(member) if member else [], back=_team_card())
+    return question or change(request, teams.remove_member, member_id=member_id)
+
+
+@login_required
+@require_POST
+def replace_invitation(request: HttpRequest) -> HttpResponse:
+    question = ask_first(request, "Replace the link", losses.OF_REPLACING_INVITATION, back=_team_card())
+    return question or change(request, teams.replace_invitation)
+
+
+def _team_card() -> str:
+    return reverse("account", fragment="team")
+
+
 urlpatterns = [
     path("account/team/", found, name="team_found"),
-    path("account/team/invitation/", change, {"act": teams.replace_invitation}, name="team_invitation"),
-    path(
-        "account/team/members/<int:member_id>/remove/",
-        change,
-        {"act": teams.remove_member},
-        name="team_remove",
-    ),
+    path("account/team/invitation/", replace_invitation, name="team_invitation"),
+    path("account/team/members/<int:member_id>/remove/", remove, name="team_remove"),
     path("teams/join/<slug:invitation>/", join, name="team_join"),
 ]

@@ -41,10 +41,6 @@ urlpatterns = [
     path("submissions/<uuid:pk>/", submission.show, name="submission"),
     path("submissions/<uuid:pk>/progress/", submission.progress, name="progress"),
     path("submissions/<uuid:pk>/resume/", submission.resume, name="resume"),
-    *(
-        path(f"submissions/<uuid:pk>/{name}/", submission.steer, {"act": act}, name=name)
-        for name, act in submission.ACTS.items()
-    ),
     path("splits/<slug:slug>/scorings/", scorings.show, name="scorings"),
     path("submissions/<uuid:pk>/report/", reports.report, name="report"),
     path("reports/<uuid:pk>/", reports.answer, name="report-answer"),

@@ -6,6 +6,7 @@ from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from leaderboard.models import Reopening, Submission, User
 from leaderboard.models.submissions import OPEN, Status
+from leaderboard.selectors.access import holding_key_of
 
 # A run that staff have reopened gets its score back if the retry goes no further.
 _FINISHED = Q(status=Status.DONE) | Q(pk__in=Reopening.objects.values("submission"))
@@ -28,7 +29,9 @@ def fates_of(user: User) -> Fates:
         runs.filter(PUBLISHED).count(),
         teams,
         unpublished.count() - teams,
-        runs.filter(status__in=OPEN).count(),
+        Submission.objects.filter(
+            holding_key_of(user) | Q(owner=user, key_owner=None, status__in=OPEN)
+        ).count(),
     )
 
 

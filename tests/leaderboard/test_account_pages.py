@@ -83,6 +83,8 @@ def test_the_account_shows_runs_quota_tokens_and_the_team(page, live_server, ali
     token = page.locator("#new-token").inner_text()
     look_at(page, "account")
     page.get_by_role("row", name=token[:12]).get_by_role("button", name="Revoke").click()
+    page.get_by_role("button", name="Revoke the token").click()
+    page.get_by_role("heading", name="API tokens").wait_for()
     page.get_by_role("row", name=token[:12]).wait_for(state="detached")
     assert (
         alice.api.get("/api/v1/submissions/", headers={"Authorization": f"Bearer {token}"}).status_code == 401

@@ -10,6 +10,7 @@ from leaderboard.models import AuditEntry, Episode, Submission, Upload, User
 from leaderboard.selectors.quota import attempts_of
 from leaderboard.services.erasing import request_missed_erasure
 from leaderboard.services.sweeping import sweep
+from tests.support.confirming import remove
 from tests.support.site import KEY, Account, Gate
 from tests.support.waiting import join, wait_until
 
@@ -100,7 +101,7 @@ def test_a_team_keeps_its_runs_and_resumes_them_with_its_own_key(alice, bob, end
     assert bob.read(run)["status"] == "done"
     assert not any(KEY in str(request.headers) for request in endpoint.requests)
 
-    bob.pages.post(f"/account/team/members/{bob.user.pk}/remove/")
+    remove(bob, bob)
     request_missed_erasure()
     worker.do_jobs()
     assert not Submission.objects.exists()

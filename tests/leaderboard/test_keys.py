@@ -6,6 +6,7 @@ import pytest
 
 from leaderboard.models import Submission, Team, User
 from leaderboard.services import steering
+from tests.support.confirming import remove
 from tests.support.endpoint import MockEndpoint
 from tests.support.site import KEY, Account
 from tests.support.walking import routes
@@ -86,10 +87,6 @@ GOINGS = {
     "is deleted": lambda alice, bob, staff: staff.post("staff/accounts/bob/delete/", {"reason": "Asked."}),
     "is banned": lambda alice, bob, staff: staff.post("staff/accounts/bob/ban/", {"reason": "Spam."}),
 }
-
-
-def remove(actor, member):
-    return actor.pages.post(f"/account/team/members/{member.user.pk}/remove/")
 
 
 @pytest.mark.parametrize("how", GOINGS)

@@ -72,6 +72,17 @@ def test_an_anonymous_run_names_nobody_until_its_owner_says_so(alice, run):
     assert rows()[0]["owner"] == "alice"
 
 
+def test_no_form_but_its_own_changes_whether_a_run_is_anonymous(alice, run):
+    for anonymous in (True, False):
+        alice.act(run, "share", anonymous=anonymous)
+        for act in ("publish", "share", "describe", "withdraw"):
+            alice.pages.post(f"/submissions/{run}/{act}/", {"name": "Run"})
+            assert alice.read(run)["anonymous"] == anonymous
+        page = alice.pages.get(f"/submissions/{run}/").text
+        assert (page.count("-name/"), 'name="anonymous"' in page) == (1, False)
+    assert patch(alice, run, anonymous=True).json()["anonymous"]
+
+
 def test_a_private_link_works_until_it_is_revoked(alice, run):
     link, reviewer = alice.act(run, "share").json()["share_url"], Client()
     assert alice.act(run, "share").json()["share_url"] == link

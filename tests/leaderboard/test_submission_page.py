@@ -27,7 +27,6 @@ def sign_in(page, live_server, account):
 
 def test_an_owner_edits_shares_publishes_and_withdraws(page, live_server, alice, run):
     sign_in(page, live_server, alice)
-    page.on("dialog", lambda dialog: dialog.accept())
     page.goto(address := f"{live_server.url}/submissions/{run}/")
     page.get_by_label("Name", exact=True).fill(NAME)
     page.get_by_label("Description").fill("<script>alert(1)</script>")
@@ -39,7 +38,7 @@ def test_an_owner_edits_shares_publishes_and_withdraws(page, live_server, alice,
     expect(page.get_by_role("heading", level=1)).to_have_text(NAME)
     expect(page.locator(".description")).to_have_text("<script>alert(1)</script>")
 
-    page.get_by_label("Anonymous, for peer review").last.check()
+    page.get_by_role("button", name="Make it anonymous").click()
     page.get_by_role("button", name="Make a link").click()
     link = page.get_by_label("The link").input_value()
     assert load_figures(page) == ["drawn"] * 8
@@ -51,6 +50,7 @@ def test_an_owner_edits_shares_publishes_and_withdraws(page, live_server, alice,
     expect(reviewer.locator(".rebuilt img").first).to_have_js_property("naturalWidth", 768)
     assert "alice" not in reviewer.content()
     page.get_by_role("button", name="Revoke").click()
+    page.get_by_role("button", name="Revoke the link").click()
     expect(page.get_by_role("alert")).to_contain_text("no longer works")
     assert reviewer.reload().status == 404
 

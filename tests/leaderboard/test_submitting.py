@@ -7,6 +7,7 @@ from django.db import connection
 
 from benchmark.clients.addresses import AddressGuard
 from leaderboard.models import ApiToken, Episode, Submission
+from tests.support.confirming import press_and_confirm
 from tests.support.site import KEY, submission_body
 
 
@@ -20,7 +21,7 @@ def test_only_a_valid_token_can_submit(client, alice, endpoint):
     assert "Bearer TOKEN" in post(Authorization=f"Token {alice.token}").json()["detail"]
     assert post(Authorization=f"Bearer {alice.token}").status_code == 201
     assert alice.token not in str(list(ApiToken.objects.values()))
-    alice.pages.post(f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")
+    press_and_confirm(alice, f"/account/tokens/{ApiToken.objects.get().pk}/revoke/")
     assert post(Authorization=f"Bearer {alice.token}").status_code == 401
 
 

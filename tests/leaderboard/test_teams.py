@@ -1,15 +1,12 @@
 import pytest
 
 from leaderboard.models import Team
+from tests.support.confirming import remove
 from tests.support.site import Account
 
 
 def invitation():
     return f"/teams/join/{Team.objects.get().invitation}/"
-
-
-def remove(actor, member):
-    return actor.pages.post(f"/account/team/members/{member.user.pk}/remove/", follow=True).text
 
 
 @pytest.fixture
