@@ -26,7 +26,9 @@ def priced(receipt: Receipt, body: Json, endpoint: Endpoint, prices: Prices | No
     usage = receipt.usage
     if usage and (long_lived := long_lived_writes(body, written=usage.cache_write_tokens)) is not None:
         receipt = replace(receipt, usage=(usage := replace(usage, cache_write_1h_tokens=long_lived)))
-    if not prices and (charged := charged_usd(body)) is not None:
+    charged = None if prices else charged_usd(body)
+    # Gateways also report 0 for a model whose price they lack.
+    if charged or (charged == 0 and provider_at(endpoint.base_url, endpoint.model)):
         return replace(receipt, cost_usd=charged, cost_reported=True)
     if not usage:
         return receipt

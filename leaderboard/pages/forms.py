@@ -79,7 +79,7 @@ class SubmitForm(ApiForm):
     model = forms.CharField()
     api_key = _key_field(label="API key", help_text="Stored encrypted, and erased when the run ends.")
     reasoning_effort = forms.CharField(required=False, help_text="Such as low, medium or high.")
-    max_cost_usd = forms.FloatField(required=False, label="Cost cap, $", help_text="The run pauses there.")
+    max_cost_usd = forms.FloatField(required=False, label="Cost cap, $", help_text="It pauses short of this.")
     public = forms.BooleanField(required=False, label="Publish on the leaderboard when it ends")
 
     concurrency = forms.IntegerField(

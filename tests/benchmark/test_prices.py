@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from benchmark.clients.endpoint import Endpoint
@@ -7,6 +9,7 @@ from benchmark.clients.transport import Answer
 from benchmark.dialogue import Receipt, Usage
 from benchmark.prices import Prices, cost_usd
 from benchmark.spending import Spending
+from tests.support.endpoint import FINISH, stream
 from tests.support.wire import WIRES, Say
 
 USAGE = Usage(10_000, 1_000, cached_input_tokens=6_000, cache_write_tokens=3_000, cache_write_1h_tokens=3_000)
@@ -156,3 +159,30 @@ def test_a_gateways_own_figure_comes_before_the_list(usage, expected, reported):
     assert (found.cost_usd, found.cost_reported) == (pytest.approx(expected), reported)
     own = receipt("chat", OPENROUTER, "anthropic/claude-opus-5.5", usage=usage, prices=Prices(10, 0))
     assert (own.cost_usd, own.cost_reported) == (1, False)
+
+
+def test_an_unknown_gateways_zero_is_not_a_price():
+    costs = [receipt("chat", GATEWAY, name, usage={"cost": 0}).cost_usd for name in (OPUS, "my-own-model")]
+    assert costs == [pytest.approx(0.42), None]
+
+
+@pytest.mark.parametrize(
+    ("api", "name", "says", "usage", "expected"),
+    [
+        ("chat", ASTRA, {"service_tier": "priority"}, {}, 2.10),
+        ("chat", "unlisted", {}, {"cost": 0.02, "is_byok": True, **UPSTREAM}, 0.42),
+        ("responses", ASTRA, {"service_tier": "priority"}, {}, 2.10),
+        ("anthropic", OPUS, {}, {"speed": "fast", "inference_geo": "us"}, 0.924),
+        ("gemini", "gemini-3.1-pro-preview", {}, {"trafficType": "ON_DEMAND_PRIORITY"}, None),
+    ],
+)
+def test_a_stream_keeps_the_terms(run, endpoint, tmp_path, api, name, says, usage, expected):
+    def reply(request):
+        body = WIRES[api].write(Say([FINISH], tokens=(100_000, 1_000, 0)), 0) | says
+        body["usageMetadata" if api == "gemini" else "usage"] |= usage
+        return stream(e | says if api == "chat" and e != "[DONE]" else e for e in WIRES[api].events(body))
+
+    endpoint.reply = reply
+    run("--model", name, "--tasks", "box_room_0", "--max-turns", 1, api=api)
+    recorded = json.loads((tmp_path / "run/box_room_0/token_usage.json").read_text())
+    assert recorded["cost_usd"] == pytest.approx(expected)
