@@ -121,3 +121,20 @@ def test_a_relay_is_given_no_waiting_request_that_a_new_cap_has_no_room_for(alic
 
     reply_to({"id": RelayRequest.objects.filter(answer__isnull=True, turn=0).first().pk, "turn": 0})
     assert "has cost $4.00" in Submission.objects.get().reason
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("way", [[], ["--relay"]], ids=["direct", "relay"])
+def test_worker_processes_share_one_cap(service, endpoint, way):
+    service.add_boxes(count=80)
+    endpoint.preflight, endpoint.reply = costing(1), costing(150, seconds=0.5)
+    service.serve()
+    service.spawn("worker")
+    service.sign_in()
+    command = ["submit", *way, "--split", "boxes", "--name", "Capped", "--max-pictures", 3, "--api", "chat"]
+    command += ["--base-url", endpoint.url, "--model", "m", "--input-price", 0, "--output-price", 10_000]
+    command += ["--concurrency", 80, "--max-cost-usd", 20]
+    service.spawn(*command, SCOUT_URL=service.url, SCOUT_TOKEN=service.token)
+    (run,) = service.wait(lambda: service.http.get("/api/v1/submissions/").json()["results"])
+    assert "has cost $19.52" in service.wait_for(run["id"], "paused")["reason"]
+    assert len(endpoint.played()) == 13
