@@ -10,7 +10,6 @@ from django.db import transaction
 
 PLAY = "scout.play"
 WORK = "scout.work"
-SEND_NOTICES = "scout.send_notices"
 MOST_UNSENT = 256
 
 logger = logging.getLogger(__name__)

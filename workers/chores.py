@@ -2,12 +2,15 @@
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
+from datetime import timedelta
 
 from leaderboard.models.analyses import ANALYSE
 from leaderboard.services import (
     analysing,
     controls,
     erasing,
+    jobs,
+    notices,
     previews,
     rank_ranges,
     replaying,
@@ -24,10 +27,12 @@ class Chore:
     do: Callable[[str], None]
     give_up: Callable[[str], None] = lambda subject: None
     lane: str = "long"  # Each lane has slots of its own, so that no re-scoring holds up a run's score.
+    first_retry: timedelta = jobs.FIRST_RETRY  # Each later one waits twice as long.
 
 
 CHORES: Mapping[str, Chore] = {
     scoring.SCORE: Chore(scoring.score_run, scoring.give_up_scoring, lane="brief"),
+    notices.SEND_NOTICE: Chore(notices.send_notice, lane="mail", first_retry=notices.FIRST_RETRY),
     replaying.REPLAY_UPLOAD: Chore(replaying.replay_upload, replaying.give_up),
     rank_ranges.COMPARE_TOP: Chore(rank_ranges.compare_top),
     seasons.NEXT_SEASON: Chore(seasons.make_requested_season),

@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextvars import copy_context
+from functools import partial
 from uuid import UUID
 
 from leaderboard import outage, space
@@ -75,12 +76,15 @@ class JobSlots:
         return [kind for kind, chore in self._chores.items() if busy[chore.lane] < SLOTS_PER_LANE]
 
     def _do(self, job: Job) -> None:
+        chore = self._chores[job.kind]
+        ending: Callable[[Job], None]
         try:
             if job.tries > jobs.MAX_TRIES:
-                self._run(self._chores[job.kind].give_up, job)
+                if job.tries <= jobs.MAX_TRIES + jobs.TRIES_TO_GIVE_UP:
+                    self._run(chore.give_up, job)
                 ending = jobs.fail_job
             else:
-                self._run(self._chores[job.kind].do, job)
+                self._run(chore.do, job)
                 ending = jobs.finish_job
         except StorageError as error:
             outage.hold_work_back(error)
@@ -90,7 +94,7 @@ class JobSlots:
                 ending = jobs.postpone_job
             else:
                 logger.exception("The job failed.", extra={"event": "fault"})
-                ending = jobs.retry_job
+                ending = partial(jobs.retry_job, first_retry=chore.first_retry)
         self._database(ending, job)
 
     def _run(self, act: Callable[[str], None], job: Job) -> None:

@@ -15,7 +15,6 @@ from leaderboard.services import crashes, sweeping
 from leaderboard.services.analysing import request_missing_analyses
 from leaderboard.services.erasing import request_missed_erasure
 from leaderboard.services.heartbeats import beat, process_name
-from leaderboard.services.notices import notices_are_due
 from scenes.drafts import remove_drafts
 from workers.database import Database, apart
 from workers.job_slots import JobSlots
@@ -74,8 +73,6 @@ class Keeper:
     def _sweep(self) -> None:
         if not space.has_room():  # Owners cannot resume nor relays report, so nothing may time out.
             return
-        if self._database(notices_are_due):
-            wakeups.wake(wakeups.SEND_NOTICES)
         self._take_back_lost_leases()
         self._pause_runs_of_silent_relays()
         self._database(sweeping.sweep)

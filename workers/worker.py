@@ -32,7 +32,7 @@ class Worker:
             self._slots = Slots(database, open_proved_renderer(renderer, shelf().blobs), count=slots)
         self._job_slots = job_slots = JobSlots(database)
         self._keeper = Keeper(database, self._slots, job_slots)
-        register_tasks(app, database, self._slots, job_slots)
+        register_tasks(app, self._slots, job_slots)
         # The bare controller installs no signal handlers, which leaves stopping to us.
         self._controller = controller = app.WorkController(
             pool="threads",

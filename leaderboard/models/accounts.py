@@ -2,6 +2,8 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 
+from leaderboard.mail import validate_deliverable
+
 MAX_REQUEST_LENGTH = 500
 
 
@@ -35,6 +37,10 @@ class User(AbstractUser):
     approved = models.BooleanField(default=False)  # for hidden splits
     approval_request = models.CharField(max_length=MAX_REQUEST_LENGTH, blank=True)  # until it is answered
     deleted_at = models.DateTimeField(null=True, blank=True, db_index=True)
+
+    def clean(self) -> None:
+        super().clean()
+        validate_deliverable(self.email)
 
     @property
     def email_is_confirmed(self) -> bool:

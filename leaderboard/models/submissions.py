@@ -241,13 +241,11 @@ class Submission(models.Model):
 
 
 class Notice(models.Model):
-    """An email to a run's owner that is still to be sent."""
+    """An email that a job has still to send."""
 
-    submission = models.ForeignKey(Submission, models.CASCADE)
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
     subject = models.TextField()
     body = models.TextField()
-    attempts = models.PositiveIntegerField(default=0)
-    due_at = models.DateTimeField(default=timezone.now)
 
     def __str__(self) -> str:
         return self.subject

@@ -47,7 +47,7 @@ CHANGES = {
         partial(publishing.describe_run, anonymous=False),
         "The run is no longer anonymous.",
         losses=losses.of_naming,
-        act="Show the name",
+        act="Show who made it",
     ),
     "publish": Change(publishing.publish_run, "Your choices are saved.", PublishForm, PublishInput),
     "share": Change(publishing.share_run, "The private link is ready."),

@@ -1,6 +1,7 @@
 """Signing up and in, passwords and the email address. Django's own views do most of it."""
 
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import Any
 
 from django import forms
@@ -12,10 +13,12 @@ from django.contrib.messages.views import SuccessMessageMixin
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.template.loader import render_to_string
 from django.urls import path, reverse_lazy
 from django.views.decorators.debug import sensitive_post_parameters
 
 from benchmark.dialogue import Json
+from leaderboard import mail
 from leaderboard.mailboxes import mailbox_digest
 from leaderboard.models import User
 from leaderboard.pages.account import signed_in
@@ -46,7 +49,9 @@ class SignUpForm(UserCreationForm[User]):
 
 
 class EmailForm(forms.Form):
-    email = forms.EmailField(required=False, max_length=254, help_text=EMAIL_HELP)
+    email = forms.EmailField(
+        required=False, max_length=254, help_text=EMAIL_HELP, validators=[mail.validate_deliverable]
+    )
     password = forms.CharField(label="Your password", strip=False, widget=forms.PasswordInput)
 
 
@@ -59,6 +64,19 @@ class ResetForm(PasswordResetForm):
                 user.email_is_confirmed or rates.MAILBOX.allows(mailbox_digest(user.email))
             ):
                 yield user
+
+    def send_mail(
+        self,
+        subject_template_name: str,
+        email_template_name: str,
+        context: dict[str, Any],
+        from_email: str | None,
+        to_email: str,
+        html_email_template_name: str | None = None,
+    ) -> None:
+        subject, body = (render_to_string(t, context) for t in (subject_template_name, email_template_name))
+        with suppress(mail.MailError):  # Nor does the page say this.
+            mail.send(to=to_email, subject=subject, body=body)
 
 
 class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]  # It takes one only in the stubs.

@@ -1,24 +1,20 @@
 """Letting an account at the hidden splits: by a confirmed email address, or by an admin's word."""
 
-import logging
-from smtplib import SMTPException
-
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
-from django.core.mail import send_mail
 from django.db import transaction
 from django.template.loader import render_to_string
 from django.urls import reverse
 
+from leaderboard import mail
 from leaderboard.errors import ConflictError
 from leaderboard.mailboxes import mailbox_digest
 from leaderboard.models import Mailbox, User
 from leaderboard.services.audit import record
+from leaderboard.services.notices import tell
 from leaderboard.services.quota import lock_account
 from leaderboard.throttling import rates
 from scenes.errors import InputError
-
-logger = logging.getLogger(__name__)
 
 
 class _Links(PasswordResetTokenGenerator):
@@ -38,7 +34,7 @@ def send_confirmation(*, user: User) -> None:
     link = settings.SCOUT_PUBLIC_URL + reverse("email_confirm", args=[_Links().make_token(user)])
     # It holds no words of the account's, since anyone may have it sent to anyone.
     body = render_to_string("accounts/confirm_email.txt", {"link": link})
-    _send(user, "Scout: confirm your email address", body)
+    mail.send(to=user.email, subject="Scout: confirm your email address", body=body)
 
 
 @transaction.atomic
@@ -65,9 +61,9 @@ def approve(*, actor: User, user: User) -> None:
     ):
         raise ConflictError("This account is approved already, or banned.")
     record(actor=actor, act="approve account", subject=user)
-    if settings.SCOUT_SENDS_MAIL and user.email_is_confirmed:
+    if user.email_is_confirmed:
         body = f"You can now run models on the hidden splits: {settings.SCOUT_PUBLIC_URL}{reverse('submit')}"
-        transaction.on_commit(lambda: _send(user, "Scout: your account is approved", body), robust=True)
+        tell(user, subject="your account is approved", body=body)
 
 
 @transaction.atomic
@@ -75,11 +71,3 @@ def refuse_approval(*, actor: User, user: User, reason: str) -> None:
     """Turns a request down, or takes an approval back. Runs that are under way go on."""
     User.objects.filter(pk=user.pk).update(approved=False, approval_request="")
     record(actor=actor, act="refuse approval", subject=user, reason=reason)
-
-
-def _send(user: User, subject: str, body: str) -> None:
-    try:
-        send_mail(subject, body, None, [user.email])
-    except (OSError, SMTPException, ValueError, IndexError) as error:  # the last two from odd addresses
-        logger.error("Could not send mail: %s", type(error).__name__)  # Its words quote the address.
-        raise ConflictError("The mail could not be sent. Check the address, or try again later.") from None

@@ -6,7 +6,7 @@ from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from leaderboard.errors import ConflictError
-from leaderboard.models import Notice, Submission, User
+from leaderboard.models import Submission, User
 from leaderboard.selectors.access import holding_key_of
 from leaderboard.selectors.deleting import team_keeps
 from leaderboard.services.audit import record
@@ -33,7 +33,7 @@ def delete_account(*, actor: User, user: User, reason: str = "") -> None:
     erase_keys(user)
     if not user.is_active:
         user.mailboxes.update(barred=True)
-    for related in (user.tokens.all(), Notice.objects.filter(submission__owner=user), _admin_history(user)):
+    for related in (user.tokens.all(), user.notices.all(), _admin_history(user)):
         related.delete()
     user.user_permissions.clear()
     # No account can be given a name with a space in it.

@@ -14,6 +14,7 @@ from leaderboard.services.clock import lease_end
 
 AWAITED, WHEN_IDLE, LAST = 0, 1, 2  # priorities
 MAX_TRIES = 5
+TRIES_TO_GIVE_UP = 2  # Giving up may fail too, if only through an outage.
 FIRST_RETRY = timedelta(seconds=1)
 
 
@@ -60,8 +61,8 @@ def finish_job(job: Job) -> None:
         _held(job).update(lease_token=None, due_at=Now(), tries=0)
 
 
-def retry_job(job: Job) -> None:
-    _held(job).update(lease_token=None, due_at=Now() + FIRST_RETRY * 2 ** (job.tries - 1))
+def retry_job(job: Job, first_retry: timedelta = FIRST_RETRY) -> None:
+    _held(job).update(lease_token=None, due_at=Now() + first_retry * 2 ** (job.tries - 1))
 
 
 def postpone_job(job: Job) -> None:

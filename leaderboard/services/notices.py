@@ -1,51 +1,39 @@
-"""Email to owners. A notice is saved with the change that causes it, and sent later by a worker."""
+"""News for an account. A notice is saved with the change that causes it, and a job mails it."""
 
 from datetime import timedelta
 
 from django.conf import settings
-from django.core.mail import EmailMessage
-from django.db.models import QuerySet
-from django.utils import timezone
+from django.db import transaction
 
-from leaderboard import wakeups
-from leaderboard.models import Notice, Submission
+from leaderboard import mail
+from leaderboard.models import Notice, Submission, User
+from leaderboard.services.jobs import request_job
 
-MAX_ATTEMPTS = 6
+SEND_NOTICE = "send_notice"
+FIRST_RETRY = timedelta(minutes=1)  # so that the tries outlast a mail server's restart
 
 
 def notify(submission: Submission, *, headline: str, detail: str) -> None:
-    """Not to an address that a new account has merely typed: it could be anyone's."""
-    owner = submission.owner if settings.SCOUT_SENDS_MAIL else None
-    if owner and owner.email and (owner.approved or owner.is_staff or owner.email_is_confirmed):
+    if settings.SCOUT_SENDS_MAIL and submission.owner:
         link = settings.SCOUT_PUBLIC_URL + submission.get_absolute_url()
-        Notice.objects.create(
-            submission=submission,
-            subject=f"Scout: {submission.name} on {submission.split}: {headline}",
-            body="\n\n".join(filter(None, [detail, link])),
-        )
-        wakeups.wake_on_commit(wakeups.SEND_NOTICES)
+        subject = f"{submission.name} on {submission.split}: {headline}"
+        tell(submission.owner, subject=subject, body="\n\n".join(filter(None, [detail, link])))
 
 
-def notices_are_due() -> bool:
-    return _due().exists()
+@transaction.atomic
+def tell(user: User, *, subject: str, body: str) -> None:
+    if _takes_notices(user):
+        request_job(SEND_NOTICE, Notice.objects.create(user=user, subject=f"Scout: {subject}", body=body).pk)
 
 
-def take_notice() -> tuple[int, EmailMessage] | None:
-    """A notice that is due. Unless it is marked sent, it is due again a few minutes later."""
-    due = _due()
-    for notice in due.select_related("submission__owner").order_by("id")[:10]:
-        retry_at = timezone.now() + timedelta(minutes=2**notice.attempts)
-        taken = due.filter(pk=notice.pk, attempts=notice.attempts).update(
-            attempts=notice.attempts + 1, due_at=retry_at
-        )
-        if taken and (owner := notice.submission.owner):
-            return notice.pk, EmailMessage(notice.subject, notice.body, to=[owner.email])
-    return None
+def send_notice(notice_id: str) -> None:
+    if notice := Notice.objects.select_related("user").filter(pk=notice_id).first():
+        if _takes_notices(notice.user):  # The address may have changed since.
+            mail.send(to=notice.user.email, subject=notice.subject, body=notice.body)
+        notice.delete()
 
 
-def mark_sent(notice_id: int) -> None:
-    Notice.objects.filter(pk=notice_id).delete()
-
-
-def _due() -> QuerySet[Notice]:
-    return Notice.objects.filter(due_at__lte=timezone.now(), attempts__lt=MAX_ATTEMPTS)
+def _takes_notices(user: User) -> bool:
+    """Not at an address that a new account has merely typed: it could be anyone's."""
+    trusted = user.approved or user.is_staff or user.email_is_confirmed
+    return settings.SCOUT_SENDS_MAIL and trusted and mail.is_deliverable(user.email)

@@ -9,7 +9,6 @@ from smtplib import SMTPRecipientsRefused
 from uuid import uuid4
 
 import pytest
-from celery import Celery
 from django.db import OperationalError, connection
 from django.db.migrations.recorder import MigrationRecorder
 from django.templatetags.static import static
@@ -18,9 +17,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
-from leaderboard.models import Episode, Notice, Submission
+from leaderboard.models import Episode, Submission
 from leaderboard.services.heartbeats import beat
-from leaderboard.wakeups import SEND_NOTICES
+from leaderboard.services.notices import tell
 from scout_site.monitoring import health, logs
 from tests.shared_data import ROOT
 from tests.support.board import add_rows, add_split
@@ -29,8 +28,6 @@ from tests.support.queueing import claim, lose_leases
 from tests.support.site import KEY
 from tests.support.waiting import free_port, is_listening
 from workers.job_slots import JobSlots
-from workers.slots import Slots
-from workers.tasks import register_tasks
 
 TOKEN = "a-token-for-metrics"
 
@@ -233,16 +230,17 @@ def test_a_failed_request_is_logged_without_its_private_link(db, lines):
     assert token not in json.dumps(lines)
 
 
-def test_a_refused_email_is_logged_without_its_address(alice, database, renderer, lines, monkeypatch):
+def test_a_refused_email_is_logged_without_its_address(alice, database, lines, monkeypatch, settings):
     def refuse(email):
         raise SMTPRecipientsRefused({"alice@example.org": (550, b"No such user")})
 
     monkeypatch.setattr("django.core.mail.EmailMessage.send", refuse)
-    Notice.objects.create(submission_id=alice.submit())
-    app = Celery(set_as_current=False)
-    register_tasks(app, database, Slots(database, renderer, count=0), JobSlots(database))
-    app.tasks[SEND_NOTICES].run()
-    assert [line["message"] for line in lines] == ["Could not send an email: SMTPRecipientsRefused"]
+    settings.SCOUT_SENDS_MAIL, alice.user.email = True, "alice@example.org"
+    alice.user.save()
+    tell(alice.user, subject="news", body="")
+    JobSlots(database).work_while_there_is_work()
+    assert lines[0]["message"] == "Could not send an email: SMTPRecipientsRefused"
+    assert "alice@" not in json.dumps(lines)
 
 
 def test_a_terminal_gets_one_readable_line():

@@ -4,7 +4,7 @@ import pytest
 from django.db import connection
 
 from leaderboard.models import Episode, Standing, Submission, User
-from leaderboard.services import crashes, endings, jobs, leases, notices, scoring
+from leaderboard.services import crashes, endings, jobs, leases, scoring
 from leaderboard.services.sweeping import relays_last_seen, sweep
 from tests.settings import STACK
 from tests.speed.measuring import family_cpu_s, in_turns
@@ -55,7 +55,6 @@ def each_second():
     relays_last_seen()
     assert leases.claimable()
     jobs.jobs_are_due(CHORES)
-    notices.notices_are_due()
 
 
 def claim_and_let_go():

@@ -71,6 +71,17 @@ def test_a_job_that_keeps_failing_is_given_up_once_and_kept_for_staff(work):
     assert Job.objects.count() == 0
 
 
+def test_a_job_is_marked_failed_though_giving_up_fails_too(work):
+    def fail(subject):
+        raise ValueError("always")
+
+    jobs.request_job("test", "a")
+    for _ in range(2 * jobs.MAX_TRIES):
+        work(fail, fail)
+        let_time_pass()
+    assert Job.objects.get().failed
+
+
 def test_a_backlog_keeps_its_order_behind_other_work_and_repeats_a_job_that_was_running(work):
     done = []
 

@@ -7,7 +7,6 @@ from django.core import mail
 
 from leaderboard.models import Episode, Picture, Submission, Turn
 from leaderboard.pages.stages import pictures_url
-from leaderboard.services.notices import mark_sent, take_notice
 from leaderboard.services.submitting import submit_baseline
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, failure, follow
 from tests.support.site import KEY
@@ -184,13 +183,6 @@ def test_a_second_preflight_sends_the_same_pictures_without_drawing_them(
     assert (first, len(set(first))) == (second, 3)
 
 
-def deliver_notices():
-    while taken := take_notice():
-        taken[1].send()
-        mark_sent(taken[0])
-    return [message.subject.rpartition(": ")[2] for message in mail.outbox]
-
-
 @pytest.mark.parametrize("configured", [True, False])
 def test_the_owner_hears_of_a_pause_an_idle_cache_and_the_end(alice, worker, endpoint, settings, configured):
     settings.SCOUT_SENDS_MAIL, alice.user.email = configured, "alice@example.org"
@@ -204,4 +196,5 @@ def test_the_owner_hears_of_a_pause_an_idle_cache_and_the_end(alice, worker, end
     alice.act(run, "resume")
     worker.drain()
     assert "no cache reads" in alice.read(run)["warnings"][0]
-    assert deliver_notices() == ["paused", "no cache reads", "done"] * configured
+    headlines = [message.subject.rpartition(": ")[2] for message in mail.outbox]
+    assert headlines == ["paused", "no cache reads", "done"] * configured
