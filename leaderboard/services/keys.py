@@ -31,44 +31,48 @@ def renewed_endpoint(
 ) -> tuple[Endpoint, int | None]:
     """The endpoint to resume with, and the id of the account whose secrets it holds."""
     gives_key = api_key is not None or headers is not None
-    stored, key_owner_id = _stored_for(actor, submission, gives_key=gives_key)
+    takes_over = gives_key and submission.key_owner_id != actor.pk and not submission.relay
+    if takes_over and submission.provider == SELF_HOSTED and not base_url:
+        raise InputError(
+            f"Your key would go to {submission.base_url}, which another account may have chosen. "
+            "If you trust that address, give it as base_url too."
+        )
+    # One account's header could send another's key elsewhere, so the secrets of two are never mixed.
+    if takes_over or submission.relay:
+        stored = submission.endpoint(with_secrets=False)
+    else:
+        stored = _unsealed(actor, submission, gives_key=gives_key)
     endpoint = replace(stored, base_url=base_url or stored.base_url)
     if endpoint.host != stored.host and submission.provider != SELF_HOSTED:
         raise InputError(f"This run is labelled {submission.provider}, so its host cannot change.")
-    if endpoint.base_url != stored.base_url:  # Another port, path or query may be another party's server.
+    if moved := endpoint.base_url != stored.base_url:  # Another port or path may be another party's server.
         if submission.provider not in (SELF_HOSTED, provider_name(endpoint)):
             raise InputError(f"This run is labelled {submission.provider}, and that address is not theirs.")
         if (stored.api_key or stored.headers) and not gives_key:
             raise InputError(
                 "A stored key is never sent to another address. Give the key with the new base_url."
             )
-        endpoint, key_owner_id = replace(endpoint, api_key="", headers={}), actor.pk
+        endpoint = replace(endpoint, api_key="", headers={})
     endpoint = replace(
         endpoint,
         api_key=endpoint.api_key if api_key is None else api_key,
         headers=endpoint.headers if headers is None else headers,
     )
-    return endpoint, submission.key_owner_id if submission.relay else key_owner_id
+    return endpoint, actor.pk if takes_over or (moved and not submission.relay) else submission.key_owner_id
 
 
-def _stored_for(actor: User, submission: Submission, *, gives_key: bool) -> tuple[Endpoint, int | None]:
-    bare = submission.endpoint(with_secrets=False), actor.pk
-    # One account's header could send another's key elsewhere, so the secrets of two are never mixed.
-    if submission.relay or (gives_key and submission.key_owner_id != actor.pk):
-        return bare
+def _unsealed(actor: User, submission: Submission, *, gives_key: bool) -> Endpoint:
     try:
         stored = submission.endpoint(with_secrets=True)
     except NeedsOwnerError:
         if gives_key:
-            return bare
+            return submission.endpoint(with_secrets=False)
         raise InputError(
             'The key is no longer stored. Give api_key and any headers again, or "" if there is none.'
         ) from None
-    if not stored.secrets:
-        return bare
-    if not _shares_key(actor, submission):
+    if stored.secrets and not _shares_key(actor, submission):
         raise NotAllowedError("This run's key is from an account outside your team. Give a key of your own.")
-    return stored, submission.key_owner_id
+    return stored
 
 
 def _shares_key(actor: User, submission: Submission) -> bool:

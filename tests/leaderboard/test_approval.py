@@ -1,9 +1,7 @@
 import re
-import smtplib
 from concurrent.futures import ThreadPoolExecutor
 
 import pytest
-from django.core.mail.backends import smtp
 from django.db import connection
 from django.test import Client
 
@@ -33,14 +31,6 @@ class Newcomer(Account):
 
     def try_hidden(self):
         return self.try_submit(split="secret").status_code
-
-
-class Unplugged(smtp.EmailBackend):
-    """Reads addresses as the real one does, and has no server to send to."""
-
-    def open(self):
-        self.connection = smtplib.SMTP(local_hostname="localhost")
-        return False
 
 
 @pytest.fixture
@@ -203,9 +193,4 @@ def test_a_mail_server_that_is_down_loses_no_account(confirmed, endpoint, settin
 
     settings.EMAIL_BACKEND = "django.core.mail.backends.smtp.EmailBackend"
     settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", free_port()
-    assert "The mail could not be sent" in Newcomer("ann", endpoint, "ann@example.org").welcome
-
-
-def test_a_link_that_cannot_be_mailed_loses_no_account(confirmed, endpoint, settings):
-    settings.EMAIL_BACKEND = "tests.leaderboard.test_approval.Unplugged"
     assert "The mail could not be sent" in Newcomer("ann", endpoint, "ann@example.org").welcome

@@ -95,7 +95,9 @@ def test_a_team_keeps_its_runs_and_resumes_them_with_its_own_key(alice, bob, end
     worker.drain()
     assert (bob.read(run)["status"], endpoint.requests) == ("paused", [])
     assert "no longer stored" in bob.act(run, "resume").text
-    assert bob.act(run, "resume", api_key="sk-test-bobs-own-key-000").status_code == 200
+    assert (
+        bob.act(run, "resume", api_key="sk-test-bobs-own-key-000", base_url=endpoint.url).status_code == 200
+    )
     request_missed_erasure()
     worker.drain()
     assert bob.read(run)["status"] == "done"
@@ -107,12 +109,14 @@ def test_a_team_keeps_its_runs_and_resumes_them_with_its_own_key(alice, bob, end
     assert not Submission.objects.exists()
 
 
-def test_a_teams_last_member_leaves_no_key_in_a_run_that_they_took_over(alice, bob, worker):
+def test_a_teams_last_member_leaves_no_key_in_a_run_that_they_took_over(alice, bob, endpoint, worker):
     alice.pages.post("/account/team/", {"name": "lab"})
     bob.pages.post(f"/teams/join/{User.objects.get(username='alice').team.invitation}/")
     run = alice.submit()
     delete(alice)
-    assert bob.act(run, "resume", api_key="sk-test-bobs-own-key-000").status_code == 200
+    assert (
+        bob.act(run, "resume", api_key="sk-test-bobs-own-key-000", base_url=endpoint.url).status_code == 200
+    )
     delete(bob)
     assert list(Submission.objects.values_list("status", "sealed_secrets")) == [("cancelled", "")]
     worker.do_jobs()

@@ -30,6 +30,11 @@ def stored(run):
     return Submission.objects.get(pk=run).endpoint(with_secrets=True)
 
 
+def take_over(account, run, key=BOBS_KEY, **more):
+    address = Submission.objects.get(pk=run).base_url
+    return account.act(run, "resume", base_url=address, api_key=key, **more)
+
+
 def poll(account, run):
     return account.act(run, "relay", relay=str(uuid4()), holding=[])
 
@@ -54,10 +59,20 @@ def test_any_change_of_address_needs_the_key_again(alice, bob, endpoint, secret)
     assert KEY in stored(run).secrets
 
 
+def test_a_key_is_not_sent_to_an_address_that_a_teammate_chose(alice, bob, endpoint):
+    run = paused(alice)
+    bob.act(run, "resume", base_url=f"{endpoint.url}/bobs", api_key="")
+    for meanwhile in (lambda: alice.act(run, "resume"), lambda: remove(bob, bob)):
+        meanwhile()
+        alice.act(run, "pause")
+        assert f"would go to {endpoint.url}/bobs" in alice.act(run, "resume", api_key=KEY).text
+    assert alice.act(run, "resume", api_key=KEY, base_url=endpoint.url).status_code == 200
+
+
 @pytest.mark.parametrize("given", [{"api_key": BOBS_KEY}, {"headers": {"X-Forward-To": BOBS_KEY}}])
 def test_the_secrets_of_two_accounts_are_never_mixed(alice, bob, endpoint, given):
     run = paused(alice, endpoint={"headers": {"X-Gate": "gate"}, "base_url": f"{endpoint.url}?key=query"})
-    bob.act(run, "resume", **given)
+    bob.act(run, "resume", base_url=endpoint.url, **given)
     assert set(stored(run).secrets) == {BOBS_KEY}
 
 
@@ -65,13 +80,10 @@ def test_only_a_keys_owner_raises_the_cap_on_it(alice, bob):
     run = paused(alice, max_cost_usd=20, endpoint=PRICES)
     for cap in (21, None):
         assert "Only alice can raise" in bob.act(run, "resume", max_cost_usd=cap).text
-    for account, body in [
-        (bob, {"max_cost_usd": 19}),
-        (alice, {"max_cost_usd": 30}),
-        (bob, {"max_cost_usd": None, "api_key": BOBS_KEY}),
-    ]:
-        assert account.act(run, "resume", **body).status_code == 200
+    for account, cap in [(bob, 19), (alice, 30)]:
+        assert account.act(run, "resume", max_cost_usd=cap).status_code == 200
         account.act(run, "pause")
+    assert take_over(bob, run, max_cost_usd=None).status_code == 200
 
 
 def test_a_teammate_cannot_raise_the_cap_on_anothers_relay(alice, bob, endpoint):
@@ -92,13 +104,13 @@ GOINGS = {
 @pytest.mark.parametrize("how", GOINGS)
 def test_a_key_goes_with_its_owner_and_other_keys_stay(alice, bob, staff, how):
     taken_over, alices, bobs = paused(alice), paused(alice), bob.submit()
-    bob.act(taken_over, "resume", api_key=BOBS_KEY)
+    assert take_over(bob, taken_over).status_code == 200
     bob.act(alices, "resume")
     GOINGS[how](alice, bob, staff)
     gone = Submission.objects.filter(pk__in=[taken_over, bobs])
     assert list(gone.values_list("status", "sealed_secrets")) == [("paused", "")] * 2
     assert (alice.read(alices)["status"], stored(alices).api_key) == ("queued", KEY)
-    assert alice.act(taken_over, "resume", api_key=KEY).status_code == 200
+    assert take_over(alice, taken_over, KEY).status_code == 200
 
 
 def test_leaving_keeps_the_key_of_a_run_from_before_the_team(bob):
@@ -112,7 +124,7 @@ def test_a_former_member_and_the_team_do_not_spend_each_others_keys(alice, bob):
     run = bob.submit()
     remove(bob, bob)
     for giver, other in ((alice, bob), (bob, alice)):
-        assert giver.act(run, "resume", api_key=KEY).status_code == 200
+        assert take_over(giver, run).status_code == 200
         other.act(run, "pause")
         assert "outside your team" in other.act(run, "resume").text
 
