@@ -4,7 +4,7 @@ import hashlib
 import hmac
 import re
 import secrets
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
@@ -71,6 +71,19 @@ def load_task(track: Track[TaskT], blobs: Blobs, digest: Digest) -> TaskT:
     if not data.endswith(_FIRST_FORMAT):  # This saves reading nearly every task twice.
         require_format(data, TASK_FORMAT, where=f"A task of the {track.name} track")
     return msgspec.json.decode(data, type=track.task_type)
+
+
+def named_by_split(manifest: Manifest, store: Blobs) -> Iterator[Digest]:
+    """Its tasks and their files."""
+    track = TRACKS[manifest.track]
+    for digest in manifest.tasks.values():
+        yield digest
+        try:
+            yield from track.files_of(load_task(track, store, digest), store)
+        except FileNotFoundError as error:
+            yield Path(error.filename).name
+        except (InputError, msgspec.DecodeError):
+            pass  # One task that cannot be read must not stop every backup and erasure.
 
 
 def task_file(task: object, *, stored_as: Digest | None = None) -> bytes:

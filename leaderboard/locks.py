@@ -1,6 +1,7 @@
 """Work that one process of the site does at a time, on whichever machine it runs."""
 
 import fcntl
+import os
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -8,12 +9,17 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import Error, connection
 
+KEEPING_BLOBS = "blobs"  # A backup holds it while it copies them, and an erasure while it deletes them.
+
 
 @contextmanager
 def alone_in(work: str) -> Iterator[None]:
     """Waits for its turn. A process that dies lets go. It needs no table, so it can guard migrations."""
     if connection.vendor == "sqlite":
-        with (settings.SCOUT_HOME / f"{work}.lock").open("w") as lock:
+        # For reading, since another user, such as root making a backup, may have made the file.
+        with os.fdopen(
+            os.open(settings.SCOUT_HOME / f"{work}.lock", os.O_RDONLY | os.O_CREAT, 0o644)
+        ) as lock:
             fcntl.flock(lock, fcntl.LOCK_EX)
             yield
         return

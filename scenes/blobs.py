@@ -2,7 +2,7 @@
 
 import hashlib
 import shutil
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TypeAlias
@@ -49,6 +49,9 @@ class Blobs:
 
     def has(self, digest: Digest) -> bool:
         return self._path(digest).exists()
+
+    def lacking(self, digests: Collection[Digest]) -> list[Digest]:
+        return [digest for digest in digests if not self.has(digest)]
 
     def delete(self, digest: Digest) -> None:
         self._path(digest).unlink(missing_ok=True)

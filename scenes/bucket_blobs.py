@@ -2,7 +2,7 @@
 
 import os
 import threading
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from pathlib import Path
@@ -46,6 +46,10 @@ class BucketBlobs(Blobs):
 
     def has(self, digest: Digest) -> bool:
         return self._bucket.has(key_of(digest))
+
+    def lacking(self, digests: Collection[Digest]) -> list[Digest]:
+        found = self._senders.map(self.has, digests)
+        return [digest for digest, is_there in zip(digests, found, strict=True) if not is_there]
 
     def delete(self, digest: Digest) -> None:
         self._bucket.delete(key_of(digest))

@@ -1,7 +1,7 @@
 from leaderboard.models.accounts import ApiToken, ErasedRun, Mailbox, QuotaGrant, Team, User
 from leaderboard.models.analyses import Analysis
 from leaderboard.models.audit import AuditEntry
-from leaderboard.models.episodes import Episode, Picture, RelayRequest, Turn
+from leaderboard.models.episodes import Discard, Episode, Picture, RelayRequest, Turn
 from leaderboard.models.installation import Installation
 from leaderboard.models.jobs import Job
 from leaderboard.models.oversight import Heartbeat, Reopening, Report
@@ -15,6 +15,7 @@ __all__ = [
     "Analysis",
     "ApiToken",
     "AuditEntry",
+    "Discard",
     "Episode",
     "ErasedRun",
     "Heartbeat",

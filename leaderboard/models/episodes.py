@@ -114,10 +114,21 @@ class Picture(models.Model):
     digest = models.CharField(max_length=64)
 
     class Meta:
+        indexes = (models.Index(fields=["digest"], name="pictures_by_digest"),)
         constraints = (models.UniqueConstraint(fields=["episode", "name"], name="one_picture_per_name"),)
 
     def __str__(self) -> str:
         return self.name
+
+
+class Discard(models.Model):
+    """A picture of an erased run, whose file is to be deleted unless something else needs it."""
+
+    digest = models.CharField(max_length=64, primary_key=True)
+    copy = models.BinaryField(null=True)  # while the file is being deleted
+
+    def __str__(self) -> str:
+        return self.digest
 
 
 class RelayRequest(models.Model):

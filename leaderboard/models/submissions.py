@@ -40,6 +40,7 @@ class Cause(models.TextChoices):
     OWNER = "owner"
     ENDPOINT = "endpoint"
     COST = "cost"
+    STORAGE = "storage"  # Its owner has stored all that an account may.
     RELAY = "relay"
     PREFLIGHT = "preflight"
     OURS = "ours"
@@ -136,6 +137,7 @@ class Submission(models.Model):
     price_source = models.CharField(max_length=10, choices=PriceSource, blank=True)
     max_cost_usd = models.FloatField(null=True)
     spent = models.JSONField(default=dict)
+    stored_bytes = models.PositiveBigIntegerField(default=0)  # Shared pictures count for each run.
 
     relay = models.BooleanField(default=False)
     relay_id = models.UUIDField(null=True)

@@ -7,16 +7,20 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import QuerySet
 
-from leaderboard.models import ErasedRun, Job, Submission, Task, Turn, Upload, User
+from leaderboard import database_file
+from leaderboard.locks import KEEPING_BLOBS, alone_in
+from leaderboard.models import Discard, ErasedRun, Job, Submission, Task, Turn, Upload, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Cause, Status
 from leaderboard.selectors.deleting import abandoned_runs
+from leaderboard.services.discarding import delete_discarded, discard_pictures
 from leaderboard.services.jobs import WHEN_IDLE, request_job
 from leaderboard.services.scoring import lock_split
 from leaderboard.services.status import lock_submission, set_status
 from leaderboard.storage import shelf
 
 ERASE = "erase"
+TURNS_AT_ONCE = 20
 
 
 def abandon(submission: Submission) -> None:
@@ -33,16 +37,20 @@ def request_erasure() -> None:
 
 def request_missed_erasure() -> None:
     """For a run that was still stopping the last time, or whose team has emptied since."""
-    if _erasable().exists() and not Job.objects.filter(kind=ERASE).exists():
+    if (_erasable().exists() or Discard.objects.exists()) and not Job.objects.filter(kind=ERASE).exists():
         request_erasure()
 
 
 def erase_abandoned(subject: str) -> None:
-    runs = list(_erasable().values_list("id", flat=True))
-    _erase_files(runs)  # first, since only the rows know of them
-    for submission_id in runs:
-        _erase_run(submission_id)
+    with alone_in(KEEPING_BLOBS):
+        runs = list(_erasable().values_list("id", flat=True))
+        _erase_files(runs)  # first, since only the rows know of them
+        for submission_id in runs:
+            _erase_turns(submission_id)
+            _erase_run(submission_id)
+        delete_discarded()
     _erase_sessions()
+    database_file.shrink()
 
 
 def _erasable() -> QuerySet[Submission]:
@@ -55,8 +63,18 @@ def _erase_files(runs: list[UUID]) -> None:
     if unused := {digest for by_path in files.filter(pk__in=runs) for digest in by_path.values()}:
         for by_path in files.exclude(pk__in=runs).iterator(100):
             unused.difference_update(by_path.values())
-    for digest in unused:
+    controls = Task.objects.filter(
+        episode__submission__in=runs, episode__control=True
+    )  # each made for one run
+    for digest in {*unused, *controls.values_list("digest", flat=True)}:
         shelf().blobs.delete(digest)
+
+
+def _erase_turns(submission_id: UUID) -> None:
+    """A few at a time, since SQLite has one lock for writers, and paid replies wait for it."""
+    turns = Turn.objects.filter(episode__submission__in=_erasable().filter(pk=submission_id))
+    while batch := list(turns.values_list("id", flat=True)[:TURNS_AT_ONCE]):
+        Turn.objects.filter(pk__in=batch).only("id").delete()
 
 
 @transaction.atomic
@@ -69,7 +87,8 @@ def _erase_run(submission_id: UUID) -> None:
     ErasedRun.objects.create(**{name: getattr(run, name) for name in counted})
     controls = list(run.episodes.filter(control=True).values_list("task", flat=True))
     Job.objects.filter(subject=str(run.pk)).delete()
-    Turn.objects.filter(episode__submission=run).only("id").delete()
+    discard_pictures(run)
+    run.episodes.only("id").delete()  # without reading their answers
     run.delete()
     Task.objects.filter(pk__in=controls).delete()
 

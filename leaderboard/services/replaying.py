@@ -21,6 +21,7 @@ from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
 from leaderboard.services.scoring import score_if_complete
 from leaderboard.services.status import fail_by_our_fault, lock_submission, set_status
+from leaderboard.services.storing import count_stored
 
 REPLAY_UPLOAD = "replay_upload"
 
@@ -91,4 +92,5 @@ def _save(episode: Episode, name: str, replayed: Replayed, receipts: list[Receip
     if submission.status == Status.QUEUED:
         set_status(submission, Status.RUNNING)
     submission.save(update_fields=["rankable", "unranked_reason", "spent", "price_source"])
-    return True
+    count_stored(submission, sum(len(turn.body) + len(turn.results) for turn in turns))
+    return submission.is_open

@@ -20,6 +20,7 @@ from leaderboard.services.acting import check_actor, lock_own_run
 from leaderboard.services.keys import renewed_endpoint
 from leaderboard.services.quota import check_quota, lock_account
 from leaderboard.services.status import set_status
+from leaderboard.services.storing import check_room_to_resume
 from leaderboard.services.submitting import check_cap, check_endpoint
 from scenes.errors import InputError
 
@@ -74,6 +75,7 @@ def resume_run(
             _check_may_set_cap(actor, submission, max_cost_usd)
             submission.max_cost_usd = max_cost_usd
         _check_cap_leaves_room(submission)
+        check_room_to_resume(submission)
         submission.base_url, submission.sealed_secrets = (
             without_secrets(endpoint.base_url),
             vault.seal(endpoint),

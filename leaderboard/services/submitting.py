@@ -21,6 +21,7 @@ from leaderboard.models.episodes import State
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
 from leaderboard.services import audit
 from leaderboard.services.quota import check_admitted, check_open, check_quota, lock_account
+from leaderboard.services.storing import check_room_to_start
 from scenes.errors import InputError
 
 
@@ -73,6 +74,7 @@ def submit_endpoint(
             return earlier
         check_admitted(user=owner, split=split)
         check_quota(user=owner, split=split, at=submission.created_at)
+        check_room_to_start(owner.pk)
         submission.team_id = owner.team_id
         _queue(submission)
     return submission

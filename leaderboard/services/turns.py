@@ -14,12 +14,13 @@ from leaderboard.services import capping
 from leaderboard.services.leases import Lease
 from leaderboard.services.notices import notify
 from leaderboard.services.pacing import speed_up
+from leaderboard.services.storing import count_stored
 from leaderboard.statements import execute, insert_if_new
 from scenes.blobs import Digest
 
 FIELDS_OF_A_TURN = (
     *("status", "sealed_secrets", "adjustments", "spent", "max_cost_usd", "provider", "price_source"),
-    *("concurrency", "eased_concurrency", "split_id", "own_budgets", "max_pictures"),
+    *("concurrency", "eased_concurrency", "split_id", "own_budgets", "max_pictures", "stored_bytes"),
 )
 
 
@@ -30,23 +31,30 @@ def recorded(lease: Lease) -> tuple[list[Receipt], dict[str, Digest]]:
 
 
 @transaction.atomic
-def save_prompt(lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest]) -> bool:
+def save_prompt(
+    lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest], picture_bytes: int = 0
+) -> bool:
     """Whether the request may be sent: the lease is held, the run is active, and its cap leaves room."""
     submission = _lock_briefly(lease)
     if not lease.is_held():
         return False
-    save_results(lease, turn=turn - 1, results=results)
+    result_bytes = save_results(lease, turn=turn - 1, results=results)
     for name, digest in pictures.items():
         insert_if_new(Picture(episode_id=lease.episode.pk, name=name, turn=turn, digest=digest))
+    count_stored(submission, result_bytes + picture_bytes)  # A turn that is resumed counts these again.
     return lease.may_ask(submission) and capping.admit_turn(submission, lease)
 
 
-def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> None:
-    if results:
-        execute(
-            "UPDATE leaderboard_turn SET results = %s WHERE episode_id = %s AND number = %s AND played",
-            *(dump([result.record() for result in results]), lease.episode.pk.hex, turn),
-        )
+def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> int:
+    """Returns their size in bytes."""
+    if not results:
+        return 0
+    text = dump([result.record() for result in results])
+    execute(
+        "UPDATE leaderboard_turn SET results = %s WHERE episode_id = %s AND number = %s AND played",
+        *(text, lease.episode.pk.hex, turn),
+    )
+    return len(text)
 
 
 @transaction.atomic
@@ -95,6 +103,7 @@ def _count(submission: Submission, receipt: Receipt) -> None:
     if not warned and (warning := cache_warning(submission)):
         notify(submission, headline="no cache reads", detail=warning)
     capping.after_reply(submission, receipt)
+    count_stored(submission, len(receipt.body))
 
 
 def _lock_briefly(lease: Lease) -> Submission:

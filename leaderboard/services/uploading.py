@@ -24,6 +24,7 @@ from leaderboard.models.submissions import Origin, PriceSource
 from leaderboard.services.jobs import request_job
 from leaderboard.services.quota import check_admitted, check_open, check_quota, lock_account, next_attempt
 from leaderboard.services.replaying import REPLAY_UPLOAD, apply_labels, priced_as
+from leaderboard.services.storing import check_room_to_start
 from leaderboard.services.submitting import repeat_of
 from leaderboard.storage import shelf
 from scenes.blobs import digest_of
@@ -49,6 +50,7 @@ def submit_upload(
     with shelf().blobs.staging() as staged:  # so that a refusal leaves no file
         if not (idempotency_key and owner.submissions.filter(idempotency_key=idempotency_key).exists()):
             check_quota(user=owner, split=split, at=now)  # before the work of reading, and again below
+            check_room_to_start(owner.pk)
         digests = store_archive(
             file, file.name or "", split.track.upload_files, staged, mark=b"%d" % owner.pk
         )
@@ -60,6 +62,7 @@ def submit_upload(
         run = read_run(split.track, RunFiles.stored(staged, digests), public_tasks[split.slug])
         require_split(run, split.slug, public_tasks)
         submission = Submission(owner=owner, split=split, name=name, public=public, created_at=now)
+        submission.stored_bytes = sum(len(staged.get(digest)) for digest in set(digests.values()))
         _describe(submission, run.about, model)
     tasks = list(split.tasks.all())
     report = Report.before_replay(run, [task.name for task in tasks])

@@ -1,4 +1,4 @@
-"""The blobs that a backup's rows and splits name. A listing of the storage cannot show what it has lost."""
+"""The blobs that a backup's rows name. A listing of the storage cannot show what it has lost."""
 
 import gzip
 import json
@@ -6,12 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-import msgspec
-
-from benchmark.splits import Manifest, load_task
-from benchmark.tracks import TRACKS
-from scenes.blobs import Blobs, Digest
-from scenes.errors import InputError
+from scenes.blobs import Digest
 from scout_site.backups.layout import Table, table_file
 
 
@@ -26,15 +21,3 @@ def named_by_rows(backup: Path, tables: Mapping[str, Table]) -> Iterator[Digest]
     yield from column("leaderboard_picture", "digest")
     for by_path in column("leaderboard_upload", "file_digests"):
         yield from by_path.values()
-
-
-def named_by_split(manifest: Manifest, store: Blobs) -> Iterator[Digest]:
-    track = TRACKS[manifest.track]
-    for digest in manifest.tasks.values():
-        yield digest
-        try:
-            yield from track.files_of(load_task(track, store, digest), store)
-        except FileNotFoundError as error:
-            yield Path(error.filename).name
-        except (InputError, msgspec.DecodeError):
-            pass  # A task that cannot be read must not stop all backups. `restore --check` finds damage.

@@ -1,7 +1,7 @@
 """Backing up a site that is running. It is only read, and not even migrated.
 
 Blobs are stored before the manifests that name them, and both before the rows. So, copied in the reverse
-order, the rows of one moment find everything that they name.
+order, the rows of one moment find everything that they name. Erasing waits meanwhile.
 """
 
 import shutil
@@ -16,7 +16,8 @@ from pathlib import Path
 
 from django.conf import settings
 
-from benchmark.splits import Shelf
+from benchmark.splits import Shelf, named_by_split
+from leaderboard.locks import KEEPING_BLOBS, alone_in
 from scenes.blobs import BLOBS, Blobs, Digest, digest_of
 from scenes.bucket_blobs import DamagedBlobError
 from scenes.drafts import STAGING_PREFIX, remove_drafts, staging_folder
@@ -52,7 +53,7 @@ def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) 
             "site has them."
         )
     _prepare(folder)
-    with layout.in_use(folder):
+    with layout.in_use(folder), alone_in(KEEPING_BLOBS):
         remove_drafts(folder, older_than_s=0)
         with staging_folder(folder) as draft:
             made_at, store = _free_second(folder), Blobs(folder / BLOBS)
@@ -66,7 +67,7 @@ def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) 
                 }
                 indexed = list(models["leaderboard_split"]._base_manager.values_list("slug", flat=True))
             slugs = _save_manifests(shelf, draft, indexed=indexed)
-            by_splits = (needs.named_by_split(shelf.manifest(slug), store) for slug in slugs)
+            by_splits = (named_by_split(shelf.manifest(slug), store) for slug in slugs)
             needed = chain(needs.named_by_rows(draft, saved), *by_splits)
             copied = _save_blobs(shelf.blobs, store, draft, progress, needed=needed)
             index = Index(
