@@ -1,4 +1,4 @@
-from leaderboard.models.accounts import ApiToken, ErasedRun, Mailbox, QuotaGrant, Team, User
+from leaderboard.models.accounts import ApiToken, ErasedRun, Mailbox, Notice, QuotaGrant, Team, User
 from leaderboard.models.analyses import Analysis
 from leaderboard.models.audit import AuditEntry
 from leaderboard.models.episodes import Discard, Episode, Picture, RelayRequest, Turn
@@ -8,7 +8,7 @@ from leaderboard.models.oversight import Heartbeat, Reopening, Report
 from leaderboard.models.scorings import RebuiltAnswer, Scoring, Switch
 from leaderboard.models.splits import Split, Task
 from leaderboard.models.standings import Listing, RankRanges, SortKey, Standing
-from leaderboard.models.submissions import Notice, Submission
+from leaderboard.models.submissions import Submission
 from leaderboard.models.uploads import Upload
 
 __all__ = [

@@ -59,6 +59,17 @@ class ApiToken(models.Model):
         return f"{self.prefix}\N{HORIZONTAL ELLIPSIS}"
 
 
+class Notice(models.Model):
+    """An email that a job has still to send."""
+
+    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
+    subject = models.TextField()
+    body = models.TextField()
+
+    def __str__(self) -> str:
+        return self.subject
+
+
 class QuotaGrant(models.Model):
     """More runs on one split, for the calendar month in which they were granted."""
 

@@ -240,14 +240,3 @@ class Submission(models.Model):
             extra_body=self.extra_body,
             **secrets,
         )
-
-
-class Notice(models.Model):
-    """An email that a job has still to send."""
-
-    user = models.ForeignKey(User, models.CASCADE, related_name="notices")
-    subject = models.TextField()
-    body = models.TextField()
-
-    def __str__(self) -> str:
-        return self.subject

@@ -15,8 +15,7 @@ from leaderboard.models.submissions import OPEN, Cause, Status
 from leaderboard.selectors.deleting import abandoned_runs
 from leaderboard.services.discarding import delete_discarded, discard_pictures
 from leaderboard.services.jobs import WHEN_IDLE, request_job
-from leaderboard.services.scoring import lock_split
-from leaderboard.services.status import lock_submission, set_status
+from leaderboard.services.status import lock_split, lock_submission, set_status
 from leaderboard.storage import shelf
 
 ERASE = "erase"

@@ -21,9 +21,9 @@ from leaderboard.selectors.transcripts import transcript_of
 from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.replaying import recorded_run
-from leaderboard.services.scoring import Marker, answers_of, lock_split
+from leaderboard.services.scoring import Marker, answers_of
 from leaderboard.services.standings import save_standing
-from leaderboard.services.status import lock_submission
+from leaderboard.services.status import lock_split, lock_submission
 from scenes.errors import InputError, StorageError
 
 PREVIEW = "preview"  # a kind of job

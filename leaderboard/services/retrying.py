@@ -14,9 +14,8 @@ from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.moderating import check_impartial
 from leaderboard.services.quota import check_open
-from leaderboard.services.scoring import lock_split
 from leaderboard.services.standings import refresh_board
-from leaderboard.services.status import lock_submission, set_status
+from leaderboard.services.status import lock_split, lock_submission, set_status
 from leaderboard.throttling import rates
 
 NEEDS_KEY = (

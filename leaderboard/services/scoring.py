@@ -18,7 +18,7 @@ from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
 from leaderboard.services.jobs import request_job
 from leaderboard.services.standings import save_standing
-from leaderboard.services.status import fail_by_our_fault, lock_submission, set_status
+from leaderboard.services.status import fail_by_our_fault, lock_split, lock_submission, set_status
 from scenes.errors import StorageError
 
 SCORE = "score"
@@ -52,11 +52,6 @@ class Marker:
 def answers_of(submission: Submission) -> dict[int, Json | None]:
     """By task id."""
     return dict(submission.episodes.scored().values_list("task", "answer"))
-
-
-def lock_split(split_id: int) -> Split:
-    """Holds the current scoring still. Take it after any submission's lock, and never before."""
-    return Split.objects.select_for_update(no_key=True).get(pk=split_id)
 
 
 def awaiting_scores() -> QuerySet[Submission]:

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import partial
 
 from django.db import transaction
+from django.db.models import Q
 from django.utils import timezone
 
 from benchmark.splits import secret_task_seeds
@@ -14,6 +15,7 @@ from leaderboard.models.submissions import OPEN, Status
 from leaderboard.services import audit
 from leaderboard.services.jobs import request_job
 from leaderboard.services.splits import index_split
+from leaderboard.services.status import lock_submissions
 from leaderboard.services.submitting import submit_baselines
 from leaderboard.storage import shelf
 
@@ -31,6 +33,7 @@ def retire_split(split: Split, *, actor: User | None, reason: str = "") -> None:
 @transaction.atomic
 def publish_split(split: Split, *, actor: User | None, reason: str = "") -> None:
     """This cannot be undone, so it takes a split that was retired first."""
+    lock_submissions(Q(split=split, status=Status.FAILED))  # They are changed below, so they come first.
     split = Split.objects.select_for_update().get(pk=split.pk)
     if not split.hidden:
         raise ConflictError(f"The tasks of {split} are public already.")

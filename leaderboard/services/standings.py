@@ -13,6 +13,7 @@ from leaderboard.models import Listing, Scoring, SortKey, Standing, Submission, 
 from leaderboard.services.analysing import renew_analysis
 from leaderboard.services.jobs import request_job
 from leaderboard.services.rank_ranges import COMPARE_TOP
+from leaderboard.services.status import lock_split
 
 
 def save_standing(
@@ -75,6 +76,7 @@ def listings_of(standing: Standing, track: Track[Any]) -> list[Listing]:
 
 def sync_standings(submission: Submission) -> None:
     """Call with the submission locked, after any change to it that the board shows or filters by."""
+    lock_split(submission.split_id)  # or a preview's rows could be deleted meanwhile, in another order
     if submission.standings.update(public=submission.is_listed, ranked=submission.is_ranked):
         SortKey.objects.filter(standing__submission=submission).update(public=submission.is_listed)
         Listing.objects.filter(standing__submission=submission).delete()

@@ -9,7 +9,7 @@ from django.db.models import Q
 from django.utils import timezone
 
 from leaderboard import wakeups
-from leaderboard.models import RelayRequest, Submission
+from leaderboard.models import RelayRequest, Split, Submission
 from leaderboard.models.submissions import Cause, Origin, Status
 from leaderboard.services.controls import CHECK_CONTROLS
 from leaderboard.services.jobs import request_job
@@ -27,6 +27,11 @@ def lock_submissions(matching: Q) -> list[Submission]:
     return list(
         Submission.objects.select_for_update(no_key=True, of=["self"]).filter(matching).order_by("id")
     )
+
+
+def lock_split(split_id: int) -> Split:
+    """Holds its scorings still. Take it after any submission's lock, and never before."""
+    return Split.objects.select_for_update(no_key=True).get(pk=split_id)
 
 
 def set_status(submission: Submission, status: Status, cause: Cause | None = None, reason: str = "") -> None:

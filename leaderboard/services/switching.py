@@ -12,8 +12,9 @@ from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.previews import Progress, complete
 from leaderboard.services.reasons import check_public_words
-from leaderboard.services.scoring import awaiting_scores, lock_split, score_if_complete
+from leaderboard.services.scoring import awaiting_scores, score_if_complete
 from leaderboard.services.standings import refresh_board
+from leaderboard.services.status import lock_split
 from scenes.errors import InputError
 
 SWITCH = "switch"  # a kind of job
