@@ -56,6 +56,7 @@ class Budgets(msgspec.Struct, frozen=True, omit_defaults=True):
 class Scorer(Generic[TaskT]):
     version: int
     tally: Callable[[TaskT, Json | None], Tally]  # a missing episode has no answer, and scores the worst
+    change: str = "A new release of Scout changed the scorer."  # the reason in a board's public history
 
 
 @dataclass(frozen=True)

@@ -63,7 +63,7 @@ def set_up_safe_site(*, listening_on: str | None = None) -> None:
 
 
 def set_up_site(*, adopting: bool = False) -> None:
-    """Migrates, and indexes any split that the database lacks."""
+    """Migrates, indexes any split that the database lacks, and re-scores boards whose scorer has changed."""
     load_site()
 
     from django.core.management import call_command
@@ -73,6 +73,7 @@ def set_up_site(*, adopting: bool = False) -> None:
     from leaderboard.models import Split
     from leaderboard.services import joining
     from leaderboard.services.splits import index_split
+    from leaderboard.services.upgrading import rescore_outdated_boards
     from leaderboard.storage import shelf
     from scout_site.schema import applied_migrations
 
@@ -83,4 +84,5 @@ def set_up_site(*, adopting: bool = False) -> None:
         joining.adopt() if adopting else joining.join_storage()
         for slug in sorted(set(shelf().slugs()) - set(Split.objects.values_list("slug", flat=True))):
             index_split(shelf().manifest(slug))
+        rescore_outdated_boards()
     connection.close()

@@ -1,29 +1,161 @@
-"""Which option a reply chose. A reply that could mean two is no choice."""
+"""Which option a reply chose. A reply that could mean two is no choice, and nor is one that it rejects.
+
+After the reasoning and the markup are taken away, each place that names an option is read as a statement.
+The firmest kind of statement in the reply decides.
+"""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from enum import IntEnum, auto
+from functools import lru_cache
+from itertools import pairwise
 
-_ROLE = re.compile(r"\A(?:assistant\s*[:\n]\s*)", re.IGNORECASE)
-_EMPHASIS = re.compile(r"[*`]")
-_LONE = re.compile(r"[(\[<\"']?([A-Za-z])[)\]>\"']?\.?")
-_LIMITS = re.compile(r" ?\((?:\d+-|over )\d+ ?m\)$")  # which a question gives after a band's name
-_MARKED = re.compile(
-    r"\(([A-Za-z])\)"
-    # A small letter must end its sentence, or "Answer: a car" would choose A.
-    r"|\b(?i:answer)(?: is:?|:)\s{0,8}(?:([A-Z])(?![\w'])(?! (?:or|and) [A-Z]\b)|([a-z])(?=[.)]|$))"
-    r"|\A([A-Za-z])(?:\)|\.(?!\w))"
-)
+from benchmark.metavqa import phrases
+from benchmark.metavqa.markup import BOX, without_markup
+from benchmark.metavqa.mentions import Mention, Options
+from benchmark.reasoning import final_text
+
+CONTEXT_CHARS = 120  # read on each side of an option, so that time is linear in the reply's length
+
+_LINE_END = re.compile(r"[.!]?(?:\n|$)")
+_SENTENCE_END = re.compile(r"[.!](?!\w)|\n|$| です| 입니다")
+_LABEL_END = re.compile(r"[.:,;!]| ?[-\u2013\u2014(]| (?:because|since|as)\b")
+_LEAD = re.compile(rf"(?:[:{BOX}]|\bis\b)[\s{BOX}]*")
+
+
+class Kind(IntEnum):
+    """From the weakest to the firmest."""
+
+    REJECTED = auto()  # It is not B.
+    WORDED = auto()  # Yes, they collide.
+    MENTIONED = auto()  # The car matches (B).
+    LABELLED = auto()  # B. It is 5 m away.
+    NAMED = auto()  # (B) close
+    CONCLUDED = auto()  # It is 5 m away, so B.
+    ALONE = auto()  # B
+    DECLARED = auto()  # Answer: B
+
+
+LINE_KINDS = (Kind.LABELLED, Kind.NAMED, Kind.ALONE)
+
+
+@dataclass(slots=True)
+class Statement:
+    kind: Kind
+    letters: set[str]
+    at: int
+    line_kind: Kind | None = None  # what it would be as a line of a list
 
 
 def parse_choice(reply: str, options: Mapping[str, str]) -> str | None:
     """`options` gives the text of each capital letter on offer."""
-    text = _ROLE.sub("", _EMPHASIS.sub("", reply).strip())
-    if (lone := _LONE.fullmatch(text)) and lone[1].upper() in options:
-        return lone[1].upper()
-    marked = {"".join(groups).upper() for groups in _MARKED.findall(text)} & options.keys()
-    chosen = marked or {letter for letter, option in options.items() if _plain(option) == _plain(text)}
-    return chosen.pop() if len(chosen) == 1 else None
+    if reply in options:
+        return reply
+    text, offered = without_markup(final_text(reply)), _options(tuple(options.items()))
+    statements = [*_without_lists([*_by_letter(text, offered)]), *_by_wording(text, offered)]
+    standing = _not_rejected(sorted(statements, key=lambda statement: statement.at))
+    chosen = _decided(standing, last_line=text.rfind("\n") + 1)
+    return next(iter(chosen)) if len(chosen) == 1 and chosen <= options.keys() else None
 
 
-def _plain(text: str) -> str:
-    return _LIMITS.sub("", text.removesuffix(".").casefold())
+@lru_cache(maxsize=1024)
+def _options(texts: tuple[tuple[str, str], ...]) -> Options:
+    return Options(dict(texts))
+
+
+def _decided(statements: list[Statement], *, last_line: int) -> set[str]:
+    """Of declarations the last counts, as a reply may correct itself. Weaker statements must agree."""
+    firmest = max((statement.kind for statement in statements), default=None)
+    deciding = [statement for statement in statements if statement.kind is firmest]
+    if firmest is not Kind.DECLARED:
+        return {letter for statement in deciding for letter in statement.letters}
+    last = statements[-1]
+    return (last if last.kind is Kind.ALONE and last.at == last_line else deciding[-1]).letters
+
+
+def _not_rejected(statements: list[Statement]) -> list[Statement]:
+    """Only a firm statement brings back an option that was rejected before it."""
+    rejected_at = {letter: s.at for s in statements if s.kind is Kind.REJECTED for letter in s.letters}
+
+    def stands(statement: Statement) -> bool:
+        since = statement.at if statement.kind >= Kind.CONCLUDED else -1
+        return not statement.letters or any(rejected_at.get(each, -2) < since for each in statement.letters)
+
+    return [statement for statement in statements if stands(statement)]
+
+
+def _without_lists(statements: list[Statement]) -> list[Statement]:
+    """Lines of one kind whose letters go up only list the options, unless they pass a verdict."""
+    listed = set[int]()
+    for kind in LINE_KINDS:
+        for first, second in pairwise(s for s in statements if s.line_kind is kind):
+            if max(first.letters) < min(second.letters):
+                listed |= {first.at, second.at}
+    return [s for s in statements if s.at not in listed or s.kind not in LINE_KINDS]
+
+
+def _by_letter(text: str, options: Options) -> Iterator[Statement]:
+    last = Mention(set(), 0, 0, False, False)
+    for mention, following in pairwise([*options.mentions(text), None]):
+        before = text[max(last.end, mention.start - CONTEXT_CHARS) : mention.start]
+        after = text[mention.end : mention.end + CONTEXT_CHARS]
+        line_kind = _line_kind(mention, after) if text[mention.start - 1 : mention.start] in "\n" else None
+        rest = after[: following.start - mention.end] if following else after
+        if kind := _kind(before, after, rest=rest, line=line_kind, certain=mention.certain):
+            yield Statement(kind, mention.letters, mention.start, line_kind)
+        last = mention
+
+
+def _line_kind(mention: Mention, after: str) -> Kind | None:
+    if _LINE_END.match(after):
+        return Kind.NAMED if mention.with_text else Kind.ALONE
+    return Kind.LABELLED if _LABEL_END.match(after) or after[1:2].isupper() else None
+
+
+def _kind(
+    before: str, after: str, *, rest: str = "", line: Kind | None = None, certain: bool = True
+) -> Kind | None:
+    """None where the option is only wondered about. `rest` is `after`, as far as the next option."""
+    if (
+        phrases.BEFORE_REJECTED.search(before)
+        or phrases.AFTER_REJECTED.match(after)
+        or phrases.LATER_REJECTED.search(rest)
+    ):
+        return Kind.REJECTED
+    sentence = phrases.SENTENCE_END.split(before)[-1]
+    clause = phrases.CLAUSE_END.split(sentence)[-1]
+    if after.startswith("?") or phrases.SUPPOSITION.search(clause) or phrases.NEGATION.search(clause):
+        return None
+    if phrases.HEDGE.search(clause) or (
+        phrases.SUPPOSITION.search(sentence) and phrases.WOULD.search(clause)
+    ):
+        return Kind.MENTIONED
+    if phrases.BEFORE_DECLARED.search(before) or phrases.AFTER_DECLARED.match(after):
+        return Kind.DECLARED
+    if line:
+        return line
+    if _SENTENCE_END.match(after) and (
+        phrases.BEFORE_CONCLUDED.search(sentence) or (certain and not clause.strip())
+    ):
+        return Kind.DECLARED if phrases.RETRACTION.search(before) else Kind.CONCLUDED
+    its_clause = phrases.CLAUSE_END.split(phrases.BEFORE_REJECTED.sub("", rest), 1)[0]
+    return Kind.MENTIONED if certain and not phrases.NEGATION.search(its_clause) else None
+
+
+def _by_wording(text: str, options: Options) -> Iterator[Statement]:
+    """Options that are given by their text alone, and declarations that there is none."""
+    read_to = 0
+    for lead in _LEAD.finditer(text):
+        rest = text[lead.end() : lead.end() + options.longest + 1].partition("\n")[0]
+        letters = options.worded(rest) or options.worded(phrases.SENTENCE_END.split(rest, 1)[0])
+        if letters or phrases.NO_OPTION.match(rest):
+            before, read_to = text[max(read_to, lead.end() - CONTEXT_CHARS) : lead.end()], lead.end()
+            if _kind(before, "?" if "?" in rest else "") is Kind.DECLARED:
+                yield Statement(Kind.DECLARED, letters, lead.end())
+    first_line, last_line = text.partition("\n")[0], text.rpartition("\n")[2]
+    for at, line in ((0, first_line), (len(text) - len(last_line), last_line)):
+        if not line.endswith("?") and (letters := options.worded(line)):
+            yield Statement(Kind.WORDED, letters, at)
+    if re.match(r"(?i)(?:yes|no)[.,!]", text) and not phrases.NO_OPTION.search(first_line):
+        yield Statement(Kind.WORDED, options.worded(text[:3]), 0)

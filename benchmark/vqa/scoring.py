@@ -67,4 +67,8 @@ def _tally(frame: Frame, answer: Json | None) -> Tally:
     return Tally(finished, {key: int(sums[key]) for m in METRICS for key in (m.numerator, m.denominator)})
 
 
-SCORERS = {"strict": Scorer(version=1, tally=_tally)}
+CHANGE = (
+    "Stored replies were read again. Only the final answer now counts: reasoning is left out, a letter is "
+    "found in any wrapper or language, and an option that a reply rejects is never taken for its choice."
+)
+SCORERS = {"strict": Scorer(version=2, tally=_tally, change=CHANGE)}

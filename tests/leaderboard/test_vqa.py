@@ -130,7 +130,7 @@ def test_rescoring_from_the_turns_gives_the_same_scores(alice, worker, quiz_site
     Episode.objects.update(answer=None)
     current = quiz_site.current_scoring
     preview = Scoring.objects.create(
-        split=quiz_site, scorer="strict", version=1, based_on=current, stage="building"
+        split=quiz_site, scorer="strict", version=current.version, based_on=current, stage="building"
     )
     preview.replayed.set(Submission.objects.all())
     previews.complete(preview)

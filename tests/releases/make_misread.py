@@ -20,7 +20,7 @@ from tests.support.service import Service
 from tests.support.site import submission_body
 from tests.support.wire import Say
 
-ARCHIVE = FOLDER / "misread" / "0.2.0.tar.xz"
+RELEASE = "misread/0.2.0"
 APIS = ("chat", "responses", "anthropic", "gemini")
 OPEN_SHELF = """
 from benchmark.splits import Shelf
@@ -90,7 +90,7 @@ def main():
             service.home.mkdir()
             (service.home / "secret_key").write_text(SECRET_KEY)
             (folder / "said.json").write_text(json.dumps(make(service, endpoint)))
-        pack(folder, ARCHIVE)
+        pack(folder, FOLDER / f"{RELEASE}.tar.xz")
 
 
 if __name__ == "__main__":

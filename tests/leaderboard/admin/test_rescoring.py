@@ -14,6 +14,7 @@ from leaderboard.services import previews, scoring, switching
 from leaderboard.services.deleting import delete_account
 from leaderboard.services.erasing import erase_abandoned
 from leaderboard.services.sweeping import sweep
+from leaderboard.services.upgrading import rescore_outdated_boards
 from tests.leaderboard.test_uploads import try_upload
 from tests.support.board import add_run
 from tests.support.recordings import record_run
@@ -399,6 +400,27 @@ def test_rollback_needs_no_scorer_when_no_run_has_ended_since(client, boxes, des
     change_scorer(monkeypatch, version=2, tally=SCORERS["interchangeable"].tally)
     desk.do("rollback", desk.rescore())
     assert shown(client) == OFFICIAL
+
+
+def test_an_upgrade_rescores_once_with_its_reason_and_respects_a_rollback(client, boxes, desk, monkeypatch):
+    change_scorer(monkeypatch, version=2, tally=SCORERS["interchangeable"].tally, change="Chairs are alike.")
+    rescore_outdated_boards()
+    rescore_outdated_boards()
+    assert shown(client) == INTERCHANGEABLE
+    assert [switch.reason for switch in boxes.switches.all()] == ["Chairs are alike."]
+    switching.make_switch(switching.plan_rollback(actor=None, scoring=boxes.switches.get().new, reason=""))
+    rescore_outdated_boards()
+    assert shown(client) == OFFICIAL
+
+
+def test_an_upgrade_that_cannot_score_a_run_leaves_the_board_whole_until_the_next(client, boxes, monkeypatch):
+    tally, calls = SCORERS["interchangeable"].tally, iter(range(4))  # enough for one run of the two
+    change_scorer(monkeypatch, version=2, tally=lambda *given: (next(calls), tally(*given))[1])
+    rescore_outdated_boards()
+    assert shown(client) == OFFICIAL
+    change_scorer(monkeypatch, tally=tally)
+    rescore_outdated_boards()
+    assert shown(client) == INTERCHANGEABLE
 
 
 def test_each_task_is_loaded_once(boxes, monkeypatch):
