@@ -1,4 +1,5 @@
 from collections.abc import Sequence
+from itertools import groupby
 
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Json
@@ -10,7 +11,7 @@ class History:
     """Messages, each encoded and held once, so that every request starts with the bytes of the one before."""
 
     def __init__(self) -> None:
-        self._blocks: list[bytes] = []  # older messages, joined, each with its comma
+        self._blocks: list[bytes] = []  # older messages, each with its comma
         self._recent: list[bytes] = []
         self._marked: dict[int, bytes] = {}  # by place among the recent
         self.size_bytes = 0
@@ -27,11 +28,18 @@ class History:
             self._marked[len(self._recent) - 1] = dump(last_marked).encode()
         settled = min(self._marked, default=len(self._recent) - 1)
         if sum(map(len, self._recent[:settled])) >= BLOCK_BYTES:
-            self._blocks.append(b",".join([*self._recent[:settled], b""]))
+            self._blocks += _pieces(self._recent[:settled], end=b",")
             del self._recent[:settled]
             self._marked = {place - settled: message for place, message in self._marked.items()}
 
     def pieces(self, *, markers: bool) -> list[bytes]:
         """Together they are the items of a JSON array."""
         marked = self._marked if markers else {}
-        return [*self._blocks, b",".join(marked.get(place, m) for place, m in enumerate(self._recent))]
+        return [*self._blocks, *_pieces([marked.get(place, m) for place, m in enumerate(self._recent)])]
+
+
+def _pieces(messages: Sequence[bytes], *, end: bytes = b"") -> list[bytes]:
+    """With commas between them. Small messages are joined, and a large one is never copied."""
+    parts = [*[part for message in messages for part in (b",", message)][1:], end]
+    runs = groupby(filter(None, parts), lambda part: len(part) >= BLOCK_BYTES)
+    return [piece for large, run in runs for piece in (run if large else [b"".join(run)])]
