@@ -8,6 +8,9 @@ from django.utils import timezone
 from benchmark.dialogue import Receipt, Usage
 from leaderboard.models.splits import Task
 from leaderboard.models.submissions import Submission
+from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES, MayCrash
+
+GOES_FIRST = models.Q(return_by__isnull=False) | models.Q(crashes__gte=SUSPECT_AFTER_CRASHES)
 
 
 class State(models.TextChoices):
@@ -23,7 +26,7 @@ class EpisodeQuerySet(models.QuerySet["Episode"]):
         return self.filter(task__isnull=False, control=False)
 
 
-class Episode(models.Model):
+class Episode(MayCrash):
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)  # also sent to the endpoint
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="episodes")
     task = models.ForeignKey(Task, models.PROTECT, null=True)  # none for the preflight
@@ -32,6 +35,9 @@ class Episode(models.Model):
     state = models.CharField(max_length=10, choices=State)
     lease_token = models.UUIDField(null=True)
     lease_expires_at = models.DateTimeField(null=True)
+    # If it has yielded its slot: when it must go on to keep its prompt cache, and the memory that it needs.
+    return_by = models.DateTimeField(null=True)
+    size_bytes = models.PositiveIntegerField(default=0)
     faults = models.PositiveIntegerField(default=0)  # ours, since the last new reply
     stuck = models.BooleanField(default=False)  # The endpoint refused its latest request.
     renderer = models.CharField(max_length=20, blank=True)
@@ -43,7 +49,10 @@ class Episode(models.Model):
 
     class Meta:
         constraints = (models.UniqueConstraint(fields=["submission", "task"], name="one_episode_per_task"),)
-        indexes = (models.Index(fields=["state", "submission"]),)
+        indexes = (
+            models.Index(fields=["state", "submission"]),
+            models.Index(fields=["submission"], condition=GOES_FIRST, name="episodes_that_go_first"),
+        )
 
     def __str__(self) -> str:
         return str(self.id)

@@ -1,8 +1,10 @@
 from django.db import models
 from django.utils import timezone
 
+from leaderboard.models.suspects import MayCrash
 
-class Job(models.Model):
+
+class Job(MayCrash):
     """Background work that is no episode. Its row is deleted when it is done."""
 
     kind = models.CharField(max_length=30)

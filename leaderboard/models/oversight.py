@@ -42,8 +42,17 @@ class Reopening(models.Model):
         return str(self.submission)
 
 
+class Lack(models.TextChoices):
+    """What a run waits for."""
+
+    WORKER = "worker"
+    SLOTS = "slots"
+    MEMORY = "memory"
+    TRIAL = "trial"  # its turn after a crash
+
+
 class Heartbeat(models.Model):
-    """A worker's latest sign of life. It informs staff, and decides nothing: leases do."""
+    """A worker's latest sign of life. It informs staff and owners, and decides nothing: leases do."""
 
     name = models.CharField(max_length=300, primary_key=True)  # host and process id
     renderer = models.CharField(max_length=20)
@@ -52,6 +61,8 @@ class Heartbeat(models.Model):
     slots = models.PositiveIntegerField()
     busy = models.PositiveIntegerField()
     has_room = models.BooleanField(default=True)  # on its disk, and in the storage as it finds it
+    stalled = models.BooleanField(default=False)  # Its storage hangs or is down.
+    held_back = models.JSONField(default=dict)  # a `Lack` for each run in line that it has no room for
     seen_at = models.DateTimeField()
 
     class Meta:
