@@ -76,14 +76,13 @@ def assert_every_route_answers(service, said):
 @pytest.mark.parametrize("way", ["in place", "through a backup"])
 @pytest.mark.parametrize("release", RELEASES)
 def test_a_release_s_home_is_migrated_read_whole_and_resumed(service, endpoint, release, way):
-    said, key = unpack(service, release), {}
+    said = unpack(service, release)
     if way == "in place":
         service.environment |= ON_SQLITE
     else:
         old_home = service.home.rename(service.folder / "old")
         service.run("backup", "backups", SCOUT_HOME=str(old_home), **ON_SQLITE)
         service.run("restore", "backups")
-        key = {"api_key": KEY}
     finished = [run for run in said["runs"] if run["status"] == "done"]
     halfway = [run for run in said["runs"] if run not in finished]
     assert {run["status"] for run in halfway} == {"paused", "running"}
@@ -96,9 +95,11 @@ def test_a_release_s_home_is_migrated_read_whole_and_resumed(service, endpoint, 
     endpoint.reply, lacking = model, 0
     for run in halfway:
         service.http.post(f"/api/v1/submissions/{run['id']}/pause/")
-        resumed = service.http.post(
-            f"/api/v1/submissions/{run['id']}/resume/", json={"base_url": endpoint.url} | key
-        )
+        resume, moved = f"/api/v1/submissions/{run['id']}/resume/", {"base_url": endpoint.url}
+        # Which refusal comes shows whether the release's key could be read.
+        refusal = "another address" if way == "in place" else "no longer stored"
+        assert refusal in service.http.post(resume, json=moved).text
+        resumed = service.http.post(resume, json=moved | {"api_key": KEY})
         assert resumed.status_code == 200, resumed.text
     service.spawn("worker")
     for run in halfway:
