@@ -9,6 +9,22 @@ import msgspec
 
 Json: TypeAlias = dict[str, Any]
 
+MAX_CALLS_PER_EPISODE = 5_000
+
+
+class Flaw(StrEnum):
+    """What was wrong with a reply. It is decided once, when the reply comes, and recorded."""
+
+    CUT_OFF = "cut_off"  # at the token cap
+    EMPTY = "empty"
+    ONLY_REASONING = "only_reasoning"
+    MALFORMED = "malformed"  # The server could not parse its call, and withheld it.
+    FILTERED = "filtered"
+    OVERFLOW = "overflow"  # The context filled up while it was written.
+    TOO_LARGE = "too_large"
+    MISSING = "missing"  # from a response file
+    SERVER_FAULT = "server_fault"  # paid for, and never played
+
 
 class Ending(StrEnum):
     FINISHED = "finished"
@@ -99,8 +115,9 @@ class Usage(msgspec.Struct, frozen=True):
 class Reply:
     text: str
     calls: Sequence[Call]
-    ending: Ending | None = None  # set when the provider cut the conversation off for good
-    action: str | None = None  # as its `Receipt` records it
+    # These two are as its `Receipt` records them.
+    action: str | None = None
+    flaw: Flaw | None = None
 
 
 class Receipt(msgspec.Struct, frozen=True):
@@ -118,3 +135,4 @@ class Receipt(msgspec.Struct, frozen=True):
     # It is empty if the text named no action.
     action: str | None = None
     cost_reported: bool = False  # The cost rests on the word of the endpoint, or of an upload.
+    flaw: Flaw | None = None

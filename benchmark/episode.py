@@ -5,11 +5,27 @@ from dataclasses import dataclass, replace
 from itertools import count
 from typing import Protocol, runtime_checkable
 
-from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Prompt, Receipt, Reply, Result
+from benchmark.dialogue import (
+    MAX_CALLS_PER_EPISODE,
+    Briefing,
+    Call,
+    Cue,
+    Ending,
+    Flaw,
+    Json,
+    Prompt,
+    Receipt,
+    Reply,
+    Result,
+)
 from benchmark.faults import EpisodeOverError
 
 MAX_CALLS_PER_REPLY = 512
-MAX_CALLS_PER_EPISODE = 5_000
+STOP_AT_FLAW = {
+    Flaw.FILTERED: (Ending.CONTENT_FILTER, "A content filter cut the conversation off."),
+    Flaw.OVERFLOW: (Ending.CONTEXT_OVERFLOW, "The model's context was full."),
+    Flaw.TOO_LARGE: (Ending.OVER_LIMIT, "A reply was past the limits on its size."),
+}
 
 
 class Environment(Protocol):
@@ -61,7 +77,10 @@ class TurnLog(Protocol):
         """Called before the prompt is sent. Its results belong to the turn before."""
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
-        """Returns the reply that stands for this turn, which is the first that anyone saved."""
+        """Returns the reply that stands for this turn, which is the first that anyone saved.
+
+        One that is the server's fault is kept beside the turn, and never stands for it.
+        """
 
     def save_action(self, turn: int, action: str) -> str:
         """Add it to the turn's reply. Returns the action that stands, which again is the first."""
@@ -100,8 +119,8 @@ class Referee:
         self._calls_made += len(reply.calls)
         response = self._environment.respond(reply)
         starts_afresh = isinstance(response, Cue) and not self._environment.briefing.keeps_history
-        if reply.ending and response is not Ending.FINISHED and not starts_afresh:
-            return Stop(reply.ending, "The provider cut the conversation off.")
+        if reply.flaw in STOP_AT_FLAW and response is not Ending.FINISHED and not starts_afresh:
+            return Stop(*STOP_AT_FLAW[reply.flaw])
         if isinstance(response, Ending):
             return Stop(response)
         if self._calls_made > MAX_CALLS_PER_EPISODE:

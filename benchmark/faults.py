@@ -14,6 +14,10 @@ class EpisodeOverError(Exception):
 class NeedsOwnerError(Exception):
     """The run's owner must change something. The run pauses, and resumes from the same turn."""
 
+    def __init__(self, reason: str, *, waiver: str = "") -> None:
+        super().__init__(reason)
+        self.waiver = waiver  # an adjustment that the owner accepts by resuming, so that they are asked once
+
 
 class StoppedError(Exception):
     """The episode was told to stop here. Nothing is wrong with it, and it can be resumed."""

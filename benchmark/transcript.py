@@ -1,8 +1,7 @@
 """An episode's recorded turns, read back into no particular API's shape."""
 
-import json
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from functools import cache
 
 from benchmark.clients.endpoint import Endpoint
@@ -31,7 +30,7 @@ def read_exchanges(
     reader, ids = reader_of(api), CallIds()
     exchanges = []
     for receipt, recorded in zip(receipts, records, strict=True):
-        reply = replace(reader.read(json.loads(receipt.body), ids)[0], action=receipt.action)
+        reply = reader.read_receipt(receipt, ids)[0]
         results = [Result(call, row["result"]) for call, row in zip(reply.calls, recorded, strict=False)]
         exchanges.append(Exchange(receipt, reply, results))
     return exchanges

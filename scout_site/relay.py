@@ -10,8 +10,9 @@ from uuid import uuid4
 import msgspec
 
 from benchmark.brake import Brake
+from benchmark.clients.answer import Answer
 from benchmark.clients.endpoint import Endpoint
-from benchmark.clients.transport import Answer, HttpTransport
+from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Json
 from scenes.errors import InputError
 from scout_site.site_client import SiteBusyError, SiteClient, SiteDownError

@@ -8,6 +8,7 @@ from typing import Any
 import httpx2
 
 from benchmark.clients.loose_json import printable
+from benchmark.clients.network import users_route
 from scenes.errors import InputError
 
 MAX_WAIT_S = 60  # A longer wait, such as for next month's quota, is the user's to decide on.
@@ -34,7 +35,8 @@ class SiteClient:
         self.url = url.rstrip("/")
         if not token.isascii() or not token.isprintable():
             raise InputError("SCOUT_TOKEN has an unusual character in it. Copy it again.")
-        self._http = httpx2.Client(headers={"Authorization": f"Bearer {token}"} if token else {}, timeout=60)
+        headers = {"Authorization": f"Bearer {token}"} if token else {}
+        self._http = httpx2.Client(headers=headers, timeout=60, **users_route(self.url))
 
     def call(self, method: str, path: str, **options: Any) -> Any:
         response = self.send(method, path, **options)

@@ -8,6 +8,7 @@ from leaderboard.models.analyses import ANALYSE
 from leaderboard.services import (
     analysing,
     controls,
+    counting_flaws,
     erasing,
     jobs,
     notices,
@@ -38,6 +39,7 @@ CHORES: Mapping[str, Chore] = {
     seasons.NEXT_SEASON: Chore(seasons.make_requested_season),
     ANALYSE: Chore(analysing.analyse_standing),
     controls.CHECK_CONTROLS: Chore(controls.check_controls),
+    counting_flaws.COUNT_FLAWS: Chore(counting_flaws.count_flaws),
     erasing.ERASE: Chore(erasing.erase_abandoned),
     previews.PREVIEW: Chore(previews.build_preview, previews.give_up_preview),
     switching.SWITCH: Chore(switching.make_waiting_switch, switching.give_up_switch),

@@ -7,12 +7,13 @@ from contextlib import ExitStack, closing
 from django.conf import settings
 
 from benchmark.brake import Brake
-from benchmark.clients.model import PATIENT, EndpointModel, Patience
+from benchmark.clients.model import PATIENT, EndpointModel
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport, Transport
 from benchmark.dialogue import Briefing, Ending, Json
 from benchmark.episode import Model, Outcome, play
 from benchmark.faults import NeedsOwnerError, StoppedError
+from benchmark.preflight import PREFLIGHT_PATIENCE
 from leaderboard import outage, space
 from leaderboard.models.submissions import Origin
 from leaderboard.services import endings, pacing, scoring
@@ -29,8 +30,6 @@ from workers.log_context import logging_about
 from workers.relay_transport import RelayTransport
 from workers.turn_log import DatabaseLog
 
-# Someone is watching the preflight, and wants to hear soon that the address is wrong.
-PREFLIGHT_PATIENCE = Patience(attempts=4)
 PAUSE_AFTER_OUR_FAULT_S = 1.0
 
 logger = logging.getLogger(__name__)
@@ -68,7 +67,7 @@ class Player:
             if secret_key.is_outdated(database):
                 self._hand_back()
                 return
-            database(endings.wait_for_owner, lease, reason=str(fault), answer=self._answer_so_far)
+            database(endings.wait_for_owner, lease, fault, answer=self._answer_so_far)
             self._say("pause", "The episode needs the run's owner.")
         except Exception as error:
             if space.blame_the_disk(error):  # No fault of the run's. A worker with room takes it up.
@@ -95,6 +94,7 @@ class Player:
         else:
             environment = track.preflight(blobs, self._renderer, submission.budgets)
         with ExitStack() as stack:
+            log = DatabaseLog(self._database, blobs, self._lease)
             model: Model
             if submission.origin == Origin.BASELINE:
                 baseline = track.baselines[submission.model]
@@ -102,9 +102,8 @@ class Player:
                 # One that reads the truth needs no pictures, and its replay can redraw the default look.
                 looks = baseline.looks and not (baseline.reads_truth and self._renderer.look == DEFAULT_LOOK)
             else:
-                model, looks = self._endpoint_model(environment.briefing, stack), True
+                model, looks = self._endpoint_model(environment.briefing, log, stack), True
             try:
-                log = DatabaseLog(self._database, blobs, self._lease)
                 return play(environment, model, log, with_pictures=looks)
             finally:
                 self._answer_so_far = environment.answer()
@@ -118,12 +117,18 @@ class Player:
                 controls.append(digest)
         return controls
 
-    def _endpoint_model(self, briefing: Briefing, stack: ExitStack) -> EndpointModel:
+    def _endpoint_model(self, briefing: Briefing, log: DatabaseLog, stack: ExitStack) -> EndpointModel:
         submission, episode = self._lease.submission, self._lease.episode
         endpoint, deadline_s = submission.endpoint(with_secrets=True), settings.SCOUT_REQUEST_DEADLINE_S
         transport: Transport
         if submission.relay:
-            transport = RelayTransport(self._database, self._lease, self._brake, deadline_s=deadline_s)
+            transport = RelayTransport(
+                self._database,
+                self._lease,
+                self._brake,
+                deadline_s=deadline_s,
+                tools=[tool.name for tool in briefing.tools],
+            )
         else:
             transport = HttpTransport(
                 endpoint,
@@ -137,6 +142,7 @@ class Player:
             briefing,
             stack.enter_context(closing(transport)),
             brake=self._brake,
+            set_aside=log.save_reply,
             prices=submission.prices,
             patience=PREFLIGHT_PATIENCE if episode.is_preflight else PATIENT,
             adjustments=submission.adjustments,

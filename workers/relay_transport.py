@@ -2,7 +2,7 @@ import time
 from collections.abc import Sequence
 
 from benchmark.brake import Brake
-from benchmark.clients.transport import Answer
+from benchmark.clients.answer import Answer
 from benchmark.faults import StoppedError
 from leaderboard import space
 from leaderboard.services import relaying
@@ -16,11 +16,16 @@ JOURNEY_S = 60.0
 class RelayTransport:
     """Leaves each request in the database for the owner's relay, and waits for its answer there."""
 
-    def __init__(self, database: Database, lease: Lease, brake: Brake, *, deadline_s: float) -> None:
+    def __init__(
+        self, database: Database, lease: Lease, brake: Brake, *, deadline_s: float, tools: list[str]
+    ) -> None:
+        self._tools = tools
         self._database, self._lease, self._brake, self._deadline_s = database, lease, brake, deadline_s
 
     def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
-        request_id = self._database(relaying.post_request, self._lease, turn=turn, body=body, stream=stream)
+        request_id = self._database(
+            relaying.post_request, self._lease, turn=turn, body=body, stream=stream, tools=self._tools
+        )
         started = time.monotonic()
         while request_id and (found := self._database(relaying.look_for_answer, request_id)):
             answer, under_way = found

@@ -2,69 +2,81 @@
 
 import json
 import re
-from dataclasses import dataclass
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from typing import Any
 
-from benchmark.clients.loose_json import as_object, as_objects, as_text, dump, first_object, printable
-from benchmark.clients.transport import Answer
+from benchmark.clients.answer import SILENCE_S, Answer
+from benchmark.clients.error_codes import Cause, any_of, cause_of
+from benchmark.clients.loose_json import (
+    as_object,
+    as_objects,
+    as_text,
+    dump,
+    first_object,
+    parse,
+    printable,
+)
 from benchmark.dialogue import Ending, Json
 
 TRANSIENT_STATUSES = (408, 409, 425, 429)
-# Errors inside a successful response or a stream have a name where others have a status.
-STATUS_OF_NAME = {
-    "rate_limit_error": 429,
-    "rate_limit_exceeded": 429,
-    "authentication_error": 401,
-    "invalid_api_key": 401,
-    "permission_error": 403,
-    "billing_error": 402,
-    "not_found_error": 404,
-    **dict.fromkeys(["invalid_request_error", "invalid_prompt", "context_length_exceeded"], 400),
-    **dict.fromkeys(["content_filter", "content_policy_violation", "image_content_policy_violation"], 400),
+GATEWAY_TIME_OUTS = (502, 504, 524)
+CODE_KEYS = ("code", "type", "status", "error_type", "error_code", "limit_source", "provider_code")
+ENDINGS = {
+    Cause.OVERFLOW: Ending.CONTEXT_OVERFLOW,
+    Cause.TOO_LARGE: Ending.CONTEXT_OVERFLOW,
+    Cause.FILTERED: Ending.CONTENT_FILTER,
 }
-
-
-def _any_of(*phrases: str) -> re.Pattern[str]:
-    return re.compile("|".join(phrases), re.IGNORECASE)
-
-
-NO_CREDIT = _any_of("insufficient[_ ](quota|balance|credits|funds)", "credit balance", "billing_(hard|not)")
-# Alibaba calls a limit per minute "insufficient_quota", and Groq gives one as a 413.
-THROTTLED = _any_of("rate_limit_(exceeded|error)", "token-limit", "allocated quota", "throttling")
-ACCOUNT_BLOCKED = _any_of("(account|resource|organi[sz]ation) (has been|was|is) ")
-BAD_KEY = _any_of("api[_ ]key[_ ](not valid|invalid|expired)", "(invalid|incorrect)[_ ]api[_ ]key")
-OVERFLOW = _any_of(
-    "context[_ ](length|size|window|limit)",
-    "(prompt|input) is too long",
-    "maximum (model|prompt) length",
-    "exceeds the maximum number of tokens",
-    "exceeded model token limit",
-    "range of input length",
+CHECK_THE_KEY = "Check the API key, and that it may use this model."
+SLOW_DOWN = "Lower the concurrency, or raise the account's rate limit."
+ADD_CREDIT = "The account has no credit left, or is at its spending limit. Raise that, or use another key."
+SILENCE_WAS_CUT = (
+    "Nothing came for a long time first, so a proxy may cut requests while the model thinks. Raise the "
+    "proxy's read time-out, or have the server stream its reasoning."
 )
-FILTERED = _any_of(
-    "content[_ ](filter|policy|management policy)",
-    "policy_violation",
-    "(was|been) flagged",
-    "data_?inspection_?failed",
-    "content exists risk",
-)
-PICTURES = _any_of(r"\bimage", "multi-?modal", r"\bvision", r"\bmedia\b")
-TOOLS = _any_of(r"\btool", "function.call")
+ADVICE = {
+    Cause.BUSY: SLOW_DOWN,
+    Cause.NO_CREDIT: ADD_CREDIT,
+    Cause.BAD_KEY: CHECK_THE_KEY,
+    Cause.BLOCKED: "Check the account with its provider.",
+    Cause.OVERFLOW: "Give the model a longer context, or lower max_pictures.",
+    Cause.TOO_LARGE: "The provider limits a request's size in bytes. Lower max_pictures.",
+    Cause.FILTERED: "A content filter refused the request.",
+    Cause.BAD_PICTURE: "The endpoint must take JPEG pictures as data in the request.",
+}
+ADVICE_BY_STATUS = {
+    401: CHECK_THE_KEY,
+    402: ADD_CREDIT,
+    403: CHECK_THE_KEY,
+    413: "A proxy limits a request's size. Let it pass 20 MB (in nginx, client_max_body_size).",
+    429: SLOW_DOWN,
+    **dict.fromkeys(range(300, 400), "Redirects are not followed. Give the final address as the base URL."),
+}
+PICTURES = any_of(r"\bimage", "multi-?modal", r"\bvision", r"\bmedia\b")
+TOOLS = any_of(r"\btool(s?\b|_)", "function.call")
+# llama.cpp's slots share one context, which the others may soon leave.
+SHARED_CONTEXT = any_of("context size has been exceeded")
 
 
 @dataclass(frozen=True, slots=True)
 class Refusal:
+    """Why an answer holds no reply that can be played."""
+
     status: int  # 0 when nothing came back
     said: str
-    transient: bool = False
-    ending: Ending | None = None
     advice: str = ""
+    transient: bool = False
+    costly: bool = False  # Each try may be billed.
     retry_after_s: float | None = None
+    ending: Ending | None = None
+    objection: str = ""  # the words in which it may name a part of the request that could be changed
+    waiver: str = ""  # the adjustment by which the run's owner accepts this, by resuming
+    quotes: bool = True  # whether `said` is the endpoint's own text
 
     def explain(self, url: str, *, quote: bool = True) -> str:
         outcome = f"answered HTTP {self.status}" if self.status else "failed"
         said = self.said.rstrip(".") or "no message"
-        if self.status and not quote:
+        if self.status and self.quotes and not quote:
             said = "its message is not kept, since it could quote a hidden task"
         return f"POST {url} {outcome}: {said}. {self.advice}".strip()
 
@@ -78,70 +90,78 @@ def diagnose(answer: Answer) -> Refusal:
     match answer.trouble:
         case "address":
             return Refusal(0, answer.body)
-        case "too_large":
-            return Refusal(0, answer.body, ending=Ending.OVER_LIMIT)
         case "network":
-            return Refusal(0, answer.body, transient=True, advice="Check the base URL, and that it is up.")
+            return Refusal(0, answer.body, "Check the base URL, and that it is up.", transient=True)
+        case "silence":
+            return Refusal(0, answer.body, SILENCE_WAS_CUT, transient=True, costly=True)
     parsed = None if answer.trouble else json.loads(answer.body)
     body = first_object(parsed) or as_object(parsed)  # Google wraps some errors in a list.
-    error = embedded_error(body)
+    error, status = embedded_error(body), answer.status
     details = as_object(error) or body
-    said = printable(as_text(error) or as_text(details.get("message")) or answer.body, 400)
-    status = answer.status
-    if 200 <= status < 300:
-        if not error:
-            advice = "That is not a reply in this API format. Check the format and the base URL."
-            return Refusal(status, said, transient=True, advice=advice)
-        status = _embedded_status(details)
-    labels = dump([details.get(key) for key in ("code", "type", "param", "metadata")])[:2_000]
+    metadata = as_object(details.get("metadata"))
+    upstream = _upstream_error(metadata.get("raw"))
+    messages = (as_text(error) or as_text(details.get("message")), as_text(upstream.get("message")))
+    said = printable(": ".join(filter(None, messages)) or answer.body, 400)
+    if 200 <= status < 300 and not error:
+        advice = "That is not a reply in this API format. Check the format and the base URL."
+        return Refusal(status, said, advice, transient=True)
+    sources = (details, upstream, metadata, as_object(details.get("details")))
+    labels = [*(source.get(key) for source in sources for key in CODE_KEYS), body.get("error_type")]
+    codes = [str(label).lower() for label in labels if type(label) in (str, int) and label != "error"]
+    if 200 <= status < 300:  # An error inside a success or a stream may still give a status.
+        status = next((int(code) for code in codes if re.fullmatch("[45][0-9][0-9]", code)), status)
+    words = f"{said} {dump([details.get('param'), upstream.get('param'), labels, [*metadata]])[:2_000]}"
+    refusal = _judge(status, said, codes, words)
+    if status in GATEWAY_TIME_OUTS and answer.seconds >= SILENCE_S and not error:
+        refusal = replace(refusal, advice=SILENCE_WAS_CUT, costly=True)
     wait_s = answer.retry_after_s if answer.retry_after_s is not None else _google_retry_delay_s(details)
-    return _judge(status, said, f"{said} {labels}", wait_s)
+    return replace(refusal, retry_after_s=wait_s)
 
 
-def _judge(status: int, said: str, evidence: str, retry_after_s: float | None) -> Refusal:
-    if THROTTLED.search(evidence):
-        return Refusal(status, said, True, advice=_advice(429, evidence), retry_after_s=retry_after_s)
-    if status == 402 or NO_CREDIT.search(evidence):
-        return Refusal(status, said, advice="The account has no credit left. Add some, or use another key.")
-    # An ending cannot be undone, so only a refusal of this very request earns one. A busy llama.cpp speaks of
-    # its context in a 500, and Azure of its content policy in the 403 that blocks a whole account.
-    about_this_request = status in (400, 413, 422) or (status == 403 and "flagged_input" in evidence)
-    if about_this_request and not ACCOUNT_BLOCKED.search(evidence):
-        if status == 413 or OVERFLOW.search(evidence):
-            advice = "Give the model a longer context, or lower max_pictures."
-            return Refusal(status, said, ending=Ending.CONTEXT_OVERFLOW, advice=advice)
-        if FILTERED.search(evidence):
-            return Refusal(status, said, ending=Ending.CONTENT_FILTER)
-    transient = status in TRANSIENT_STATUSES or status >= 500
-    return Refusal(status, said, transient, advice=_advice(status, evidence), retry_after_s=retry_after_s)
+def _judge(status: int, said: str, codes: list[str], words: str) -> Refusal:
+    cause = cause_of(codes, words)
+    if SHARED_CONTEXT.search(words):
+        return Refusal(status, said, "Give the server a longer context, or lower the concurrency.", True)
+    # An ending cannot be undone, so only a refusal of this very request earns one.
+    if cause in ENDINGS and (status < 300 or status in (400, 403, 413, 422)):
+        return Refusal(status, said, ADVICE[cause], ending=ENDINGS[cause], objection=words)
+    if cause in (Cause.NO_CREDIT, Cause.BAD_KEY, Cause.BAD_PICTURE):
+        transient = False
+    elif status < 300:  # A code that is not known is doubtful, and so pauses the run.
+        transient = cause in (Cause.BUSY, Cause.BROKEN) or not (codes or cause)
+    else:
+        transient = cause is Cause.BUSY or status in TRANSIENT_STATUSES or status >= 500
+    # llama.cpp reports its chat template's objections as a 500.
+    objects = status in (200, 400, 403, 422) and cause is not Cause.NO_CREDIT and not transient
+    objects |= status == 501 or "jinja" in words.lower()
+    advice = (cause and ADVICE.get(cause)) or _advice(status, words)
+    return Refusal(status, said, advice, transient, objection=words if objects else "")
 
 
-def _advice(status: int, evidence: str) -> str:
-    if status in (401, 403) or BAD_KEY.search(evidence):
-        return "Check the API key, and that it may use this model."
-    if 300 <= status < 400:
-        return "Redirects are not followed. Give the final address as the base URL."
-    if status == 429:
-        return "Lower the concurrency, or raise the account's rate limit."
-    if OVERFLOW.search(evidence):
-        return "Give the server a longer context, or lower the concurrency."
-    if PICTURES.search(evidence):
+def _advice(status: int, words: str) -> str:
+    if status in ADVICE_BY_STATUS:
+        return ADVICE_BY_STATUS[status]
+    if "thinking.type." in words:
+        return "This model cannot think as reasoning_effort asks. Give another effort, or none at all."
+    if PICTURES.search(words):
         return (
             "The endpoint must take every picture of an episode in one request. Raise its limit (in vLLM, "
             "--limit-mm-per-prompt), or set max_pictures to what it allows."
         )
-    if TOOLS.search(evidence):
+    if TOOLS.search(words):
         return "The endpoint must support tool calls (in vLLM, --enable-auto-tool-choice and a parser)."
     if status in (404, 405):
         return "Check the model's name and the base URL, which for most servers ends in /v1."
     return ""
 
 
-def _embedded_status(error: Json) -> int:
-    code = str(error.get("code"))
-    if re.fullmatch(r"[45][0-9][0-9]", code):
-        return int(code)
-    return STATUS_OF_NAME.get(code) or STATUS_OF_NAME.get(str(error.get("type"))) or 500
+def _upstream_error(raw: Any) -> Json:
+    """OpenRouter says "Provider returned error", and gives the provider's own as text, JSON or an object."""
+    with suppress(ValueError):
+        raw = parse(raw) if isinstance(raw, str) else raw
+    body = first_object(raw) or as_object(raw)
+    error = body.get("error") or body or raw
+    return as_object(error) or {"message": as_text(error)}
 
 
 def _google_retry_delay_s(error: Json) -> float | None:

@@ -7,7 +7,7 @@ from urllib.parse import parse_qsl, quote, urlsplit
 
 import httpx2
 
-from benchmark.clients.loose_json import dump, tidy
+from benchmark.clients.loose_json import as_object, dump, tidy
 from benchmark.dialogue import Json
 from scenes.errors import InputError
 
@@ -41,6 +41,13 @@ OUR_BODY_KEYS = {
     *("stream", "streamoptions", "background", "n", "cachecontrol"),
 }
 
+# Anthropic, OpenRouter and LiteLLM reroute a request by these, or change its history on the server.
+OTHER_MODEL_KEYS = re.compile(
+    "fallback|^(route|preset|apibase|baseurl|deploymentid|customllmprovider|userconfig|modellist"
+    "|mockresponse|mocktoolcalls|thread|compaction|continuationtoken)$"
+)
+NOT_THINKING = ("disabled", "between_tools")
+
 
 @dataclass(frozen=True)
 class Endpoint:
@@ -59,6 +66,17 @@ class Endpoint:
         check_extra_body(self.extra_body)
         if any(effort.lower() != self.reasoning_effort.lower() for effort in _efforts(self.extra_body)):
             raise InputError("Give the effort as reasoning_effort, which the row shows, not in extra_body.")
+
+    def check_labels(self) -> None:
+        """For a new run: its row must name the model and the effort that are played."""
+        for key in self.extra_body:
+            if OTHER_MODEL_KEYS.search(_plain(key)):
+                raise InputError(f"extra_body cannot set {key!r}, by which another model could answer.")
+        effort, thinking = self.reasoning_effort, as_object(self.extra_body.get("thinking")).get("type")
+        if effort and thinking and (effort == "none") != (thinking in NOT_THINKING):
+            raise InputError(f"extra_body's thinking contradicts the effort {effort!r}, which the row shows.")
+        if effort and self.api == "chat" and self.host == "api.anthropic.com":
+            raise InputError("Anthropic ignores an effort in the chat format. Choose the anthropic format.")
 
     @property
     def host(self) -> str:

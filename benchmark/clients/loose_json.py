@@ -12,20 +12,27 @@ MAX_DEPTH = 64
 MAX_COUNT = 10**9
 MAX_VALUES = 250_000  # A value takes at least a token, and no model writes this many at once.
 
-_ENCODER = json.JSONEncoder(separators=(",", ":"), default=StringIO.getvalue)
+_ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda buffer: buffer.getvalue())
 
 
 class JsonLimitError(ValueError):
     """The text may be valid JSON, but is past a limit of ours."""
 
 
-def parse(text: str, *, max_values: int = MAX_VALUES) -> Any:
-    """Refuses before it builds, since three bytes of JSON can take a hundred of memory.
+def count_values(text: str) -> int:
+    """Brackets and commas inside strings count too, because a call's arguments are JSON inside a string."""
+    return text.count(",") + text.count("[") + text.count("{")
 
-    Brackets and commas inside strings count too, because a call's arguments are JSON inside a string.
-    """
-    if len(text) > max_values and sum(map(text.count, ",[{")) > max_values:
-        raise JsonLimitError(f"made of more than {max_values:,} values")
+
+def require_few_values(count: int, *, limit: int = MAX_VALUES) -> None:
+    if count > limit:
+        raise JsonLimitError(f"made of more than {limit:,} values")
+
+
+def parse(text: str, *, max_values: int = MAX_VALUES) -> Any:
+    """Refuses before it builds, since three bytes of JSON can take a hundred of memory."""
+    if len(text) > max_values:
+        require_few_values(count_values(text), limit=max_values)
     try:
         return json.loads(text)
     except json.JSONDecodeError:

@@ -6,17 +6,20 @@ import random
 import re
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
+from uuid import uuid4
 
 from benchmark.brake import Brake
-from benchmark.clients.diagnosis import Refusal, diagnose
+from benchmark.clients.caveats import INPUT_STOPPED_GROWING
+from benchmark.clients.diagnosis import Refusal
 from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.formats import FORMATS
-from benchmark.clients.formats.base import NO_CACHE_MARKERS, NO_STREAM, CallIds
+from benchmark.clients.formats.base import NO_CACHE_MARKERS, NO_STREAM, OF_MESSAGES, CallIds
 from benchmark.clients.history import History
+from benchmark.clients.input_growth import InputGrowth
 from benchmark.clients.loose_json import dump
-from benchmark.clients.receipts import receipt_of
+from benchmark.clients.receipts import judge
 from benchmark.clients.transport import Transport
-from benchmark.dialogue import Briefing, Ending, Prompt, Receipt, Reply
+from benchmark.dialogue import Briefing, Ending, Flaw, Json, Prompt, Receipt, Reply, Usage
 from benchmark.faults import EpisodeOverError, NeedsOwnerError
 from benchmark.prices import Prices
 
@@ -30,6 +33,7 @@ class Patience:
     """The defaults ride out about four minutes of failures."""
 
     attempts: int = 10
+    costly_attempts: int = 3  # of those, the ones that may have been billed
     first_wait_s: float = 1.0
     longest_wait_s: float = 60.0
     longest_retry_after_s: float = 900.0
@@ -42,6 +46,8 @@ PATIENT = Patience()
 
 
 class EndpointModel:
+    """`set_aside` is given each paid reply that is not played, and `on_retry` a sentence on each new try."""
+
     def __init__(
         self,
         endpoint: Endpoint,
@@ -49,87 +55,140 @@ class EndpointModel:
         transport: Transport,
         *,
         brake: Brake,
+        set_aside: Callable[[int, Receipt], object],
         prices: Prices | None = None,
         patience: Patience = PATIENT,
         adjustments: Collection[str] = (),
         before_retry: Callable[[], None] = lambda: None,
+        on_retry: Callable[[str], None] = lambda why: None,
         quote_errors: bool = True,
     ) -> None:
-        self._quote_errors = quote_errors
         self._endpoint, self._briefing, self._transport = endpoint, briefing, transport
         self._brake, self._prices, self._patience = brake, prices, patience
-        self._adjustments, self._before_retry = set(adjustments), before_retry
-        self._format = FORMATS[endpoint.api](endpoint)
-        self._history, self._call_ids = History(), CallIds()
+        self._set_aside, self._before_retry, self._on_retry = set_aside, before_retry, on_retry
+        self._adjustments, self._quote_errors = frozenset(adjustments), quote_errors
+        self._format, self._tools = FORMATS[endpoint.api](endpoint), [tool.name for tool in briefing.tools]
+        self._history, self._call_ids, self._growth = History(), CallIds(), InputGrowth()
         self._openings: dict[frozenset[str], bytes] = {}  # a request up to its messages, by adjustments
 
     def show(self, prompt: Prompt) -> None:
         if not self._briefing.keeps_history:
-            self._history = History()
+            self._history, self._growth = History(), InputGrowth()
         if not self._history.size_bytes:
             self._history.extend(self._format.preamble(self._briefing))
-        messages = self._format.prompt(prompt)
-        marked = self._format.marked(messages[-1]) if self._briefing.keeps_history else None
-        self._history.extend(messages, last_marked=marked)
+        self._growth.show(prompt)
+        self._extend(self._format.adjusted(self._format.prompt(prompt), self._adjustments))
 
     def accept(self, receipt: Receipt) -> Reply:
-        reply, echo = self._format.read(json.loads(receipt.body), self._call_ids)
-        self._history.extend(echo)
-        self._adjustments.update(receipt.adjustments)
+        self._adopt(receipt.adjustments)
+        reply, echo = self._format.read_receipt(receipt, self._call_ids)
+        self._history.extend(self._format.adjusted(echo, self._adjustments))
+        if receipt.usage:
+            self._growth.count(self._format.request_tokens(receipt))
         return reply
 
     def ask(self, turn: int) -> Receipt:
         if self._history.size_bytes > MAX_HISTORY_BYTES:
             raise EpisodeOverError(Ending.OVER_LIMIT, f"The history passed {MAX_HISTORY_BYTES >> 20} MB.")
-        failures = 0
+        self._check_growth()
+        failures: list[Refusal] = []
         while True:
             self._brake.check()
             stream = NO_STREAM not in self._adjustments
             answer = self._transport.send(self._request(), turn=turn, stream=stream)
-            if receipt := receipt_of(answer, self._endpoint, self._prices, self._adjustments):
+            receipt, refusal = judge(
+                answer, self._endpoint, self._prices, tools=self._tools, adjustments=self._adjustments
+            )
+            if not refusal:
+                assert receipt
                 return receipt
-            refusal, url = diagnose(answer), without_secrets(self._format.url(stream=stream))
+            if receipt:
+                self._set_aside(turn, receipt)
+            url = without_secrets(self._format.url(stream=stream))
             reason = refusal.explain(url, quote=self._quote_errors)
-            # Episodes open alike, so the rest would end the same way. But with no history, each opens with a
-            # picture of its own, which a filter would refuse again at every resume.
-            of_this_task = refusal.ending is Ending.CONTENT_FILTER and not self._briefing.keeps_history
-            if refusal.ending and turn == 0 and not of_this_task:
-                raise NeedsOwnerError(reason)
-            if refusal.ending:
-                raise EpisodeOverError(refusal.ending, reason)
-            if self._adjust(refusal, url):
-                continue
-            failures += 1
-            wait_s = self._wait_s(refusal, reason, failures)
-            fields = {"event": "retry", "turn": turn, "status": refusal.status, "wait_s": round(wait_s, 1)}
-            logger.info("The endpoint failed, and will be asked again.", extra=fields)
-            self._brake.wait(wait_s)
-            self._before_retry()
+            if adjustment := self._adjustment_for(url.rpartition("/")[2], refusal):
+                self._adopt([adjustment])
+                self._on_retry(f"{refusal.said.rstrip('.')}. Asking again, with the change {adjustment}.")
+            elif refusal.ending:
+                return self._in_place_of_a_reply(turn, refusal.ending, reason)
+            else:
+                failures.append(refusal)
+                self._wait(turn, failures, reason)
+
+    def _extend(self, messages: list[Json]) -> None:
+        marked = self._format.marked(messages[-1]) if self._briefing.keeps_history else None
+        self._history.extend(messages, last_marked=marked)
+
+    def _messages(self) -> list[Json]:
+        messages: list[Json] = json.loads(b"".join([b"[", *self._history.pieces(markers=False), b"]"]))
+        return messages
 
     def _request(self) -> list[bytes]:
-        if (adjustments := frozenset(self._adjustments)) not in self._openings:
+        if (adjustments := self._adjustments) not in self._openings:
             settings = dump(self._format.settings(self._briefing, adjustments))
             self._openings[adjustments] = f'{settings[:-1]},"{self._format.history_key}":['.encode()
         messages = self._history.pieces(markers=NO_CACHE_MARKERS not in adjustments)
         return [self._openings[adjustments], *messages, b"]}"]
 
-    def _adjust(self, refusal: Refusal, url: str) -> bool:
-        """Drop or rename one optional part of the request that the endpoint objects to."""
-        if refusal.status not in (400, 404, 422, 501):
-            return False
-        evidence = url.rpartition("/")[2] if refusal.status == 404 else refusal.said
-        for adjustment, objection in self._format.adjustments.items():
-            if adjustment not in self._adjustments and re.search(objection, evidence, re.IGNORECASE):
-                self._adjustments.add(adjustment)
-                return True
-        return False
+    def _check_growth(self) -> None:
+        if not (finding := self._growth.finding) or finding in self._adjustments:
+            return
+        if finding == INPUT_STOPPED_GROWING:
+            raise NeedsOwnerError(
+                f"The endpoint's count of input tokens stopped growing at about {self._growth.tokens:,}, "
+                f"while {self._growth.pictures} pictures were added. The server probably drops earlier turns "
+                "that do not fit its context, so give it a longer one (in Ollama, OLLAMA_CONTEXT_LENGTH). "
+                "If you resume this run, it goes on either way and is marked. A new run is not.",
+                waiver=finding,
+            )
+        self._adopt([finding])
 
-    def _wait_s(self, refusal: Refusal, reason: str, failures: int) -> float:
-        if not refusal.transient:
+    def _adjustment_for(self, route: str, refusal: Refusal) -> str | None:
+        """An optional part of the request that the endpoint objects to, and that can still be changed."""
+        evidence = route if refusal.status == 404 else refusal.objection
+        for adjustment, objection in self._format.adjustments.items():
+            is_named = adjustment not in self._adjustments and re.search(objection, evidence, re.IGNORECASE)
+            if is_named and self._changes_request(adjustment):
+                return adjustment
+        return None
+
+    def _changes_request(self, adjustment: str) -> bool:
+        if adjustment in OF_MESSAGES:
+            messages = self._messages()
+            return self._format.adjusted(messages, [adjustment]) != messages
+        now, then = (
+            self._format.settings(self._briefing, self._adjustments | more) for more in (set(), {adjustment})
+        )
+        return now != then or adjustment in (NO_STREAM, NO_CACHE_MARKERS)
+
+    def _adopt(self, adjustments: Collection[str]) -> None:
+        new, self._adjustments = {*adjustments} - self._adjustments, self._adjustments.union(adjustments)
+        if new & OF_MESSAGES:
+            messages, self._history = self._messages(), History()
+            self._extend(self._format.adjusted(messages, self._adjustments))
+
+    def _in_place_of_a_reply(self, turn: int, ending: Ending, reason: str) -> Receipt:
+        """With no history, a filter's refusal costs this one prompt. Anything else stops the episode."""
+        has_history = self._briefing.keeps_history
+        if ending is Ending.CONTENT_FILTER and not has_history:
+            body = dump({"error": reason})
+            return Receipt(uuid4().hex, body, 0.0, usage=Usage(0, 0), cost_usd=0.0, flaw=Flaw.FILTERED)
+        if turn == 0 or not has_history:  # Such requests are all alike, so every episode would end this way.
             raise NeedsOwnerError(reason)
-        if failures >= self._patience.attempts:
-            raise NeedsOwnerError(f"Gave up after {failures} tries. {reason}")
+        raise EpisodeOverError(ending, reason)
+
+    def _wait(self, turn: int, failures: list[Refusal], reason: str) -> None:
+        refusal, patience = failures[-1], self._patience
+        if not refusal.transient:
+            raise NeedsOwnerError(reason, waiver=refusal.waiver)
+        if len(failures) >= patience.attempts or sum(f.costly for f in failures) >= patience.costly_attempts:
+            raise NeedsOwnerError(f"Gave up after {len(failures)} tries. {reason}")
         asked_s = refusal.retry_after_s or 0.0
-        if asked_s > self._patience.longest_retry_after_s:
+        if asked_s > patience.longest_retry_after_s:
             raise NeedsOwnerError(f"The endpoint asks for a wait of {asked_s / 60:,.0f} minutes. {reason}")
-        return max(asked_s, self._patience.wait_s(failures))
+        wait_s = max(asked_s, patience.wait_s(len(failures)))
+        fields = {"event": "retry", "turn": turn, "status": refusal.status, "wait_s": round(wait_s, 1)}
+        logger.info("The endpoint failed, and will be asked again.", extra=fields)
+        self._on_retry(f"{reason} Trying again in {wait_s:.0f} s (try {len(failures) + 1}).")
+        self._brake.wait(wait_s)
+        self._before_retry()

@@ -3,25 +3,28 @@
 import json
 import math
 import socket
-import ssl
 import threading
 import time
+from collections import deque
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from email.utils import parsedate_to_datetime
-from functools import cache, partial
-from typing import Any, Literal, Protocol
-from uuid import uuid4
+from functools import partial
+from typing import Any, Protocol
 
 import httpx2
-import msgspec
+from msgspec.structs import replace
 
 from benchmark.brake import Brake
 from benchmark.clients.addresses import AddressGuard, UnknownHostError
 from benchmark.clients.alarm import Alarm
+from benchmark.clients.answer import SILENCE_S, Answer, past_limit, stored_form
+from benchmark.clients.bodies import JunkError, chunks_of, read_body
 from benchmark.clients.endpoint import EPISODE_HEADER, MIN_SECRET_IN_ERRORS, MIN_SECRET_IN_REPLIES, Endpoint
 from benchmark.clients.formats import FORMATS
-from benchmark.clients.loose_json import as_object, dump, printable, tidy
+from benchmark.clients.formats.base import MAX_CONTINUATIONS
+from benchmark.clients.loose_json import JsonLimitError, as_object, dump, printable
+from benchmark.clients.network import direct_route, keep_alive, users_route
 from benchmark.faults import StoppedError
 from scenes.errors import InputError
 
@@ -29,26 +32,10 @@ DEADLINE_S = 1_800.0
 CONNECT_TIMEOUT_S = 15.0
 KEEP_ALIVE_S = 2.0  # Many servers hang up after five, and a request sent just then would fail.
 LAST_BYTES_S = 0.05  # for a stream to end after its last word
-MAX_REPLY_BYTES = 4 << 20
-MAX_STREAM_BYTES = 64 << 20  # a stream wraps each token in a few hundred bytes
+CONTINUATION_WAIT_S = 2.0
 MAX_ADDRESSES_TRIED = 4
 REQUEST_ID_HEADERS = ("x-request-id", "request-id", "apim-request-id", "x-goog-request-id")
 STRUCK_OUT = "[secret]"
-
-
-class Answer(msgspec.Struct, frozen=True):
-    """What came back. With a `trouble`, `body` is a sentence about it; otherwise it is JSON."""
-
-    body: str
-    status: int = 0
-    trouble: Literal["network", "junk", "too_large", "address"] | None = None
-    seconds: float = 0.0
-    request_id: str = ""
-    retry_after_s: float | None = None
-    id: str = msgspec.field(default_factory=lambda: uuid4().hex)
-
-
-TOO_LARGE = Answer(f"The reply was larger than {MAX_REPLY_BYTES >> 20} MB.", trouble="too_large")
 
 
 class Transport(Protocol):
@@ -56,15 +43,6 @@ class Transport(Protocol):
         """`body` comes in pieces, so that megabytes of history are not copied for each request."""
 
     def close(self) -> None: ...
-
-
-class _TooLargeError(Exception):
-    pass
-
-
-@cache
-def _tls(*, trust_env: bool) -> ssl.SSLContext:
-    return httpx2.create_ssl_context(trust_env=trust_env)
 
 
 class HttpTransport:
@@ -85,11 +63,10 @@ class HttpTransport:
         self._hide_in_error = partial(endpoint.secret_pattern(MIN_SECRET_IN_ERRORS).sub, STRUCK_OUT)
         self._socket: socket.socket | None = None
         self._socket_lock = threading.Lock()
-        self._timed_out = False
+        self._timed_out, self._heard_at = False, 0.0
         self._urls = {stream: httpx2.URL(self._format.url(stream=stream)) for stream in (True, False)}
         self._client = httpx2.Client(
-            trust_env=guard is None,
-            verify=_tls(trust_env=guard is None),
+            **(direct_route() if guard else users_route(endpoint.base_url)),
             follow_redirects=False,
             # Only the newest socket can be hung up, so none to another of the host's addresses may be kept.
             limits=httpx2.Limits(max_connections=1, keepalive_expiry=KEEP_ALIVE_S),
@@ -107,29 +84,55 @@ class HttpTransport:
 
     def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
         started, self._timed_out = time.monotonic(), False
-        self._alarm.set(self._deadline_s)
-        try:
-            answer = self._exchange(self._urls[stream], body)
-        except (UnknownHostError, httpx2.HTTPError) as error:
-            cause = printable(self._hide_in_error(str(error)), 300) or type(error).__name__
-            answer = Answer(cause, trouble="network")
-        except InputError as error:
-            answer = Answer(str(error), trouble="address")
-        except _TooLargeError:
-            answer = TOO_LARGE
-        finally:
-            self._alarm.clear()
-        seconds = time.monotonic() - started
-        if answer.trouble and self._brake.aborted:
-            raise StoppedError
-        if answer.trouble and seconds >= self._deadline_s:
-            answer = Answer(f"No whole reply came within {self._deadline_s:g} s.", trouble="network")
-        return msgspec.structs.replace(answer, seconds=seconds)
+        answer = self._send_once(self._urls[stream], body, started)
+        # A reply that the API hands over in several requests is one reply to everything above.
+        for _ in range(MAX_CONTINUATIONS):
+            if answer.trouble or not (settings := self._format.continuation(answer.body)):
+                break
+            continued = [f"{dump(settings)[:-1]},".encode(), body[0][1:], *body[1:]]
+            try:
+                answer = self._continued(answer, self._send_once(self._urls[stream], continued, started))
+            except StoppedError:  # The part that has come is paid for.
+                break
+        return replace(answer, seconds=time.monotonic() - started)
 
     def close(self) -> None:
         self._alarm.close()
         self._client.close()
         self._hold(None)
+
+    def _send_once(self, url: httpx2.URL, body: Sequence[bytes], started: float) -> Answer:
+        self._heard_at, ends_at = time.monotonic(), started + self._deadline_s
+        self._alarm.set(ends_at - self._heard_at)
+        try:
+            answer = self._exchange(url, body)
+        except (UnknownHostError, httpx2.HTTPError) as error:
+            cause = printable(self._hide_in_error(str(error)), 300) or type(error).__name__
+            was_cut = isinstance(error, httpx2.ReadError | httpx2.RemoteProtocolError)
+            silent = was_cut and time.monotonic() - self._heard_at >= SILENCE_S
+            answer = Answer(cause, trouble="silence" if silent else "network")
+        except InputError as error:
+            answer = Answer(str(error), trouble="address")
+        finally:
+            self._alarm.clear()
+        if answer.trouble and answer.trouble != "too_large":
+            if self._brake.aborted:
+                raise StoppedError
+            if time.monotonic() >= ends_at:
+                return Answer(f"No whole reply came within {self._deadline_s:g} s.", trouble="network")
+        return answer
+
+    def _continued(self, so_far: Answer, rest: Answer) -> Answer:
+        """If the rest did not come, what has come stands, and the rest is asked for again."""
+        if rest.trouble == "too_large":
+            return rest
+        if rest.trouble or not self._format.is_reply(later := as_object(json.loads(rest.body))):
+            self._brake.wait(min(rest.retry_after_s or CONTINUATION_WAIT_S, SILENCE_S))
+            return so_far
+        try:
+            return replace(rest, body=stored_form(self._format.continued(json.loads(so_far.body), later)))
+        except JsonLimitError as error:
+            return past_limit(error, status=rest.status)
 
     def _exchange(self, url: httpx2.URL, body: Sequence[bytes]) -> Answer:
         host = url.raw_host.decode()
@@ -151,66 +154,39 @@ class HttpTransport:
             },
         ) as response:
             request_id = next(filter(None, map(response.headers.get, REQUEST_ID_HEADERS)), "")
-            answer = partial(
-                Answer,
-                status=response.status_code,
+            return replace(
+                self._read(response),
                 request_id=printable(self._hide_in_reply(request_id), 200),
                 retry_after_s=_retry_after_s(response.headers),
             )
-            hide = self._hide_in_reply if response.is_success else self._hide_in_error
-            content = b""
-            try:
-                if response.is_success and "text/event-stream" in response.headers.get("content-type", ""):
-                    value = self._join_stream(response)
-                else:
-                    content = b"".join(_capped(response, MAX_REPLY_BYTES))
-                    value = json.loads(content)
-                if as_object(value).get("error"):
-                    hide = self._hide_in_error
-                return answer(dump(tidy(value, hide)))
-            except (ValueError, RecursionError) as error:
-                said = self._hide_in_error(content.decode(errors="replace") or str(error))
-                return answer(printable(said, 300), trouble="junk")
 
-    def _join_stream(self, response: httpx2.Response) -> Any:
-        chunks = _capped(response, MAX_STREAM_BYTES)
-        capped = httpx2.Response(
-            200, headers={"content-type": "text/event-stream"}, content=chunks, request=response.request
-        )
-        joiner, next_size_check = self._format.joiner(), MAX_REPLY_BYTES
+    def _read(self, response: httpx2.Response) -> Answer:
+        chunks, status = self._timed(chunks_of(response)), response.status_code
         try:
-            for event in httpx2.EventSource(capped, max_event_size=MAX_REPLY_BYTES):
-                if event.data.strip() == "[DONE]":
-                    joiner.close()
-                    self._read_to_the_end(chunks)
-                    break
-                if event.data:
-                    data = as_object(json.loads(event.data))
-                    if data.get("error") or "error" in (event.event, data.get("type"), data.get("object")):
-                        return {"error": data.get("error") or data}
-                    joiner.add(data)
-                if response.num_bytes_downloaded > next_size_check:
-                    next_size_check += MAX_REPLY_BYTES // 2
-                    if len(dump(joiner.reply())) > MAX_REPLY_BYTES:
-                        raise _TooLargeError
-        except (httpx2.TransportError, ValueError):
-            if not joiner.done:  # A connection lost after the last word has still delivered a paid reply.
-                raise
-        if not joiner.done:
-            raise httpx2.ReadError("The stream ended before the reply did.")
-        return joiner.reply()
+            value = read_body(chunks, self._format)
+            is_error = not response.is_success or as_object(value).get("error")
+            body = stored_form(value, self._hide_in_error if is_error else self._hide_in_reply)
+        except JsonLimitError as error:
+            return past_limit(error, status=status)
+        except JunkError as junk:
+            return Answer(printable(self._hide_in_error(str(junk)), 300), status, "junk")
+        if not response.is_closed:
+            # Only once a stream has ended can the next turn use this connection, and save a TLS handshake.
+            self._alarm.set(LAST_BYTES_S)
+            with suppress(httpx2.HTTPError, JsonLimitError):
+                deque(chunks, maxlen=0)
+        return Answer(body, status)
 
-    def _read_to_the_end(self, chunks: Iterator[bytes]) -> None:
-        """Only then can the next turn use this connection, and save a TLS handshake."""
-        self._alarm.set(LAST_BYTES_S)
-        with suppress(httpx2.HTTPError, _TooLargeError):
-            for _ in chunks:
-                pass
+    def _timed(self, chunks: Iterator[bytes]) -> Iterator[bytes]:
+        for chunk in chunks:
+            self._heard_at = time.monotonic()
+            yield chunk
 
     def _trace(self, event: str, details: dict[str, Any]) -> None:
-        if event == "connection.connect_tcp.complete":
+        if event.endswith(".connect_tcp.complete"):
             # TLS takes over the original, so keep a copy by which another thread can hang up.
-            self._hold(details["return_value"].get_extra_info("socket").dup())
+            self._hold(connection := details["return_value"].get_extra_info("socket").dup())
+            keep_alive(connection)
             if self._brake.aborted or self._timed_out:
                 self._hang_up()
 
@@ -228,14 +204,6 @@ class HttpTransport:
         with self._socket_lock, suppress(OSError):
             if self._socket:
                 self._socket.shutdown(socket.SHUT_RDWR)
-
-
-def _capped(response: httpx2.Response, limit: int) -> Iterator[bytes]:
-    # Raw bytes are never decompressed, so a small reply cannot unpack into a huge one.
-    for chunk in response.iter_raw():
-        if response.num_bytes_downloaded > limit:
-            raise _TooLargeError
-        yield chunk
 
 
 def _retry_after_s(headers: httpx2.Headers) -> float | None:

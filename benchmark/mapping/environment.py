@@ -4,7 +4,7 @@ from functools import partial
 
 from msgspec.structs import replace
 
-from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
+from benchmark.dialogue import Briefing, Call, Cue, Ending, Flaw, Json, Reply, View
 from benchmark.mapping.prompts import Wording
 from benchmark.mapping.survey import LENS, Survey
 from benchmark.mapping.tools import RefusedError, offered_tools, read_call
@@ -43,7 +43,8 @@ class MappingEnvironment:
 
     def respond(self, reply: Reply) -> Cue | Ending:
         self._replies_left -= 1
-        self._idle_replies = 0 if reply.calls else self._idle_replies + 1
+        malformed = reply.flaw is Flaw.MALFORMED
+        self._idle_replies = 0 if reply.calls or malformed else self._idle_replies + 1
         if self._asked_to_finish:
             return Ending.FINISHED
         if self._idle_replies == MAX_IDLE_REPLIES:
@@ -51,7 +52,9 @@ class MappingEnvironment:
         if self._replies_left == 0:
             return Ending.OUT_OF_TURNS
         notes = []
-        if not reply.calls:
+        if malformed:
+            notes.append(self._wording.say("malformed"))
+        elif not reply.calls:
             submitted, total = len(self.survey.predictions), len(self.survey.room.targets)
             notes.append(self._wording.say("nudge", submitted=submitted, total=total))
         if self._replies_left in REMIND_AT_REPLIES_LEFT:

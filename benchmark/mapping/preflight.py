@@ -47,7 +47,7 @@ class MappingPreflight:
     def __init__(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> None:
         self._episode = _PracticeEpisode(blobs, renderer, budgets)
         self.briefing = self._episode.briefing
-        self._called_a_tool = False
+        self._called_a_tool, self._may_capture = False, "capture_image" not in budgets.without_tools
 
     def opening(self) -> Cue:
         return self._episode.opening()
@@ -62,7 +62,7 @@ class MappingPreflight:
             return self._episode.respond(reply)
         self._called_a_tool = True
         with suppress(tools.RefusedError):  # at the picture budget
-            while True:
+            while self._may_capture:
                 self._episode.survey.run(TURN_BETWEEN_PICTURES)
                 self._episode.survey.run(tools.CaptureImage())
         return Cue(FULL_LOAD, self._episode.new_views())

@@ -36,6 +36,8 @@ pictures, counting the first.""",
         "That reply called no tool. You have submitted $submitted of $total objects. "
         "Carry on with the tools, or call finish_mapping."
     ),
+    # Only Gemini withholds a call that it cannot parse. Elsewhere such a call is answered with an error.
+    "malformed": "A tool call in that reply was malformed, so it was not run. Make the call again.",
     "reminder": "You have $replies_left replies left. Submit what you have found, then call finish_mapping.",
 }
 

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
-from benchmark.dialogue import Json, Prompt, Receipt, Result
+from benchmark.dialogue import Flaw, Json, Prompt, Receipt, Result
 from scenes.files import read_json, write_atomically, write_json
 
 
@@ -18,11 +18,16 @@ class FolderLog:
         before_asking: Callable[[], None] = lambda: None,
         on_paid: Callable[[Receipt], None] = lambda receipt: None,
     ) -> None:
-        self._folder, self._before_asking, self._on_paid = folder, before_asking, on_paid
+        self._folder, self.before_asking, self._on_paid = folder, before_asking, on_paid
 
     def receipts(self) -> list[Receipt]:
         paths = takewhile(Path.exists, (self._turn_file(turn, "reply") for turn in count()))
         return [read_json(path, Receipt) for path in paths]
+
+    def paid(self) -> list[Receipt]:
+        """With those that were the server's fault."""
+        unplayed = sorted(self._folder.glob("turns/*.unplayed.json"))
+        return [*self.receipts(), *(read_json(path, Receipt) for path in unplayed)]
 
     def results(self, turn: int) -> list[Json]:
         path = self._turn_file(turn, "results")
@@ -36,7 +41,7 @@ class FolderLog:
         for name, jpeg in prompt.pictures.items():
             write_atomically(self._picture_file(name), jpeg)
         self.save_results(turn - 1, prompt.results)
-        self._before_asking()
+        self.before_asking()
 
     def save_results(self, turn: int, results: Sequence[Result]) -> None:
         if results:
@@ -44,7 +49,8 @@ class FolderLog:
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
         # The run folder is locked, so nobody else can have been first.
-        write_json(self._turn_file(turn, "reply"), receipt)
+        kind = f"{receipt.id}.unplayed" if receipt.flaw is Flaw.SERVER_FAULT else "reply"
+        write_json(self._turn_file(turn, kind), receipt)
         self._on_paid(receipt)
         return receipt
 

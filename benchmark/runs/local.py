@@ -5,7 +5,7 @@ import io
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor, as_completed
-from contextlib import ExitStack, closing, contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from pathlib import Path
 from uuid import uuid5
@@ -13,9 +13,8 @@ from uuid import uuid5
 from benchmark.brake import Brake
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
-from benchmark.clients.model import EndpointModel
+from benchmark.clients.formats.base import NO_STREAM
 from benchmark.clients.scripted import ScriptedModel
-from benchmark.clients.transport import HttpTransport
 from benchmark.cost_cap import CostCap
 from benchmark.dialogue import Ending, Json, Receipt
 from benchmark.episode import Model, play
@@ -24,8 +23,15 @@ from benchmark.metrics import POOLINGS
 from benchmark.prices import Prices
 from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.folder_log import FolderLog
+from benchmark.runs.local_endpoint import PREFLIGHTS, LocalEndpoint
 from benchmark.runs.scoring import FolderScores, score_folder
-from benchmark.runs.settings import RunSettings, record_settings
+from benchmark.runs.settings import (
+    RunSettings,
+    record_adjustment,
+    record_settings,
+    recorded_settings,
+    require_empty,
+)
 from benchmark.spending import Spending
 from benchmark.splits import Manifest, Shelf
 from benchmark.track import Budgets
@@ -38,7 +44,7 @@ from scenes.render import Renderer, require_look
 
 
 class LocalRun:
-    """`player` is an endpoint, or the name of a baseline."""
+    """`player` is an endpoint, or the name of a baseline. `say` is told of retries and warnings."""
 
     def __init__(
         self,
@@ -49,8 +55,9 @@ class LocalRun:
         *,
         budgets: Budgets,
         prices: Prices | None = None,
+        stream: bool = True,
+        say: Callable[[str], None] = lambda text: None,
     ) -> None:
-        self._prices = prices
         self._shelf, self._manifest, self._out, self._budgets = shelf, manifest, out, budgets
         self._track = TRACKS[manifest.track]
         self._baseline = (
@@ -60,7 +67,10 @@ class LocalRun:
             raise InputError("A baseline is a fixed script, and cannot do without a tool.")
         self._endpoint = Endpoint("chat", "http://baseline", player) if isinstance(player, str) else player
         choose(FORMATS, self._endpoint.api, kind="API format")
-        self._brakes = {name: Brake() for name in manifest.tasks}
+        self._local_endpoint = LocalEndpoint(
+            self._endpoint, out, prices=prices, adjustments=() if stream else [NO_STREAM], say=say
+        )
+        self._brakes = {name: Brake() for name in [*manifest.tasks, PREFLIGHTS]}
         self._aborted = threading.Event()
 
     def play(
@@ -70,6 +80,7 @@ class LocalRun:
         tasks: Sequence[str],
         concurrency: int,
         end_stuck_episodes: bool = False,
+        preflight: bool = False,
         cap: CostCap | None = None,
         on_episode: Callable[[str, Json], None] = lambda name, info: None,
     ) -> FolderScores:
@@ -78,7 +89,16 @@ class LocalRun:
         self._cap = cap or CostCap()
         # Made only so that an ablation that cannot be played is refused before the folder records it.
         self._track.environment(self._shelf.task(self._manifest, tasks[0]), renderer, self._budgets)
-        with waiting_for_room(self._aborted), _locked(self._out), ThreadPoolExecutor(concurrency) as pool:
+        with (
+            waiting_for_room(self._aborted),
+            _locked(self._out),
+            self._explaining_stops(),
+            ThreadPoolExecutor(concurrency) as pool,
+        ):
+            # Before the settings are recorded, so that they can still be mended.
+            if preflight and not self._baseline and not recorded_settings(self._out):
+                require_empty(self._out)
+                pool.submit(self._preflight, renderer).result()
             self._recorded = record_settings(self._out, self._settings(tasks, concurrency))
             remove_drafts(self._out, older_than_s=0)
             # With every task's truth in place from the start, one that was never played still counts as 0.
@@ -95,8 +115,6 @@ class LocalRun:
             except BaseException:
                 self.stop()
                 raise
-            if self._cap.refusal:
-                raise NeedsOwnerError(self._cap.refusal)
             for future in futures:
                 future.result()
             return self._write_summary({n: info for n in self._manifest.tasks if (info := self._info(n))})
@@ -112,7 +130,35 @@ class LocalRun:
         return Spending.of(self.paid())
 
     def paid(self) -> Iterator[Receipt]:
-        return (r for name in self._manifest.tasks for r in FolderLog(self._out / name).receipts())
+        folders = [*self._out.glob(f"{PREFLIGHTS}/*"), *(self._out / name for name in self._manifest.tasks)]
+        return (receipt for folder in folders for receipt in FolderLog(folder).paid())
+
+    @contextmanager
+    def _explaining_stops(self) -> Iterator[None]:
+        try:
+            yield
+        except NeedsOwnerError as fault:
+            if fault.waiver:  # Its owner is about to read the reason, and accepts it by resuming.
+                record_adjustment(self._out, fault.waiver)
+            raise
+        except StoppedError:
+            if self._cap.refusal:
+                raise NeedsOwnerError(self._cap.refusal) from None
+            raise
+
+    def _preflight(self, renderer: Renderer) -> None:
+        practice = self._track.preflight(self._shelf.blobs, renderer, self._budgets)
+        brake = self._brakes[PREFLIGHTS]
+        self._local_endpoint.check(practice, partial(self._open_log, brake), brake)
+        self._cap.leave(brake)
+        self._cap.restart()
+
+    def _open_log(self, brake: Brake, folder: Path) -> FolderLog:
+        def count(receipt: Receipt) -> None:
+            self._cap.count(receipt)
+            self._local_endpoint.learn(receipt)
+
+        return FolderLog(folder, before_asking=partial(self._wait_for_room, brake), on_paid=count)
 
     def _settings(self, tasks: Sequence[str], concurrency: int) -> RunSettings:
         manifest, endpoint = self._manifest, self._endpoint
@@ -147,8 +193,7 @@ class LocalRun:
 
     def _play_episode(self, name: str, renderer: Renderer) -> None:
         task, brake = self._shelf.task(self._manifest, name), self._brakes[name]
-        wait_for_room = partial(self._wait_for_room, brake)
-        log = FolderLog(self._out / name, before_asking=wait_for_room, on_paid=self._cap.count)
+        log = self._open_log(brake, self._out / name)
         environment = self._track.environment(task, renderer, self._budgets)
         with ExitStack() as stack:
             stack.callback(self._cap.leave, brake)
@@ -157,15 +202,10 @@ class LocalRun:
                 model = ScriptedModel(self._baseline.script(task, renderer))
             else:
                 episode_id = str(uuid5(self._recorded.id, name))
-                transport = HttpTransport(self._endpoint, episode_id=episode_id, brake=brake, guard=None)
-                stack.enter_context(closing(transport))
-                model = EndpointModel(
-                    self._endpoint,
-                    environment.briefing,
-                    transport,
-                    brake=brake,
-                    prices=self._prices,
-                    before_retry=wait_for_room,
+                model = stack.enter_context(
+                    self._local_endpoint.model(
+                        name, environment.briefing, log, episode_id=episode_id, brake=brake
+                    )
                 )
             try:
                 looks = not self._baseline or self._baseline.looks

@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 import msgspec
 from msgspec.structs import replace
 
+from benchmark.clients.caveats import DEFAULT_THINKING
 from benchmark.dialogue import Json
 from benchmark.runs.format_1 import supply_actions
 from benchmark.track import Budgets
@@ -14,6 +15,7 @@ from scenes.files import read_json, write_json
 from scenes.formats import Header
 
 FILE_NAME, FORMAT = "scout_run.json", 2
+ADJUSTMENTS_FILE = ".adjustments.json"
 FREE_ON_RESUME = ("id", "format", "tasks", "concurrency")
 
 
@@ -45,8 +47,7 @@ def recorded_settings(run: Path) -> RunSettings | None:
 
 def record_settings(run: Path, settings: RunSettings) -> RunSettings:
     if (recorded := recorded_settings(run)) is None:
-        if any(not path.name.startswith(".") for path in run.iterdir()):
-            raise InputError(f"{run} is not empty and is not a run of Scout's. Choose another --out.")
+        require_empty(run)
         write_json(run / FILE_NAME, settings)
         return settings
     for field in RunSettings.__struct_fields__:
@@ -55,9 +56,29 @@ def record_settings(run: Path, settings: RunSettings) -> RunSettings:
     tasks = list(dict.fromkeys(recorded.tasks + settings.tasks))
     if read_json(run / FILE_NAME, Header).format == 1:
         supply_actions(run, track=recorded.track, api=recorded.api)
+        if (
+            recorded.api == "anthropic"
+            and recorded.reasoning_effort
+            and "thinking" not in recorded.extra_body
+        ):
+            record_adjustment(run, DEFAULT_THINKING)  # so that it ends as it began
     merged = replace(recorded, format=FORMAT, tasks=tasks, concurrency=settings.concurrency)
     write_json(run / FILE_NAME, merged)
     return merged
+
+
+def require_empty(run: Path) -> None:
+    if any(not path.name.startswith(".") for path in run.iterdir()):
+        raise InputError(f"{run} is not empty and is not a run of Scout's. Choose another --out.")
+
+
+def recorded_adjustments(run: Path) -> list[str]:
+    """Those that hold for the whole run, whether or not a reply records them."""
+    return read_json(path, list[str]) if (path := run / ADJUSTMENTS_FILE).exists() else []
+
+
+def record_adjustment(run: Path, adjustment: str) -> None:
+    write_json(run / ADJUSTMENTS_FILE, sorted({*recorded_adjustments(run), adjustment}))
 
 
 def _require_same(run: Path, name: str, before: object, now: object) -> None:

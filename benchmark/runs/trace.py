@@ -3,6 +3,7 @@
 import json
 from collections.abc import Callable, Sequence
 
+from benchmark.clients.caveats import caveats_in
 from benchmark.clients.formats.base import CallIds, Format, present
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Json, Receipt
@@ -17,6 +18,7 @@ def agent_trace(
         reply, echo = api.read(json.loads(receipt.body), ids)
         facts = {"turn": turn, "api_seconds": receipt.seconds, "usage": _usage(receipt)}
         facts["cost_usd"] = receipt.cost_usd
+        facts |= present(flaw=receipt.flaw, caveats=caveats_in(receipt.adjustments))
         if receipt.action is not None:
             facts["action"] = receipt.action
         lines += [facts | api.trace_fields(echo, reply), *results_of(turn)]

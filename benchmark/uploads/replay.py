@@ -1,6 +1,5 @@
 """Plays a trace's replies through the episode's own rules, and holds each result against the recorded one."""
 
-import json
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
 from typing import Protocol, TypeAlias
@@ -9,6 +8,7 @@ from msgspec import structs
 
 from benchmark.clients.formats.base import CallIds
 from benchmark.clients.loose_json import printable
+from benchmark.clients.receipts import blankness
 from benchmark.dialogue import Call, Ending, Json, Receipt, Reply
 from benchmark.episode import Environment, Referee, Stop
 from benchmark.transcript import reader_of
@@ -107,8 +107,11 @@ class Replay:
     def _read(self, entry: ReplyLine) -> tuple[Receipt, Reply]:
         api = entry.api or self._api
         receipt = entry.receipt(api)
-        reply = reader_of(api).read(json.loads(receipt.body), self._call_ids)[0]
-        return receipt if api == self._api else entry.as_chat(reply).receipt("chat"), reply
+        reply = reader_of(api).read_receipt(receipt, self._call_ids)[0]
+        if api != self._api:
+            receipt = entry.as_chat(reply).receipt("chat")
+        # The reference's traces name no flaws.
+        return structs.replace(receipt, flaw=receipt.flaw or blankness(reply, receipt.usage)), reply
 
     def _run(self, call: Call, index: int, recorded: ResultLine | None) -> Json:
         if recorded and recorded.tool not in (call.name, "" if call.name == "unnamed" else call.name):

@@ -7,13 +7,15 @@ from pathlib import PurePosixPath
 from typing import Any
 
 from benchmark.billing import as_dollars
+from benchmark.clients.caveats import caveats_in
 from benchmark.clients.loose_json import as_count, as_object, as_objects, as_text, dump, printable
-from benchmark.dialogue import Json, Receipt, Reply, Usage
+from benchmark.dialogue import Flaw, Json, Receipt, Reply, Usage
 from benchmark.uploads.files import RunFiles
 from scenes.errors import InputError
 
 TRACE_FILE = "agent_trace.jsonl"
 MAX_REPLY_SECONDS = 1e6
+PLAYED_FLAWS = {*Flaw} - {Flaw.SERVER_FAULT}
 
 
 @dataclass(frozen=True, slots=True)
@@ -63,6 +65,8 @@ class ReplyLine:
             usage=_usage(as_object(self.fields.get("usage"))),
             cost_usd=as_dollars(self.fields.get("cost_usd")),
             cost_reported="cost_usd" in self.fields,
+            adjustments=tuple(caveats_in(dump(self.fields.get("caveats")))),
+            flaw=next((flaw for flaw in PLAYED_FLAWS if flaw == self.fields.get("flaw")), None),
         )
 
     @property

@@ -110,11 +110,16 @@ class Traces:
             )
         if len(models) > 1:
             unranked.append("Its scenes were played by more than one model.")
+        api = self._api()
+        effort = printable(settings.reasoning_effort, 20) if settings else _commonest(efforts)
+        # The reference, and folders of format 1, send Claude nothing at this effort, so it may think.
+        if (api, effort) == ("anthropic", "none") and (not settings or settings.format == 1):
+            effort = ""
         return About(
-            api=self._api(),
+            api=api,
             budgets=budgets,
             model=printable(settings.model, 200) if settings else _commonest(models),
-            reasoning_effort=printable(settings.reasoning_effort, 20) if settings else _commonest(efforts),
+            reasoning_effort=effort,
             extra_body=settings.extra_body if settings else {},
             unranked=unranked,
         )

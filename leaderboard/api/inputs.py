@@ -2,16 +2,16 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any
+from typing import Any, get_args
 
 from drf_spectacular.extensions import OpenApiSerializerExtension
 from rest_framework import serializers
 from rest_framework.fields import empty
 
+from benchmark.clients.answer import Answer, Trouble
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import printable
-from benchmark.clients.transport import Answer
 from benchmark.dialogue import Json
 from benchmark.prices import Prices
 from leaderboard.models import Split
@@ -24,6 +24,8 @@ from leaderboard.models.submissions import (
     MAX_URL_LENGTH,
 )
 from leaderboard.services.submitting import RunRequest
+
+STREAM_HELP = "false asks for each reply whole, for a server whose streams are faulty."
 
 
 class Strict(serializers.Serializer[Any]):
@@ -82,6 +84,7 @@ class EndpointInput(Strict):
     headers = Headers(required=False, allow_null=True, write_only=True)
     extra_body = serializers.DictField(required=False, allow_null=True)
     max_pictures = serializers.IntegerField(required=False, allow_null=True, min_value=1)
+    stream = serializers.BooleanField(default=True, allow_null=True, help_text=STREAM_HELP)
     prices = PricesInput(required=False, allow_null=True)
 
 
@@ -134,6 +137,7 @@ class SubmissionInput(NewRunInput):
         endpoint = {key: value for key, value in given.pop("endpoint").items() if value is not None}
         max_pictures, prices = endpoint.pop("max_pictures", None), endpoint.pop("prices", None)
         return RunRequest(
+            stream=endpoint.pop("stream", True),
             endpoint=Endpoint(**endpoint),
             max_pictures=max_pictures,
             prices=prices and Prices(**prices),
@@ -149,6 +153,7 @@ class ResumeInput(Strict):
     base_url = serializers.CharField(required=False, max_length=MAX_URL_LENGTH)
     max_cost_usd = Amount(required=False, allow_null=True, help_text="null lifts the cap.")
     concurrency = serializers.IntegerField(required=False, min_value=1, max_value=MAX_CONCURRENCY)
+    stream = serializers.BooleanField(required=False, help_text=STREAM_HELP)
     end_stuck_episodes = serializers.BooleanField(
         required=False, help_text="End the episodes that the endpoint refused. They keep what they submitted."
     )
@@ -171,7 +176,7 @@ class RelayPoll(Strict):
 class RelayAnswer(Strict):
     body = serializers.CharField(allow_blank=True, trim_whitespace=False)
     status = serializers.IntegerField(min_value=0, max_value=999)
-    trouble = serializers.ChoiceField(["network", "junk", "too_large", "address"], allow_null=True)
+    trouble = serializers.ChoiceField(get_args(Trouble), allow_null=True)
     seconds = Amount()
     request_id = serializers.CharField(allow_blank=True, max_length=200)
     retry_after_s = Amount(allow_null=True)

@@ -6,7 +6,7 @@ from django.utils.functional import cached_property
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
-from benchmark.dialogue import Json
+from benchmark.dialogue import Flaw, Json
 from leaderboard.models import Split, Submission, Turn
 from leaderboard.selectors.access import sees_details, viewer_of
 from leaderboard.selectors.submissions import share_url, warnings_of
@@ -78,6 +78,9 @@ class UsageOutput(Plain):
 
     replies = serializers.IntegerField()
     replies_without_usage = serializers.IntegerField()
+    flawed_replies = serializers.DictField(
+        child=serializers.IntegerField(), help_text=f"Counts of the kinds that were seen: {', '.join(Flaw)}."
+    )
     input_tokens = serializers.IntegerField(allow_null=True)
     output_tokens = serializers.IntegerField(allow_null=True)
     cached_input_tokens = serializers.IntegerField(allow_null=True)
@@ -142,6 +145,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
     ranked = serializers.BooleanField(
         source="is_ranked", help_text="Whether it may have a rank, once public."
     )
+    caveats = serializers.ListField(child=serializers.CharField(), help_text="As on a leaderboard's row.")
     upload = UploadOutput(source="upload.found", allow_null=True)
     reason = serializers.SerializerMethodField(help_text="Empty for anyone but the owner and staff.")
     share_url = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
@@ -153,7 +157,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
             "attempt",
             *("status", "reason", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
-            *("ranked", "unranked_reason", "upload"),
+            *("ranked", "caveats", "unranked_reason", "upload"),
             *("description", "paper_url", "code_url", "open_weights"),
             *("public_transcripts", "anonymous", "share_url", "withdrawn_at"),
         )
@@ -188,6 +192,7 @@ class TurnOutput(serializers.ModelSerializer[Turn]):
             "episode",
             "number",
             "played",
+            "flaw",
             "received_at",
             "seconds",
             "usage",

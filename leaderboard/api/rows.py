@@ -10,6 +10,7 @@ from django.http import QueryDict
 from rest_framework import serializers
 from rest_framework.renderers import JSONRenderer
 
+from benchmark.clients.caveats import CAVEATS
 from benchmark.dialogue import Json
 from benchmark.metrics import POOLINGS
 from leaderboard.api.outputs import Plain, ScoresOutput
@@ -101,6 +102,9 @@ class RowOutput(Plain):
     open_weights = serializers.BooleanField(source="submission.open_weights")
     reference = serializers.BooleanField(source="submission.reference", help_text="Run by the site's hosts.")
     moderation = serializers.CharField(source="submission.moderation", allow_blank=True)
+    caveats = serializers.ListField(
+        source="submission.caveats", child=serializers.CharField(), help_text=f"Any of: {', '.join(CAVEATS)}."
+    )
     unranked_reason = serializers.CharField(read_only=True)
 
     def to_representation(self, instance: Row) -> Json:

@@ -5,7 +5,7 @@ import msgspec
 from django.db import models
 from django.utils import timezone
 
-from benchmark.dialogue import Receipt, Usage
+from benchmark.dialogue import Flaw, Receipt, Usage
 from leaderboard.models.splits import Task
 from leaderboard.models.submissions import Submission
 from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES, MayCrash
@@ -67,7 +67,7 @@ class Turn(models.Model):
 
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="turns")
     number = models.PositiveIntegerField()
-    played = models.BooleanField()  # False when another worker's reply to the same turn came first
+    played = models.BooleanField()  # False for a server's fault, or when another reply to the turn came first
     receipt_id = models.CharField(max_length=32)
     received_at = models.DateTimeField(default=timezone.now)
     seconds = models.FloatField()
@@ -77,6 +77,7 @@ class Turn(models.Model):
     model = models.CharField(max_length=200, blank=True)
     adjustments = models.JSONField(default=list)
     body = models.TextField()
+    flaw = models.CharField(max_length=20, blank=True)
     results = models.TextField(blank=True)
     action = models.TextField(null=True)  # noqa: DJ001  Empty and null differ: see `Receipt.action`.
 
@@ -95,7 +96,7 @@ class Turn(models.Model):
 
     @classmethod
     def of(cls, receipt: Receipt, *, episode: Episode, number: int, played: bool) -> Self:
-        fields = msgspec.to_builtins(receipt)
+        fields = msgspec.to_builtins(receipt) | {"flaw": str(receipt.flaw or "")}
         del fields["cost_reported"]  # kept for the whole run, as its `price_source`
         return cls(episode=episode, number=number, played=played, receipt_id=fields.pop("id"), **fields)
 
@@ -111,6 +112,7 @@ class Turn(models.Model):
             cost_usd=self.cost_usd,
             adjustments=tuple(self.adjustments),
             action=self.action,
+            flaw=Flaw(self.flaw) if self.flaw else None,
         )
 
 
@@ -147,6 +149,7 @@ class RelayRequest(models.Model):
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="relay_requests", db_index=False)
     turn = models.PositiveIntegerField()
     stream = models.BooleanField()
+    tools = models.JSONField(default=list)  # their names, by which its answer is judged
     taken = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     answer = models.JSONField(null=True)

@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from benchmark.clients.caveats import caveats_in
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.providers import SELF_HOSTED
 from benchmark.cost_cap import requests_allowed
@@ -206,6 +207,10 @@ class Submission(models.Model):
         if self.is_upload:
             return False
         return self.status == Status.PAUSED or (self.status == Status.FAILED and self.cause == Cause.OURS)
+
+    @property
+    def caveats(self) -> list[str]:
+        return caveats_in(self.adjustments)
 
     @property
     def spending(self) -> Spending:

@@ -13,6 +13,7 @@ from benchmark.dialogue import Json
 from leaderboard.models import Split
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY
 
+NO_STREAM_LABEL = "Ask for each reply whole, without a stream"
 PRICE_KINDS = ("input", "output", "cached_input")
 
 
@@ -94,6 +95,7 @@ class SubmitForm(ApiForm):
         widget=forms.Textarea({"rows": 2}),
         help_text='Sampling settings, such as {"temperature": 0}.',
     )
+    no_stream = forms.BooleanField(required=False, label=NO_STREAM_LABEL)
     input_price = forms.FloatField(required=False, help_text="$ per million tokens.")
     output_price = forms.FloatField(required=False)
     cached_input_price = forms.FloatField(required=False)
@@ -114,7 +116,8 @@ class SubmitForm(ApiForm):
         return {
             "split": data["split"].slug,
             **{key: data[key] for key in ("name", "public", "concurrency", "max_cost_usd")},
-            "endpoint": {key: data[key] for key in endpoint} | {"prices": prices or None},
+            "endpoint": {key: data[key] for key in endpoint}
+            | {"prices": prices or None, "stream": not data["no_stream"]},
         }
 
 
@@ -126,6 +129,7 @@ class ResumeForm(ApiForm):
     base_url = forms.CharField(required=False, widget=UrlInput, label="New base URL")
     headers = HeadersField(label="New headers")
     no_key = forms.BooleanField(required=False, label="This endpoint needs no key")
+    no_stream = forms.BooleanField(required=False, label=NO_STREAM_LABEL)
     end_stuck_episodes = forms.BooleanField(
         required=False, label="End the episodes that the endpoint refused, keeping what they submitted"
     )
@@ -133,7 +137,10 @@ class ResumeForm(ApiForm):
     def body(self) -> Json:
         data = dict(self.cleaned_data)
         no_key = {"api_key": ""} if data.pop("no_key") else {}
-        return no_key | {key: value for key, value in data.items() if value or key == "max_cost_usd"}
+        no_stream = {"stream": False} if data.pop("no_stream") else {}
+        return (
+            no_key | no_stream | {key: value for key, value in data.items() if value or key == "max_cost_usd"}
+        )
 
 
 def _flat(errors: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

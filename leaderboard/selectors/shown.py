@@ -22,7 +22,7 @@ OF_A_STANDING = (
 OF_A_RUN = (
     *("name", "model", "origin", "provider", "reasoning_effort", "max_pictures", "attempt", "price_source"),
     *("open_weights", "reference", "rankable", "unranked_reason", "moderation", "moderation_reason"),
-    *("anonymous", "owner_id", "team_id"),
+    *("adjustments", "anonymous", "owner_id", "team_id"),
 )
 SELECT = f"""
     SELECT owner.username, team.name,
@@ -53,6 +53,7 @@ def _standing(record: tuple[Any, ...]) -> Standing:
     if isinstance(own["submission_id"], str):  # SQLite has neither UUIDs nor time zones.
         own["submission_id"] = UUID(own["submission_id"])
         own["submitted_at"] = own["submitted_at"].replace(tzinfo=UTC)
+    its_run["adjustments"] = decode(its_run["adjustments"])
     its_run["id"] = own["submission_id"]
     owner = _loaded(User, {"id": pk, "username": username}) if (pk := its_run["owner_id"]) else None
     team = _loaded(Team, {"id": pk, "name": team_name}) if (pk := its_run["team_id"]) else None

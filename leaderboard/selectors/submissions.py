@@ -7,6 +7,7 @@ from django.http import HttpRequest
 from django.urls import reverse
 
 from benchmark.analysis import MISSING
+from benchmark.clients.caveats import CAVEATS
 from benchmark.dialogue import Json
 from benchmark.metrics import Tally
 from benchmark.prices import has_history
@@ -62,9 +63,14 @@ def warnings_of(submission: Submission) -> list[str]:
     """For a submission from `visible_to`."""
     cut_short = vars(submission)["episodes_cut_short"]
     endings = f"Episodes cut short by a full context, a content filter, a limit or a refusal: {cut_short}."
-    return list(
-        filter(None, [submission.preflight_warning, cache_warning(submission), cut_short and endings])
-    )
+    warnings = [
+        submission.preflight_warning,
+        *(CAVEATS[name].explanation for name in submission.caveats),
+        submission.spending.flaws_warning,
+        cache_warning(submission),
+        cut_short and endings,
+    ]
+    return list(filter(None, warnings))
 
 
 def cache_warning(submission: Submission) -> str:

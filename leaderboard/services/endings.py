@@ -6,8 +6,10 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import F, QuerySet
 
-from benchmark.dialogue import Ending, Json
+from benchmark import preflight
+from benchmark.dialogue import Json
 from benchmark.episode import Outcome
+from benchmark.faults import NeedsOwnerError
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
@@ -20,11 +22,6 @@ from leaderboard.services.turns import save_results
 from scenes.blobs import Digest
 
 MAX_FAULTS = 8
-MIN_TOKENS_PER_PICTURE = 24  # with its name; the thriftiest models take about this
-NO_TOOL_CALL = (
-    "The model replied three times without calling a tool. Check that it supports tool calls and that the "
-    "server parses them (in vLLM, --enable-auto-tool-choice and --tool-call-parser)."
-)
 
 
 @transaction.atomic
@@ -39,11 +36,7 @@ def end_episode(lease: Lease, outcome: Outcome, *, controls: Sequence[Digest] = 
         return
     save_results(lease, turn=outcome.turns - 1, results=outcome.last_results)
     if lease.episode.is_preflight:
-        if outcome.ending is Ending.FINISHED:
-            start_run(submission, controls=controls)
-            _warn_of_dropped_pictures(submission, lease.episode)
-        else:
-            _fail_preflight(submission, outcome.reason or NO_TOOL_CALL)
+        _judge_preflight(submission, lease.episode, outcome, controls)
 
 
 @transaction.atomic
@@ -53,18 +46,23 @@ def hand_back(lease: Lease) -> None:
 
 
 @transaction.atomic
-def wait_for_owner(lease: Lease, *, reason: str, answer: Json | None) -> None:
+def wait_for_owner(lease: Lease, fault: NeedsOwnerError, *, answer: Json | None) -> None:
     """The answer so far is kept, in case the owner gives this episode up."""
-    submission, preflight = lock_submission(lease.submission.pk), lease.episode.is_preflight
+    submission, is_preflight = lock_submission(lease.submission.pk), lease.episode.is_preflight
     if submission.is_active and not lease.may_ask(submission):  # The owner has answered already.
         release(lease.held())
         return
-    progress = {} if answer is None else {"stuck": True, "answer": answer}
-    if release(lease.held(), State.QUEUED, reason=reason, **progress):
-        if preflight:
-            _fail_preflight(submission, reason)
-        else:
-            pause(submission, Cause.ENDPOINT, reason)
+    progress = {} if answer is None or is_preflight else {"stuck": True, "answer": answer}
+    if not release(lease.held(), State.QUEUED, reason=str(fault), **progress):
+        return
+    # A waiver holds only if its owner is shown the reason, which a run that is paused already will not do.
+    if fault.waiver and submission.is_active:
+        submission.adjustments = sorted({*submission.adjustments, fault.waiver})
+        submission.save(update_fields=["adjustments"])
+    if is_preflight and not fault.waiver:
+        _fail_preflight(submission, str(fault))
+    else:
+        pause(submission, Cause.ENDPOINT, str(fault))
 
 
 @transaction.atomic
@@ -76,24 +74,22 @@ def count_our_fault(submission_id: UUID, held: QuerySet[Episode], *, what: str) 
         fail_by_our_fault(submission, f"{what}, {MAX_FAULTS} times in a row.")
 
 
+def _judge_preflight(
+    submission: Submission, episode: Episode, outcome: Outcome, controls: Sequence[Digest]
+) -> None:
+    receipts = [turn.receipt for turn in episode.turns.filter(played=True).order_by("number")]
+    if failure := preflight.failure_of(outcome, receipts):
+        _fail_preflight(submission, failure)
+        return
+    start_run(submission, controls=controls)
+    new_pictures = episode.pictures.filter(turn=len(receipts) - 1).count()
+    if warning := preflight.warning_of(receipts, new_pictures=new_pictures):
+        submission.preflight_warning = warning
+        submission.save(update_fields=["preflight_warning"])
+        notify(submission, headline="pictures may be dropped", detail=warning)
+
+
 def _fail_preflight(submission: Submission, reason: str) -> None:
     if submission.is_open:
-        pictures = submission.episodes.get(task=None).pictures.count()
-        tried = f"a request with {pictures} picture{'s' * (pictures != 1)}"
-        text = f"The check before the run failed on {tried}. {reason} No quota was used."
-        set_status(submission, Status.FAILED, Cause.PREFLIGHT, text)
-
-
-def _warn_of_dropped_pictures(submission: Submission, preflight: Episode) -> None:
-    """Only a warning, because an agent may drop pictures on purpose."""
-    last_two = list(preflight.turns.filter(played=True).order_by("-number")[:2])
-    if len(last_two) == 2 and (full := last_two[0].receipt.usage) and (small := last_two[1].receipt.usage):
-        pictures = preflight.pictures.filter(turn=last_two[0].number).count()
-        growth = full.input_tokens - small.input_tokens
-        if pictures and growth < pictures * MIN_TOKENS_PER_PICTURE:
-            submission.preflight_warning = (
-                f"In the check before the run, {pictures} more pictures added only {growth} input tokens. "
-                "The server may be dropping part of each request. If so, give it a longer context."
-            )
-            submission.save(update_fields=["preflight_warning"])
-            notify(submission, headline="pictures may be dropped", detail=submission.preflight_warning)
+        text = preflight.failure_text(reason, pictures=submission.episodes.get(task=None).pictures.count())
+        set_status(submission, Status.FAILED, Cause.PREFLIGHT, f"{text} No quota was used.")

@@ -1,6 +1,5 @@
 """The mailbox between a worker and a relay on the owner's machine."""
 
-import json
 from collections.abc import Collection, Sequence
 from datetime import timedelta
 from uuid import UUID
@@ -11,9 +10,9 @@ from django.db import transaction
 from django.utils import timezone
 from msgspec.structs import replace
 
-from benchmark.clients.loose_json import dump, printable, tidy
-from benchmark.clients.receipts import receipt_of
-from benchmark.clients.transport import MAX_REPLY_BYTES, TOO_LARGE, Answer
+from benchmark.clients.answer import Answer, past_limit, stored_form
+from benchmark.clients.loose_json import JsonLimitError, parse, printable
+from benchmark.clients.receipts import judge
 from leaderboard import space
 from leaderboard.errors import ConflictError
 from leaderboard.models import RelayRequest, Submission, User
@@ -30,14 +29,22 @@ TAKEOVER_AFTER = timedelta(seconds=4)
 
 
 @transaction.atomic
-def post_request(lease: Lease, *, turn: int, body: Sequence[bytes], stream: bool) -> UUID | None:
+def post_request(
+    lease: Lease, *, turn: int, body: Sequence[bytes], stream: bool, tools: list[str]
+) -> UUID | None:
     """An earlier worker's request for this turn stands, answered or not. None tells the worker to let go."""
     if not lock_submission(lease.submission.pk).is_open or not lease.is_held():
         return None
-    if lease.episode.turns.filter(number=turn).exists():  # The reply came after this worker read the log.
+    if lease.episode.turns.filter(
+        number=turn, played=True
+    ).exists():  # The reply came after this worker read the log.
         return None
-    requests, content = RelayRequest.objects.only("id"), {"body": b"".join(body), "stream": stream}
-    return requests.get_or_create(episode=lease.episode, turn=turn, defaults=content)[0].pk
+    content = {"body": b"".join(body), "stream": stream, "tools": tools}
+    return (
+        RelayRequest.objects.only("id")
+        .get_or_create(episode=lease.episode, turn=turn, defaults=content)[0]
+        .pk
+    )
 
 
 def look_for_answer(request_id: UUID) -> tuple[Answer | None, bool] | None:
@@ -78,22 +85,32 @@ def next_request(
 def save_answer(submission: Submission, *, actor: User, request_id: UUID, answer: Answer) -> None:
     """The first answer stands. One to a request that is gone is a repeat, and is ignored."""
     check_actor(actor, submission)
-    try:
-        body = printable(answer.body, 400) if answer.trouble else dump(tidy(json.loads(answer.body)))
-    except (ValueError, RecursionError) as error:
-        raise InputError(f"The body of an answer without trouble must be JSON: {error}.") from None
-    answer = TOO_LARGE if len(body) > MAX_REPLY_BYTES else replace(answer, body=body)
-    answer = replace(answer, id=request_id.hex, request_id=printable(answer.request_id, 200))
-    receipt = receipt_of(answer, submission.endpoint(with_secrets=False), submission.prices)
+    waiting = RelayRequest.objects.filter(pk=request_id, episode__submission=submission, answer__isnull=True)
+    answer = replace(_as_stored(answer), id=request_id.hex, request_id=printable(answer.request_id, 200))
+    receipt, _ = judge(
+        answer,
+        submission.endpoint(with_secrets=False),
+        submission.prices,
+        tools=waiting.values_list("tools", flat=True).first() or (),
+        adjustments=submission.adjustments,
+    )
     with transaction.atomic():
         submission = lock_submission(submission.pk)
-        waiting = RelayRequest.objects.filter(
-            pk=request_id, episode__submission=submission, answer__isnull=True
-        )
         if request := waiting.select_related("episode").defer("body").first():
             waiting.update(answer=msgspec.to_builtins(answer), body=b"")
             if receipt:  # It is paid for, so it counts now, whether or not a worker still waits for it.
                 record_reply(submission, request.episode, turn=request.turn, receipt=receipt)
+
+
+def _as_stored(answer: Answer) -> Answer:
+    """A relay is its owner's own program, so the site applies the limits again."""
+    try:
+        body = printable(answer.body, 400) if answer.trouble else stored_form(parse(answer.body))
+    except JsonLimitError as error:
+        return past_limit(error, status=answer.status)
+    except ValueError as error:
+        raise InputError(f"The body of an answer without trouble must be JSON: {error}.") from None
+    return replace(answer, body=body)
 
 
 @transaction.atomic

@@ -89,8 +89,9 @@ def _save(episode: Episode, name: str, replayed: Replayed, receipts: list[Receip
     submission.spent = msgspec.to_builtins(spending)
     if any(receipt.cost_reported for receipt in receipts):
         submission.price_source = submission.source_of_reported_prices
+    submission.adjustments = sorted({*submission.adjustments}.union(*(r.adjustments for r in receipts)))
     if submission.status == Status.QUEUED:
         set_status(submission, Status.RUNNING)
-    submission.save(update_fields=["rankable", "unranked_reason", "spent", "price_source"])
+    submission.save(update_fields=["rankable", "unranked_reason", "spent", "price_source", "adjustments"])
     count_stored(submission, sum(len(turn.body) + len(turn.results) for turn in turns))
     return submission.is_open

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 
 from benchmark.clients.endpoint import without_secrets
+from benchmark.clients.formats.base import NO_STREAM
 from benchmark.cost_cap import no_room_reason, requests_allowed
 from benchmark.dialogue import Ending
 from leaderboard import vault
@@ -54,6 +55,7 @@ def resume_run(
     base_url: str | None = None,
     max_cost_usd: float | EllipsisType | None = ...,
     concurrency: int | None = None,
+    stream: bool | None = None,
     end_stuck_episodes: bool = False,
 ) -> None:
     """What is not given stays as it is. A `max_cost_usd` of None lifts the cap."""
@@ -81,6 +83,9 @@ def resume_run(
             vault.seal(endpoint),
         )
         submission.concurrency = submission.eased_concurrency = concurrency or submission.concurrency
+        if stream is not None:
+            others = {*submission.adjustments} - {NO_STREAM}
+            submission.adjustments = sorted(others if stream else {*others, NO_STREAM})
         submission.scoring_faults = 0
         waiting = submission.episodes.filter(state=State.QUEUED)
         if end_stuck_episodes:

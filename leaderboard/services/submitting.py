@@ -11,6 +11,7 @@ from django.utils.crypto import salted_hmac
 
 from benchmark.clients.addresses import AddressGuard
 from benchmark.clients.endpoint import Endpoint, without_secrets
+from benchmark.clients.formats.base import NO_STREAM
 from benchmark.clients.providers import SELF_HOSTED, provider_name
 from benchmark.cost_cap import NO_PRICE
 from benchmark.prices import Prices, can_be_capped, has_price
@@ -35,6 +36,7 @@ class RunRequest:
     max_pictures: int | None = None
     prices: Prices | None = None
     relay: bool = False
+    stream: bool = True
 
 
 def address_guard() -> AddressGuard:
@@ -62,7 +64,10 @@ def check_cap(max_cost_usd: float | None, *, price_source: str) -> None:
 def submit_endpoint(
     *, owner: User, split: Split, request: RunRequest, idempotency_key: str = ""
 ) -> Submission:
-    fingerprint = salted_hmac("scout.idempotency", repr((split.slug, asdict(request))), algorithm="sha256")
+    request.endpoint.check_labels()
+    # A repeat that differs only in how replies are sent is still the same run.
+    asked = {name: value for name, value in asdict(request).items() if name != "stream"}
+    fingerprint = salted_hmac("scout.idempotency", repr((split.slug, asked)), algorithm="sha256")
     if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
         return earlier
     submission = _checked_submission(owner, split, request)
@@ -152,6 +157,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         provider=SELF_HOSTED if request.relay else provider_name(endpoint),
         reasoning_effort=endpoint.reasoning_effort,
         extra_body=endpoint.extra_body,
+        adjustments=[] if request.stream else [NO_STREAM],
         max_pictures=request.max_pictures if (request.max_pictures or budget) < budget else None,
         sealed_secrets=vault.seal(endpoint),
         key_owner=owner,

@@ -7,7 +7,7 @@ import msgspec
 from django.db import connection, transaction
 
 from benchmark.clients.loose_json import dump
-from benchmark.dialogue import Receipt, Result
+from benchmark.dialogue import Flaw, Receipt, Result
 from leaderboard.models import Episode, Picture, Submission, Turn
 from leaderboard.selectors.submissions import cache_warning
 from leaderboard.services import capping
@@ -79,13 +79,17 @@ def save_action(lease: Lease, *, turn: int, action: str) -> str:
 
 
 def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt: Receipt) -> Receipt:
-    """Call with the submission locked. Returns the reply that is played, which is the turn's first."""
-    if insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=True)):
+    """Call with the submission locked. Returns the reply that is played, which is the turn's first.
+
+    One that is the server's fault is never played, and is returned as it is.
+    """
+    playable = receipt.flaw is not Flaw.SERVER_FAULT
+    if playable and insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=True)):
         _count(submission, receipt)
         return receipt
     if insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=False)):
         _count(submission, receipt)
-    return episode.turns.get(number=turn, played=True).receipt
+    return episode.turns.get(number=turn, played=True).receipt if playable else receipt
 
 
 def _count(submission: Submission, receipt: Receipt) -> None:

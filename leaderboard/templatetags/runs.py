@@ -3,6 +3,7 @@
 from django import template
 from django.template.defaultfilters import pluralize
 
+from benchmark.clients.caveats import CAVEATS
 from leaderboard.models.submissions import Moderation, Origin, Submission
 
 ORIGINS = dict(Origin.choices)
@@ -28,6 +29,11 @@ def why_unranked(run: Submission) -> str:
 
 
 @register.filter
+def caveat_explanations(run: Submission) -> list[str]:
+    return [CAVEATS[name].explanation for name in run.caveats]
+
+
+@register.filter
 def tags(run: Submission) -> list[tuple[str, str]]:
     """The words and the tone of each."""
     offered = [
@@ -36,5 +42,6 @@ def tags(run: Submission) -> list[tuple[str, str]]:
         ("not ranked", "", not run.rankable),
         ("reference run", "good", run.reference),
         ("open weights", "", run.open_weights),
+        *((CAVEATS[name].tag, "", True) for name in run.caveats),
     ]
     return [(words, tone) for words, tone, applies in offered if applies]

@@ -31,6 +31,7 @@ def endpoint_options(command: F) -> F:
         click.option(
             "--extra-body", metavar="JSON", help="Sampling settings, such as '{\"temperature\": 0}'."
         ),
+        click.option("--no-stream", is_flag=True, help="Ask for each reply whole."),
         click.option("--ask-key", is_flag=True, help="Type the key at a prompt, instead of VLM_API_KEY."),
         click.option("--reasoning-effort", envvar="REASONING_EFFORT", show_envvar=True),
         click.option("--model", envvar="VLM_MODEL", show_envvar=True),
@@ -70,6 +71,7 @@ def endpoint_from(
         reasoning_effort=(reasoning_effort or "").strip(),
         extra_body=_json_object("--extra-body", extra_body),
     )
+    endpoint.check_labels()
     needs_key = provider_name(endpoint) != SELF_HOSTED and not endpoint.secrets
     if ask_key or (needs_key and sys.stdin.isatty()):
         return replace(endpoint, api_key=_ask(f"API key for {endpoint.host}"))

@@ -1,6 +1,6 @@
 import json
 import sys
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from pathlib import Path
@@ -49,6 +49,7 @@ EXIT_INTERRUPTED = 130
     help="Ablation: your own instructions as text, or several prompts by name as .toml or .json.",
 )
 @click.option("--end-stuck-episodes", is_flag=True, help="Give up those that the endpoint refused last time.")
+@click.option("--no-preflight", is_flag=True, help="Skip the short check of the endpoint before a new run.")
 @renderer_option
 @json_option
 def run(
@@ -68,6 +69,8 @@ def run(
     without_tool: tuple[str, ...],
     prompts: Path | None,
     end_stuck_episodes: bool,
+    no_preflight: bool,
+    no_stream: bool,
     renderer: str,
     as_json: bool,
     **endpoint: Any,
@@ -111,7 +114,13 @@ def run(
         prices_from(input_price, output_price, cached_input_price),
         run_folders(out, repeats=repeats),
     )
-    runs = [LocalRun(shelf, manifest, player, folder, budgets=budgets, prices=prices) for folder in folders]
+    say = partial(_say, partial(tqdm.write, file=sys.stderr))
+    runs = [
+        LocalRun(
+            shelf, manifest, player, folder, budgets=budgets, prices=prices, stream=not no_stream, say=say
+        )
+        for folder in folders
+    ]
     cap = CostCap()
     if max_cost_usd is not None and not isinstance(player, str):
         cap = CostCap.after((r for local in runs for r in local.paid()), max_cost_usd, player, prices)
@@ -127,9 +136,11 @@ def run(
             bar.write(line.strip(), file=sys.stderr)
 
         options: dict[str, Any] = {"concurrency": concurrency, "end_stuck_episodes": end_stuck_episodes}
+        options |= {"on_episode": report, "cap": cap}
         try:
             results = [
-                local.play(drawer, tasks=names, on_episode=report, cap=cap, **options) for local in runs
+                local.play(drawer, tasks=names, preflight=local is runs[0] and not no_preflight, **options)
+                for local in runs
             ]
         except (NeedsOwnerError, StoppedError) as fault:
             click.echo(
@@ -138,10 +149,30 @@ def run(
             raise SystemExit(
                 EXIT_RESUMABLE if isinstance(fault, NeedsOwnerError) else EXIT_INTERRUPTED
             ) from None
+        finally:
+            _warn(runs, say)
     if repeats is None:
         print_scores(results[0], as_json=as_json)
     else:
         _print_repeats(results, as_json=as_json)
+
+
+def _say(write: Callable[[str], None], text: str) -> None:
+    with suppress(OSError):  # The terminal may be gone, which must not stop an episode.
+        write(text)
+
+
+def _warn(runs: Sequence["LocalRun"], say: Callable[[str], None]) -> None:
+    from benchmark.clients.caveats import CAVEATS, caveats_in
+    from benchmark.spending import Spending
+
+    spending, adjustments = Spending(), set[str]()
+    for receipt in (receipt for local in runs for receipt in local.paid()):
+        spending = spending.plus(receipt)
+        adjustments.update(receipt.adjustments)
+    explanations = (CAVEATS[name].explanation for name in caveats_in(adjustments))
+    for warning in filter(None, [spending.flaws_warning, *explanations]):
+        say(warning)
 
 
 def _listed(text: str) -> list[str]:

@@ -35,6 +35,7 @@ def submit(
     no_wait: bool,
     as_json: bool,
     relay: bool,
+    no_stream: bool,
     public: bool,
     concurrency: int | None,
     max_cost_usd: float | None,
@@ -85,6 +86,7 @@ def submit(
             **described,
             **({"base_url": without_secrets(endpoint.base_url)} if relay else secrets),
             "max_pictures": max_pictures,
+            **({"stream": False} if no_stream else {}),
             "prices": {kind: price for kind, price in prices.items() if price is not None} or None,
         },
     }
@@ -116,6 +118,7 @@ def _pick_up(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]
             click.echo("Picking up the open run of this name.", err=True)
             if run["status"] == "paused":
                 changes = {key: body[key] for key in ("max_cost_usd", "concurrency") if body[key] is not None}
+                changes |= {"stream": False} if "stream" in body["endpoint"] else {}
                 site.call("POST", f"submissions/{run['id']}/resume/", json=changes)
             return run
     return None

@@ -2,10 +2,10 @@ import json
 
 import pytest
 
+from benchmark.clients.answer import Answer
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.loose_json import dump
-from benchmark.clients.receipts import receipt_of
-from benchmark.clients.transport import Answer
+from benchmark.clients.receipts import judge
 from benchmark.dialogue import Receipt, Usage
 from benchmark.prices import Prices, cost_usd
 from benchmark.spending import Spending
@@ -63,7 +63,7 @@ def receipt(api, base_url, name, *, says=(), usage=(), asks=(), prices=None):
     body = WIRES[api].write(Say(text="Hi", tokens=(100_000, 1_000, 0)), 0) | dict(says)
     body["usageMetadata" if api == "gemini" else "usage"] |= dict(usage)
     endpoint = Endpoint(api, base_url, name, extra_body=dict(asks))
-    return receipt_of(Answer(dump(body), status=200), endpoint, prices)
+    return judge(Answer(dump(body), status=200), endpoint, prices, tools=(), adjustments=())[0]
 
 
 @pytest.mark.parametrize(

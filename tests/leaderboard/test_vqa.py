@@ -81,12 +81,24 @@ def test_a_filtered_reply_costs_only_its_own_question(alice, worker, endpoint):
     assert micro(upload(alice, worker, "again.zip", download(alice, run))) == micro(alice.read(run))
 
 
-def test_a_filter_that_refuses_one_frame_does_not_hold_up_the_run(alice, worker, endpoint):
+def test_a_filter_that_refuses_one_request_costs_only_that_question(alice, worker, endpoint):
     filter_question(endpoint, "Question 0 on scene 1", failure(400, "Filtered", code="content_filter"))
     run = submit_student(alice)
     worker.drain()
     assert alice.read(run)["status"] == "done"
-    assert micro(alice.read(run))["accuracy"] == 4 / 10
+    assert micro(alice.read(run))["accuracy"] == 5 / 10
+    assert alice.read(run)["usage"]["flawed_replies"] == {"filtered": 1}
+
+
+def test_a_context_too_short_for_a_question_pauses_and_costs_no_question(alice, worker, endpoint):
+    filter_question(endpoint, "Question 1 on scene 1", failure(400, "No", code="context_length_exceeded"))
+    run = submit_student(alice)
+    worker.drain()
+    assert "longer context" in alice.read(run)["reason"]
+    endpoint.reply = student
+    alice.act(run, "resume")
+    worker.drain()
+    assert micro(alice.read(run))["accuracy"] == 6 / 10
 
 
 def test_a_filter_that_refuses_everything_fails_the_check_before_the_run(alice, worker, endpoint):

@@ -78,7 +78,17 @@ def test_run_reads_the_references_variables(scout, endpoint, tmp_path):
         "VLM_API_MODE": "chat",
         "REASONING_EFFORT": "low",
     }
-    scout("run", "--split", "boxes", "--tasks", "box_room_1", "--out", tmp_path / "run", **variables)
+    scout(
+        "run",
+        "--split",
+        "boxes",
+        "--tasks",
+        "box_room_1",
+        "--out",
+        tmp_path / "run",
+        "--no-preflight",
+        **variables,
+    )
     assert [(request.api, request.body["reasoning_effort"]) for request in endpoint.requests] == [
         ("chat", "low")
     ] * 4
@@ -88,7 +98,9 @@ def test_run_reads_the_references_variables(scout, endpoint, tmp_path):
 def test_stopping_keeps_the_reply_in_flight_and_a_second_run_cannot_share_the_folder(service, endpoint, stop):
     service.add_boxes(count=1)
     endpoint.reply = gate = Gate(follow(PLAN), turn=2)
-    command = f"run --split boxes --out run --api chat --base-url {endpoint.url} --model m".split()
+    command = (
+        f"run --split boxes --out run --api chat --base-url {endpoint.url} --model m --no-preflight".split()
+    )
     inherited = signal.signal(stop, signal.SIG_DFL)  # The tests themselves may run under nohup.
     process = service.spawn(*command)
     signal.signal(stop, inherited)

@@ -22,7 +22,8 @@ def scout(shelf, monkeypatch):
 
 @pytest.fixture
 def run(scout, endpoint, tmp_path):
-    def play(*options, api="chat", **settings):
+    def play(*options, api="chat", preflight=False, **settings):
+        options += () if preflight else ("--no-preflight",)
         where = ["--split", "boxes", "--out", tmp_path / "run", "--api", api, "--base-url", endpoint.url]
         return scout("run", *where, "--model", "m", *options, VLM_API_KEY=KEY, **settings)
 

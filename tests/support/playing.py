@@ -1,7 +1,7 @@
 """Plays an episode through the real loop, client and folder log."""
 
 from contextlib import closing
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmark.brake import Brake
@@ -38,6 +38,8 @@ class Table:
         guard=None,
         deadline_s=20,
         brake=None,
+        adjustments=(),
+        patience_attempts=3,
         **settings,
     ):
         endpoint = Endpoint(**{"api": api, "base_url": self.url, "model": "mock", **settings})
@@ -47,5 +49,13 @@ class Table:
             endpoint, episode_id="episode-1", brake=brake, guard=guard, deadline_s=deadline_s
         )
         with closing(transport):
-            model = EndpointModel(endpoint, environment.briefing, transport, brake=brake, patience=HASTY)
+            model = EndpointModel(
+                endpoint,
+                environment.briefing,
+                transport,
+                brake=brake,
+                set_aside=self.log.save_reply,
+                adjustments=adjustments,
+                patience=replace(HASTY, attempts=patience_attempts),
+            )
             return play(environment, model, self.log)

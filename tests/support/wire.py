@@ -152,6 +152,7 @@ class Responses:
     def read(body, *, signed):
         seen, asked, answered = Seen(body["instructions"], tools_of(body)), [], []
         for item, following in zip(body["input"], [*body["input"][1:], {}], strict=True):
+            item = {"type": "message"} | item
             if item["type"] == "reasoning":
                 require(not signed or item["encrypted_content"] == signature(seen.turn), "Reasoning changed.")
                 require(following.get("role") != "user", "Reasoning without its required following item.")

@@ -1,22 +1,32 @@
 """What an API format must say about itself, and the parts that the four have in common."""
 
+import json
 import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Callable, Collection, Mapping
+from dataclasses import replace
+from itertools import pairwise
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from benchmark.clients.endpoint import Endpoint
-from benchmark.clients.loose_json import as_count, as_object, as_text
-from benchmark.dialogue import Briefing, Json, Prompt, Reply, Usage
+from benchmark.clients.loose_json import as_count, as_object, as_objects, as_text
+from benchmark.dialogue import MAX_CALLS_PER_EPISODE, Briefing, Json, Prompt, Receipt, Reply, Usage
 
 NO_STREAM = "no_stream"
 NO_CACHE_MARKERS = "no_cache_markers"
+NO_SUMMARIES = "no_reasoning_summaries"
+AFTER_RESULTS = "assistant_after_results"
+NO_ECHOED_REASONING = "no_echoed_reasoning"
+OF_MESSAGES = {AFTER_RESULTS, NO_ECHOED_REASONING}  # the adjustments that change the history
 COMMON_ADJUSTMENTS = {NO_CACHE_MARKERS: r"cache_control|\bttl\b", NO_STREAM: r"\bstream"}
+ROLES_MUST_ALTERNATE = r"role \W?user\W? after role \W?tool|roles must alternate|message_order"
+ACKNOWLEDGEMENT = {"role": "assistant", "content": "I have the results."}
 # An hour, because one turn of a reasoning model can outlast the default five minutes.
 CACHE_MARKER = {"cache_control": {"type": "ephemeral", "ttl": "1h"}}
 EMPTY_REPLY = "(no reply)"  # stands in for a reply without content, which some APIs refuse to be sent back
+MAX_CONTINUATIONS = 16
 CAP_KEYS = ("max_tokens", "max_completion_tokens", "max_output_tokens")
 ROUTE = re.compile(r"/(chat/completions|responses|messages|models(/[^/]+:\w+)?)$")
 VERSION = re.compile(r"/v\d+[a-z0-9]*$")
@@ -27,11 +37,14 @@ class CallIds:
 
     def __init__(self) -> None:
         self._used: set[str] = set()
+        self._made = 0
 
     def take(self, given: Any) -> str:
-        chosen, number = as_text(given), len(self._used)
+        chosen = as_text(given)
         while not chosen or chosen in self._used:
-            chosen, number = f"call{number:05d}", number + 1  # Mistral wants nine letters and digits.
+            self._made = max(self._made, len(self._used))
+            chosen = f"call{self._made:05d}"  # Mistral wants nine letters and digits.
+            self._made += 1
         self._used.add(chosen)
         return chosen
 
@@ -75,6 +88,10 @@ class Format(ABC):
     @abstractmethod
     def own_settings(self, briefing: Briefing, adjustments: Collection[str]) -> Json: ...
 
+    def wants_summaries(self, adjustments: Collection[str]) -> bool:
+        """Summaries of its reasoning keep a stream alive while a model thinks, and cost nothing."""
+        return self.endpoint.reasoning_effort != "none" and not {NO_STREAM, NO_SUMMARIES} & {*adjustments}
+
     def preamble(self, briefing: Briefing) -> list[Json]:
         return []
 
@@ -85,15 +102,54 @@ class Format(ABC):
         """The message with a cache marker, where the API caches only on request."""
         return None
 
+    def adjusted(self, messages: list[Json], adjustments: Collection[str]) -> list[Json]:
+        """The messages as this endpoint takes them. Adjusting them again changes nothing."""
+        if AFTER_RESULTS not in adjustments:
+            return messages
+        apart = messages[:1]
+        for before, message in pairwise(messages):
+            is_result = before.get("role") == "tool" or before.get("type") == "function_call_output"
+            apart += [ACKNOWLEDGEMENT, message] if is_result and message.get("role") == "user" else [message]
+        return apart
+
     @abstractmethod
-    def is_reply(self, body: Json) -> bool: ...
+    def is_reply(self, body: Json) -> bool:
+        """Whether it has the shape of one."""
+
+    @abstractmethod
+    def finish_reason(self, body: Json) -> str:
+        """In lower case, and empty if there is none."""
+
+    @abstractmethod
+    def has_reasoning(self, body: Json) -> bool: ...
+
+    def continuation(self, body: str) -> Json | None:
+        """What to add to the same request for the rest of this reply, if it has more."""
+        return None
+
+    def continued(self, earlier: Json, later: Json) -> Json:
+        """One reply from two of its parts."""
+        raise NotImplementedError
+
+    def billed_parts(self, body: Json) -> list[Json]:
+        """The reply once for each request that it took, with that request's counts."""
+        return [body]
 
     @abstractmethod
     def read(self, body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
         """The reply, and the messages that echo it in later requests."""
 
+    def read_receipt(self, receipt: Receipt, ids: CallIds) -> tuple[Reply, list[Json]]:
+        """As `read`, with what was decided about the reply when it came."""
+        reply, echo = self.read(json.loads(receipt.body), ids)
+        return replace(reply, action=receipt.action, flaw=receipt.flaw), echo
+
     @abstractmethod
     def usage(self, body: Json) -> Usage | None: ...
+
+    def request_tokens(self, receipt: Receipt) -> int:
+        """The size of the request that it answers."""
+        return receipt.usage.input_tokens if receipt.usage else 0
 
     def trace_fields(self, echo: list[Json], reply: Reply) -> Json:
         """The reply as the reference writes it in agent_trace.jsonl."""
@@ -126,6 +182,24 @@ def data_url(jpeg_base64: str) -> str:
 
 def present(**fields: Any) -> Json:
     return {key: value for key, value in fields.items() if value}
+
+
+def within_call_limit(items: Any, is_call: Callable[[Json], object] = lambda item: True) -> list[Json]:
+    """A reply's items up to the call that ends its episode, so that no more are built."""
+    items = as_objects(items)
+    if len(items) <= MAX_CALLS_PER_EPISODE:
+        return items
+    places = [place for place, item in enumerate(items) if is_call(item)]
+    return items[: places[MAX_CALLS_PER_EPISODE] + 1] if len(places) > MAX_CALLS_PER_EPISODE else items
+
+
+def overlay(into: Json, later: Json) -> None:
+    """A later chunk's nulls and zeros do not erase what an earlier one said."""
+    for key, value in later.items():
+        if isinstance(value, dict) and isinstance(into.get(key), dict):
+            overlay(into[key], value)
+        elif value or into.get(key) is None:
+            into[key] = value
 
 
 def openai_usage(usage: Json, *, given: str, made: str) -> Usage | None:

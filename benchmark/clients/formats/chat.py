@@ -1,27 +1,28 @@
 """OpenAI's Chat Completions, as many servers speak it."""
 
-from collections import Counter
 from collections.abc import Collection
-from typing import Any
 
 from msgspec.structs import replace
 
+from benchmark.clients.finishes import FINISHES, Finish
 from benchmark.clients.formats.base import (
+    AFTER_RESULTS,
     CACHE_MARKER,
     COMMON_ADJUSTMENTS,
     EMPTY_REPLY,
+    NO_ECHOED_REASONING,
     NO_STREAM,
+    ROLES_MUST_ALTERNATE,
     CallIds,
     Format,
-    Joiner,
     data_url,
     openai_usage,
     present,
     user_parts,
+    within_call_limit,
 )
+from benchmark.clients.formats.chat_stream import ChatJoiner
 from benchmark.clients.loose_json import (
-    append_text,
-    as_count,
     as_object,
     as_objects,
     as_text,
@@ -30,76 +31,11 @@ from benchmark.clients.loose_json import (
     read_arguments,
     replayable_arguments,
 )
-from benchmark.dialogue import Briefing, Call, Ending, Json, Prompt, Reply, Usage
+from benchmark.dialogue import Briefing, Call, Json, Prompt, Reply, Usage
 
 COMPLETION_TOKENS = "max_completion_tokens"
 NO_STREAM_OPTIONS = "no_stream_options"
-SERVER_FAILURES = ("error", "abort", "aborted", "insufficient_system_resource")
-# These arrive in pieces. Any other text, such as an id or a signature, arrives whole and may be repeated.
-STREAMED_TEXT = {"content", "refusal", "reasoning", "reasoning_content", "arguments", "text", "summary"}
-
-
-class ChatJoiner(Joiner):
-    def __init__(self) -> None:
-        self._top: Json = {}
-        self._choice: Json = {}
-        self._message: Json = {"role": "assistant", "content": None}
-        self._open_items: dict[tuple[str, Any, str], Json] = {}
-        self._open_braces = Counter[object]()
-
-    def add(self, event: Json) -> None:
-        choice = first_object(event.pop("choices", None))
-        self._merge(self._message, as_object(choice.pop("delta", None)))
-        self._top |= present(**event)
-        self._choice |= present(**choice)
-        self.done |= bool(choice.get("finish_reason"))
-
-    def close(self) -> None:
-        # Some servers give no finish reason.
-        said_something = dump(self._message["content"]) not in ("null", '""')
-        self.done |= said_something or bool(self._message.get("tool_calls"))
-
-    def reply(self) -> Json:
-        return self._top | {"choices": [self._choice | {"message": self._message}]}
-
-    def _merge(self, into: Json, delta: Json) -> None:
-        for key, value in delta.items():
-            if isinstance(value, str) and key in STREAMED_TEXT:
-                if value or into.get(key) is None:
-                    append_text(into, key, value)
-            elif key == "arguments" and value:  # an object, which comes whole
-                into[key] = value
-            elif isinstance(value, dict):
-                into[key] = as_object(into.get(key))
-                self._merge(into[key], value)
-            elif isinstance(value, list):
-                if not isinstance(into.get(key), list):
-                    into[key] = []
-                for item in as_objects(value):
-                    self._merge(self._item(key, item, into[key]), item)
-            elif value or (value is not None and key not in into):
-                into[key] = value
-
-    def _item(self, key: str, piece: Json, items: list[Json]) -> Json:
-        """The call or reasoning block that a piece continues, or a new one."""
-        if key == "tool_calls":
-            slot = (key, as_count(piece.pop("index", None)), "")
-            current, function = self._open_items.get(slot, {}), as_object(piece.get("function"))
-            # Google gives every call the same index, or none, and sometimes no id. Others repeat a call's
-            # name in each of its pieces.
-            named_twice = function.get("name") and as_object(current.get("function")).get("name")
-            arguments_whole = self._open_braces.get(slot) == 0
-            another = piece["id"] != current.get("id") if piece.get("id") else arguments_whole
-            is_new = bool(named_twice and another)
-            if written := function.get("arguments"):
-                self._open_braces[slot] += as_text(written).count("{") - as_text(written).count("}")
-        else:
-            slot = (key, as_count(piece.get("index")), as_text(piece.get("type")))
-            is_new = "data" in piece  # Encrypted reasoning arrives whole.
-        if is_new or slot not in self._open_items:
-            self._open_items[slot] = {}
-            items.append(self._open_items[slot])
-        return self._open_items[slot]
+REASONING_KEYS = ("reasoning", "reasoning_content", "reasoning_details", "thinking_blocks")
 
 
 class Chat(Format):
@@ -109,6 +45,8 @@ class Chat(Format):
     adjustments = {
         COMPLETION_TOKENS: r"^(?=.*max_tokens).*(max_completion_tokens|(un|not )supported)",
         NO_STREAM_OPTIONS: "stream_options",
+        AFTER_RESULTS: ROLES_MUST_ALTERNATE,
+        NO_ECHOED_REASONING: r"^(?=.*reasoning(_content|_details|['\"`])).*(unsupported|not permitted|extra)",
         **COMMON_ADJUSTMENTS,
     }
 
@@ -153,12 +91,27 @@ class Chat(Format):
         parts[last_text] = parts[last_text] | CACHE_MARKER
         return message | {"content": parts}
 
+    def adjusted(self, messages: list[Json], adjustments: Collection[str]) -> list[Json]:
+        if NO_ECHOED_REASONING in adjustments:
+            messages = [{k: v for k, v in message.items() if k not in REASONING_KEYS} for message in messages]
+        return super().adjusted(messages, adjustments)
+
     def is_reply(self, body: Json) -> bool:
         choice = first_object(body.get("choices"))
-        finish = choice.get("finish_reason")
-        return finish == "content_filter" or (
-            isinstance(choice.get("message"), dict) and finish not in SERVER_FAILURES
-        )
+        return isinstance(choice.get("message"), dict) or bool(self.finish_reason(body))
+
+    def finish_reason(self, body: Json) -> str:
+        choice = first_object(body.get("choices"))
+        # Gateways turn a provider's reason into "stop" or "error", and keep the true one beside it.
+        native = (choice | as_object(choice.get("provider_specific_fields"))).get("native_finish_reason")
+        if FINISHES.get(native := as_text(native).lower(), Finish.WHOLE) is not Finish.WHOLE:
+            return str(native)
+        return as_text(choice.get("finish_reason")).lower()
+
+    def has_reasoning(self, body: Json) -> bool:
+        message = as_object(first_object(body.get("choices")).get("message"))
+        parts = as_objects(message.get("content"))
+        return any(map(message.get, REASONING_KEYS)) or any(part.get("thinking") for part in parts)
 
     def read(self, body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
         return read_completion(body, ids)
@@ -175,10 +128,9 @@ class Chat(Format):
 
 
 def read_completion(body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
-    choice = first_object(body.get("choices"))
-    message = as_object(choice.get("message"))
+    message = as_object(first_object(body.get("choices")).get("message"))
     calls, echoed_calls = [], []
-    for call in as_objects(message.get("tool_calls")):
+    for call in within_call_limit(message.get("tool_calls")):
         function = as_object(call.get("function"))
         name, written = as_text(function.get("name")), function.get("arguments")
         arguments, call_id = read_arguments(written), ids.take(call.get("id"))
@@ -193,8 +145,7 @@ def read_completion(body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:
     echo = {k: v for k, v in (message | {"tool_calls": echoed_calls}).items() if v is not None and v != []}
     echo |= {"role": "assistant", "content": content if calls else content or EMPTY_REPLY}
     text = as_text(content) or "".join(as_text(part.get("text")) for part in as_objects(content))
-    ending = Ending.CONTENT_FILTER if choice.get("finish_reason") == "content_filter" else None
-    return Reply(text, calls, ending), [echo]
+    return Reply(text, calls), [echo]
 
 
 def _text(text: str) -> Json:

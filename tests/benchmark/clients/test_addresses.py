@@ -82,9 +82,7 @@ def test_tls_checks_the_name_although_the_address_is_dialled(table, tmp_path, mo
     subprocess.run([*request.split(), "-keyout", pem, "-out", pem], check=True, capture_output=True)
     server_tls = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     server_tls.load_cert_chain(pem)
-    monkeypatch.setattr(
-        "benchmark.clients.transport._tls", lambda **_: ssl.create_default_context(cafile=pem)
-    )
+    monkeypatch.setattr("benchmark.clients.network._tls", lambda _: ssl.create_default_context(cafile=pem))
     guard = AddressGuard(["model.test", "other.test"], resolver=lambda host: ["127.0.0.1"])
     with MockEndpoint(tls=server_tls) as mock:
         with pytest.raises(NeedsOwnerError, match="mismatch"):

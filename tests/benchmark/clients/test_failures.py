@@ -9,6 +9,7 @@ import pytest
 from benchmark.brake import Brake
 from benchmark.dialogue import Ending
 from benchmark.faults import NeedsOwnerError, StoppedError
+from benchmark.spending import Spending
 from tests.support.endpoint import FINISH, SUBMIT, MockEndpoint, Raw, failure, stream
 from tests.support.wire import Say
 
@@ -53,9 +54,6 @@ def test_a_requested_wait_is_honoured(table, endpoint, refusal):
         (failure(500, "Down"), 3, "Gave up after 3 tries.*Down"),
         (Raw(b"\xff\xfe junk"), 3, "not a reply in this API format"),
         (Raw({"hello": "world"}), 3, "not a reply in this API format"),
-        (Raw(b'{"choices": ' + b"[" * 100_000), 3, "not a reply"),
-        (Raw(b'{"choices":[{"message":{"a":' + b"[" * 500 + b"]" * 500 + b"}}]}"), 3, "not a reply"),
-        (Raw(gzip.compress(bytes(50_000_000)), headers={"Content-Encoding": "gzip"}), 3, "not a reply"),
     ],
 )
 def test_what_only_the_owner_can_mend_stops_with_the_cause(table, endpoint, reply, requests, reason):
@@ -74,9 +72,6 @@ def test_what_only_the_owner_can_mend_stops_with_the_cause(table, endpoint, repl
         (stream([{"type": "error", "code": "context_length_exceeded"}]), Ending.CONTEXT_OVERFLOW),
         (failure(403, "Your input was flagged", metadata={"flagged_input": "a"}), Ending.CONTENT_FILTER),
         (failure(400, "The prompt triggered a filter", code="content_filter"), Ending.CONTENT_FILTER),
-        (Raw(repeat(b" " * 65_536)), Ending.OVER_LIMIT),
-        (Raw(repeat(b": keep-alive" + b" " * 65_536 + b"\n\n"), headers=SSE), Ending.OVER_LIMIT),
-        (stream(repeat({"choices": [{"delta": {"content": "x" * 10_000}}]})), Ending.OVER_LIMIT),
     ],
 )
 def test_an_episodes_own_trouble_ends_it_and_keeps_its_answer(table, endpoint, reply, ending):
@@ -101,6 +96,35 @@ def test_trouble_that_only_sounds_like_an_episodes_own_ends_nothing(table, endpo
     with pytest.raises(NeedsOwnerError):
         table.play()
     assert len(endpoint.requests) == 1 + tries
+
+
+def with_more(text):
+    return Raw(b'{"choices":[{"message":{"content":"Hi","more":%s}}]}' % text)
+
+
+@pytest.mark.parametrize(
+    "reply",
+    [
+        lambda: Raw(repeat(b" " * 65_536)),
+        lambda: Raw(repeat(b": keep-alive" + b" " * 65_536 + b"\n\n"), headers=SSE),
+        lambda: stream(repeat({"choices": [{"delta": {"content": "x" * 10_000}}]})),
+        lambda: stream([{"choices": [{"delta": {"content": "x" * 5_000_000}}]}]),
+        lambda: stream(repeat({"choices": [{"delta": {"more": [{}] * 1_000}}]})),
+        lambda: Raw(gzip.compress(bytes(50_000_000)), headers={"Content-Encoding": "gzip"}),
+        lambda: with_more(b"9" * 5_000),
+        lambda: with_more(b"[" * 500 + b"]" * 500),
+        lambda: with_more(b"[" * 100_000),
+        lambda: with_more(b"[%s{}]" % (b"{}," * 1_390_000)),
+        lambda: with_more(('"%s"' % ("\u00e9" * 1_000_000)).encode()),  # which grows when it is escaped
+    ],
+)
+def test_a_reply_past_a_limit_is_paid_for_once_at_an_unknown_cost(table, endpoint, reply):
+    endpoint.reply = lambda request: reply() if request.seen.turn else Say([SUBMIT])
+    outcome = table.play(model="gpt-4o")
+    assert (outcome.ending, len(outcome.answer["predictions"])) == (Ending.OVER_LIMIT, 2)
+    spending = Spending.of(table.log.paid())
+    assert (spending.replies, len(endpoint.requests), spending.flaws) == (2, 2, {"too_large": 1})
+    assert (spending.cost_usd, spending.known_cost_usd > 0) == (None, True)
 
 
 def test_an_overflow_at_the_first_turn_is_the_owners_to_mend(table, endpoint):

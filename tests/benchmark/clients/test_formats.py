@@ -62,7 +62,7 @@ def test_every_format_gets_the_same_words_and_pictures(table, endpoint, tmp_path
         (
             "responses",
             {"authorization": "Bearer k"},
-            {"reasoning": {"effort": "high"}, "store": False, "max_output_tokens": 9},
+            {"reasoning": {"effort": "high", "summary": "auto"}, "store": False, "max_output_tokens": 9},
         ),
         (
             "anthropic",
@@ -72,7 +72,12 @@ def test_every_format_gets_the_same_words_and_pictures(table, endpoint, tmp_path
         (
             "gemini",
             {"x-goog-api-key": "k"},
-            {"generationConfig": {"maxOutputTokens": 9, "thinkingConfig": {"thinkingLevel": "HIGH"}}},
+            {
+                "generationConfig": {
+                    "maxOutputTokens": 9,
+                    "thinkingConfig": {"thinkingLevel": "HIGH", "includeThoughts": True},
+                }
+            },
         ),
     ],
 )
@@ -84,7 +89,10 @@ def test_key_effort_and_token_cap_go_where_each_api_wants_them(table, endpoint, 
 
 def test_sampling_settings_join_ours_without_replacing_them(table, endpoint):
     table.play("gemini", extra_body={"generationConfig": {"temperature": 0}})
-    assert endpoint.requests[0].body["generationConfig"] == {"maxOutputTokens": 32768, "temperature": 0}
+    assert (
+        endpoint.requests[0].body["generationConfig"].items()
+        > {"maxOutputTokens": 32768, "temperature": 0}.items()
+    )
 
 
 def test_anthropic_flags_refusals_and_leaves_out_an_effort_of_none(table, endpoint):
@@ -227,7 +235,7 @@ def test_a_reply_with_any_field_mangled_can_still_be_read(api, random, junk):
         if isinstance(event, dict):
             joiner.add({key: mangle(value, random, junk) for key, value in event.items()})
     for body in (json.loads(dump(joiner.reply())), {key: mangle(v, random, junk) for key, v in good.items()}):
-        adapter.is_reply(body)
+        adapter.is_reply(body), adapter.finish_reason(body), adapter.has_reasoning(body)
         assert isinstance(adapter.usage(body), Usage | None)
         reply, echo = adapter.read(body, CallIds())
         assert dump(adapter.trace_fields(echo, reply))

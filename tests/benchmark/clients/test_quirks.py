@@ -6,7 +6,7 @@ import pytest
 
 from benchmark.dialogue import Ending, Usage
 from benchmark.faults import NeedsOwnerError
-from tests.support.endpoint import FINISH, PLAN, SUBMIT, Raw, failure, follow, stream
+from tests.support.endpoint import FINISH, LOOK, PLAN, SUBMIT, Raw, failure, follow, stream
 from tests.support.wire import WIRES, Say
 
 MOVE = {"x": 1, "y": 0, "z": 0}
@@ -195,3 +195,34 @@ def test_an_optional_part_that_is_refused_is_left_out_from_then_on(table, endpoi
     endpoint.reply = lambda r: refusal if mark in r.raw + r.path.encode() else follow(PLAN)(r)
     assert table.play(api).ending == Ending.FINISHED
     assert len(endpoint.requests) == len(PLAN) + 1
+
+
+def roles(request):
+    return [message.get("role", "tool") for message in request.body[WIRES[request.api].history]]
+
+
+@pytest.mark.parametrize(
+    ("api", "refusal"),
+    [
+        ("chat", failure(400, "Unexpected role 'user' after role 'tool'")),
+        ("chat", failure(500, "Jinja Exception: conversation roles must alternate user and assistant roles")),
+        ("responses", failure(400, "Unexpected role 'user' after role 'tool'")),
+    ],
+)
+def test_a_server_that_refuses_a_user_after_a_result_gets_a_word_between(table, endpoint, api, refusal):
+    answers = iter([Say(LOOK), Say(LOOK), failure(401, "Wrong key"), Say([FINISH])])
+    endpoint.signed = False
+    endpoint.reply = lambda r: refusal if "tool user" in " ".join(roles(r)) else next(answers)
+    with pytest.raises(NeedsOwnerError):
+        table.play(api)
+    assert table.play(api).ending == Ending.FINISHED
+    assert (len(endpoint.requests), table.log.receipts()[1].adjustments) == (5, ("assistant_after_results",))
+    assert endpoint.requests[-1].raw == endpoint.requests[-2].raw  # so a resume still finds the cache
+    assert " ".join(roles(endpoint.requests[-1])).count("tool assistant user") == 2
+
+
+def test_a_server_that_refuses_its_own_reasoning_is_not_sent_it(table, endpoint):
+    refusal = failure(400, "'messages.2': property 'reasoning_content' is unsupported")
+    endpoint.signed = False
+    endpoint.reply = lambda request: refusal if b"reasoning_content" in request.raw else follow(PLAN)(request)
+    assert (table.play().turns, len(endpoint.requests)) == (len(PLAN), len(PLAN) + 1)

@@ -1,0 +1,91 @@
+"""The endpoint of a local run: its preflight, and what is learnt about it, which all episodes share."""
+
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from uuid import uuid4
+
+from benchmark import preflight
+from benchmark.brake import Brake
+from benchmark.clients.endpoint import Endpoint
+from benchmark.clients.model import PATIENT, EndpointModel, Patience
+from benchmark.clients.transport import HttpTransport
+from benchmark.dialogue import Briefing, Receipt
+from benchmark.episode import Environment, play
+from benchmark.faults import NeedsOwnerError
+from benchmark.prices import Prices
+from benchmark.runs.folder_log import FolderLog
+from benchmark.runs.settings import recorded_adjustments
+
+PREFLIGHTS = ".preflight"  # With its dot, a folder that has nothing else still counts as empty.
+
+
+class LocalEndpoint:
+    """`say` is told of retries and warnings."""
+
+    def __init__(
+        self,
+        endpoint: Endpoint,
+        run: Path,
+        *,
+        prices: Prices | None,
+        adjustments: Collection[str],
+        say: Callable[[str], None],
+    ) -> None:
+        self._endpoint, self._run, self._prices, self._say = endpoint, run, prices, say
+        self._adjustments = frozenset(adjustments)
+
+    def learn(self, receipt: Receipt) -> None:
+        self._adjustments = self._adjustments.union(receipt.adjustments)
+
+    @contextmanager
+    def model(
+        self,
+        name: str,
+        briefing: Briefing,
+        log: FolderLog,
+        *,
+        episode_id: str,
+        brake: Brake,
+        patience: Patience = PATIENT,
+    ) -> Iterator[EndpointModel]:
+        transport = HttpTransport(self._endpoint, episode_id=episode_id, brake=brake, guard=None)
+        with closing(transport):
+            yield EndpointModel(
+                self._endpoint,
+                briefing,
+                transport,
+                brake=brake,
+                set_aside=log.save_reply,
+                prices=self._prices,
+                patience=patience,
+                adjustments=self._adjustments.union(recorded_adjustments(self._run)),
+                before_retry=log.before_asking,
+                on_retry=lambda why: self._say(f"{name}: {why}"),
+            )
+
+    def check(self, practice: Environment, open_log: Callable[[Path], FolderLog], brake: Brake) -> None:
+        """Raises NeedsOwnerError if the endpoint cannot play. Each try keeps its own paid replies."""
+        folder = self._run / PREFLIGHTS / (episode_id := str(uuid4()))
+        log, patience = open_log(folder), preflight.PREFLIGHT_PATIENCE
+        try:
+            with self.model(
+                "preflight", practice.briefing, log, episode_id=episode_id, brake=brake, patience=patience
+            ) as model:
+                outcome = play(practice, model, log)
+            if failure := preflight.failure_of(outcome, log.receipts()):
+                raise NeedsOwnerError(failure)
+        except NeedsOwnerError as fault:
+            text = preflight.failure_text(str(fault), pictures=len(_pictures(folder)))
+            raise NeedsOwnerError(f"{text} --no-preflight skips it.", waiver=fault.waiver) from None
+        finally:
+            pictures = _pictures(folder)
+            for path in pictures:
+                path.unlink()
+        # Only the first picture comes before the request that holds them all.
+        if warning := preflight.warning_of(log.receipts(), new_pictures=len(pictures) - 1):
+            self._say(warning)
+
+
+def _pictures(folder: Path) -> list[Path]:
+    return list(folder.glob("*.jpg"))
