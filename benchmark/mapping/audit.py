@@ -10,8 +10,7 @@ import numpy as np
 from msgspec.structs import replace
 
 from benchmark.clients.loose_json import as_text, dump, printable
-from benchmark.dialogue import Call, Json
-from benchmark.episode import MAX_CALLS_PER_EPISODE
+from benchmark.dialogue import MAX_CALLS_PER_EPISODE, Call, Json
 from benchmark.mapping.environment import MappingEnvironment
 from benchmark.mapping.survey import THRESHOLD_SLACK, Survey, frame_name
 from benchmark.mapping.triangulation import Fix, Judgement

@@ -16,7 +16,7 @@ def agent_trace(
     ids, lines = CallIds(), []
     for turn, receipt in enumerate(receipts):
         reply, echo = api.read(json.loads(receipt.body), ids)
-        facts = {"turn": turn, "api_seconds": receipt.seconds, "usage": _usage(receipt)}
+        facts: Json = {"turn": turn, "api_seconds": receipt.seconds, "usage": _usage(receipt)}
         facts["cost_usd"] = receipt.cost_usd
         facts |= present(flaw=receipt.flaw, caveats=caveats_in(receipt.adjustments))
         if receipt.action is not None:

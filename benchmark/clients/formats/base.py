@@ -184,9 +184,9 @@ def present(**fields: Any) -> Json:
     return {key: value for key, value in fields.items() if value}
 
 
-def within_call_limit(items: Any, is_call: Callable[[Json], object] = lambda item: True) -> list[Json]:
+def within_call_limit(listed: Any, is_call: Callable[[Json], object] = lambda item: True) -> list[Json]:
     """A reply's items up to the call that ends its episode, so that no more are built."""
-    items = as_objects(items)
+    items = as_objects(listed)
     if len(items) <= MAX_CALLS_PER_EPISODE:
         return items
     places = [place for place, item in enumerate(items) if is_call(item)]
