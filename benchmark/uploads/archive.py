@@ -24,6 +24,7 @@ MAX_ZIP_INDEX_BYTES = 200 * limits.MAX_MEMBERS
 MAX_TAR_HEADER_BYTES = 2_048 * limits.MAX_MEMBERS
 MAX_PAX_FIELDS = 100
 LONE_JSON = "responses.json"  # what a JSON file that comes alone is taken for, whatever it is called
+JSON_SUFFIXES = (".json", ".jsonl")
 ZIP_ENCRYPTED = 1  # a flag bit
 # What the three libraries raise for damaged bytes.
 DAMAGE = (
@@ -113,12 +114,16 @@ def _members(file: IO[bytes], name: str, wanted: Callable[[PurePosixPath], bool]
     head = file.read(tarfile.BLOCKSIZE)
     file.seek(0)
     if head.startswith(b"\x1f\x8b"):
-        return _tar_members(gzip.GzipFile(fileobj=file, mode="rb"))
+        unpacked = gzip.GzipFile(fileobj=file, mode="rb")
+        if not (name := name.removesuffix(".gz")).lower().endswith(JSON_SUFFIXES):
+            return _tar_members(unpacked)
+        data = unpacked.read(limits.MAX_FILE_BYTES + 1)
+        file, size_bytes, head = io.BytesIO(data), len(data), b""
     if head[257:262] == b"ustar":
         return _tar_members(file)
     if head.startswith(b"PK"):
         return _zip_members(file, size_bytes)
-    for known_as in [name, LONE_JSON] if name.lower().endswith(".json") else [name]:
+    for known_as in [name, LONE_JSON] if name.lower().endswith(JSON_SUFFIXES) else [name]:
         if wanted(PurePosixPath(known_as)):
             return iter([_Member(known_as, size_bytes, False, True, lambda: file)])
     raise InputError(f"{printable(name, 200) or 'The file'} is not a zip, tar or tar.gz archive.")

@@ -75,7 +75,7 @@ def test_an_action_that_its_reply_did_not_give_is_found_and_not_driven(
 @pytest.mark.slow
 @pytest.mark.parametrize("way", ["in place", "through a backup"])
 def test_an_upgraded_site_keeps_its_drives_and_rescores_its_questions(service, endpoint, way):
-    runs, key = unpack(service, RELEASE)["runs"], {}
+    runs = unpack(service, RELEASE)["runs"]
     if way == "in place":
         service.environment |= ON_SQLITE
     else:
@@ -83,7 +83,6 @@ def test_an_upgraded_site_keeps_its_drives_and_rescores_its_questions(service, e
             "backup", "backups", SCOUT_HOME=str(service.home.rename(service.folder / "old")), **ON_SQLITE
         )
         service.run("restore", "backups")
-        key = {"api_key": KEY}
     service.serve("--no-worker")
 
     # The first answer is right already, with no worker and no staff.
@@ -111,13 +110,15 @@ def test_an_upgraded_site_keeps_its_drives_and_rescores_its_questions(service, e
     assert set(re.findall("BRAKE|KEEP_STRAIGHT", page)) == {"BRAKE"}
 
     endpoint.reply, paused = thinker, runs["paused"]
-    service.http.post(f"/api/v1/submissions/{paused['id']}/resume/", json={"base_url": endpoint.url} | key)
+    moved = {"base_url": endpoint.url, "api_key": KEY}
+    resumed = service.http.post(f"/api/v1/submissions/{paused['id']}/resume/", json=moved)
+    assert resumed.status_code == 200, resumed.text
     service.spawn("worker")
-    scores = service.wait_for(paused["id"], "done", timeout_s=300)["scores"]
+    scores = service.wait_for(paused["id"], "done", timeout_s=120)["scores"]
     service.run(*drive_locally(endpoint, "run/half"))
     assert scores == score_folder(service.folder / "run" / "half").scores != runs["chat"]["scores"]
     files = {"file": ("run.zip", download(paused).read_bytes())}
     again = service.http.post("/api/v1/submissions/", data={"split": "roads", "name": "Again"}, files=files)
-    uploaded = service.wait_for(again.json()["id"], "done", timeout_s=300)
+    uploaded = service.wait_for(again.json()["id"], "done", timeout_s=120)
     assert (uploaded["scores"], uploaded["upload"]["findings"]) == (scores, [])
     assert "Traceback" not in service.log
