@@ -14,7 +14,8 @@ _REWRITES = [
     for pattern, replacement in (
         (r"\r\n?|\\n(?![a-z])", "\n"),
         (r"[\u200b-\u200f\u202a-\u202e\u2060\ufe0f\ufeff*`$]", ""),
-        (r"(?s:\A.*)(?:\bassistant ?:|^assistant$)", ""),  # with a prompt that the harness left in front
+        # A role's name, and any prompt that a harness left in front of it
+        (r"\A(?:(?s:(?>.*?(?:\buser ?:|^user$)).*)|\s*)(?:\bassistant ?:|^assistant$)", ""),
         (rf"<(?:{_ANSWER_TAG})>", f"\n{BOX}"),
         (r"<\|begin_of_box\|>|\\(?:boxed|fbox)\b", BOX),
         (r"<\|end_of_box\|>|</?(?:strong|em|code|span)>|</[biu]>|<[biu]>(?=[^<\n]{1,200}</)", ""),

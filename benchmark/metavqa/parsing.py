@@ -9,18 +9,20 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from enum import IntEnum, auto
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, zip_longest
 
 from benchmark.metavqa import phrases
 from benchmark.metavqa.markup import BOX, without_markup
 from benchmark.metavqa.mentions import Mention, Options
 from benchmark.reasoning import final_text
 
-CONTEXT_CHARS = 120  # read on each side of an option, so that time is linear in the reply's length
+# These bound the time that a reply can take, since pages parse replies too.
+END_CHARS = 10_000  # read at each end of what follows the reasoning
+CONTEXT_CHARS = 120  # read on each side of an option
 
 _LINE_END = re.compile(r"[.!]?(?:\n|$)")
 _SENTENCE_END = re.compile(r"[.!](?!\w)|\n|$| です| 입니다")
-_LABEL_END = re.compile(r"[.:,;!]| ?[-\u2013\u2014(]| (?:because|since|as)\b")
+_LABEL_END = re.compile(r"[.:,;!]| ?[-\u2013\u2014(]| (?:because|since|as|the|it|they|we|there)\b")
 _LEAD = re.compile(rf"(?:[:{BOX}]|\bis\b)[\s{BOX}]*")
 
 
@@ -52,11 +54,17 @@ def parse_choice(reply: str, options: Mapping[str, str]) -> str | None:
     """`options` gives the text of each capital letter on offer."""
     if reply in options:
         return reply
-    text, offered = without_markup(final_text(reply)), _options(tuple(options.items()))
+    text, offered = without_markup(_ends_of(final_text(reply))), _options(tuple(options.items()))
     statements = [*_without_lists([*_by_letter(text, offered)]), *_by_wording(text, offered)]
     standing = _not_rejected(sorted(statements, key=lambda statement: statement.at))
     chosen = _decided(standing, last_line=text.rfind("\n") + 1)
     return next(iter(chosen)) if len(chosen) == 1 and chosen <= options.keys() else None
+
+
+def _ends_of(text: str) -> str:
+    return (
+        text if len(text) <= 2 * END_CHARS else f"{text[:END_CHARS]}x\nx{text[-END_CHARS:]}"
+    )  # x: a cut word
 
 
 @lru_cache(maxsize=1024)
@@ -96,15 +104,15 @@ def _without_lists(statements: list[Statement]) -> list[Statement]:
 
 
 def _by_letter(text: str, options: Options) -> Iterator[Statement]:
-    last = Mention(set(), 0, 0, False, False)
-    for mention, following in pairwise([*options.mentions(text), None]):
-        before = text[max(last.end, mention.start - CONTEXT_CHARS) : mention.start]
+    mentions, read_to = list(options.mentions(text)), 0
+    for mention, following in zip_longest(mentions, mentions[1:]):
+        before = text[max(read_to, mention.start - CONTEXT_CHARS) : mention.start]
         after = text[mention.end : mention.end + CONTEXT_CHARS]
         line_kind = _line_kind(mention, after) if text[mention.start - 1 : mention.start] in "\n" else None
         rest = after[: following.start - mention.end] if following else after
         if kind := _kind(before, after, rest=rest, line=line_kind, certain=mention.certain):
             yield Statement(kind, mention.letters, mention.start, line_kind)
-        last = mention
+        read_to = mention.end
 
 
 def _line_kind(mention: Mention, after: str) -> Kind | None:

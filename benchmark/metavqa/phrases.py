@@ -9,22 +9,8 @@ import re
 from benchmark.metavqa.markup import BOX
 
 # Each script's letters for A, B, C and so on. Cyrillic that looks Latin is taken as the Latin that was shown.
-_ALPHABETS = (
-    "АВСГЕ",
-    "аб",
-    "АБ",
-    "ΑΒΓΔΕ",
-    "αβγδε",
-    "أبجد",
-    "ا",
-    "אבגד",
-    "কখগঘ",
-    "অবডঢ",
-    "कखगघ",
-    "กขคง",
-    "甲乙丙丁",
-)
-LATIN_OF = {letter: chr(ord("A") + n) for alphabet in _ALPHABETS for n, letter in enumerate(alphabet)}
+_ALPHABETS = "АВСГЕ аб АБ ΑΒΓΔΕ αβγδε أبجد ا אבגד কখগঘ অবডঢ कखगघ กขคง 甲乙丙丁"
+LATIN_OF = {letter: chr(ord("A") + n) for each in _ALPHABETS.split() for n, letter in enumerate(each)}
 
 
 def _any(words: str, *more: str, unspaced: str = "") -> str:
@@ -57,14 +43,14 @@ _CHOOSE = _any(
     unspaced="选择|選擇|选(?!项)|選(?![項択])",
 )
 _ADVERB = _any(
-    r"\w{2,15}ly|therefore|thus|then|also|still|indeed|most|just|now|the|la|el|le|die|a|o",
+    r"\w{2,15}ly|therefore|thus|then|also|still|indeed|most|just|now|the|la|el|le|die|(?-i:a|o)",
     unspaced="应该|应|就|也",
 )
 _NOT = _any(
-    r"not|\w{1,8}n't|cannot|never|neither|nor|no way|unlikely",
+    r"not|\w{1,8}n't|cannot|never|neither|nor|no (?:way|longer)|unlikely",
     "rather than|instead of|other than|except|unlike",
-    r"rul(?:es?|ed|ing) out|(?:eliminat|exclud)(?:es?|ed|ing)|(?:reject|discard)(?:s|ed|ing)?|doubt",
-    "least|worst|(?:any|every)thing but",
+    r"rul(?:es?|ed|ing) out|(?:eliminat|exclud)(?:es?|ed|ing)|(?:reject|discard)(?:s|ed|ing)?",
+    "(?<!no )(?<!a )doubt|(?<!at )least|worst|(?:any|every)thing but",
     "nicht|kein(?:e|esfalls)?|statt|pas|ni|no es|no son|não|non|nie|не|bukan|không|ليست?",
     unspaced="不|非|排除",
 )
@@ -115,12 +101,14 @@ LATER_REJECTED = _compiled(
     r"(?:wrong|incorrect|not (?:correct|right|the answer))(?:[.,;!\n]|\Z)|\bwait,? no\b(?![,:] \w)"
 )
 NEGATION = _compiled(f"{_NOT}|{_WRONG}|{_any('too|fails?|none')}")
-HEDGE = _compiled(_any("another|other|alternative(?:ly)?|tempting|second|next|might|may|could|maybe|some"))
+HEDGE = _compiled(
+    _any("another|other|alternative(?:ly)?|tempting|(?:second|next).best|might|may|could|maybe|some")
+)
 SUPPOSITION = _compiled(_any("if|unless|whether|otherwise|suppose|assum(?:e|ing)|consider|check"))
 WOULD = _compiled(r"\bwould\b|'d\b")
 RETRACTION = _compiled(_any("wait|actually|correction|on second thoughts?|sorry|i mean"))
 NO_OPTION = _compiled(
-    r"(?:none|neither|unknown|n/a)\b"
+    r"(?:none|neither|unknown|n/a)(?: of (?:the above|these|them|the options))?(?:[.,!]|$)"
     r"|(?:i )?(?:can ?not|can't|don't|do not) (?:be )?(?:tell|know|say|determine)"
 )
 

@@ -31,7 +31,7 @@ def json_values(text: str, where: object) -> list[Any]:
             raise InputError(f"{where} has the key {printable(key, 100)!r} twice in one object.")
         return found
 
-    decoder, values, end = json.JSONDecoder(object_pairs_hook=without_repeats), [], 0
+    decoder, values, end = json.JSONDecoder(object_pairs_hook=without_repeats), list[Any](), 0
     try:
         while start := _NOT_BLANK.search(text, end):
             value, end = decoder.raw_decode(text, start.start())

@@ -131,6 +131,7 @@ GIVES_B = [
         "It is dark. B",
     ),
     *("B.The car is grey.", "answer: b because it is grey", "To avoid the bus I choose (B)."),
+    *("(B) the car is not white", "B\nassistant", "system\nBe brief.\nuser\n(A) or (C)?\nassistant\nB"),
     "The answer is <|begin_of_box|>B<|end_of_box|>.",
     # Other languages
     *(
@@ -249,7 +250,9 @@ LISTED = "(A) white\n(B) grey\n(C) green\n(D) red\n"
         ("I considered (A), but it is incorrect. Final answer: D.", "D"),
         ("Answer: B. If it were lighter, the answer would be A.", "B"),
         ("Answer: B. Another possible answer is C.", "B"),
-        ("B, not A", "B"),
+        *((reply, "B") for reply in ("B, not A", "It is B not A.", "B - not A.", "No doubt it is B.")),
+        ("B\nResult: none of the cars is white", "B"),
+        ("It is at least half dark which matches (B)", "B"),
         ("Not A but C.", "C"),
         ("不是A，而是C。", "C"),
         ("The answer is A as it is pale.", "A"),
@@ -325,4 +328,11 @@ def test_time_is_linear_in_the_length_of_a_reply(piece):
         parse_choice(piece * (chars // len(piece)) + "?", YES_NO)
         return time.process_time() - started
 
-    assert seconds(64_000) < 64 * seconds(4_000) + 0.05  # 16 times as long, and quadratic would be 256
+    assert seconds(16_000) < 64 * seconds(1_000) + 0.05  # 16 times as long, and quadratic would be 256
+    assert seconds(1_000_000) < 3
+
+
+def test_a_megabyte_of_reasoning_or_rambling_hides_no_answer():
+    rambling = "It might be (A), or it might not. " * 30_000
+    for reply in (f"<think>{rambling}</think>B", f"{rambling}\nAnswer: B", f"B\n\n{rambling}"):
+        assert parse_choice(reply, COLOUR) == "B"
