@@ -36,6 +36,7 @@ def model_url():
 def test_it_completes_an_episode_on_a_real_apartment(service, model_url, api):
     import_sample(service)
     options = ["--split", "sample", "--tasks", "replicacad_apt_0", "--max-turns", 4, "--out", "run", "--json"]
+    options += ["--max-pictures", 5]  # The check before the run sends them all.
     model = [
         "--api",
         api,
