@@ -21,6 +21,7 @@ from benchmark.dialogue import (
 from benchmark.faults import EpisodeOverError
 
 MAX_CALLS_PER_REPLY = 512
+MAX_EPISODE_BYTES = 64 << 20  # of replies on a site. A hundred of 64,000 tokens each take 25 MB.
 STOP_AT_FLAW = {
     Flaw.FILTERED: (Ending.CONTENT_FILTER, "A content filter cut the conversation off."),
     Flaw.OVERFLOW: (Ending.CONTEXT_OVERFLOW, "The model's context was full."),
@@ -74,7 +75,10 @@ class TurnLog(Protocol):
     def picture(self, name: str) -> bytes | None: ...
 
     def save_prompt(self, turn: int, prompt: Prompt) -> None:
-        """Called before the prompt is sent. Its results belong to the turn before."""
+        """Called before the prompt is sent. Its results belong to the turn before.
+
+        A log that has no room for more of this episode raises EpisodeOverError.
+        """
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
         """Returns the reply that stands for this turn, which is the first that anyone saved.
@@ -140,8 +144,8 @@ def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures:
         if turn < len(recorded):
             receipt = recorded[turn]
         else:
-            log.save_prompt(turn, prompt)
             try:
+                log.save_prompt(turn, prompt)
                 receipt = log.save_reply(turn, model.ask(turn))
             except EpisodeOverError as fault:
                 return Outcome(fault.ending, str(fault), environment.answer(), turn, results)

@@ -3,7 +3,7 @@
 import json
 import os
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from pathlib import Path
@@ -56,9 +56,14 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, keep_rese
         if keep_reserve:
             # A small file may cross the line, so that the disk then counts as full for everyone who asks.
             require_room(path.parent, len(data) if len(data) > SMALL_BYTES else 0)
-        _write_atomically(path, data, replace=replace)
+        _write_atomically(path, [data], replace=replace)
 
     patiently(write)
+
+
+def write_in_pieces(path: Path, pieces: Callable[[], Iterable[bytes]]) -> None:
+    """As `write_atomically`, for a large file. `pieces` is called again after a wait for room."""
+    patiently(lambda: _write_atomically(path, pieces(), replace=True))
 
 
 @contextmanager
@@ -72,15 +77,16 @@ def scratch_folder() -> Iterator[Path]:
             _scratch.reset(before)
 
 
-def _write_atomically(path: Path, data: bytes, *, replace: bool) -> None:
+def _write_atomically(path: Path, pieces: Iterable[bytes], *, replace: bool) -> None:
     path.parent.mkdir(parents=True, exist_ok=True)
     if replace and (scratch := _scratch.get()) and path.is_relative_to(scratch):
-        path.write_bytes(data)
+        with path.open("wb") as file:
+            file.writelines(pieces)
         return
     descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
     try:
         with os.fdopen(descriptor, "wb") as file:
-            file.write(data)
+            file.writelines(pieces)
             file.flush()
             os.fsync(descriptor)
         (os.replace if replace else os.link)(draft, path)

@@ -69,6 +69,7 @@ def set_up_site(*, adopting: bool = False) -> None:
     from django.core.management import call_command
     from django.db import connection
 
+    from leaderboard.database_file import make_shrinkable
     from leaderboard.locks import alone_in
     from leaderboard.models import Split
     from leaderboard.services import joining
@@ -80,6 +81,7 @@ def set_up_site(*, adopting: bool = False) -> None:
     with using_the_database(), alone_in("migrate"):
         applied_migrations()  # refuses a newer release's, before anything is written
         shelf().check()
+        make_shrinkable()
         call_command("migrate", verbosity=0, skip_checks=True)
         joining.adopt() if adopting else joining.join_storage()
         for slug in sorted(set(shelf().slugs()) - set(Split.objects.values_list("slug", flat=True))):

@@ -39,7 +39,7 @@ LANE_OF_ROUTE = {
     **dict.fromkeys(
         ["export", "download", "api-submission-download", "staff-submission-evidence"], TRANSFERS
     ),
-    **dict.fromkeys(["replay", "replay-turn", "replay-panel", "api-episode"], VIEWS),
+    **dict.fromkeys(["replay", "replay-turn", "replay-panel", "api-episode", "questions"], VIEWS),
     **dict.fromkeys(["replay-picture", "replay-rebuilt", "reconstruction", "question-picture"], VIEWS),
     **dict.fromkeys(["play-view", "play-calls", "play-rebuilt", "api-split-file"], VIEWS),
     **dict.fromkeys(["compare", "api-compare", "api-compare-figure"], VIEWS),

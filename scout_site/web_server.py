@@ -154,6 +154,7 @@ class _Channel(HTTPChannel):
     _linger_until = 0.0
     request: Any
     requests: Any
+    requests_lock: Any
     server: Any
 
     def received(self, data: bytes) -> bool:

@@ -1,7 +1,9 @@
 from collections.abc import Sequence
+from contextlib import suppress
 
-from benchmark.dialogue import Prompt, Receipt
-from benchmark.faults import StoppedError
+from benchmark.dialogue import Ending, Prompt, Receipt
+from benchmark.episode import MAX_EPISODE_BYTES
+from benchmark.faults import EpisodeOverError, StoppedError
 from leaderboard import space
 from leaderboard.services import turns
 from leaderboard.services.leases import Lease
@@ -13,22 +15,38 @@ class DatabaseLog:
     def __init__(self, database: Database, blobs: Blobs, lease: Lease) -> None:
         self._database, self._blobs, self._lease = database, blobs, lease
         self._receipts, self._pictures = database(turns.recorded, lease)
+        self._stored_bytes = database(turns.unplayed_bytes, lease) + sum(len(r.body) for r in self._receipts)
 
     def receipts(self) -> Sequence[Receipt]:
         return self._receipts
 
     def picture(self, name: str) -> bytes | None:
-        return self._blobs.get(self._pictures[name]) if name in self._pictures else None
+        if name in self._pictures:
+            with suppress(FileNotFoundError):  # It is drawn again, if a kill cut `save_prompt` short.
+                return self._blobs.get(self._pictures[name])
+        return None
 
     def save_prompt(self, turn: int, prompt: Prompt) -> None:
+        if self._stored_bytes > MAX_EPISODE_BYTES:
+            raise EpisodeOverError(Ending.OVER_LIMIT, f"The replies passed {MAX_EPISODE_BYTES >> 20} MB.")
         space.require_room()  # for the reply
-        pictures = dict(zip(prompt.pictures, self._blobs.put_many(prompt.pictures.values()), strict=True))
-        if not self._database(
-            turns.save_prompt, self._lease, turn=turn, results=prompt.results, pictures=pictures
-        ):
+        jpegs = list(prompt.pictures.values())
+        digests = self._blobs.put_many(jpegs)
+        may_ask = self._database(
+            turns.save_prompt,
+            self._lease,
+            turn=turn,
+            results=prompt.results,
+            pictures=dict(zip(prompt.pictures, digests, strict=True)),
+            picture_bytes=sum(map(len, jpegs)),
+        )
+        # An erased run may have had the same picture, and taken it along before these rows named it.
+        self._blobs.put_many(jpegs[digests.index(digest)] for digest in self._blobs.lacking(digests))
+        if not may_ask:
             raise StoppedError
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
+        self._stored_bytes += len(receipt.body)
         return self._database(turns.save_reply, self._lease, turn=turn, receipt=receipt)
 
     def save_action(self, turn: int, action: str) -> str:

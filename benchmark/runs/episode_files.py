@@ -1,18 +1,21 @@
 """One episode's folder, as the reference lays it out."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from benchmark.clients.formats import FORMATS
+from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Json, Receipt
 from benchmark.metrics import summarize
 from benchmark.runs.settings import RunSettings
-from benchmark.runs.trace import agent_trace, token_usage
+from benchmark.runs.trace import RecordedTurn, agent_trace, token_usage
 from benchmark.tracks import TRACKS
 from benchmark.transcript import reader_of
 from benchmark.uploads.trace import TRACE_FILE
 from benchmark.uploads.traced import INFO_FILE, departures
-from scenes.files import write_atomically, write_json
+from scenes.files import write_in_pieces, write_json
 
 
 def write_episode_files(
@@ -21,8 +24,7 @@ def write_episode_files(
     task: object,
     *,
     answer: Json | None,
-    receipts: Sequence[Receipt],
-    results_of: Callable[[int], Sequence[Json]],
+    turns: Callable[[], Iterable[RecordedTurn]],
     ending: Ending | None,
     reason: str,
     **more_info: object,
@@ -31,7 +33,7 @@ def write_episode_files(
     track, api = TRACKS[settings.track], settings.api if settings.api in FORMATS else "chat"
     tally = track.scorers[settings.scorer].tally(task, answer)
     track.write_episode(folder, task, answer)
-    write_atomically(folder / TRACE_FILE, agent_trace(reader_of(api), receipts, results_of, error=reason))
+    receipts = _write_trace(folder / TRACE_FILE, api, turns, error=reason)
     write_json(folder / "token_usage.json", token_usage(receipts))
     write_json(folder / "metrics.json", summarize(track.metrics, [tally])["all_episodes"]["micro"])
     if ending is Ending.FINISHED:
@@ -53,3 +55,22 @@ def write_episode_files(
         **more_info,
     }
     write_json(folder / INFO_FILE, info)  # last, because its ending marks the episode complete
+
+
+def _write_trace(
+    path: Path, api: str, turns: Callable[[], Iterable[RecordedTurn]], *, error: str
+) -> list[Receipt]:
+    """A turn at a time. Returns the receipts, without their bodies."""
+    receipts: list[Receipt] = []
+
+    def noted() -> Iterator[RecordedTurn]:
+        receipts.clear()
+        for receipt, results in turns():
+            receipts.append(replace(receipt, body=""))
+            yield receipt, results
+
+    def lines() -> Iterator[bytes]:
+        return (f"{dump(line)}\n".encode() for line in agent_trace(reader_of(api), noted(), error=error))
+
+    write_in_pieces(path, lines)
+    return receipts

@@ -1,30 +1,30 @@
 """An episode's turns in the reference's agent_trace.jsonl and token_usage.json."""
 
 import json
-from collections.abc import Callable, Sequence
+from collections.abc import Iterable, Iterator, Sequence
+from typing import TypeAlias
 
 from benchmark.clients.caveats import caveats_in
 from benchmark.clients.formats.base import CallIds, Format, present
-from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Json, Receipt
 from benchmark.spending import TOKEN_KINDS, Spending
 
+RecordedTurn: TypeAlias = tuple[Receipt, Sequence[Json]]  # a reply and its results
 
-def agent_trace(
-    api: Format, receipts: Sequence[Receipt], results_of: Callable[[int], Sequence[Json]], *, error: str = ""
-) -> bytes:
-    ids, lines = CallIds(), []
-    for turn, receipt in enumerate(receipts):
+
+def agent_trace(api: Format, turns: Iterable[RecordedTurn], *, error: str = "") -> Iterator[Json]:
+    ids, turn = CallIds(), -1
+    for turn, (receipt, results) in enumerate(turns):
         reply, echo = api.read(json.loads(receipt.body), ids)
         facts: Json = {"turn": turn, "api_seconds": receipt.seconds, "usage": _usage(receipt)}
         facts["cost_usd"] = receipt.cost_usd
         facts |= present(flaw=receipt.flaw, caveats=caveats_in(receipt.adjustments))
         if receipt.action is not None:
             facts["action"] = receipt.action
-        lines += [facts | api.trace_fields(echo, reply), *results_of(turn)]
+        yield facts | api.trace_fields(echo, reply)
+        yield from results
     if error:
-        lines.append({"turn": len(receipts), "error": error})
-    return "".join(dump(line) + "\n" for line in lines).encode()
+        yield {"turn": turn + 1, "error": error}
 
 
 def token_usage(receipts: Sequence[Receipt]) -> Json:

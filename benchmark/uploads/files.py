@@ -4,17 +4,25 @@ import io
 import json
 import math
 import os
+import re
 import zipfile
 import zlib
 from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
+from itertools import islice
 from pathlib import Path, PurePosixPath
 from typing import IO, Any, Self, TypeVar
 
-from benchmark.clients.loose_json import MAX_DEPTH, is_tidy
+from benchmark.clients.loose_json import MAX_DEPTH, MAX_VALUES, count_values, is_tidy
 from benchmark.uploads.archive import read_archive
-from benchmark.uploads.limits import MAX_LINE_LENGTH, TooLargeError, in_megabytes
+from benchmark.uploads.limits import (
+    MAX_FILE_VALUES,
+    MAX_LINE_LENGTH,
+    MAX_TRACE_VALUES,
+    TooLargeError,
+    in_megabytes,
+)
 from scenes.blobs import Blobs, Digest
 from scenes.errors import InputError
 from scenes.files import convert, read_bytes
@@ -24,6 +32,9 @@ T = TypeVar("T")
 # Folders in which systems and editors keep copies under the files' own names.
 LITTER = frozenset({"__MACOSX", ".AppleDouble", "$RECYCLE.BIN", ".Trashes", ".ipynb_checkpoints", ".git"})
 PACKING_LEVEL = 1
+# From one comma or opening bracket outside a string to the next. It never fails, so it takes linear time.
+_UP_TO_A_VALUE = re.compile(r"""(?:[^",\[{]++|"(?:[^"\\]++|\\.)*+"?)*+(?:[,\[{]|\Z)""", re.DOTALL)
+_ESCAPED_MARKS = ("\\u002", "\\u005", "\\u007")  # Among them are the comma and the brackets.
 
 
 class RunFiles:
@@ -80,6 +91,7 @@ class RunFiles:
         if path not in self:
             raise InputError(f"{path} is missing.")
         text = self.text(path).read(MAX_LINE_LENGTH + 1)
+        check_values(text, path)
         try:
             return convert(_parse(text, str(path)), shape, where=path)
         except json.JSONDecodeError as error:
@@ -87,8 +99,14 @@ class RunFiles:
 
     def json_lines(self, path: PurePosixPath) -> Iterator[tuple[int, Any]]:
         """Each value with the number of its line. A last one that a crash cut off is left out."""
-        records = _records(self.text(path))
+        records, total = _records(self.text(path)), 0
         for number, text in records:
+            # Strings count too, since a call's arguments are JSON inside one.
+            count = count_values(text) + sum(map(text.count, _ESCAPED_MARKS))
+            if count > MAX_VALUES:
+                raise _too_many_values(f"Line {number} of {path}", MAX_VALUES)
+            if (total := total + count) > MAX_TRACE_VALUES:
+                raise _too_many_values(path, MAX_TRACE_VALUES)
             try:
                 yield number, _parse(text, f"Line {number} of {path}")
             except json.JSONDecodeError as error:
@@ -110,6 +128,18 @@ class RunFiles:
     def text(self, path: PurePosixPath) -> IO[str]:
         data = self._loaders[path]()
         return io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), errors="replace")
+
+
+def check_values(text: str, where: object) -> None:
+    """Call it before a whole file is parsed. The commas of prose do not count."""
+    if count_values(text) > MAX_FILE_VALUES and any(
+        islice(_UP_TO_A_VALUE.finditer(text), MAX_FILE_VALUES, None)
+    ):
+        raise _too_many_values(where, MAX_FILE_VALUES)
+
+
+def _too_many_values(where: object, limit: int) -> TooLargeError:
+    return TooLargeError(f"{where} has more than the limit of {limit:,} JSON values.")
 
 
 def store_archive(

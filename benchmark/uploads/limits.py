@@ -10,6 +10,9 @@ MAX_KEPT_BYTES = 256 << 20  # of the files that are read
 MAX_KEPT_FILES = 5_000
 MAX_FILE_BYTES = 32 << 20
 MAX_LINE_LENGTH = 8 << 20
+# Three bytes of JSON can take a hundred of memory, so values are counted before any is built.
+MAX_FILE_VALUES = 600_000
+MAX_TRACE_VALUES = 1_000_000
 MAX_TRACE_LINES = 20_000
 MAX_REPLIES = 1_000  # in one episode
 MAX_PICTURE_PX = 8_192

@@ -7,15 +7,17 @@ from typing import Protocol, TypeAlias
 from msgspec import structs
 
 from benchmark.clients.formats.base import CallIds
-from benchmark.clients.loose_json import printable
+from benchmark.clients.loose_json import count_values, dump, printable
 from benchmark.clients.receipts import blankness
 from benchmark.dialogue import Call, Ending, Json, Receipt, Reply
-from benchmark.episode import Environment, Referee, Stop
+from benchmark.episode import MAX_EPISODE_BYTES, Environment, Referee, Stop
 from benchmark.transcript import reader_of
+from benchmark.uploads.limits import MAX_TRACE_VALUES
 from benchmark.uploads.recorded import Discrepancy, Replayed, ReplayedTurn
 from benchmark.uploads.trace import TRACE_FILE, FailureLine, ReplyLine, ResultLine
 
 CUT_OFF = Stop(Ending.CUT_OFF, "The trace stops before the episode's end.")
+TOO_LARGE = Stop(Ending.OVER_LIMIT, "The replies and their results were past the limits on their size.")
 
 ActionCheck: TypeAlias = Callable[[str, object], tuple[str, str]]
 """From a reply's text and the action on its line: the action to play, and any complaint."""
@@ -56,6 +58,7 @@ class Replay:
         self._scene, self._audit, self._api, self._max_turns = scene, audit, api, max_turns
         self._referee, self._call_ids = Referee(audit), CallIds()
         self._turns: list[ReplayedTurn] = []
+        self._stored_bytes = self._result_values = 0
         self._discrepancies: list[Discrepancy] = []
         self.unanswered: list[Call] = []  # the last reply's calls whose results a crash kept from the trace
 
@@ -102,7 +105,15 @@ class Replay:
             value = self._run(call, index, recorded[index] if index < len(recorded) else None)
             results.append({"tool": call.name, "result": value})
         response = self._referee.close_turn(reply)
-        return response if isinstance(response, Stop) else None
+        return response if isinstance(response, Stop) else self._stop_if_too_large(self._turns[-1])
+
+    def _stop_if_too_large(self, turn: ReplayedTurn) -> Stop | None:
+        """A short call can have a long result, which the trace need not hold."""
+        results = dump(turn.results)
+        self._stored_bytes += len(turn.receipt.body) + len(results)
+        self._result_values += count_values(results)
+        is_past = self._stored_bytes > MAX_EPISODE_BYTES or self._result_values > MAX_TRACE_VALUES
+        return TOO_LARGE if is_past else None
 
     def _read(self, entry: ReplyLine) -> tuple[Receipt, Reply]:
         api = entry.api or self._api

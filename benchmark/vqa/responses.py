@@ -6,7 +6,7 @@ from pathlib import PurePosixPath
 from benchmark.clients.loose_json import dump, printable
 from benchmark.dialogue import Ending, Json, Receipt
 from benchmark.track import Budgets
-from benchmark.uploads.files import RunFiles
+from benchmark.uploads.files import RunFiles, check_values
 from benchmark.uploads.matching import Tasks
 from benchmark.uploads.recorded import About, Discrepancy, Replayed, ReplayedTurn
 from benchmark.vqa.environment import storable
@@ -24,6 +24,7 @@ class ResponseFile:
         self.about, self._file = About(api="chat", budgets=budgets), path.name
         self.names: Collection[str] = ()
         self._records: dict[str, Json] = {}
+        check_values(files.text(path).read(), "The response file")
         for key, record in read_records(files.text(path), "The response file").items():
             if not isinstance(record.get(REPLY), str | None):
                 raise InputError(f"The {REPLY} of question {printable(key, 50)!r} must be text.")

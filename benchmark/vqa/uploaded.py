@@ -36,12 +36,13 @@ class _RunFolder:
         self._traces = Traces(files, self._folders)
         self.about = self._traces.about(track)
         _Audit(Frame([]), self.about.budgets, _no_picture)  # which refuses impossible ablations
-        self._seen = {name: self._pictures_seen(name) for name in self._folders}
+        for name in self._folders:  # so that a bad file is refused now
+            self._pictures_seen(name)
         self.names = [name for name in self._folders if self._stated(name) or name in self._traces.paths]
 
     def fits(self, name: str, task: Frame) -> bool:
         """By the pictures that it was shown. The key beside it is never used."""
-        return self._seen[name] in (None, task.pictures)
+        return self._pictures_seen(name) in (None, task.pictures)
 
     def replay(self, name: str, task: Frame) -> Replayed:
         if not self.fits(name, task):

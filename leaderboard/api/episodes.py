@@ -1,15 +1,21 @@
 """A run's episodes, turn by turn."""
 
-from itertools import zip_longest
+from collections import defaultdict
+from itertools import count, zip_longest
+from tempfile import SpooledTemporaryFile
+from typing import IO
 from uuid import UUID
 
 import msgspec
+from django.http import FileResponse
 from django.urls import path, reverse
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
+from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Json
 from benchmark.transcript import Exchange
 from leaderboard.api.analyses import ReadInBrowser
@@ -19,7 +25,9 @@ from leaderboard.pages.stages import picture_url, pictures_url
 from leaderboard.pages.tracks import stage_of
 from leaderboard.selectors.access import viewer_of
 from leaderboard.selectors.replays import title_of, watchable_episode, watchable_episodes
-from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.selectors.transcripts import outline_of
+
+IN_MEMORY_BYTES = 1 << 20
 
 
 class ListedEpisodeOutput(Plain):
@@ -51,6 +59,7 @@ class ExchangeOutput(Plain):
 class TranscriptOutput(ListedEpisodeOutput):
     answer = serializers.DictField(allow_null=True)
     turns = ExchangeOutput(many=True)
+    is_whole = serializers.BooleanField(help_text="False when `turns` stops before one that is too large.")
     track = serializers.DictField(allow_null=True, help_text="What the track's replay draws.")
 
 
@@ -64,20 +73,34 @@ class EpisodesView(ReadInBrowser):
 
 class EpisodeView(ReadInBrowser):
     @extend_schema(responses=TranscriptOutput)
-    def get(self, request: Request, id: UUID, episode_id: UUID) -> Response:
+    def get(self, request: Request, id: UUID, episode_id: UUID) -> FileResponse:
         """One episode's words, calls, results and pictures, as its replay shows them."""
         episode = watchable_episode(viewer_of(request), id, episode_id)
-        exchanges, folder = transcript_of(episode), pictures_url(episode)
-        turns = [_turn(exchange, number) for number, exchange in enumerate(exchanges, 1)]
-        for picture in episode.pictures.filter(turn__lt=len(turns)).order_by("id"):
-            turns[picture.turn]["pictures"][picture.name] = picture_url(folder, picture.name)
-        track = stage_of(episode).describe(episode, exchanges)
-        return Response(_listed(episode) | {"answer": episode.answer, "turns": turns, "track": track})
+        file = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115  The response closes it.
+        _write_transcript(episode, file)
+        file.seek(0)
+        return FileResponse(file, content_type="application/json")
+
+
+def _write_transcript(episode: Episode, file: IO[bytes]) -> None:
+    """A turn at a time, since an episode's words may be many."""
+    folder, numbers, pictures = pictures_url(episode), count(1), defaultdict[int, dict[str, str]](dict)
+    for turn, name in episode.pictures.order_by("id").values_list("turn", "name"):
+        pictures[turn + 1][name] = picture_url(folder, name)
+
+    def write_turn(exchange: Exchange) -> None:
+        number = next(numbers)
+        file.write(b"," * (number > 1) + dump(_turn(exchange, number, pictures[number])).encode())
+
+    file.write(dump(_listed(episode) | {"answer": episode.answer})[:-1].encode() + b',"turns":[')
+    outline = outline_of(episode, on_each=write_turn)
+    rest = {"is_whole": outline.is_whole, "track": stage_of(episode).describe(episode, outline.exchanges)}
+    file.write(b"]," + JSONRenderer().render(rest)[1:])
 
 
 def _listed(episode: Episode) -> Json:
     return {
-        "id": episode.pk,
+        "id": str(episode.pk),
         "task": title_of(episode),
         "state": episode.state,
         "ending": episode.ending or None,
@@ -85,10 +108,10 @@ def _listed(episode: Episode) -> Json:
     }
 
 
-def _turn(exchange: Exchange, number: int) -> Json:
+def _turn(exchange: Exchange, number: int, pictures: dict[str, str]) -> Json:
     return {
         "number": number,
-        "pictures": {},
+        "pictures": pictures,
         "text": exchange.reply.text,
         "calls": [
             {"tool": call.name, "arguments": call.arguments, "result": result.value if result else None}

@@ -4,7 +4,7 @@ import json
 import threading
 from collections import Counter
 from collections.abc import Sequence
-from itertools import cycle, zip_longest
+from itertools import cycle, islice, zip_longest
 from uuid import UUID
 
 from cachetools import LRUCache, cached
@@ -14,8 +14,9 @@ from django.urls import path
 from django.utils.cache import get_conditional_response
 from django.views.decorators.cache import never_cache
 
-from benchmark.clients.loose_json import printable
+from benchmark.clients.loose_json import JsonLimitError, printable
 from benchmark.dialogue import Call, Json, Result
+from benchmark.episode import MAX_CALLS_PER_REPLY
 from benchmark.transcript import Exchange
 from leaderboard.figures.behaviour import KIND_COLOURS
 from leaderboard.figures.colours import NEUTRAL
@@ -32,7 +33,7 @@ from leaderboard.selectors.replays import (
     watchable_episode,
     watchable_episodes,
 )
-from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.selectors.transcripts import exchanges_of, outline_of
 from leaderboard.storage import shelf
 from scenes.render import DEFAULT_LOOK
 
@@ -49,7 +50,11 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
     viewer = access.viewer_of(request)
     episodes = watchable_episodes(viewer, pk)
     episode = get_object_or_404(episodes, pk=episode_id)
-    submission, stage, (turns, described) = episode.submission, stage_of(episode), _overview(episode)
+    submission, stage, (turns, described, is_whole) = (
+        episode.submission,
+        stage_of(episode),
+        _overview(episode),
+    )
     context = {
         "submission": submission,
         "episode": episode,
@@ -62,6 +67,7 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
         "drawable": submission.split.look == DEFAULT_LOOK,
         "described": described,
         "turns": turns,
+        "is_whole": is_whole,
         "tallest": max((turn["calls"] for turn in turns), default=1),
         "kinds": {kind: colour for turn in turns for kind, colour, _ in turn["kinds"]},
         "turn": _turn(episode, 1 if number is None else number) if turns or number is not None else None,
@@ -89,10 +95,11 @@ def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> Http
 @cached(
     LRUCache(OVERVIEWS_BYTES, getsizeof=lambda kept: len(kept[1]) + 10_000), revision_of, threading.Lock()
 )
-def _overview(episode: Episode) -> tuple[list[Json], str]:
+def _overview(episode: Episode) -> tuple[list[Json], str, bool]:
     """The turn list, and the stage's data as an element. Kept, since they take reading every turn."""
-    stage, exchanges = stage_of(episode), transcript_of(episode)
-    return _turn_list(stage, exchanges), stage.embed(stage.describe(episode, exchanges))
+    stage, outline = stage_of(episode), outline_of(episode)
+    described = stage.embed(stage.describe(episode, outline.exchanges))
+    return _turn_list(stage, outline.exchanges), described, outline.is_whole
 
 
 def _colours(stage: Stage) -> dict[str, str]:
@@ -112,9 +119,11 @@ def _turn_list(stage: Stage, exchanges: Sequence[Exchange]) -> list[Json]:
 
 
 def _turn(episode: Episode, number: int) -> Json:
-    if not (exchanges := transcript_of(episode, number=number - 1)):
-        raise Http404
-    stage, exchange = stage_of(episode), exchanges[0]
+    try:
+        exchange = next(exchanges_of(episode, number=number - 1))
+    except (StopIteration, JsonLimitError):
+        raise Http404 from None
+    stage, calls = stage_of(episode), exchange.reply.calls
     colours, folder = _colours(stage), pictures_url(episode)
     # A track's own stage shows the pictures.
     sent = [] if stage.template else episode.pictures.filter(turn=number - 1).order_by("id")
@@ -128,8 +137,9 @@ def _turn(episode: Episode, number: int) -> Json:
         "pictures": {row.name: picture_url(folder, row.name) for row in sent},
         "calls": [
             _call(stage, call, result) | {"colour": colours[stage.tool_kinds.get(call.name, OTHER)]}
-            for call, result in zip_longest(exchange.reply.calls, exchange.results)
+            for call, result in islice(zip_longest(calls, exchange.results), MAX_CALLS_PER_REPLY)
         ],
+        "has_more_calls": len(calls) > MAX_CALLS_PER_REPLY,
     }
 
 

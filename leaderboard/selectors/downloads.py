@@ -1,7 +1,8 @@
 """A submission as a run folder, written afresh from its turns. An upload's own files are never handed out."""
 
-import json
+import shutil
 import zipfile
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
@@ -9,13 +10,16 @@ from django.core.exceptions import PermissionDenied
 from django.http import FileResponse
 from django.utils.text import slugify
 
+from benchmark.clients.loose_json import JsonLimitError
 from benchmark.dialogue import Ending
 from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.settings import FILE_NAME, RunSettings
+from benchmark.uploads.trace import TRACE_FILE
 from benchmark.uploads.traced import LABELS_FILE, Labels
 from leaderboard.models import Episode, Submission, Upload
 from leaderboard.models.submissions import Moderation, Origin, Status
 from leaderboard.selectors.access import Viewer, sees_details, sees_transcripts
+from leaderboard.selectors.transcripts import turns_of
 from scenes.files import scratch_folder, write_json
 
 
@@ -31,12 +35,20 @@ def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
         write_json(run / FILE_NAME, settings)
         if unranked := _reasons_against_a_rank(submission):
             write_json(run / LABELS_FILE, Labels(unranked))
-        for episode in submission.episodes.scored().select_related("task"):
+        _move_into(archive, run, name)
+        for episode in submission.episodes.scored().select_related("task").order_by("task_id").iterator(1):
             _write_episode(run, settings, episode, with_details=with_details)
-        for path in sorted(run.rglob("*.json*")):
-            archive.write(path, Path(name, path.relative_to(run)))
+            _move_into(archive, run, name)
     packed.seek(0)
     return FileResponse(packed, as_attachment=True, filename=f"{name}.zip")
+
+
+def _move_into(archive: zipfile.ZipFile, run: Path, name: str) -> None:
+    """After each episode, so that the disk never holds the whole run unpacked."""
+    for path in sorted(run.rglob("*.json*")):
+        archive.write(path, Path(name, path.relative_to(run)))
+    for entry in list(run.iterdir()):
+        shutil.rmtree(entry) if entry.is_dir() else entry.unlink()
 
 
 def _settings(submission: Submission, *, with_details: bool) -> RunSettings:
@@ -73,17 +85,18 @@ def _write_episode(run: Path, settings: RunSettings, episode: Episode, *, with_d
     assert episode.task
     track = episode.submission.split.track
     folder, task = run / episode.task.name, episode.task.load(track)
-    turns = list(episode.turns.filter(played=True).order_by("number"))
-    if episode.ending in (Ending.MISSING, Ending.UNTRACED) or not (turns or episode.ending):
+    if episode.ending in (Ending.MISSING, Ending.UNTRACED) or not (episode.ending or episode.turns.exists()):
         track.write_episode(folder, task, episode.answer)
         return
-    write_episode_files(
-        folder,
-        settings,
-        task,
-        answer=episode.answer if episode.ending else None,  # An open episode's may be behind its turns.
-        receipts=[turn.receipt for turn in turns],
-        results_of=lambda number: json.loads(turns[number].results or "[]"),
-        ending=Ending(episode.ending) if episode.ending else None,
-        reason=episode.reason if with_details and episode.ending != Ending.CUT_OFF else "",
-    )
+    try:
+        write_episode_files(
+            folder,
+            settings,
+            task,
+            answer=episode.answer if episode.ending else None,  # An open episode's may be behind its turns.
+            turns=partial(turns_of, episode),
+            ending=Ending(episode.ending) if episode.ending else None,
+            reason=episode.reason if with_details and episode.ending != Ending.CUT_OFF else "",
+        )
+    except JsonLimitError:  # Its answer alone still gives its score, where part of its trace would not.
+        (folder / TRACE_FILE).unlink()

@@ -8,6 +8,7 @@ from django.db.models import F
 
 from benchmark.dialogue import Json
 from leaderboard.models import AuditEntry, Submission, Upload
+from leaderboard.selectors.transcripts import TURNS_AT_ONCE
 
 FORMAT = 1
 # Listed, so that a field which is added later cannot leak. `base_url` is stored without its secrets.
@@ -21,7 +22,7 @@ SUBMISSION_FIELDS = (
 
 
 def evidence_of(submission: Submission) -> Iterator[bytes]:
-    """JSON Lines, read one episode at a time."""
+    """JSON Lines, read one turn at a time."""
     for kind, fields in _records(submission):
         yield json.dumps({"record": kind, **fields}, cls=DjangoJSONEncoder).encode() + b"\n"
 
@@ -52,7 +53,8 @@ def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
         for path in (files := submission.upload.files).paths():
             yield "uploaded_file", {"path": str(path), "text": files.text(path).read()}
     turns = 0
-    for episode in submission.episodes.select_related("task").order_by(F("task").asc(nulls_first=True)):
+    episodes = submission.episodes.select_related("task").order_by(F("task").asc(nulls_first=True))
+    for episode in episodes.iterator(1):
         facts = {
             name: getattr(episode, name)
             for name in ("id", "control", "state", "ending", "reason", "renderer")
@@ -60,7 +62,7 @@ def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
         task = episode.task and {"name": episode.task.name, "digest": episode.task.digest}
         pictures = list(episode.pictures.order_by("id").values("name", "turn", "digest"))
         yield "episode", {**facts, "task": task, "answer": episode.answer, "pictures": pictures}
-        for turn in episode.turns.order_by("number", "id").values():
+        for turn in episode.turns.order_by("number", "id").values().iterator(TURNS_AT_ONCE):
             turns += 1
             yield "turn", dict(turn)
     yield "end", {"turns": turns}  # A download that broke off lacks it.

@@ -4,7 +4,7 @@ from collections.abc import Hashable
 from uuid import UUID
 
 import msgspec
-from django.db.models import Count, Max, Q, QuerySet
+from django.db.models import Q, QuerySet
 from django.http import Http404
 from django.shortcuts import get_object_or_404
 
@@ -37,9 +37,10 @@ def neighbours_of(episode: Episode, episodes: QuerySet[Episode]) -> QuerySet[Epi
 def revision_of(episode: Episode) -> Hashable:
     """Changes whenever anything that a replay shows of the episode does."""
     split = episode.submission.split
-    turns = episode.turns.aggregate(last=Max("id"), answered=Count("id", filter=~Q(results="")))
-    own = episode.pk, episode.state, repr(episode.answer), episode.pictures.count()
-    return *own, *turns.values(), split.current_scoring_id, split.look
+    turns = episode.turns.filter(played=True).order_by("-number")  # Only the last one can still change.
+    last = turns.annotate(is_unanswered=Q(results="")).values_list("id", "action", "is_unanswered").first()
+    own = episode.pk, episode.state, hash(repr(episode.answer)), episode.pictures.count()
+    return *own, last, split.current_scoring_id, split.look
 
 
 def title_of(episode: Episode) -> str:

@@ -14,7 +14,7 @@ from benchmark.metrics import Tally
 from leaderboard.models import Analysis, Split, Standing
 from leaderboard.models.analyses import ANALYSE
 from leaderboard.models.submissions import Origin
-from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.selectors.transcripts import outline_of
 from leaderboard.services.jobs import LAST, WHEN_IDLE, request_job, request_jobs
 from leaderboard.services.status import lock_submission
 
@@ -63,13 +63,13 @@ def _current() -> QuerySet[Standing]:
 
 def _episodes(standing: Standing) -> Iterator[Played[Any]]:
     submission, track = standing.submission, standing.submission.split.track
-    episodes = {episode.task_id: episode for episode in submission.episodes.scored()}
+    episodes = submission.episodes.scored()
     for task in standing.scoring.tasks():
-        if episode := episodes.get(task.pk):
-            exchanges = transcript_of(episode)
-            known = exchanges or submission.origin != Origin.UPLOADED
-            ending = episode.ending or UNKNOWN
-            yield Played(task.name, task.load(track), ending, episode.answer, exchanges if known else None)
+        if episode := episodes.filter(task=task).first():  # one at a time, since an answer may be long
+            outline = outline_of(episode)
+            known = outline.is_whole and (outline.exchanges or submission.origin != Origin.UPLOADED)
+            exchanges, ending = outline.exchanges if known else None, episode.ending or UNKNOWN
+            yield Played(task.name, task.load(track), ending, episode.answer, exchanges)
         else:
             yield Played(task.name, task.load(track), MISSING, None, None)
 

@@ -7,6 +7,7 @@ from django.db import transaction
 from django.db.models import F, QuerySet
 
 from benchmark import preflight
+from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Json
 from benchmark.episode import Outcome
 from benchmark.faults import NeedsOwnerError
@@ -18,6 +19,7 @@ from leaderboard.services.notices import notify
 from leaderboard.services.quota import lock_account
 from leaderboard.services.starting import start_run
 from leaderboard.services.status import fail_by_our_fault, lock_submission, pause, set_status
+from leaderboard.services.storing import count_stored
 from leaderboard.services.turns import save_results
 from scenes.blobs import Digest
 
@@ -34,7 +36,8 @@ def end_episode(lease: Lease, outcome: Outcome, *, controls: Sequence[Digest] = 
         lease.held(), State.DONE, ending=outcome.ending, reason=outcome.reason, answer=outcome.answer
     ):
         return
-    save_results(lease, turn=outcome.turns - 1, results=outcome.last_results)
+    result_bytes = save_results(lease, turn=outcome.turns - 1, results=outcome.last_results)
+    count_stored(submission, result_bytes + len(dump(outcome.answer)))
     if lease.episode.is_preflight:
         _judge_preflight(submission, lease.episode, outcome, controls)
 

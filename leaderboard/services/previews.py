@@ -2,22 +2,27 @@
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
+from contextlib import suppress
+from typing import Any
 from uuid import UUID
 
 import msgspec
 from django.db import Error as DatabaseError
 from django.db import transaction
 
+from benchmark.clients.loose_json import JsonLimitError
 from benchmark.dialogue import Json
 from benchmark.metrics import Tally
 from benchmark.rebuilding import rebuild_answer
 from benchmark.tracks import choose
+from benchmark.uploads.limits import TooLargeError
+from benchmark.uploads.recorded import RecordedRun
 from leaderboard.columns import spending_of
 from leaderboard.errors import ConflictError
-from leaderboard.models import RebuiltAnswer, Scoring, Split, Submission, Upload, User
+from leaderboard.models import Episode, RebuiltAnswer, Scoring, Split, Submission, Upload, User
 from leaderboard.models.scorings import Stage
 from leaderboard.selectors.scorings import unscored
-from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.selectors.transcripts import exchanges_of
 from leaderboard.services.audit import record
 from leaderboard.services.jobs import request_job
 from leaderboard.services.replaying import recorded_run
@@ -134,9 +139,9 @@ def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bo
     if copy and not replay:
         tallies = msgspec.convert(row.tallies, dict[str, Tally])
     else:
-        answers = answers_of(submission)
-        changed = _replay(marker, submission, answers) if replay else []
-        tallies = marker.tallies(answers)
+        changed = _replay(marker, submission) if replay else []
+        rebuilt = {each.episode.task_id: each.after for each in changed}
+        tallies = marker.tallies((pk, rebuilt.get(pk, answer)) for pk, answer in answers_of(submission))
     spent = spending_of(row) if row.scoring.excluded == scoring.excluded else None
     with transaction.atomic():
         submission = lock_submission(submission_id)
@@ -148,26 +153,33 @@ def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bo
             RebuiltAnswer.objects.bulk_create(changed)
 
 
-def _replay(marker: Marker, submission: Submission, answers: dict[int, Json | None]) -> list[RebuiltAnswer]:
-    """Puts the rebuilt answers into `answers`, and returns those that differ."""
-    track, changed = submission.split.track, []
-    # An upload's replay follows its recorded results wherever an honest run may differ from ours.
-    upload = Upload.objects.filter(submission=submission).first()
-    uploaded = recorded_run(upload) if upload else None
-    for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)):
-        assert episode.task_id
-        (name, task), answer = marker.tasks[episode.task_id], episode.answer
-        replies = [exchange.reply for exchange in transcript_of(episode)]
-        if uploaded and all(reply.action is None for reply in replies):  # Recorded actions stand.
-            answer = uploaded.replay(name, task).answer if name in uploaded.names else answer
-        elif replies:
-            answer = rebuild_answer(track, task, submission.budgets, replies)
-        if (after := msgspec.json.decode(msgspec.json.encode(answer))) not in (episode.answer, None):
-            answers[episode.task_id] = after
-            changed.append(
-                RebuiltAnswer(scoring=marker.scoring, episode=episode, before=episode.answer, after=after)
-            )
+def _replay(marker: Marker, submission: Submission) -> list[RebuiltAnswer]:
+    """The rebuilt answers that differ. Where the record is too large to read, the stored answer stands."""
+    upload, changed = Upload.objects.filter(submission=submission).first(), []
+    try:
+        uploaded = recorded_run(upload) if upload else None
+    except TooLargeError:
+        return []
+    for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)).iterator(1):
+        with suppress(JsonLimitError):
+            after = msgspec.json.decode(msgspec.json.encode(_rebuilt_answer(marker, episode, uploaded)))
+            if after not in (episode.answer, None):
+                changed.append(
+                    RebuiltAnswer(scoring=marker.scoring, episode=episode, before=episode.answer, after=after)
+                )
     return changed
+
+
+def _rebuilt_answer(marker: Marker, episode: Episode, uploaded: RecordedRun[Any] | None) -> Json | None:
+    assert episode.task_id
+    (name, task), submission = marker.tasks[episode.task_id], episode.submission
+    # An upload's replay follows its recorded results wherever an honest run may differ from ours.
+    if uploaded and not episode.turns.filter(action__isnull=False).exists():  # Recorded actions stand.
+        return uploaded.replay(name, task).answer if name in uploaded.names else None
+    if not episode.turns.exists():
+        return None
+    replies = (exchange.reply for exchange in exchanges_of(episode))
+    return rebuild_answer(submission.split.track, task, submission.budgets, replies)
 
 
 def build_preview(scoring_id: str) -> None:

@@ -1,7 +1,7 @@
 """Turning a run whose episodes have all ended into a standing."""
 
 import logging
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 from uuid import UUID
 
@@ -24,6 +24,7 @@ from scenes.errors import StorageError
 SCORE = "score"
 MAX_SCORING_FAULTS = 3
 UNSCORED = "The run could not be scored."
+ANSWERS_AT_ONCE = 4
 AWAITS_RESCORING = (
     "Every episode has ended and is kept. The scorer has been updated, so this run gets its score once staff "
     "have re-scored the whole board with it."
@@ -43,15 +44,17 @@ class Marker:
         """The name and content of each task that counts, by id."""
         return {task.pk: (task.name, task.load(self.scoring.split.track)) for task in self.scoring.tasks()}
 
-    def tallies(self, answers: Mapping[int, Json | None]) -> dict[str, Tally]:
+    def tallies(self, answers: Iterable[tuple[int, Json | None]]) -> dict[str, Tally]:
+        """`answers` come with their tasks' ids. A task without one counts as missing."""
         if not (scorer := self.scoring.code):
             raise ConflictError(f"This release of Scout does not have the scorer {self.scoring}.")
-        return {name: scorer.tally(task, answers.get(pk)) for pk, (name, task) in self.tasks.items()}
+        made = {pk: scorer.tally(self.tasks[pk][1], answer) for pk, answer in answers if pk in self.tasks}
+        return {name: made.get(pk) or scorer.tally(task, None) for pk, (name, task) in self.tasks.items()}
 
 
-def answers_of(submission: Submission) -> dict[int, Json | None]:
-    """By task id."""
-    return dict(submission.episodes.scored().values_list("task", "answer"))
+def answers_of(submission: Submission) -> Iterator[tuple[int, Json | None]]:
+    """With their tasks' ids, a few at a time, since an answer may hold every word of its replies."""
+    return submission.episodes.scored().values_list("task", "answer").iterator(ANSWERS_AT_ONCE)
 
 
 def awaiting_scores() -> QuerySet[Submission]:

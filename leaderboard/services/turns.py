@@ -30,9 +30,14 @@ def recorded(lease: Lease) -> tuple[list[Receipt], dict[str, Digest]]:
     return [turn.receipt for turn in turns], dict(lease.episode.pictures.values_list("name", "digest"))
 
 
+def unplayed_bytes(lease: Lease) -> int:
+    sql = "SELECT sum(length(body)) FROM leaderboard_turn WHERE episode_id = %s AND NOT played"
+    return execute(sql, lease.episode.pk.hex)[0][0] or 0
+
+
 @transaction.atomic
 def save_prompt(
-    lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest], picture_bytes: int = 0
+    lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest], picture_bytes: int
 ) -> bool:
     """Whether the request may be sent: the lease is held, the run is active, and its cap leaves room."""
     submission = _lock_briefly(lease)

@@ -16,7 +16,7 @@ from tests.leaderboard.test_uploads import add_sample, add_split, try_upload  # 
 from tests.shared_data import shared
 from tests.support.endpoint import PLAN_SCORES
 from tests.support.recordings import APIS, read_folder, record_run, without
-from tests.support.replays import PLAN, WORDS, address_of, talk
+from tests.support.replays import PLAN, WORDS, address_of, talk, transcript
 from tests.support.site import Account
 
 ROUTES = ("", "turns/2/", "turns/2/panel/", "pictures/frame_0001.png", "rebuilt.jpg")
@@ -81,7 +81,7 @@ def test_hidden_tasks_controls_and_preflights_are_for_staff(alice, worker, endpo
 
 
 def test_the_api_has_the_words_calls_marks_and_the_score_of_each_turn(alice, run):
-    episode = alice.api.get(f"/api/v1{address_of(run)}").json()
+    episode = transcript(alice, address_of(run))
     assert [[call["tool"] for call in turn["calls"]] for turn in episode["turns"]] == [
         [name for name, _ in turn] for turn in PLAN
     ]
@@ -113,7 +113,7 @@ def test_pictures_are_those_that_were_sent_and_an_uploads_are_redrawn(alice, wor
     assert sent == base64.b64decode(last.seen.pictures[1])
     upload = try_upload(alice, record_run(shelf)).json()["id"]
     worker.do_jobs()
-    frames = alice.api.get(f"/api/v1{address_of(upload)}").json()["track"]["frames"]
+    frames = transcript(alice, address_of(upload))["track"]["frames"]
     assert [frame["as_sent"] for frame in frames] == [False, False]
     first, second = (pixels(alice.pages.get(frame["url"])) for frame in frames)
     assert (
@@ -145,7 +145,7 @@ def test_a_turns_panel_reads_that_turn_alone_and_shortens_what_is_long(alice, ru
     (read,) = [query["sql"] for query in queries if 'FROM "leaderboard_turn"' in query["sql"]]
     assert '"number" = 0' in read
     assert "and 10,001 more characters" in panel
-    assert len(alice.api.get(f"/api/v1{address_of(run)}").json()["turns"][0]["text"]) == 30_001
+    assert len(transcript(alice, address_of(run))["turns"][0]["text"]) == 30_001
 
 
 def test_a_run_in_progress_shows_its_turns_so_far(alice, run):
@@ -155,7 +155,7 @@ def test_a_run_in_progress_shows_its_turns_so_far(alice, run):
     Submission.objects.update(status="running")
     episode.update(state="running", ending="", answer=None)
     Turn.objects.filter(number__gt=3).delete()
-    assert alice.api.get(f"/api/v1{address}").json()["track"]["answer"]["coverage"] == 0.5
+    assert transcript(alice, address)["track"]["answer"]["coverage"] == 0.5
     assert "</strong> of 4" in alice.pages.get(address).text
     Turn.objects.filter(number=3).update(results="")  # The reply is saved before its calls are run.
     page = alice.pages.get(f"{address}turns/4/").text
@@ -181,7 +181,7 @@ def test_a_look_that_the_site_cannot_draw_keeps_its_stored_pictures_and_draws_no
 def test_predictions_without_turns_are_shown_as_an_answer(alice, worker, shelf):
     upload = try_upload(alice, without(record_run(shelf), "agent_trace")).json()["id"]
     worker.do_jobs()
-    episode = alice.api.get(f"/api/v1{address_of(upload)}").json()
+    episode = transcript(alice, address_of(upload))
     assert (episode["turns"], episode["track"]["answer"]["mean_iou"]) == ([], 0.25)
     assert "Predictions only" in alice.pages.get(address_of(upload)).text
 
@@ -195,7 +195,7 @@ def test_the_references_runs_replay_to_their_expected_scores(alice, worker, add_
         worker.do_jobs()
         scores = []
         for listed in alice.api.get(f"/api/v1/submissions/{run}/episodes/").json():
-            episode = alice.api.get(f"/api/v1{listed['replay_url']}").json()
+            episode = transcript(alice, listed["replay_url"])
             panels = [f"{listed['replay_url']}turns/{turn['number']}/panel/" for turn in episode["turns"]]
             for address in [listed["replay_url"], *panels]:
                 assert alice.pages.get(address).status_code == 200

@@ -17,7 +17,7 @@ from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Job, Scoring, Submission, Turn
 from leaderboard.selectors.evidence import evidence_of
-from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.selectors.transcripts import exchanges_of
 from leaderboard.services import previews, replaying, switching
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baseline
@@ -156,7 +156,7 @@ def test_an_upload_becomes_an_ordinary_run(upload, shelf):
     assert (headline(run), run["origin"], run["attempt"], run["progress"]["done"]) == (0.25, "uploaded", 1, 3)
     assert (run["usage"]["replies"], run["usage"]["cost_usd"]) == (15, pytest.approx(15 * 0.0035))
     assert board() == [("Recorded", 1)]
-    exchanges = transcript_of(Episode.objects.first())
+    exchanges = exchanges_of(Episode.objects.first())
     assert [[(r.call.name, r.call.arguments) for r in e.results] for e in exchanges] == PLAN
     odd = with_settings(record_run(shelf), model="gpt-4o", extra_body={"service_tier": "?", "speed": "?"})
     assert upload(odd)["usage"]["replies"] == 15

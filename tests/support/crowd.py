@@ -47,7 +47,7 @@ def _fill(slug, count, seed):
             Episode.objects.bulk_create(
                 Episode(submission=run, task_id=pk, state="done", answer=one) for pk, one in answers.items()
             )
-            save_standing(marker.scoring, run, marker.tallies(answers))
+            save_standing(marker.scoring, run, marker.tallies(answers.items()))
 
 
 if __name__ == "__main__":

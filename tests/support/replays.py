@@ -1,5 +1,7 @@
 """A short episode in the box rooms with one of everything that a replay shows."""
 
+import json
+
 from leaderboard.models import Episode
 from tests.support.endpoint import FINISH, SUBMIT
 from tests.support.exchanges import triangulate
@@ -24,3 +26,7 @@ def talk(request):
 def address_of(run):
     episode = Episode.objects.scored().filter(submission=run).order_by("task_id")[0]
     return f"/submissions/{run}/episodes/{episode.pk}/"
+
+
+def transcript(account, address):
+    return json.loads(account.api.get(f"/api/v1{address}").getvalue())

@@ -18,7 +18,7 @@ from leaderboard.models import Episode
 from leaderboard.pages.driving.overhead import placed, road_paths, svg_path, view_from
 from leaderboard.pages.easel import ASSETS_BYTES, drawn
 from leaderboard.pages.stages import Stage, picture_url, pictures_url
-from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.selectors.transcripts import outline_of
 from leaderboard.storage import shelf
 from scenes.blobs import Blobs
 from scenes.render import Renderer
@@ -60,7 +60,8 @@ class DrivingStage(Stage):
         from benchmark.driving.camera import marked_frame  # slow to load, and few pages need it
 
         assert episode.task
-        drive, size_px = _drive(episode, transcript_of(episode)), episode.submission.budgets.picture_size_px
+        drive = _drive(episode, outline_of(episode).exchanges)
+        size_px = episode.submission.budgets.picture_size_px
         steps = {picture_name(step): step for step in range(0, drive.step, STEPS_PER_DECISION)}
         if (step := steps.get(name)) is None:
             raise Http404
@@ -71,11 +72,9 @@ class DrivingStage(Stage):
 
 
 def _drive(episode: Episode, exchanges: Sequence[Exchange]) -> Drive:
-    """An episode that was uploaded without its turns has only its answer."""
+    """An episode that has ended is drawn from its answer, which is what was scored."""
     assert episode.task
-    answer = (
-        {"actions": [choice_of(exchange.reply) for exchange in exchanges]} if exchanges else episode.answer
-    )
+    answer = episode.answer if episode.ending else {"actions": [choice_of(each.reply) for each in exchanges]}
     return drive_of(episode.task.load(episode.submission.split.track), answer)
 
 

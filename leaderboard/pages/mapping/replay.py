@@ -22,7 +22,7 @@ from leaderboard.pages.mapping.easel import drawn
 from leaderboard.pages.stages import Stage, picture_url, pictures_url
 from leaderboard.selectors.access import viewer_of
 from leaderboard.selectors.replays import revision_of, watchable_episode
-from leaderboard.selectors.transcripts import transcript_of
+from leaderboard.selectors.transcripts import outline_of
 from scenes.render import DEFAULT_LOOK
 from scenes.room import Room
 
@@ -30,6 +30,7 @@ if TYPE_CHECKING:
     from benchmark.mapping.reconstruction import Reconstructor
 
 TIMELINES_KEPT = 8
+MAX_NAME_CHARS = 200  # A refused call may name anything.
 
 
 class MappingStage(Stage):
@@ -124,7 +125,7 @@ def _room(episode: Episode) -> Room:
 def _read(episode: Episode) -> tuple[Room, Timeline]:
     """Kept, since each of an episode's hundred pictures needs it."""
     room = _room(episode)
-    return room, read_timeline(room, transcript_of(episode))
+    return room, read_timeline(room, outline_of(episode).exchanges)
 
 
 def _predictions(episode: Episode, timeline: Timeline, number: int) -> Json:
@@ -160,8 +161,10 @@ def _step(step: Step) -> Json:
         "triangulations": [
             {
                 "call": found.call,
-                "id": found.id,
-                "marks": [{"frame": mark.frame, "pixel_xy": mark.pixel_xy} for mark in found.marks],
+                "id": found.id[:MAX_NAME_CHARS],
+                "marks": [
+                    {"frame": mark.frame[:MAX_NAME_CHARS], "pixel_xy": mark.pixel_xy} for mark in found.marks
+                ],
                 "point_m": None if found.point_m is None else scenery.rounded(found.point_m),
                 "cautioned": found.cautioned,
             }

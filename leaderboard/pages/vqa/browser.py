@@ -17,8 +17,8 @@ from django.views.decorators.cache import never_cache
 from benchmark.dialogue import Json
 from benchmark.vqa.frame import Frame
 from benchmark.vqa.kinds import SCORED_TYPES
-from benchmark.vqa.scoring import mark
-from leaderboard.models import Split, Submission
+from benchmark.vqa.scoring import Marked, mark
+from leaderboard.models import Episode, Split, Submission
 from leaderboard.pages.vqa.cards import card_of
 from leaderboard.selectors import access
 from leaderboard.selectors.analyses import analysed_episodes
@@ -113,9 +113,11 @@ def _places(slug: str, digest: Digest) -> Sequence[Place]:
 def _by_picture(split: Split, places: Sequence[Place], run: Submission | None) -> list[Json]:
     names = {place.frame for place in places}
     frames: dict[str, Frame] = {t.name: t.load(split.track) for t in split.tasks.filter(name__in=names)}
-    episodes = run.episodes.scored().filter(task__name__in=names) if run else None
-    answers = {} if episodes is None else dict(episodes.values_list("task__name", "answer"))
-    marked = {name: list(mark(frame, answers.get(name))) for name, frame in frames.items()}
+
+    @lru_cache(1)  # An answer holds every word of its frame's replies, so one is read at a time.
+    def marked(name: str) -> Sequence[Marked]:
+        episodes = run.episodes.scored().filter(task__name=name) if run else Episode.objects.none()
+        return list(mark(frames[name], episodes.values_list("answer", flat=True).first()))
 
     def picture_of(place: Place) -> tuple[str, int]:
         frame = frames[place.frame]
@@ -125,7 +127,7 @@ def _by_picture(split: Split, places: Sequence[Place], run: Submission | None) -
         {
             "frame": name,
             "picture": reverse("question-picture", args=[split.slug, name, number]),
-            "cards": [card_of(marked[name][place.number]) for place in together],
+            "cards": [card_of(marked(name)[place.number]) for place in together],
         }
         for (name, number), together in groupby(places, picture_of)
     ]
