@@ -19,7 +19,7 @@ from benchmark.cost_cap import CostCap
 from benchmark.dialogue import Ending, Json, Receipt
 from benchmark.episode import Model, play
 from benchmark.faults import NeedsOwnerError, StoppedError
-from benchmark.metrics import POOLINGS
+from benchmark.metrics import POOLINGS, summarize
 from benchmark.prices import Prices
 from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.folder_log import FolderLog
@@ -256,6 +256,11 @@ class LocalRun:
         result, stem = score_folder(self._out), self._track.scores_file_stem
         write_json(self._out / "batch_summary.json", {"usage": self.spending().report(), "episodes": infos})
         write_json(self._out / f"{stem}.json", result.scores)
+        for name in infos:  # An earlier release's scorer may have written some.
+            path, tally = self._out / name / "metrics.json", result.tallies[name]
+            metrics = summarize(self._track.metrics, [tally])["all_episodes"]["micro"]
+            if path.exists() and read_json(path, Json) != metrics:
+                write_json(path, metrics)
         table = io.StringIO()
         csv.writer(table).writerows(
             [

@@ -34,6 +34,8 @@ class Report(msgspec.Struct):
     def add(self, scene: str, replayed: Replayed, *, max_pictures: int) -> None:
         self.findings += replayed.discrepancies[:MAX_LISTED_PER_SCENE]
         self.finding_count += len(replayed.discrepancies)
+        if replayed.ending is Ending.MISSING and scene not in self.missing:
+            self.missing.append(scene)
         if replayed.ending is Ending.UNTRACED:
             self.untraced.append(scene)
         if replayed.ending is Ending.CUT_OFF:

@@ -53,5 +53,5 @@ def _inferred(rows: Sequence[Row], split: Mapping[str, Asked]) -> Iterator[list[
         worded[asked.text, asked.frame].append(key)
         worded[asked.text, ""].append(key)
     found = [worded.get((row.question, row.frame)) or worded.get((row.question, ""), []) for row in rows]
-    if all(len(keys) == 1 for keys in found):
+    if all(len(keys) == 1 for keys in found) and len({key for [key] in found}) == len(rows):
         yield [key for [key] in found]

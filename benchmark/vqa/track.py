@@ -21,7 +21,7 @@ from benchmark.vqa.environment import VqaEnvironment
 from benchmark.vqa.frame import MAX_QUESTIONS, Frame
 from benchmark.vqa.kinds import UNSCORED
 from benchmark.vqa.paper import PAPER
-from benchmark.vqa.responses import RESPONSE_FILES
+from benchmark.vqa.responses import RESPONSE_FILES, response_files
 from benchmark.vqa.scoring import METRICS, SCORERS
 from benchmark.vqa.uploaded import read_upload
 from scenes.blobs import Blobs, Digest
@@ -56,7 +56,7 @@ class VqaTrack:
     baselines: Mapping[str, Baseline[Frame]] = BASELINES
     control_count = 4
     scores_file_stem = "accuracy"
-    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, RESPONSE_FILES)
+    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, *RESPONSE_FILES)
 
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Frame]:
         from benchmark.vqa.importing import QuestionFile  # slow to load, and seldom needed
@@ -111,6 +111,11 @@ class VqaTrack:
         files.write_episode(folder, task, answer)
 
     def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[Frame, Json | None]]:
+        if run.paths() and run.paths() == response_files(run):
+            raise InputError(
+                "A response file is scored against its split's key, and not its own. "
+                "Use `scout vqa score FILE --split SPLIT`."
+            )
         return files.read_episodes(run)
 
     def read_upload(self, run: RunFiles) -> RecordedRun[Frame]:

@@ -12,13 +12,13 @@ from benchmark.uploads.traced import Traces
 from benchmark.vqa.environment import VqaEnvironment, storable
 from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
 from benchmark.vqa.frame import Frame
-from benchmark.vqa.responses import RESPONSE_FILES, ResponseFile
+from benchmark.vqa.responses import ResponseFile, response_files
 from scenes.blobs import Digest
 from scenes.errors import InputError
 
 
 def read_upload(track: Track[Frame], files: RunFiles) -> RecordedRun[Frame]:
-    responses = [path for path in files.paths() if path.match(RESPONSE_FILES)]
+    responses = response_files(files)
     if files.episode_folders(EPISODE_MARKERS) or not responses:
         return _RunFolder(track, files)
     if len(responses) > 1:

@@ -33,7 +33,7 @@ class UploadForm(forms.Form):
         },
     )
     file = forms.FileField(
-        label="The run folder, packed", widget=forms.FileInput({"accept": ".zip,.tar,.gz,.tgz,.json"})
+        label="The run folder, packed", widget=forms.FileInput({"accept": ".zip,.tar,.gz,.tgz,.json,.jsonl"})
     )
     model = forms.CharField(
         max_length=MAX_MODEL_LENGTH, required=False, help_text="Only if the file names none."

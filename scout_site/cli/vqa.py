@@ -2,7 +2,7 @@
 
 import json
 import secrets
-from functools import partial
+from functools import partial, reduce
 from itertools import islice
 from pathlib import Path
 
@@ -58,6 +58,7 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
     """Accuracy by type of a run folder or a MetaVQA response file, as a site would score it."""
     from benchmark.metrics import summarize
     from benchmark.runs.scoring import open_run
+    from benchmark.spending import Spending
     from benchmark.tracks import TRACKS
     from benchmark.uploads.matching import read_run, require_split
     from benchmark.uploads.report import Report
@@ -72,18 +73,22 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
         raise InputError(f"The split {slug} is of the {manifest.track} track, and has no questions.")
     tasks = {name: partial(shelf.task, manifest, name) for name in manifest.tasks}
     require_split(recorded := read_run(track, files, tasks), slug, {slug: tasks})
-    report, tallies, notes = Report.before_replay(recorded, tasks), [], []
+    report, tallies, notes, spending = Report.before_replay(recorded, tasks), [], [], Spending()
     for name, load in tasks.items():
         frame, answer = load(), None
         if name in recorded.names:
             report.add(name, replayed := recorded.replay(name, frame), max_pictures=1)
             answer = replayed.answer
+            spending = reduce(Spending.plus, (turn.receipt for turn in replayed.turns), spending)
         tallies.append(track.scorers[manifest.scorer].tally(frame, answer))
         notes += notes_on(frame, answer)
     print_report(report)
+    if spending.flaws:
+        click.echo(spending.flaws_warning, err=True)
     scores, rows = summarize(track.metrics, tallies)["all_episodes"]["micro"], by_type(notes)
     if as_json:
-        click.echo(json.dumps({"questions": len(notes), **scores, "by_type": rows}, indent=2))
+        counts = {"questions": len(notes), "flawed_replies": spending.flaws}
+        click.echo(json.dumps({**counts, **scores, "by_type": rows}, indent=2))
         return
     for metric in track.metrics:
         click.echo(f"{metric.key:<32}{metric.display(scores[metric.key]):>10}")

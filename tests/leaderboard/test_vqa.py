@@ -123,6 +123,17 @@ def test_the_owner_of_a_response_file_names_its_model(alice, worker):
     assert Submission.objects.get(name="r.json").model == "Tiny-3"
 
 
+def test_the_questions_that_a_response_file_lacks_are_counted_also_in_frames_that_it_lacks(alice, worker):
+    lines = b'{"id":0,"model_response":"C"}\n{"id":1,"model_response":null}\n{"id":2,"model_response":""}\n'
+    run = upload(alice, worker, "mine.jsonl", lines)
+    assert (micro(run)["accuracy"], run["upload"]["missing"]) == (0.1, ["frame_001", "frame_002"])
+    assert run["usage"]["flawed_replies"] == {"empty": 1, "missing": 8}
+    assert "8 missing from the response file" in alice.pages.get(f"/submissions/{run['id']}/").text
+    for episode in Episode.objects.filter(submission=run["id"]):
+        assert alice.pages.get(f"/submissions/{run['id']}/episodes/{episode.pk}/").status_code == 200
+    assert micro(upload(alice, worker, "again.zip", download(alice, run["id"]))) == micro(run)
+
+
 def test_a_response_file_is_ranked_on_our_key_with_what_it_lacks_wrong(alice, worker):
     replies = {key: record | {"answer": "A"} for key, record in responses().items() if key in [*"0123", "5"]}
     run = upload(alice, worker, "gpt results.json", json.dumps(replies | {"77": replies["0"]}).encode())
