@@ -6,8 +6,10 @@ import time
 
 from leaderboard.storage import shelf
 from scenes.errors import StorageError
+from scenes.under_way import DISK_CALLS
 
 LOOK_EVERY_S = 1.0
+HANGS_AFTER_S = 5.0
 PROBE = b"Scout checks with this file that the storage is back."
 
 logger = logging.getLogger(__name__)
@@ -16,6 +18,11 @@ _waiting = threading.Lock()
 
 def storage_is_up() -> bool:
     return not _waiting.locked()
+
+
+def storage_is_stalled() -> bool:
+    """It is down, or this process has been waiting for one of its files for too long."""
+    return not storage_is_up() or DISK_CALLS.longest_s() >= HANGS_AFTER_S
 
 
 def hold_work_back(error: StorageError) -> None:

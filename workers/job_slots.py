@@ -17,6 +17,7 @@ from scenes.under_way import DISK_CALLS
 from workers.chores import CHORES, Chore
 from workers.database import Database, apart
 from workers.log_context import logging_about
+from workers.trial import Trial
 
 SLOTS_PER_LANE = 2
 JOB_SLOTS = SLOTS_PER_LANE * len({chore.lane for chore in CHORES.values()})
@@ -27,9 +28,11 @@ logger = logging.getLogger(__name__)
 
 
 class JobSlots:
-    def __init__(self, database: Database, chores: Mapping[str, Chore] = CHORES) -> None:
+    def __init__(
+        self, database: Database, chores: Mapping[str, Chore] = CHORES, *, trial: Trial | None = None
+    ) -> None:
         self._database, self._chores = database, chores
-        self._claiming = threading.Lock()
+        self._trial = trial or Trial(database)
         self._hung: list[threading.Thread] = []
         self._held: dict[UUID | None, Job] = {}
         self._closed = False
@@ -62,9 +65,12 @@ class JobSlots:
             self._database(jobs.postpone_job, job)
 
     def _claim(self) -> Job | None:
-        with self._claiming:
-            kinds = self._kinds_with_room()
-            if job := self._database(jobs.claim_job, kinds) if kinds else None:
+        with self._trial.claiming:
+            self._trial.review()
+            if not (self._trial.admits(is_suspect=False) and (kinds := self._kinds_with_room())):
+                return None
+            if job := self._database(jobs.claim_job, kinds, suspects_too=self._trial.admits(is_suspect=True)):
+                self._trial.note_claim(job)
                 self._held[job.lease_token] = job
             return job
 

@@ -9,7 +9,7 @@ from uuid import UUID
 from django.conf import settings
 from django.contrib.sessions.backends.db import SessionStore
 
-from leaderboard import space, wakeups
+from leaderboard import outage, space, wakeups
 from leaderboard.selectors.operations import HEARTBEAT_EVERY
 from leaderboard.services import crashes, sweeping
 from leaderboard.services.analysing import request_missing_analyses
@@ -32,6 +32,7 @@ logger = logging.getLogger(__name__)
 class Keeper:
     def __init__(self, database: Database, slots: Slots, job_slots: JobSlots) -> None:
         self._database, self._slots, self._job_slots = database, slots, job_slots
+        self._reported: dict[str, object] = {}
         self._leases, self._relays = (
             Watch[UUID](longest_gap_s=1.5 * BEAT_S, write=self._report) for _ in range(2)
         )
@@ -50,10 +51,14 @@ class Keeper:
             threading.Thread(target=_repeat, args=[chore, every_s], name=chore.__name__, daemon=True).start()
 
     def _report(self) -> None:
-        name, slots = process_name(), self._slots
+        slots, self._reported = self._slots, self._troubles()
         self._database(
-            beat, name, slots.renderer, slots=slots.count, busy=slots.busy, has_room=space.has_room()
+            beat, process_name(), slots.renderer, slots=slots.count, busy=slots.busy, **self._reported
         )
+
+    def _troubles(self) -> dict[str, object]:
+        held_back = {str(run): lack for run, lack in self._slots.held_back.items()}
+        return {"has_room": space.has_room(), "stalled": outage.storage_is_stalled(), "held_back": held_back}
 
     def _find_missing_analyses(self) -> None:
         """At the start, for an upgrade, and later for a process that was killed just after a switch."""
@@ -80,6 +85,8 @@ class Keeper:
             wakeups.wake(wakeups.PLAY)
         if self._job_slots.could_claim():
             wakeups.wake(wakeups.WORK)
+        if self._troubles() != self._reported:
+            self._report()
 
     def _take_back_lost_leases(self) -> None:
         """A lease's end is not believed alone: its worker must also be seen to let a third of it go by."""

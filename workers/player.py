@@ -6,7 +6,6 @@ from contextlib import ExitStack, closing
 
 from django.conf import settings
 
-from benchmark.brake import Brake
 from benchmark.clients.model import PATIENT, EndpointModel
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport, Transport
@@ -18,7 +17,6 @@ from leaderboard import outage, space
 from leaderboard.models.submissions import Origin
 from leaderboard.services import endings, pacing, scoring
 from leaderboard.services.controls import generate_controls
-from leaderboard.services.leases import Lease
 from leaderboard.services.submitting import address_guard
 from leaderboard.storage import shelf
 from scenes.blobs import Digest
@@ -28,6 +26,7 @@ from workers import secret_key
 from workers.database import Database
 from workers.log_context import logging_about
 from workers.relay_transport import RelayTransport
+from workers.seat import Seat, SeatedModel
 from workers.turn_log import DatabaseLog
 
 PAUSE_AFTER_OUR_FAULT_S = 1.0
@@ -36,8 +35,9 @@ logger = logging.getLogger(__name__)
 
 
 class Player:
-    def __init__(self, database: Database, renderer: Renderer, lease: Lease, brake: Brake) -> None:
-        self._database, self._renderer, self._lease, self._brake = database, renderer, lease, brake
+    def __init__(self, database: Database, renderer: Renderer, seat: Seat) -> None:
+        self._database, self._renderer, self._seat = database, renderer, seat
+        self._lease, self._brake = seat.lease, seat.brake
         self._answer_so_far: Json | None = None
 
     def run(self) -> None:
@@ -102,7 +102,8 @@ class Player:
                 # One that reads the truth needs no pictures, and its replay can redraw the default look.
                 looks = baseline.looks and not (baseline.reads_truth and self._renderer.look == DEFAULT_LOOK)
             else:
-                model, looks = self._endpoint_model(environment.briefing, log, stack), True
+                briefing, looks = environment.briefing, True
+                model = SeatedModel(self._endpoint_model(briefing, log, stack), briefing, self._seat)
             try:
                 return play(environment, model, log, with_pictures=looks)
             finally:

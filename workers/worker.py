@@ -16,6 +16,7 @@ from workers.job_slots import JOB_SLOTS, JobSlots
 from workers.keeper import Keeper
 from workers.slots import Slots
 from workers.tasks import register_tasks
+from workers.trial import Trial
 
 # Threads beyond the episodes' own, so that other tasks never wait behind an episode.
 SPARE_THREADS = 4
@@ -28,9 +29,12 @@ logger = logging.getLogger(__name__)
 class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
         self.database = database = Database()
+        trial = Trial(database)
         with waiting_for_room():  # The proof stores its scene.
-            self._slots = Slots(database, open_proved_renderer(renderer, shelf().blobs), count=slots)
-        self._job_slots = job_slots = JobSlots(database)
+            self._slots = Slots(
+                database, open_proved_renderer(renderer, shelf().blobs), count=slots, trial=trial
+            )
+        self._job_slots = job_slots = JobSlots(database, trial=trial)
         self._keeper = Keeper(database, self._slots, job_slots)
         register_tasks(app, self._slots, job_slots)
         # The bare controller installs no signal handlers, which leaves stopping to us.

@@ -71,6 +71,10 @@ class EndpointModel:
         self._history, self._call_ids, self._growth = History(), CallIds(), InputGrowth()
         self._openings: dict[frozenset[str], bytes] = {}  # a request up to its messages, by adjustments
 
+    @property
+    def history_bytes(self) -> int:
+        return self._history.size_bytes
+
     def show(self, prompt: Prompt) -> None:
         if not self._briefing.keeps_history:
             self._history, self._growth = History(), InputGrowth()

@@ -8,9 +8,10 @@ from rest_framework import serializers
 
 from benchmark.dialogue import Flaw, Json
 from leaderboard.models import Split, Submission, Turn
+from leaderboard.models.oversight import Lack
 from leaderboard.selectors.access import sees_details, viewer_of
 from leaderboard.selectors.submissions import share_url, warnings_of
-from leaderboard.selectors.waiting import hold_up
+from leaderboard.selectors.waiting import Waits
 
 
 class Plain(serializers.Serializer[Any]):
@@ -134,6 +135,17 @@ class UploadOutput(Plain):
         return {name: instance[name] for name in self.fields}  # stored in this very shape
 
 
+class WaitOutput(Plain):
+    """Why the site starts no more of a run's episodes for now. `reason` says it in words."""
+
+    lacks = serializers.ChoiceField(Lack.choices)
+    place = serializers.IntegerField(
+        help_text="From 1, in the line for the next episode that any run starts."
+    )
+    runs_waiting = serializers.IntegerField()
+    episodes_running = serializers.IntegerField(help_text="Of this run.")
+
+
 class SubmissionOutput(serializers.ModelSerializer[Submission]):
     split = serializers.CharField()
     owner = serializers.CharField(source="byline", allow_null=True)
@@ -148,6 +160,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
     caveats = serializers.ListField(child=serializers.CharField(), help_text="As on a leaderboard's row.")
     upload = UploadOutput(source="upload.found", allow_null=True)
     reason = serializers.SerializerMethodField(help_text="Empty for anyone but the owner and staff.")
+    waiting = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
     share_url = serializers.SerializerMethodField(help_text="null for anyone but the owner and staff.")
 
     class Meta:
@@ -155,7 +168,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
         fields = (
             *("id", "name", "split", "owner", "public", "origin", "model", "provider", "created_at"),
             "attempt",
-            *("status", "reason", "warnings", "progress", "usage", "price_source", "scores"),
+            *("status", "reason", "waiting", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
             *("ranked", "caveats", "unranked_reason", "upload"),
             *("description", "paper_url", "code_url", "open_weights"),
@@ -172,11 +185,16 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
     def get_reason(self, submission: Submission) -> str:
         if not self._sees_details(submission):
             return ""
-        return submission.reason or (self._hold_up if submission.is_active else "")
+        return submission.reason or self._waits.reason(submission)
+
+    @extend_schema_field(WaitOutput(allow_null=True))
+    def get_waiting(self, submission: Submission) -> Json | None:
+        wait = self._waits.wait(submission) if self._sees_details(submission) else None
+        return WaitOutput(wait).data if wait else None
 
     @cached_property
-    def _hold_up(self) -> str:
-        return hold_up()
+    def _waits(self) -> Waits:
+        return Waits()
 
     def get_share_url(self, submission: Submission) -> str | None:
         return share_url(self.context["request"], submission) if self._sees_details(submission) else None

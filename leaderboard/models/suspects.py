@@ -1,6 +1,9 @@
 from django.db import models
 
 SUSPECT_AFTER_CRASHES = 2
+TRIALS_AT_A_CLAIM = models.Case(
+    models.When(crashes__gte=SUSPECT_AFTER_CRASHES, then=models.F("trials") + 1), default=0
+)
 
 
 class MayCrash(models.Model):

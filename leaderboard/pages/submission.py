@@ -22,7 +22,7 @@ from leaderboard.pages.table import rank_range
 from leaderboard.selectors import access, submissions
 from leaderboard.selectors.analyses import analysed_episodes, analyses_of
 from leaderboard.selectors.board import with_ranks
-from leaderboard.selectors.waiting import hold_up
+from leaderboard.selectors.waiting import Waits
 from leaderboard.services import steering
 from scenes.errors import InputError
 from scenes.render import DEFAULT_LOOK
@@ -89,7 +89,7 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
         "sees_transcripts": access.sees_transcripts(viewer, submission),
         "drawable": submission.split.look == DEFAULT_LOOK,
         "usage": submission.spending.report(),
-        "hold_up": hold_up,  # The template calls it, if it shows it.
+        "hold_up": lambda: Waits().reason(submission),  # The template calls it, if it shows it.
         "warnings": submissions.warnings_of(submission),
         "analysis": analyses_of(viewer, submission.split, [submission])[0],
         "episodes": episodes,

@@ -1,16 +1,27 @@
-"""Taking work back from a worker that has stopped renewing its leases."""
+"""Taking work back from a worker that has died, and finding the work that kills workers.
+
+A dead worker held many things, so its death is nobody's fault yet. What was held at two deaths, with no reply
+in between, is a suspect. Workers take up one suspect at a time, which is its trial, and a suspect whose
+worker dies in several trials in a row is set aside.
+"""
 
 import logging
+from collections.abc import Collection
 from dataclasses import dataclass
 from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Q
-from django.db.models.functions import Now
+from django.db import transaction
+from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models.functions import Greatest, Now
 
 from leaderboard.models import Episode, Job
 from leaderboard.models.episodes import State
-from leaderboard.services.endings import count_our_fault
+from leaderboard.services.jobs import MAX_TRIES
+from leaderboard.services.leases import release
+from leaderboard.services.status import fail_by_our_fault, lock_submission
+
+MAX_TRIALS = 3
 
 logger = logging.getLogger(__name__)
 
@@ -36,12 +47,45 @@ def holdings() -> list[Holding]:
     return [Holding(*row) for rows in (episodes, jobs) for row in rows]
 
 
+@transaction.atomic
 def take_back(lost: Holding) -> None:
     """Does nothing if the lease has been renewed since it was seen."""
-    if lost.submission_id is None:
-        Job.objects.filter(lease_token=lost.token, due_at=lost.ends_at).update(lease_token=None, due_at=Now())
+    if lost.submission_id:
+        _take_episode_back(lost, lost.submission_id)
+    else:
+        _take_job_back(lost)
+
+
+def are_on_trial(tokens: Collection[UUID | None]) -> bool:
+    return any(work.exists() for work in _on_trial(tokens))
+
+
+def acquit(tokens: Collection[UUID | None]) -> None:
+    for work in _on_trial(tokens):
+        work.update(trials=0)
+
+
+def _on_trial(tokens: Collection[UUID | None]) -> list[QuerySet[Episode] | QuerySet[Job]]:
+    held = Q(lease_token__in=tokens, trials__gt=0)
+    return [Episode.objects.filter(held, state=State.RUNNING), Job.objects.filter(held)]
+
+
+def _take_episode_back(lost: Holding, submission_id: UUID) -> None:
+    submission, episode = lock_submission(submission_id), Episode.objects.filter(pk=lost.pk)
+    held = episode.filter(lease_token=lost.token, lease_expires_at=lost.ends_at)
+    if not release(held, crashes=F("crashes") + 1, trials=F("trials")):
         return
-    fields = {"event": "expiry", "submission": lost.submission_id, "episode": lost.pk}
+    fields = {"event": "expiry", "submission": submission_id, "episode": lost.pk}
     logger.warning("The worker on an episode stopped.", extra=fields)
-    held = Episode.objects.filter(pk=lost.pk, lease_token=lost.token, lease_expires_at=lost.ends_at)
-    count_our_fault(lost.submission_id, held, what="The worker on an episode stopped")
+    if episode.filter(trials__gte=MAX_TRIALS).exists():
+        fail_by_our_fault(
+            submission, "Workers keep stopping when they play this run, so it has been set aside."
+        )
+
+
+def _take_job_back(lost: Holding) -> None:
+    """Its try does not count. One that is set aside has no tries left, so its next worker gives it up."""
+    held = Job.objects.filter(lease_token=lost.token, due_at=lost.ends_at)
+    held.filter(trials__gt=MAX_TRIALS).update(failed=True)  # Even giving it up kills the worker.
+    tries = Case(When(trials__gte=MAX_TRIALS, then=MAX_TRIES), default=Greatest(F("tries") - 1, 0))
+    held.update(lease_token=None, due_at=Now(), crashes=F("crashes") + 1, tries=tries)

@@ -10,6 +10,7 @@ from django.db.models.functions import Greatest, Now
 
 from leaderboard import wakeups
 from leaderboard.models import Job
+from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES, TRIALS_AT_A_CLAIM
 from leaderboard.services.clock import lease_end
 
 AWAITED, WHEN_IDLE, LAST = 0, 1, 2  # priorities
@@ -42,11 +43,15 @@ def jobs_are_due(kinds: Collection[str]) -> bool:
     return _due().filter(kind__in=kinds).exists()
 
 
-def claim_job(kinds: Collection[str]) -> Job | None:
+def claim_job(kinds: Collection[str], *, suspects_too: bool = True) -> Job | None:
     """A job that is new, or whose worker has failed or died. Each claim counts as a try."""
-    for job_id in _due().filter(kind__in=kinds).order_by("priority", "id").values_list("id", flat=True)[:10]:
+    due = _due() if suspects_too else _due().filter(crashes__lt=SUSPECT_AFTER_CRASHES)
+    in_order = due.filter(kind__in=kinds).order_by("-trials", "priority", "id")
+    for job_id in in_order.values_list("id", flat=True)[:10]:
         token = uuid4()
-        if _due().filter(pk=job_id).update(lease_token=token, due_at=lease_end(), tries=F("tries") + 1):
+        if due.filter(pk=job_id).update(
+            lease_token=token, due_at=lease_end(), tries=F("tries") + 1, trials=TRIALS_AT_A_CLAIM
+        ):
             return Job.objects.filter(pk=job_id, lease_token=token).first()
     return None
 
@@ -58,21 +63,25 @@ def renew_jobs(tokens: Collection[UUID | None]) -> None:
 def finish_job(job: Job) -> None:
     # Django reads before it deletes, unless nothing depends on the row; here it is one conditional DELETE.
     if not _held(job).filter(requests=job.requests).delete()[0]:
-        _held(job).update(lease_token=None, due_at=Now(), tries=0)
+        _release(job, due_at=Now(), tries=0, crashes=0)
 
 
 def retry_job(job: Job, first_retry: timedelta = FIRST_RETRY) -> None:
-    _held(job).update(lease_token=None, due_at=Now() + first_retry * 2 ** (job.tries - 1))
+    _release(job, due_at=Now() + first_retry * 2 ** (job.tries - 1))
 
 
 def postpone_job(job: Job) -> None:
     """For one that the site held up. Its try does not count."""
-    _held(job).update(lease_token=None, due_at=Now() + FIRST_RETRY, tries=Greatest(F("tries") - 1, 0))
+    _release(job, due_at=Now() + FIRST_RETRY, tries=Greatest(F("tries") - 1, 0))
 
 
 def fail_job(job: Job) -> None:
     """It stays, for staff to see, until it is requested again."""
-    _held(job).filter(requests=job.requests).update(lease_token=None, due_at=Now(), failed=True)
+    _held(job).filter(requests=job.requests).update(lease_token=None, due_at=Now(), failed=True, trials=0)
+
+
+def _release(job: Job, **changes: object) -> None:
+    _held(job).update(lease_token=None, trials=0, **changes)
 
 
 def _held(job: Job) -> QuerySet[Job]:

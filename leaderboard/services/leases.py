@@ -1,20 +1,20 @@
 """The database says who owns an episode: a claim takes a lease, which a heartbeat keeps alive."""
 
-from collections import Counter
-from collections.abc import Collection, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from uuid import UUID, uuid4
 
 from django.db import transaction
-from django.db.models import Count, Exists, OuterRef, QuerySet
+from django.db.models import QuerySet
 
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import State
-from leaderboard.models.submissions import ACTIVE, Status
+from leaderboard.models.submissions import Status
+from leaderboard.models.suspects import TRIALS_AT_A_CLAIM
+from leaderboard.selectors.line import Waiter
 from leaderboard.services.clock import lease_end
 from leaderboard.services.status import lock_submission, set_status
 from leaderboard.statements import execute
-from scenes.render import DEFAULT_LOOK
 
 
 @dataclass(frozen=True)
@@ -40,46 +40,28 @@ class Lease:
         return bool(execute(sql, self.episode.pk.hex, self.token.hex))
 
 
-def claimable(*, look: str = DEFAULT_LOOK, except_owners: Collection[int | None] = ()) -> list[UUID]:
-    """Submissions with an episode to start. The account with the fewest running is first, baselines last."""
-    running = Episode.objects.filter(state=State.RUNNING).values_list("submission", "submission__owner")
-    by_submission, by_owner = Counter[UUID](), Counter[int | None]()
-    for submission_id, owner_id, count in running.annotate(Count("id")):
-        by_submission[submission_id] += count
-        by_owner[owner_id] += count
-    waiting = Submission.objects.filter(
-        Exists(Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)),
-        status__in=ACTIVE,
-        split__look=look,
-    ).only("owner", "eased_concurrency", "created_at", "spent", "max_cost_usd")
-    ranked = sorted(
-        (run.owner_id is None, by_owner[run.owner_id], run.created_at, run.pk)
-        for run in waiting
-        if run.owner_id not in except_owners and by_submission[run.pk] < run.episodes_allowed
-        # Baselines wait on nothing but the processor, so they go one at a time.
-        if run.owner_id is not None or not by_owner[None]
-    )
-    return [row[-1] for row in ranked]
-
-
-def claim(
-    *, renderer: str, look: str = DEFAULT_LOOK, except_owners: Collection[int | None] = ()
-) -> Lease | None:
-    candidates = claimable(look=look, except_owners=except_owners)
-    claims = (_claim_from(candidate, renderer) for candidate in candidates)
+def claim(line: Sequence[Waiter], *, renderer: str) -> Lease | None:
+    """From the first in `line` that still has an episode to start."""
+    claims = (_claim_from(waiter, renderer) for waiter in line)
     return next(filter(None, claims), None)
 
 
 @transaction.atomic
-def _claim_from(submission_id: UUID, renderer: str) -> Lease | None:
-    submission = lock_submission(submission_id)
+def _claim_from(waiter: Waiter, renderer: str) -> Lease | None:
+    submission = lock_submission(waiter.run_id)
     running = submission.episodes.filter(state=State.RUNNING).count()
     if not submission.is_active or running >= submission.episodes_allowed:
         return None
     queued, token = submission.episodes.filter(state=State.QUEUED), uuid4()
-    episode_id = queued.order_by("position", "task_id").values_list("id", flat=True).first()
+    episode_id = (
+        waiter.episode_id or queued.order_by("position", "task_id").values_list("id", flat=True).first()
+    )
     if not episode_id or not queued.filter(pk=episode_id).update(
-        state=State.RUNNING, lease_token=token, lease_expires_at=lease_end(), renderer=renderer
+        state=State.RUNNING,
+        lease_token=token,
+        lease_expires_at=lease_end(),
+        renderer=renderer,
+        trials=TRIALS_AT_A_CLAIM,
     ):
         return None
     if submission.status == Status.QUEUED:
@@ -95,4 +77,5 @@ def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
 
 
 def release(held: QuerySet[Episode], state: State = State.QUEUED, **changes: object) -> bool:
-    return bool(held.update(state=state, lease_token=None, lease_expires_at=None, **changes))
+    cleared = {"lease_token": None, "lease_expires_at": None, "trials": 0, "return_by": None, "size_bytes": 0}
+    return bool(held.update(state=state, **cleared | changes))

@@ -2,6 +2,7 @@ import errno
 import logging
 import os
 import socket
+import subprocess
 from ipaddress import ip_address
 
 import click
@@ -63,8 +64,12 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     _set_up_service(listening_on=address)
     signals = StopSignals()  # Not before: setting up waits for any migration or restore, however long.
 
+    from scout_site.monitoring import health
     from scout_site.web_server import start_web_server
 
+    workers: list[subprocess.Popen[bytes]] = []
+    if not no_worker:
+        health.CHECKS["worker"] = lambda: any(health.worker_is_well(child.pid) for child in workers)
     start_web_server(listener)
     click.echo(f"Scout is at {url}/  (Ctrl-C stops it)")
 

@@ -74,9 +74,14 @@ def watch_run(site: "SiteClient", run: dict[str, Any]) -> Any:
                 bar.set_postfix_str("waiting for the site")
                 time.sleep(error.wait_s)
             else:
-                bar.set_postfix_str(run["status"], refresh=False)
+                bar.set_postfix_str(_progress_note(run))
                 bar.update(run["progress"]["done"] - bar.n)
     return run
+
+
+def _progress_note(run: dict[str, Any]) -> str:
+    wait = run["waiting"]
+    return "number {place} of {runs_waiting} in line ({lacks})".format(**wait) if wait else run["status"]
 
 
 def describe(run: dict[str, Any], split: dict[str, Any]) -> str:

@@ -15,8 +15,9 @@ from django.db.migrations.recorder import MigrationRecorder
 
 from leaderboard import outage, space
 from leaderboard.models import Split
+from leaderboard.selectors.operations import live_workers
+from leaderboard.services.heartbeats import process_name
 from leaderboard.storage import shelf
-from scenes.under_way import DISK_CALLS
 
 FRESH_FOR_S = 1.0
 HANGS_AFTER_S = 5.0
@@ -48,14 +49,19 @@ def _broker() -> bool:
 
 def _storage() -> bool:
     shelf().slugs()
-    return outage.storage_is_up() and DISK_CALLS.longest_s() < HANGS_AFTER_S
+    return not outage.storage_is_stalled()
+
+
+def worker_is_well(pid: int | None = None) -> bool:
+    """Of this machine. Its heartbeat takes the path that replies take, so it stops when they do."""
+    return live_workers().filter(name=process_name(pid), stalled=False).exists()
 
 
 def free_bytes() -> int:
     return shutil.disk_usage(settings.SCOUT_HOME).free
 
 
-CHECKS: Mapping[str, Check] = {
+CHECKS: dict[str, Check] = {
     "database": _database,
     "migrations": _migrations,
     "broker": _broker,

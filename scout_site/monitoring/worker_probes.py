@@ -7,20 +7,14 @@ from django.core.handlers.wsgi import WSGIHandler
 from django.http import HttpRequest, HttpResponse
 from waitress.server import create_server
 
-from leaderboard.selectors.operations import live_workers
-from leaderboard.services.heartbeats import process_name
-from scout_site.monitoring.health import CHECKS, HANGS_AFTER_S, Readiness
+from scout_site.monitoring.health import CHECKS, HANGS_AFTER_S, Readiness, worker_is_well
 from scout_site.monitoring.routes import answer, probes
 from workers.database import Database
 
 
-def _heartbeat() -> bool:
-    return live_workers().filter(name=process_name()).exists()
-
-
 class _Probes(WSGIHandler):
     def __init__(self, database: Database) -> None:
-        checks = {"heartbeat": _heartbeat, "replies": lambda: database.calls.longest_s() < HANGS_AFTER_S}
+        checks = {"heartbeat": worker_is_well, "replies": lambda: database.calls.longest_s() < HANGS_AFTER_S}
         self._routes = probes(Readiness({**CHECKS, **checks}))
 
     def get_response(self, request: HttpRequest) -> HttpResponse:

@@ -4,11 +4,14 @@ import pytest
 from django.db import connection
 
 from leaderboard.models import Episode, Standing, Submission, User
+from leaderboard.selectors.line import waiting_line
 from leaderboard.services import crashes, endings, jobs, leases, scoring
 from leaderboard.services.sweeping import relays_last_seen, sweep
+from scenes.render import DEFAULT_LOOK
 from tests.settings import STACK
 from tests.speed.measuring import family_cpu_s, in_turns
 from tests.support.board import add_run, add_split
+from tests.support.queueing import claim
 from workers.chores import CHORES
 
 pytestmark = pytest.mark.speed
@@ -53,12 +56,12 @@ def each_second():
     sweep()
     crashes.holdings()
     relays_last_seen()
-    assert leases.claimable()
+    assert waiting_line(DEFAULT_LOOK)
     jobs.jobs_are_due(CHORES)
 
 
 def claim_and_let_go():
-    lease = leases.claim(renderer="cpu")
+    lease = claim()
     leases.renew([lease])
     endings.hand_back(lease)
     scoring.request_scoring(only=lease.submission.pk)

@@ -5,7 +5,9 @@ from datetime import timedelta
 from django.db.models import F
 
 from leaderboard.models import Episode, Job
+from leaderboard.selectors.line import waiting_line
 from leaderboard.services import crashes, leases
+from scenes.render import DEFAULT_LOOK
 
 
 def skip_preflights():
@@ -14,7 +16,7 @@ def skip_preflights():
 
 
 def claim():
-    return leases.claim(renderer="cpu")
+    return leases.claim(waiting_line(DEFAULT_LOOK), renderer="cpu")
 
 
 def lose_leases():

@@ -11,7 +11,6 @@ from django.utils import timezone
 from benchmark.mapping.scoring import SCORERS
 from leaderboard.models import Episode, Submission, Turn
 from leaderboard.services import crashes, leases
-from leaderboard.services.endings import MAX_FAULTS
 from leaderboard.services.splits import index_split
 from leaderboard.services.submitting import submit_baseline
 from leaderboard.services.sweeping import sweep
@@ -96,15 +95,6 @@ def test_a_worker_that_lost_its_lease_can_save_its_reply_and_nothing_else(
     assert len(episode.answer["predictions"]) == (0 if late_reply_is_first else 2)
     assert alice.read(run)["usage"]["replies"] == len(endpoint.requests) == Turn.objects.count()
     assert Turn.objects.filter(played=False).count() == (not late_reply_is_first)
-
-
-def test_an_episode_that_keeps_killing_workers_fails_the_run_with_a_reason(alice):
-    run = alice.submit()
-    for _ in range(MAX_FAULTS):
-        assert claim()
-        lose_leases()
-    state = alice.read(run)
-    assert (state["status"], "our fault" in state["reason"], claim()) == ("failed", True, None)
 
 
 @pytest.mark.parametrize("broken", ["scorer", "tools"])

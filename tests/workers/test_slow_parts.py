@@ -1,19 +1,18 @@
 """A file or a broker that hangs holds up no reply and no lease."""
 
-import os
 import threading
-from contextlib import contextmanager, suppress
 
 import pytest
 from celery import current_app
 
-from leaderboard import storage
+from leaderboard import outage, storage
 from leaderboard.models import Episode, Job
 from leaderboard.services import jobs
 from leaderboard.services.scoring import SCORE
 from leaderboard.services.splits import index_split
 from scout_site.monitoring import health
 from tests.support.endpoint import PLAN, follow
+from tests.support.hanging import hanging
 from tests.support.queueing import skip_preflights
 from tests.support.site import Gate
 from tests.support.traffic import add_short_split
@@ -21,20 +20,6 @@ from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
 from workers.chores import CHORES, Chore
 from workers.job_slots import SLOTS_PER_LANE, JobSlots
-
-
-@contextmanager
-def hanging(blobs, digest):
-    """A pipe stands in the file's place, so a read of it waits. At the end, any reader is let go."""
-    path = blobs.root / digest[:2] / digest
-    kept = path.rename(path.with_name(".kept"))
-    os.mkfifo(path)
-    try:
-        yield
-    finally:
-        with suppress(OSError):
-            os.close(os.open(path, os.O_WRONLY | os.O_NONBLOCK))
-        kept.replace(path)
 
 
 @pytest.fixture
@@ -49,7 +34,7 @@ def ended(alice, worker):
 def test_a_task_file_that_hangs_in_scoring_stops_no_reply_or_renewal_and_is_not_ready(
     ended, alice, bob, worker, endpoint, shelf, site, monkeypatch
 ):
-    monkeypatch.setattr(health, "HANGS_AFTER_S", 0.2)
+    monkeypatch.setattr(outage, "HANGS_AFTER_S", 0.2)
     roads = index_split(add_short_split(shelf, "roads-beside-a-hang"))
     endpoint.reply = gate = Gate(lambda request: Say(text="E"), turn=0)
     with hanging(shelf.blobs, site["boxes"].tasks.first().digest):
@@ -62,12 +47,17 @@ def test_a_task_file_that_hangs_in_scoring_stops_no_reply_or_renewal_and_is_not_
         worker.keeper._sweep()
         worker.keeper._renew_leases()
         assert Episode.objects.get(state="running").lease_expires_at > before
+        assert not health.worker_is_well()
         gate.open()
         wait_until(lambda: bob.read(other)["status"] == "done")
     join(scoring)
     worker.keeper._sweep()
     worker.do_jobs()
-    assert (alice.read(ended)["status"], health.CHECKS["storage"]()) == ("done", True)
+    assert (alice.read(ended)["status"], health.CHECKS["storage"](), health.worker_is_well()) == (
+        "done",
+        True,
+        True,
+    )
 
 
 def test_a_job_that_hangs_on_a_file_gives_up_its_slot_and_its_lease(ended, worker, shelf, site, monkeypatch):

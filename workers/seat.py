@@ -1,0 +1,72 @@
+"""An episode's hold on a worker's slot and memory, which it may give up between turns."""
+
+import time
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+from benchmark.brake import Brake
+from benchmark.clients.model import EndpointModel
+from benchmark.dialogue import Briefing, Prompt, Receipt, Reply
+from leaderboard.services.leases import Lease
+
+# The shortest life that OpenAI and Anthropic state for a cached prompt, and that of Claude's longer kind.
+CACHE_LIFE_S, LONG_CACHE_LIFE_S = 300.0, 3_600.0
+RESUMING_S = 30.0  # allowed for replaying an episode that has yielded
+COPIES_OF_A_REPLY = 3  # while it is read and stored
+
+
+@dataclass
+class Seat:
+    lease: Lease
+    offer: Callable[["Seat"], None]  # Raises StoppedError if the seat is taken.
+    brake: Brake = field(default_factory=Brake)
+    size_bytes: int = 0
+    cache_life_s: float | None = None  # none while there is no cache to lose
+    asked_at: float = field(default_factory=time.monotonic)
+    last_turn_s: float | None = None  # none until it has had a new reply
+
+    @property
+    def owner_id(self) -> int | None:
+        return self.lease.submission.owner_id
+
+    @property
+    def turn_s(self) -> float:
+        return max(self.last_turn_s or 0.0, time.monotonic() - self.asked_at)
+
+    @property
+    def cache_left_s(self) -> float | None:
+        """From when the last request was sent, since a provider may count from there."""
+        if self.cache_life_s is None:
+            return None
+        return self.cache_life_s - RESUMING_S - (time.monotonic() - self.asked_at)
+
+
+class SeatedModel:
+    """Keeps a seat's figures up to date, and offers it before each request and each recorded reply."""
+
+    def __init__(self, model: EndpointModel, briefing: Briefing, seat: Seat) -> None:
+        self._model, self._briefing, self._seat = model, briefing, seat
+        self._reply_bytes = 0
+
+    def show(self, prompt: Prompt) -> None:
+        self._model.show(prompt)
+        size_bytes = self._model.history_bytes + COPIES_OF_A_REPLY * self._reply_bytes
+        # While it replays, it is still on its way to the size that it had when it yielded.
+        replaying = self._seat.last_turn_s is None
+        self._seat.size_bytes = max(size_bytes, self._seat.size_bytes if replaying else 0)
+
+    def ask(self, turn: int) -> Receipt:
+        self._seat.offer(self._seat)
+        self._seat.asked_at = time.monotonic()
+        receipt = self._model.ask(turn)
+        self._seat.last_turn_s = time.monotonic() - self._seat.asked_at
+        return receipt
+
+    def accept(self, receipt: Receipt) -> Reply:
+        seat, self._reply_bytes = self._seat, len(receipt.body)
+        if self._briefing.keeps_history:
+            is_long = receipt.usage and receipt.usage.cache_write_1h_tokens
+            seat.cache_life_s = LONG_CACHE_LIFE_S if is_long else CACHE_LIFE_S
+        if seat.last_turn_s is None:
+            seat.offer(seat)
+        return self._model.accept(receipt)

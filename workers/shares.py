@@ -1,0 +1,57 @@
+"""How one worker's slots and memory are shared among accounts."""
+
+from collections import Counter
+from collections.abc import Iterable
+
+from leaderboard.models.oversight import Lack
+from leaderboard.selectors.line import Waiter
+
+# An account may hold this much for each part that is still free, so equals get equal shares and room is left.
+HELD_PER_FREE = 3
+# One slot in so many is kept for accounts that have none, since a holder that gets no reply cannot yield.
+SLOTS_PER_SPARE = 16
+EPISODE_BYTES = 1 << 20  # for its thread, connection and environment
+
+Owner = int | None
+
+
+class Shares:
+    """As things stand at one moment. `held` has each episode's owner and size."""
+
+    def __init__(self, held: Iterable[tuple[Owner, int]], *, slots: int, memory_bytes: int) -> None:
+        self._slots, self._bytes = Counter[Owner](), Counter[Owner]()
+        for owner, size_bytes in held:
+            self._slots[owner] += 1
+            self._bytes[owner] += EPISODE_BYTES + size_bytes
+        self._free, self._spare = slots - self._slots.total(), slots // SLOTS_PER_SPARE
+        self._free_bytes = memory_bytes - self._bytes.total()
+
+    def lack(self, waiter: Waiter) -> Lack | None:
+        """What keeps its next episode from starting here."""
+        held, size_bytes = self._slots[waiter.owner_id], EPISODE_BYTES + waiter.size_bytes
+        rationed, left_bytes = held and not waiter.is_due, self._free_bytes - size_bytes
+        if self._free <= (self._spare if rationed else 0) or (
+            rationed and held >= HELD_PER_FREE * self._free
+        ):
+            return Lack.SLOTS
+        wanted_bytes = self._bytes[waiter.owner_id] + size_bytes if rationed else 0
+        return Lack.MEMORY if self._slots and wanted_bytes > HELD_PER_FREE * left_bytes else None
+
+    def must_yield(self, owner: Owner) -> bool:
+        """Memory is past its budget, and this account holds at least the average."""
+        is_heavy = self._bytes[owner] * len(self._bytes) >= self._bytes.total()
+        return self._free_bytes < 0 and is_heavy and self._slots.total() > 1
+
+    def should_yield(self, owner: Owner, line: Iterable[Waiter]) -> bool:
+        if self._slots[owner] > 1 and self._bytes[owner] > HELD_PER_FREE * self._free_bytes:
+            return True
+        return any(self._is_in_the_way(owner, waiter) for waiter in line if waiter.owner_id is not None)
+
+    def _is_in_the_way(self, owner: Owner, waiter: Waiter) -> bool:
+        if not (lack := self.lack(waiter)):
+            return False
+        held = self._slots if lack is Lack.SLOTS else self._bytes
+        if waiter.is_due:
+            return held[owner] >= held[waiter.owner_id]
+        # With less of a lead, the two would only change places.
+        return lack is Lack.SLOTS and held[owner] >= held[waiter.owner_id] + 2

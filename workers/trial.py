@@ -1,0 +1,49 @@
+"""A worker takes up one suspect at a time, so that another crash points at that one."""
+
+import threading
+import time
+from uuid import UUID
+
+from leaderboard.models import Episode, Job
+from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES
+from leaderboard.services import crashes
+from workers.database import Database
+
+FIRST_TRIAL_S = 5.0
+LONGER_BY = 3  # with each further crash, so that one which kills slowly is caught too
+ALONE_FOR_S = 10.0  # Nothing else starts in this much of a trial.
+
+
+class Trial:
+    """The suspect is a job, or a run with all its suspected episodes. Hold `claiming` to call a method."""
+
+    def __init__(self, database: Database) -> None:
+        self._database, self.claiming = database, threading.RLock()
+        self._run_id: UUID | None = None
+        self._tokens: list[UUID | None] = []
+        self._ends_at = self._alone_until = 0.0
+
+    def admits(self, *, is_suspect: bool, run_id: UUID | None = None) -> bool:
+        if not self._tokens:
+            return True
+        if is_suspect:
+            return run_id is not None and run_id == self._run_id
+        return time.monotonic() >= self._alone_until
+
+    def note_claim(self, work: Episode | Job) -> None:
+        if not work.is_suspect:
+            return
+        now, length_s = time.monotonic(), FIRST_TRIAL_S * LONGER_BY ** (work.crashes - SUSPECT_AFTER_CRASHES)
+        if not self._tokens:
+            self._ends_at, self._alone_until = now, now + ALONE_FOR_S
+        self._run_id = work.submission_id if isinstance(work, Episode) else None
+        self._tokens.append(work.lease_token)
+        self._ends_at = max(self._ends_at, now + length_s)
+
+    def review(self) -> None:
+        """It is over when its time is up, or when each suspect has got a reply or been let go of."""
+        if self._tokens and (
+            time.monotonic() >= self._ends_at or not self._database(crashes.are_on_trial, self._tokens)
+        ):
+            self._database(crashes.acquit, self._tokens)
+            self._tokens = []
