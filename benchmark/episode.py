@@ -1,6 +1,6 @@
 """The episode loop. An episode's state is its recorded replies, replayed through its environment."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 from typing import Protocol, runtime_checkable
@@ -69,8 +69,8 @@ class Model(Protocol):
 
 
 class TurnLog(Protocol):
-    def receipts(self) -> Sequence[Receipt]:
-        """The replies recorded so far, from turn 0."""
+    def receipts(self) -> Iterable[Receipt]:
+        """The replies recorded so far, from turn 0. Each is asked for when its turn comes."""
 
     def picture(self, name: str) -> bytes | None: ...
 
@@ -134,16 +134,14 @@ class Referee:
 
 def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures: bool = True) -> Outcome:
     """Play to the end, asking the model only for the turns that the log lacks."""
-    recorded, referee, cue = log.receipts(), Referee(environment), environment.opening()
+    recorded, referee, cue = iter(log.receipts()), Referee(environment), environment.opening()
     interpreter = environment if isinstance(environment, Interpreter) else None
     results: list[Result] = []
     for turn in count():
         views = cue.views if with_pictures else ()
         prompt = Prompt(results, cue.text, {v.name: log.picture(v.name) or v.draw() for v in views})
         model.show(prompt)
-        if turn < len(recorded):
-            receipt = recorded[turn]
-        else:
+        if not (receipt := next(recorded, None)):
             try:
                 log.save_prompt(turn, prompt)
                 receipt = log.save_reply(turn, model.ask(turn))
@@ -159,4 +157,5 @@ def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures:
         if isinstance(response := referee.close_turn(reply), Stop):
             return Outcome(response.ending, response.reason, environment.answer(), turn + 1, results)
         cue = response
+        del reply  # The history has it now, and the next one may be minutes away.
     raise AssertionError("count() does not end")

@@ -1,10 +1,12 @@
-from collections.abc import Sequence
+from collections.abc import Iterator
 from contextlib import suppress
+from itertools import count
 
 from benchmark.dialogue import Ending, Prompt, Receipt
 from benchmark.episode import MAX_EPISODE_BYTES
 from benchmark.faults import EpisodeOverError, StoppedError
 from leaderboard import space
+from leaderboard.selectors import recorded
 from leaderboard.services import turns
 from leaderboard.services.leases import Lease
 from scenes.blobs import Blobs
@@ -14,11 +16,16 @@ from workers.database import Database
 class DatabaseLog:
     def __init__(self, database: Database, blobs: Blobs, lease: Lease) -> None:
         self._database, self._blobs, self._lease = database, blobs, lease
-        self._receipts, self._pictures = database(turns.recorded, lease)
-        self._stored_bytes = database(turns.unplayed_bytes, lease) + sum(len(r.body) for r in self._receipts)
+        self._pictures = database(recorded.pictures_of, lease.episode)
+        self._stored_bytes = database(turns.unplayed_bytes, lease)
 
-    def receipts(self) -> Sequence[Receipt]:
-        return self._receipts
+    def receipts(self) -> Iterator[Receipt]:
+        """One at a time, since together they may be many times the size of the history."""
+        for turn in count():
+            if not (found := self._database(recorded.played_reply, self._lease.episode, turn)):
+                return
+            self._stored_bytes += len(found.body)
+            yield found
 
     def picture(self, name: str) -> bytes | None:
         if name in self._pictures:

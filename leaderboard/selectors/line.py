@@ -1,17 +1,15 @@
 """The runs that could start another episode now, in the order in which workers serve them."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from dataclasses import dataclass
-from datetime import datetime
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef, Q
+from django.db.models import Count, Exists, OuterRef
 from django.db.models.functions import Now
 
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import GOES_FIRST, State
 from leaderboard.models.submissions import ACTIVE
-from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES
 
 
 @dataclass(frozen=True, slots=True)
@@ -24,7 +22,7 @@ class Waiter:
     episode_id: UUID | None = None  # none for whichever is next in the order of play
     is_suspect: bool = False
     trials: int = 0
-    return_by: datetime | None = None
+    has_yielded: bool = False
     is_due: bool = False  # It has yielded, and must go on soon or lose its prompt cache.
     size_bytes: int = 0
 
@@ -58,7 +56,7 @@ def waiting_line(look: str) -> list[Waiter]:
             held > 0,
             not waiter.is_due,
             held,
-            waiter.return_by is None,
+            not waiter.has_yielded,
         )
 
     return sorted(_waiters(runs, by_run), key=place)
@@ -66,15 +64,22 @@ def waiting_line(look: str) -> list[Waiter]:
 
 def _waiters(runs: list[Submission], running: Counter[UUID]) -> list[Waiter]:
     """In a run, suspects go first, and then the episodes that have yielded."""
-    first = defaultdict(list)
-    for run_id, state, *episode in (
-        Episode.objects.filter(GOES_FIRST, submission__in=runs)
-        .order_by("-crashes", "return_by")
-        .values_list(
-            *("submission", "state", "id", Q(crashes__gte=SUSPECT_AFTER_CRASHES), "trials"),
-            *("return_by", Q(return_by__isnull=False, return_by__lte=Now()), "size_bytes"),
-        )
-    ):
-        if state == State.QUEUED:  # Asked of the database, it would choose an index of all that are queued.
-            first[run_id].append(episode)
-    return [Waiter(run.pk, run.owner_id, running[run.pk], *next(iter(first[run.pk]), ())) for run in runs]
+    ahead = Episode.objects.filter(GOES_FIRST, submission__in=runs).order_by("-crashes", "return_by")
+    fields = ("submission", "state", "crashes", "trials", "return_by", "size_bytes")
+    first: dict[UUID, Waiter] = {}
+    owners = {run.pk: run.owner_id for run in runs}
+    for episode in ahead.only(*fields).annotate(now=Now()):
+        # The state is checked here, or the database would choose its index of all that are queued.
+        if episode.state == State.QUEUED and (run_id := episode.submission_id) not in first:
+            first[run_id] = Waiter(
+                run_id,
+                owners[run_id],
+                running[run_id],
+                episode.pk,
+                is_suspect=episode.is_suspect,
+                trials=episode.trials,
+                has_yielded=episode.return_by is not None,
+                is_due=episode.return_by is not None and episode.return_by <= episode.now,
+                size_bytes=episode.size_bytes,
+            )
+    return [first.get(run.pk) or Waiter(run.pk, run.owner_id, running[run.pk]) for run in runs]

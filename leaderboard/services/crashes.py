@@ -14,6 +14,7 @@ from uuid import UUID
 from django.db import transaction
 from django.db.models import Case, F, Q, QuerySet, When
 from django.db.models.functions import Greatest, Now
+from django.db.models.lookups import LessThan
 
 from leaderboard.models import Episode, Job
 from leaderboard.models.episodes import State
@@ -33,16 +34,16 @@ class Holding:
     token: UUID
     ends_at: datetime
     has_ended: bool  # by the database's clock, which may have been stepped
-    pk: UUID | int
-    submission_id: UUID | None = None  # none for a job
+    episode_id: UUID | None = None  # both none for a job
+    submission_id: UUID | None = None
 
 
 def holdings() -> list[Holding]:
     episodes = Episode.objects.filter(state=State.RUNNING).values_list(
-        "lease_token", "lease_expires_at", Q(lease_expires_at__lt=Now()), "pk", "submission"
+        "lease_token", "lease_expires_at", LessThan(F("lease_expires_at"), Now()), "pk", "submission"
     )
     jobs = Job.objects.filter(lease_token__isnull=False).values_list(
-        "lease_token", "due_at", Q(due_at__lt=Now()), "pk"
+        "lease_token", "due_at", LessThan(F("due_at"), Now())
     )
     return [Holding(*row) for rows in (episodes, jobs) for row in rows]
 
@@ -50,8 +51,8 @@ def holdings() -> list[Holding]:
 @transaction.atomic
 def take_back(lost: Holding) -> None:
     """Does nothing if the lease has been renewed since it was seen."""
-    if lost.submission_id:
-        _take_episode_back(lost, lost.submission_id)
+    if lost.episode_id and lost.submission_id:
+        _take_episode_back(lost, lost.episode_id, lost.submission_id)
     else:
         _take_job_back(lost)
 
@@ -70,12 +71,13 @@ def _on_trial(tokens: Collection[UUID | None]) -> list[QuerySet[Episode] | Query
     return [Episode.objects.filter(held, state=State.RUNNING), Job.objects.filter(held)]
 
 
-def _take_episode_back(lost: Holding, submission_id: UUID) -> None:
-    submission, episode = lock_submission(submission_id), Episode.objects.filter(pk=lost.pk)
+def _take_episode_back(lost: Holding, episode_id: UUID, submission_id: UUID) -> None:
+    submission = lock_submission(submission_id)
+    episode = submission.episodes.filter(pk=episode_id)
     held = episode.filter(lease_token=lost.token, lease_expires_at=lost.ends_at)
     if not release(held, crashes=F("crashes") + 1, trials=F("trials")):
         return
-    fields = {"event": "expiry", "submission": submission_id, "episode": lost.pk}
+    fields = {"event": "expiry", "submission": submission_id, "episode": episode_id}
     logger.warning("The worker on an episode stopped.", extra=fields)
     if episode.filter(trials__gte=MAX_TRIALS).exists():
         fail_by_our_fault(

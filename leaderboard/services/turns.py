@@ -24,12 +24,6 @@ FIELDS_OF_A_TURN = (
 )
 
 
-def recorded(lease: Lease) -> tuple[list[Receipt], dict[str, Digest]]:
-    """The played replies in order, and the pictures by name."""
-    turns = lease.episode.turns.filter(played=True).defer("results").order_by("number")
-    return [turn.receipt for turn in turns], dict(lease.episode.pictures.values_list("name", "digest"))
-
-
 def unplayed_bytes(lease: Lease) -> int:
     sql = "SELECT sum(length(body)) FROM leaderboard_turn WHERE episode_id = %s AND NOT played"
     return execute(sql, lease.episode.pk.hex)[0][0] or 0
@@ -67,8 +61,8 @@ def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
     """It needs no lease: the reply is paid for, whoever owns the episode now."""
     submission = _lock_briefly(lease)
     played = record_reply(submission, lease.episode, turn=turn, receipt=receipt)
-    if lease.episode.faults:  # They are counted only as a lease ends.
-        lease.held().update(faults=0)
+    if lease.episode.faults or lease.episode.crashes:  # They are counted only as a lease ends.
+        lease.held().update(faults=0, crashes=0, trials=0)
     if not {*receipt.adjustments} <= {*submission.adjustments}:
         submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
         submission.save(update_fields=["adjustments"])
