@@ -48,8 +48,9 @@ class Marker:
         """`answers` come with their tasks' ids. A task without one counts as missing."""
         if not (scorer := self.scoring.code):
             raise ConflictError(f"This release of Scout does not have the scorer {self.scoring}.")
-        made = {pk: scorer.tally(self.tasks[pk][1], answer) for pk, answer in answers if pk in self.tasks}
-        return {name: made.get(pk) or scorer.tally(task, None) for pk, (name, task) in self.tasks.items()}
+        tasks = self.tasks  # first, so that no cursor is open while a file is slow
+        made = {pk: scorer.tally(tasks[pk][1], answer) for pk, answer in answers if pk in tasks}
+        return {name: made.get(pk) or scorer.tally(task, None) for pk, (name, task) in tasks.items()}
 
 
 def answers_of(submission: Submission) -> Iterator[tuple[int, Json | None]]:
