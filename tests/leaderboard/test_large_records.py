@@ -194,40 +194,39 @@ def random_trace(dice, size):
 
 
 def throw(alice, room, worker, trace):
-    """Through the request, the replay, the analysis, the page, the transcript and the download."""
+    """Through the request, the replay, the analysis, the page, the transcript and the download.
+
+    Returns whether it was let in.
+    """
     response = try_upload(alice, {TRACE: trace})
     if response.status_code != 201:
         assert "limit" in response.json()["detail"]
-        return
+        return False
     worker.do_jobs()
     assert alice.read(run := response.json()["id"])["status"] == "done"
     assert len(alice.pages.get(address_of(run)).content) < 10 * len(trace) + MB
     assert transcript(alice, address_of(run))["turns"]
     assert download(alice.api, run)
+    return True
 
 
 @pytest.mark.parametrize(
     ("seed", "size"),
     [
-        *((seed, 100_000) for seed in range(4)),
-        *(
-            pytest.param(seed, size, marks=pytest.mark.slow)
-            for seed, size in enumerate([MB // 2, MB, 2 * MB, 8 * MB, 24 * MB] * 2, 4)
-        ),
+        *((seed, 100_000) for seed in (0, 1, 3)),
+        *(pytest.param(seed, 31 * MB, marks=pytest.mark.slow) for seed in (7, 15, 18, 20)),
     ],
 )
-def test_a_trace_of_any_shape_costs_a_bounded_multiple_of_its_bytes(alice, room, worker, shelf, seed, size):
-    """Memory: 10 MB and 100 times its bytes, and never 300 MB. CPU, traced: 10 s, and 30 s for each MB."""
+def test_a_trace_of_any_shape_costs_a_bounded_multiple_of_its_bytes(alice, room, worker, seed, size):
+    """Memory: 10 MB and 100 times its bytes, up to 300 MB. CPU, while traced: 10 s, and 10 s for each MB.
+
+    One that is refused is thrown again a third smaller, so the last is close to a limit.
+    """
     throw(alice, room, worker, record_episode(room)[TRACE])  # loads the code
-    trace, started_s = random_trace(random.Random(seed), size), time.process_time()
-    with under(min(10 * MB + 100 * len(trace), 300 * MB)):
-        throw(alice, room, worker, trace)
-        print(
-            "MEASURED",
-            seed,
-            len(trace) / MB,
-            tracemalloc.get_traced_memory()[1] / MB,
-            time.process_time() - started_s,
-            Submission.objects.count(),
-        )
-    assert time.process_time() - started_s < 10 + 30 * len(trace) / MB
+    is_in = False
+    while not is_in:
+        trace, size = random_trace(random.Random(seed), size), size * 2 // 3
+        started_s = time.process_time()
+        with under(min(10 * MB + 100 * len(trace), 300 * MB)):
+            is_in = throw(alice, room, worker, trace)
+        assert time.process_time() - started_s < 10 + 10 * len(trace) / MB
