@@ -132,7 +132,7 @@ def _kind(
     ):
         return Kind.REJECTED
     sentence = phrases.SENTENCE_END.split(before)[-1]
-    clause = phrases.CLAUSE_END.split(sentence)[-1]
+    clause = phrases.CLAUSE_END.split(phrases.OPENING_REASON.sub("", sentence))[-1]
     if after.startswith("?") or phrases.SUPPOSITION.search(clause) or phrases.NEGATION.search(clause):
         return None
     if phrases.HEDGE.search(clause) or (

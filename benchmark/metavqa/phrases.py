@@ -113,6 +113,10 @@ NO_OPTION = _compiled(
 )
 
 SENTENCE_END = _compiled(r"[.!?](?!\w)|\n")
+# As in "Since it is not near the answer is C", where no comma ends the reason.
+OPENING_REASON = _compiled(
+    r"\A\s*(?:since|because|as|given)\b.*(?<!that)(?<!if)(?<!whether)(?= the (?:\w+ )?answer)"
+)
 CLAUSE_END = _compiled(
     "(?=rather than|instead of)|"
     rf"[.!?](?!\w)|[\n,;:–—]| - |{_THEN}|{_any('but|and|because|since|as|sondern', unspaced='而')}"

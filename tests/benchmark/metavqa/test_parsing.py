@@ -336,3 +336,15 @@ def test_a_megabyte_of_reasoning_or_rambling_hides_no_answer():
     rambling = "It might be (A), or it might not. " * 30_000
     for reply in (f"<think>{rambling}</think>B", f"{rambling}\nAnswer: B", f"B\n\n{rambling}"):
         assert parse_choice(reply, COLOUR) == "B"
+
+
+@pytest.mark.parametrize(
+    ("reply", "choice"),
+    [
+        ("Since it's not within 10 m the answer is (B).", "B"),
+        ("As I don't think the answer is (B), I pass.", None),
+        ("Since it cannot be shown that the answer is (B), I pass.", None),
+    ],
+)
+def test_a_negation_in_the_reason_is_not_one_of_the_answer(reply, choice):
+    assert parse_choice(reply, {"A": "near", "B": "far"}) == choice
