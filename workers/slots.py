@@ -95,7 +95,7 @@ class Slots:
             set()
         )  # Their new episodes must not take the room that an older one waits for.
         for waiter in self._line:
-            if not self._trial.admits(is_suspect=waiter.is_suspect, run_id=waiter.run_id):
+            if not self._trial.admits_run(waiter):
                 held_back[waiter.run_id] = Lack.TRIAL
             elif lack := Lack.MEMORY if waiter.owner_id in too_large else shares.lack(waiter):
                 held_back[waiter.run_id] = lack

@@ -6,6 +6,7 @@ from uuid import UUID
 
 from leaderboard.models import Episode, Job
 from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES
+from leaderboard.selectors.line import Waiter
 from leaderboard.services import crashes
 from workers.database import Database
 
@@ -23,12 +24,16 @@ class Trial:
         self._tokens: list[UUID | None] = []
         self._ends_at = self._alone_until = 0.0
 
-    def admits(self, *, is_suspect: bool, run_id: UUID | None = None) -> bool:
-        if not self._tokens:
+    def admits(self, *, is_suspect: bool) -> bool:
+        return not self._tokens or (not is_suspect and time.monotonic() >= self._alone_until)
+
+    def admits_run(self, waiter: Waiter) -> bool:
+        """A suspect waits for any likelier one, so that it pays for no request that a crash will waste."""
+        if self._tokens and waiter.run_id == self._run_id:
             return True
-        if is_suspect:
-            return run_id is not None and run_id == self._run_id
-        return time.monotonic() >= self._alone_until
+        if not self.admits(is_suspect=waiter.is_suspect):
+            return False
+        return not waiter.is_suspect or waiter.trials >= self._database(crashes.most_trials)
 
     def note_claim(self, work: Episode | Job) -> None:
         if not work.is_suspect:

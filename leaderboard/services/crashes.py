@@ -12,7 +12,7 @@ from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
-from django.db.models import Case, F, Q, QuerySet, When
+from django.db.models import Case, F, Max, Q, QuerySet, When
 from django.db.models.functions import Greatest, Now
 from django.db.models.lookups import LessThan
 
@@ -22,7 +22,7 @@ from leaderboard.services.jobs import MAX_TRIES
 from leaderboard.services.leases import release
 from leaderboard.services.status import fail_by_our_fault, lock_submission
 
-MAX_TRIALS = 3
+MAX_TRIALS = 6  # A worker that is killed from outside may well die in several.
 
 logger = logging.getLogger(__name__)
 
@@ -55,6 +55,12 @@ def take_back(lost: Holding) -> None:
         _take_episode_back(lost, lost.episode_id, lost.submission_id)
     else:
         _take_job_back(lost)
+
+
+def most_trials() -> int:
+    """Of the jobs, and of the episodes under a lease, which a dead worker may still hold."""
+    rivals = (Episode.objects.filter(state=State.RUNNING), Job.objects.filter(failed=False))
+    return max(int(work.aggregate(most=Max("trials", default=0))["most"]) for work in rivals)
 
 
 def are_on_trial(tokens: Collection[UUID | None]) -> bool:

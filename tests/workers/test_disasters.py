@@ -188,7 +188,7 @@ def test_160_episodes_on_three_workers_stay_far_below_100_connections(service, e
     for run in runs:
         assert_undisturbed(service, run)
     print(f"at most {max(counts)} connections")
-    assert max(counts) <= 3 * 4 + 8 + 3 + 1  # workers, web threads, workers starting up, and this test
+    assert max(counts) <= 3 * (4 + 2) + 12 + 1  # workers with their jobs, web threads, and this test
     assert set(asked(endpoint).values()) == {1}
 
 

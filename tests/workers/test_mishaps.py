@@ -66,7 +66,7 @@ def test_a_real_worker_is_killed_by_one_run_until_that_is_set_aside(service, end
                 with suppress(psutil.NoSuchProcess):
                     child.kill()
         elif request.seen.turn == 2:
-            over.wait(240)
+            over.wait(400)
         return follow(PLAN)(request)
 
     endpoint.reply = reply
@@ -74,7 +74,7 @@ def test_a_real_worker_is_killed_by_one_run_until_that_is_set_aside(service, end
     slow = service.submit(endpoint)
     service.wait(lambda: sum(request.seen.turn == 2 for request in endpoint.requests) == 3)
     deadly = service.submit(endpoint, concurrency=1, endpoint={"model": "deadly"})
-    assert "set aside" in service.wait_for(deadly, "failed", timeout_s=200)["reason"]
+    assert "set aside" in service.wait_for(deadly, "failed", timeout_s=300)["reason"]
     over.set()
     assert service.wait_for(slow, "done")["scores"]["all_episodes"]["macro"] == pytest.approx(PLAN_SCORES)
     asked = [r for r in endpoint.requests if r.seen.turn == 2 and r.body["model"] != "deadly"]
