@@ -18,7 +18,7 @@ END_OF_STREAM = "[DONE]"
 PADDING = b" \t\r\n\xef\xbb\xbf"  # Gateways send white space while they wait, and some a byte order mark.
 STREAM_OPENINGS = (b"data:", b"event", b"id:", b"retry", b":")
 # No JSON value has one object straight after another, or a line break inside a string.
-BETWEEN_OBJECTS = re.compile(r"(?<=\})\s*\n\s*(?=\{)")
+BETWEEN_OBJECTS = re.compile(r"(?<=\})[ \t\r]*\n\s*(?=\{)")
 
 
 class JunkError(Exception):

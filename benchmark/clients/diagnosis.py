@@ -87,6 +87,13 @@ def embedded_error(body: Json) -> Any:
 
 def diagnose(answer: Answer) -> Refusal:
     """For an answer that holds no reply."""
+    refusal = _refusal_in(answer)
+    # Unless it turned the request away, the endpoint probably spent that time on a reply, and bills it.
+    was_at_work = answer.seconds >= SILENCE_S and (answer.status < 300 or answer.status in GATEWAY_TIME_OUTS)
+    return replace(refusal, costly=True) if was_at_work else refusal
+
+
+def _refusal_in(answer: Answer) -> Refusal:
     match answer.trouble:
         case "address":
             return Refusal(0, answer.body)
@@ -113,7 +120,7 @@ def diagnose(answer: Answer) -> Refusal:
     words = f"{said} {dump([details.get('param'), upstream.get('param'), labels, [*metadata]])[:2_000]}"
     refusal = _judge(status, said, codes, words)
     if status in GATEWAY_TIME_OUTS and answer.seconds >= SILENCE_S and not error:
-        refusal = replace(refusal, advice=SILENCE_WAS_CUT, costly=True)
+        refusal = replace(refusal, advice=SILENCE_WAS_CUT)
     wait_s = answer.retry_after_s if answer.retry_after_s is not None else _google_retry_delay_s(details)
     return replace(refusal, retry_after_s=wait_s)
 

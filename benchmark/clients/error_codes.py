@@ -76,7 +76,10 @@ _DECISIVE_WORDS = {
         "(budget|key) limit exceeded",
         "free allocated quota",
     ),
-    Cause.BLOCKED: any_of("(account|resource|organi[sz]ation) (has been|was|is) (?!exhausted)"),
+    Cause.BLOCKED: any_of(
+        r"(account|resource|organi[sz]ation) (has been|was|is) (\w+ly )?"
+        "(blocked|banned|suspended|disabled|deactivated|terminated|restricted|flagged)"
+    ),
 }
 _WORDS = {
     Cause.BAD_KEY: any_of("api[_ ]key[_ ](not valid|invalid|expired)", "(invalid|incorrect)[_ ]api[_ ]key"),

@@ -22,6 +22,7 @@ from benchmark.reasoning import final_text
 WRONG_TOOL_PARSER = (
     "The server's tool parser is wrong for this model, or is off. In vLLM and SGLang, see --tool-call-parser."
 )
+FOR_CALLS = ("tool_calls", "tool_call", "tool_use")
 UNKNOWN_FINISH = "Scout cannot tell whether the reply is whole, so it is kept but not played."
 ACCEPT_BY_RESUMING = "If such replies are whole, resume, and they will be played from then on."
 
@@ -104,9 +105,13 @@ def _verdict(
         return Refusal(200, said, UNKNOWN_FINISH, quotes=False)
     if finish is Finish.DOUBTFUL and waiver not in adjustments:
         return Refusal(200, said, f"{UNKNOWN_FINISH} {ACCEPT_BY_RESUMING}", waiver=waiver, quotes=False)
-    if not reply.calls and has_text_call(reply.text, tools):
+    if not reason and blank is Flaw.EMPTY and usage and not usage.output_tokens:
+        said = "The reply had no tokens and no finish reason"
+        return Refusal(200, said, transient=True, costly=True, quotes=False)
+    calls_are_lost = tools and blank and reason in FOR_CALLS
+    if calls_are_lost or (not reply.calls and has_text_call(reply.text, tools)):
         # Some parsers fail only in a stream.
-        said = "The model's tool calls came as text"
+        said = f"The model's tool calls {'were left out' if calls_are_lost else 'came as text'}"
         return Refusal(200, said, WRONG_TOOL_PARSER, objection="stream", quotes=False)
     return blank
 

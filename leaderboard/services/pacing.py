@@ -7,6 +7,7 @@ from django.utils import timezone
 
 from leaderboard.models import Submission
 from leaderboard.models.episodes import State
+from leaderboard.services.capping import admit_turn
 from leaderboard.services.leases import Lease, release
 from leaderboard.services.status import lock_submission
 
@@ -18,7 +19,7 @@ SETTLING_TIME = timedelta(seconds=10)
 def ease_off(lease: Lease) -> bool:
     """Whether this episode may try again now. If too many are running, it goes back to the queue."""
     submission = lock_submission(lease.submission.pk)
-    if not lease.may_ask(submission) or not lease.is_held():
+    if not lease.may_ask(submission) or not lease.is_held() or not admit_turn(submission, lease):
         return False
     running = submission.episodes.filter(state=State.RUNNING).count()
     if _settled(submission) and not lease.episode.is_preflight:

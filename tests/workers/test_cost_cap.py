@@ -8,6 +8,7 @@ import pytest
 from benchmark.clients.loose_json import dump
 from leaderboard.models import RelayRequest, Submission
 from leaderboard.services.splits import index_split
+from tests.benchmark.clients.test_finishes import stopped
 from tests.scout_site.test_relay import answer
 from tests.support.endpoint import PLAN, follow
 from tests.support.rooms import add_box_split
@@ -86,6 +87,13 @@ def test_a_run_may_spend_its_cap_to_the_last_cent(alice, worker, endpoint):
     worker.drain(3)
     assert_done_as_planned(alice.read(run))
     assert repeats(endpoint) == 0
+
+
+def test_a_paid_failure_is_not_tried_again_past_the_cap(alice, worker, endpoint):
+    endpoint.reply = lambda request: stopped("chat", "abort", Say(tokens=(1000, 600, 0)))
+    run = alice.submit(endpoint=A_CENT_A_TOKEN, max_cost_usd=7)
+    worker.drain()
+    assert ("leaves no room" in alice.read(run)["reason"], len(endpoint.requests)) == (True, 1)
 
 
 def test_a_cap_that_cannot_be_kept_pauses_the_run(alice, worker, endpoint):

@@ -42,7 +42,7 @@ NO_EFFORT = "budget_in_place_of_effort"
 THINKING_TYPES = ("thinking", "redacted_thinking")
 # A streamed call keeps the text of its input under this key, so that a call cut short is seen to be.
 STREAMED_INPUT = "partial_json"
-BLOCK_OF_DELTA = {"text": "text", "thinking": "thinking", "signature": "thinking", STREAMED_INPUT: "tool_use"}
+BLOCK_OF_DELTA = {"thinking": "thinking", "signature": "thinking", "text": "text", STREAMED_INPUT: "tool_use"}
 
 
 class AnthropicJoiner(Joiner):
@@ -59,7 +59,7 @@ class AnthropicJoiner(Joiner):
             case "content_block_start":
                 self._start(index, as_object(event.get("content_block")))
             case "content_block_delta":
-                for key in delta.keys() & BLOCK_OF_DELTA.keys():
+                for key in filter(delta.get, BLOCK_OF_DELTA):
                     # Some gateways start no block for text, or put thinking and text under one index.
                     if key != STREAMED_INPUT and self._open.get(index, {}).get("type") != BLOCK_OF_DELTA[key]:
                         self._start(index, {"type": BLOCK_OF_DELTA[key]})

@@ -94,6 +94,10 @@ def test_no_error_code_of_a_vendor_is_left_out():
         (429, error(code="PrepaidBillOverdue"), PAUSE, "no credit"),
         (400, error("Input data may be inappropriate.", code="data_inspection_failed"), FILTER, "filter"),
         # Others
+        (404, error("The requested resource was not found"), PAUSE, "base URL"),
+        (200, error("The resource is temporarily unavailable", code="server_error"), RETRY, ""),
+        (400, error("Your account is limited to a context length of 8 tokens"), FULL, "longer context"),
+        (412, error("Account is suspended"), PAUSE, "Check the account"),
         (429, {"code": "permission-denied", "error": "Used all available credits"}, PAUSE, "no credit"),
         (403, {"code": "x", "error": "Content violates usage guidelines."}, FILTER, "guidelines"),
         (400, error("litellm.ContextWindowExceededError: no"), FULL, "longer context"),
@@ -118,3 +122,20 @@ def test_a_gateway_that_gives_up_on_a_long_silence_is_named(seconds, blamed):
         blamed,
         blamed,
     )
+
+
+@pytest.mark.parametrize(
+    ("body", "status", "trouble", "costly"),
+    [
+        ("The stream ended before the reply did.", 0, "network", True),
+        ("No whole reply came within 1800 s.", 0, "network", True),
+        ('{"choices": [{"mess', 200, "junk", True),
+        (json.dumps(error(type="overloaded_error")), 200, None, True),
+        (json.dumps(error(code=502)), 200, None, True),
+        (json.dumps(error("The upstream timed out")), 504, None, True),
+        (json.dumps(error("The queue is full")), 429, None, False),
+    ],
+)
+def test_a_try_that_fails_after_minutes_of_work_may_have_been_billed(body, status, trouble, costly):
+    early, late = (diagnose(Answer(body, status, trouble, seconds)) for seconds in (1, 300))
+    assert (late.transient, early.costly, late.costly) == (True, False, costly)

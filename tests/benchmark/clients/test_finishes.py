@@ -168,6 +168,21 @@ def test_a_flawed_reply_is_played_and_counted(table, endpoint, api, reply, flaw)
     assert Spending.of(table.log.paid()).flaws == ({flaw: 1} if flaw else {})
 
 
+@pytest.mark.parametrize(("api", "reason"), [("chat", "tool_calls"), ("anthropic", "tool_use")])
+def test_calls_that_the_server_announces_and_leaves_out_blame_its_parser(table, endpoint, api, reason):
+    endpoint.reply = lambda request: stopped(api, reason)
+    with pytest.raises(NeedsOwnerError, match="tool parser is wrong"):
+        table.play(api)
+    assert ([request.streams for request in endpoint.requests], table.log.receipts()) == ([True, False], [])
+
+
+def test_a_reply_of_no_tokens_that_stopped_for_no_reason_is_asked_for_again(table, endpoint):
+    nothing = Raw(chat("", None).body | {"usage": {"prompt_tokens": 900, "completion_tokens": 0}})
+    answers = iter([nothing, Say([FINISH])])
+    endpoint.reply = lambda request: next(answers)
+    assert (table.play().turns, Spending.of(table.log.paid()).flaws) == (1, {"server_fault": 1})
+
+
 HERMES = f"<tool_call>\n{json.dumps({'name': 'list_entities', 'arguments': {}})}\n</tool_call>"
 
 

@@ -126,7 +126,7 @@ def test_absent_usage_is_unknown_and_the_episode_goes_on(table, endpoint, api):
     ],
 )
 def test_usage_is_read_as_each_provider_writes_it(after, table, usage, expected):
-    after(chat(usage=usage))
+    after(chat(finish_reason="stop", usage=usage))
     assert table.log.receipts()[0].usage == expected
 
 

@@ -170,6 +170,23 @@ def test_a_responses_stream_that_gives_only_deltas_is_joined():
     assert (reply.text, reply.calls[0].arguments, api.finish_reason(body)) == ("Hi", {"x": 1}, "completed")
 
 
+@pytest.mark.parametrize("unset", [None, ""])
+def test_an_anthropic_delta_may_list_the_fields_that_it_does_not_use(unset):
+    reader, whole = reader_of("anthropic"), WIRES["anthropic"].write(Say([SUBMIT], "Let me see"), 0)
+    unused = dict.fromkeys(("text", "thinking", "signature", "partial_json"), unset)
+    events = [
+        event | {"delta": unused | event["delta"]} if event["type"] == "content_block_delta" else event
+        for event in WIRES["anthropic"].events(whole)
+    ]
+    assert reader.read(joined("anthropic", events, Random(0)), CallIds()) == reader.read(whole, CallIds())
+
+
+def test_a_reply_padded_with_blank_lines_is_read_in_linear_time():
+    started = time.process_time()
+    assert read_body(iter([b'{"choices": []}' + b"\n" * 100_000]), reader_of("chat")) == {"choices": []}
+    assert time.process_time() - started < 1
+
+
 def sse(body):
     return b"".join(stream(WIRES["chat"].events(body)).body)
 
