@@ -2,16 +2,21 @@
 
 import threading
 from concurrent.futures import ThreadPoolExecutor
+from importlib import import_module
 from pathlib import Path
+from uuid import uuid4
 
 import pytest
+from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import Count
 
+from benchmark.bucket_shelf import BucketShelf
 from leaderboard import database_file
 from leaderboard.models import Discard, Episode, Picture, Submission, Task, Turn
 from leaderboard.services import discarding, erasing, turns
+from scenes.bucket import Address
 from scenes.errors import StorageError
 from scout_site.backups.saving import back_up
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, Raw, follow
@@ -173,6 +178,19 @@ def test_a_worker_stores_again_what_was_deleted_before_it_was_named(
     assert all(map(shelf.blobs.has, pictures_of(played(alice, endpoint, worker, look(47)))))
 
 
+@pytest.mark.slow
+def test_pictures_leave_a_bucket_too(alice, seaweedfs, tmp_path, monkeypatch):
+    shelf = BucketShelf(tmp_path, Address.parse(seaweedfs.url(f"scout/{uuid4().hex}")), cache_bytes=1 << 20)
+    monkeypatch.setattr(discarding, "shelf", lambda: shelf)
+    shared, own = digests = shelf.blobs.put_many([b"shared", b"own"])
+    Submission.objects.get(pk=alice.submit()).episodes.first().pictures.create(
+        name="a", turn=0, digest=shared
+    )
+    Discard.objects.bulk_create(Discard(digest=digest) for digest in [*digests, "0" * 64])
+    discarding.delete_discarded()
+    assert (shelf.blobs.lacking(digests), list(tmp_path.glob("cache/*"))) == ([own], [])
+
+
 def test_erasing_waits_for_a_backup(alice, endpoint, worker, shelf, tmp_path):
     pictures, erased = pictures_of(played(alice, endpoint, worker, look(49))), threading.Event()
     delete(alice)
@@ -207,3 +225,12 @@ def test_the_database_file_shrinks(alice, worker):
     delete(alice)
     worker.do_jobs()
     assert size_mb() < before_mb + 1
+
+
+def test_an_upgrade_counts_what_runs_have_stored(alice, worker):
+    run = alice.submit()
+    worker.drain()
+    Submission.objects.update(stored_bytes=0)
+    import_module("leaderboard.migrations.0013_stored_bytes").count_what_is_stored(apps, None)
+    texts = sum(len(turn.body + turn.results) for turn in Turn.objects.all())
+    assert Submission.objects.get().stored_bytes == texts + 30_000 * len(pictures_of(run))
