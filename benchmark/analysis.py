@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
 from benchmark.dialogue import Json
 
 if TYPE_CHECKING:  # It loads the model clients, which a track alone does not need.
-    from benchmark.transcript import Exchange
+    from benchmark.turns.transcript import Exchange
 
 TaskT = TypeVar("TaskT")
 NoteT = TypeVar("NoteT")

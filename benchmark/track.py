@@ -11,11 +11,11 @@ from benchmark.analysis import Analyst
 from benchmark.dialogue import Call, Json, Prompt, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.metrics import Metric, Tally
-from benchmark.papers import Paper
+from benchmark.scores.metrics import Metric, Tally
+from benchmark.scores.papers import Paper
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
-from scenes.errors import InputError
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
 from scenes.render import DEFAULT_LOOK, Renderer
 
 if TYPE_CHECKING:

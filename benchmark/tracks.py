@@ -5,7 +5,7 @@ from benchmark.driving.track import DrivingTrack
 from benchmark.mapping.track import MappingTrack
 from benchmark.track import Track
 from benchmark.vqa.track import VqaTrack
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 T = TypeVar("T")
 

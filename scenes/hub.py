@@ -18,8 +18,8 @@ from huggingface_hub.errors import (
     XetDownloadError,
 )
 
-from scenes.errors import InputError
-from scenes.paths import Folder
+from scenes.base.errors import InputError
+from scenes.datasets.paths import Folder
 
 NAME = re.compile(
     r"(?:hf://datasets/|https://huggingface\.co/datasets/)?(?P<repo>\w[\w.-]*/\w[\w.-]*)"

@@ -13,11 +13,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Vector
-from scenes.errors import InputError
-from scenes.geometry import Mesh, Surface, Wrap
-from scenes.lighting import Lighting
+from scenes.geometry.lighting import Lighting
+from scenes.geometry.shapes import Mesh, Surface, Wrap
 
 FORMAT = 1
 

@@ -5,8 +5,8 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-from scenes.disk import means_full
-from scenes.errors import InputError
+from scenes.base.disk import means_full
+from scenes.base.errors import InputError
 
 
 @contextmanager
@@ -51,8 +51,8 @@ def set_up_safe_site(*, listening_on: str | None = None) -> None:
 
     from django.db import connection
 
-    from leaderboard.locks import alone_in
-    from leaderboard.services.joining import join_key
+    from leaderboard.base.locks import alone_in
+    from leaderboard.installation.shared_settings import join_key
     from scout_site.safety import refuse_unsafe_settings
 
     refuse_unsafe_settings(listening_on=listening_on)
@@ -69,22 +69,22 @@ def set_up_site(*, adopting: bool = False) -> None:
     from django.core.management import call_command
     from django.db import connection
 
-    from leaderboard.database_file import make_shrinkable
-    from leaderboard.locks import alone_in
+    from leaderboard.base.database_file import make_shrinkable
+    from leaderboard.base.locks import alone_in
+    from leaderboard.base.storage import split_store
+    from leaderboard.installation import shared_settings
     from leaderboard.models import Split
-    from leaderboard.services import joining
-    from leaderboard.services.splits import index_split
-    from leaderboard.services.upgrading import rescore_outdated_boards
-    from leaderboard.storage import shelf
+    from leaderboard.rescoring.upgrading import rescore_outdated_boards
+    from leaderboard.splits.indexing import index_split
     from scout_site.schema import applied_migrations
 
     with using_the_database(), alone_in("migrate"):
         applied_migrations()  # refuses a newer release's, before anything is written
-        shelf().check()
+        split_store().check()
         make_shrinkable()
         call_command("migrate", verbosity=0, skip_checks=True)
-        joining.adopt() if adopting else joining.join_storage()
-        for slug in sorted(set(shelf().slugs()) - set(Split.objects.values_list("slug", flat=True))):
-            index_split(shelf().manifest(slug))
+        shared_settings.adopt() if adopting else shared_settings.join_storage()
+        for slug in sorted(set(split_store().slugs()) - set(Split.objects.values_list("slug", flat=True))):
+            index_split(split_store().manifest(slug))
         rescore_outdated_boards()
     connection.close()

@@ -4,11 +4,11 @@ from functools import partial
 
 from benchmark.splits import secret_task_seeds, seed_of, task_seeds
 from benchmark.tracks import TRACKS
-from leaderboard.locks import alone_in
-from leaderboard.services.splits import index_split
-from leaderboard.services.submitting import submit_baselines
-from leaderboard.storage import shelf
-from scenes.disk import waiting_for_room
+from leaderboard.base.locks import alone_in
+from leaderboard.base.storage import split_store
+from leaderboard.runs.submitting import submit_baselines
+from leaderboard.splits.indexing import index_split
+from scenes.base.disk import waiting_for_room
 
 # Baselines play in this order, so the small splits have their rows first.
 PUBLIC = (("mapping", "dev", 10), ("vqa", "vqa-dev", 10), ("driving", "driving-dev", 10))
@@ -26,7 +26,7 @@ def add_demo() -> None:
 
 
 def _add(track_name: str, slug: str, seeds: list[bytes], *, hidden: bool) -> None:
-    track, splits = TRACKS[track_name], shelf()
+    track, splits = TRACKS[track_name], split_store()
     if slug not in splits.slugs():
         splits.add(slug, track, partial(track.generate_tasks, seeds, options={}), hidden=hidden)
     if not (split := index_split(splits.manifest(slug))).retired_at:

@@ -6,12 +6,12 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from scenes.bucket import Address
-from scenes.files import write_atomically
-from scenes.variables import number_setting
+from scenes.base.files import write_atomically
+from scenes.base.variables import number_setting
+from scenes.blobs.bucket import Address
 
 if TYPE_CHECKING:
-    from benchmark.splits import Shelf
+    from benchmark.splits import SplitStore
 
 CACHE_MB = 2048
 
@@ -28,9 +28,9 @@ def cache_bytes() -> int:
     return int(number_setting("SCOUT_CACHE_MB", CACHE_MB) * 2**20)
 
 
-def home_shelf() -> "Shelf":
+def home_split_store() -> "SplitStore":
     """The bucket at SCOUT_STORAGE_URL, or else SCOUT_HOME."""
-    from benchmark.bucket_shelf import open_shelf
+    from benchmark.splits.in_bucket import open_shelf
 
     return open_shelf(scout_home(), storage_address(), cache_bytes=cache_bytes())
 

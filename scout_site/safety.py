@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from django.conf import settings
 from django.core import checks
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scout_site.home import is_strong
 
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
@@ -45,7 +45,7 @@ def _malformed() -> Iterator[checks.Error]:
             "Give a scheme and a host, with no path or password, as in https://scout.example.org.",
         )
     for name, rate in settings.SCOUT_RATE_LIMITS.items():
-        from leaderboard.throttling.rates import LIMITS
+        from leaderboard.base.rate_limits import LIMITS
 
         if name not in LIMITS:
             yield _fault(3, f"SCOUT_RATE_LIMITS has no limit {name!r}.", f"Choose from {', '.join(LIMITS)}.")

@@ -7,7 +7,7 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from scenes.formats import NewerFormatError
+from scenes.base.formats import NewerFormatError
 
 Migration: TypeAlias = tuple[str, str]  # its app and its name
 

@@ -1,6 +1,7 @@
 """All settings come from the environment; docs/hosting.md lists them. The defaults need no other service."""
 
 import os
+import pkgutil
 import re
 from ipaddress import IPv4Network, IPv6Network, ip_network
 from pathlib import Path
@@ -13,11 +14,12 @@ from django.core.exceptions import ImproperlyConfigured
 
 from benchmark.clients.transport import DEADLINE_S
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
-from scenes.variables import number_setting
+from leaderboard.web import templatetags
+from scenes.base.variables import number_setting
 from scout_site.home import cache_bytes, is_strong, scout_home, secret_key, storage_address
 from scout_site.monitoring import logs
+from scout_site.server.static_files import fingerprint
 from scout_site.service_urls import service_url
-from scout_site.static_files import fingerprint
 
 django_stubs_ext.monkeypatch()  # lets Django's classes take type parameters
 env = environ.Env()
@@ -155,21 +157,22 @@ INSTALLED_APPS = [
 ]
 MIDDLEWARE = [
     "scout_site.monitoring.routes.monitoring",
-    "scout_site.proxy.behind_proxy",
+    "scout_site.server.proxy.behind_proxy",
     "django.middleware.security.SecurityMiddleware",
-    "leaderboard.compression.Compression",
+    "leaderboard.web.compression.Compression",
     "whitenoise.middleware.WhiteNoiseMiddleware",
-    "leaderboard.headers.content_security_policy",
+    "leaderboard.web.headers.content_security_policy",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.common.CommonMiddleware",
     "django.middleware.csrf.CsrfViewMiddleware",
     "django.contrib.auth.middleware.AuthenticationMiddleware",
     "django.contrib.messages.middleware.MessageMiddleware",
-    "leaderboard.throttling.middleware.Throttle",
+    "leaderboard.web.throttling.middleware.Throttle",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
-    "leaderboard.try_later.TryLater",
+    "leaderboard.web.try_later.TryLater",
 ]
 ROOT_URLCONF = "scout_site.urls"
+TEMPLATE_TAGS = pkgutil.iter_modules(templatetags.__path__, f"{templatetags.__name__}.")
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
@@ -180,7 +183,8 @@ TEMPLATES = [
                 "django.template.context_processors.request",
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
-            ]
+            ],
+            "libraries": {tags.name.rpartition(".")[2]: tags.name for tags in TEMPLATE_TAGS},
         },
     }
 ]
@@ -200,12 +204,12 @@ TIME_ZONE = "UTC"
 USE_I18N = False
 
 REST_FRAMEWORK = {
-    "DEFAULT_AUTHENTICATION_CLASSES": ["leaderboard.api.authentication.BearerAuthentication"],
+    "DEFAULT_AUTHENTICATION_CLASSES": ["leaderboard.web.api.authentication.BearerAuthentication"],
     "DEFAULT_PARSER_CLASSES": ["rest_framework.parsers.JSONParser"],
     "DEFAULT_RENDERER_CLASSES": ["rest_framework.renderers.JSONRenderer"],
     "DEFAULT_PAGINATION_CLASS": "rest_framework.pagination.PageNumberPagination",
     "DEFAULT_SCHEMA_CLASS": "drf_spectacular.openapi.AutoSchema",
-    "EXCEPTION_HANDLER": "leaderboard.api.errors.handle",
+    "EXCEPTION_HANDLER": "leaderboard.web.api.errors.handle",
     "PAGE_SIZE": 50,
     "UNICODE_JSON": False,
 }
@@ -215,7 +219,7 @@ SPECTACULAR_SETTINGS = {
     "SERVE_INCLUDE_SCHEMA": False,
     "POSTPROCESSING_HOOKS": [
         "drf_spectacular.hooks.postprocess_schema_enums",
-        "leaderboard.api.refusals.describe_refusals",
+        "leaderboard.web.api.refusals.describe_refusals",
     ],
     "ENUM_NAME_OVERRIDES": {"ModerationEnum": "leaderboard.models.submissions.Moderation"},
 }

@@ -1,7 +1,7 @@
 import hypothesis
 import pytest
 
-from benchmark.splits import Shelf
+from benchmark.splits import SplitStore
 from scenes.render import open_renderer
 from tests.support.endpoint import MockEndpoint
 from tests.support.rooms import add_box_split
@@ -38,30 +38,30 @@ def _prompt_live_server():
 
 @pytest.fixture(autouse=True)
 def _fresh_rate_limits():
-    from leaderboard.throttling.counters import counters
+    from leaderboard.base.rate_counters import counters
 
     counters.cache_clear()
 
 
 @pytest.fixture(scope="session")
-def shelf():
+def split_store():
     """Holds `boxes`, three small rooms, and `secret`, which is hidden."""
     from django.conf import settings
 
-    shelf = Shelf(settings.SCOUT_HOME)
-    add_box_split(shelf, "boxes", count=3)
-    add_box_split(shelf, "secret", count=2, hidden=True)
-    return shelf
+    split_store = SplitStore(settings.SCOUT_HOME)
+    add_box_split(split_store, "boxes", count=3)
+    add_box_split(split_store, "secret", count=2, hidden=True)
+    return split_store
 
 
 @pytest.fixture(scope="session")
-def renderer(shelf):
-    return open_renderer("cpu", shelf.blobs)
+def renderer(split_store):
+    return open_renderer("cpu", split_store.blobs)
 
 
 @pytest.fixture(scope="session")
-def room(shelf):
-    return shelf.task(shelf.manifest("boxes"), "box_room_0")
+def room(split_store):
+    return split_store.task(split_store.manifest("boxes"), "box_room_0")
 
 
 @pytest.fixture

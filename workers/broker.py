@@ -13,7 +13,7 @@ from uuid import uuid4
 from kombu.transport import filesystem
 from kombu.utils import json
 
-from scenes.files import write_atomically
+from scenes.base.files import write_atomically
 
 
 class Channel(filesystem.Channel):

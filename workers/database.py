@@ -11,9 +11,9 @@ from typing import ParamSpec, TypeVar
 
 from django.db import InterfaceError, InternalError, OperationalError, connection
 
-from leaderboard.space import blame_the_disk
-from leaderboard.storage import keep_this_thread_away
-from scenes.under_way import UnderWay
+from leaderboard.base.disk_space import blame_the_disk
+from leaderboard.base.storage import keep_this_thread_away
+from scenes.base.pending_calls import UnderWay
 
 P = ParamSpec("P")
 T = TypeVar("T")

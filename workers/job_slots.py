@@ -9,18 +9,18 @@ from contextvars import copy_context
 from functools import partial
 from uuid import UUID
 
-from leaderboard import outage, space
+from leaderboard.background import jobs
+from leaderboard.base import disk_space, storage_outage
 from leaderboard.models import Job
-from leaderboard.services import jobs
-from scenes.errors import StorageError
-from scenes.under_way import DISK_CALLS
-from workers.chores import CHORES, Chore
+from scenes.base.errors import StorageError
+from scenes.base.pending_calls import DISK_CALLS
 from workers.database import Database, apart
+from workers.job_kinds import JOB_KINDS, JobKind
 from workers.log_context import logging_about
 from workers.trial import Trial
 
 SLOTS_PER_LANE = 2
-JOB_SLOTS = SLOTS_PER_LANE * len({chore.lane for chore in CHORES.values()})
+JOB_SLOTS = SLOTS_PER_LANE * len({job_kind.lane for job_kind in JOB_KINDS.values()})
 LEAVE_HUNG_AFTER_S = 30.0
 MOST_HUNG = 8  # Each keeps a thread and a connection.
 
@@ -29,9 +29,9 @@ logger = logging.getLogger(__name__)
 
 class JobSlots:
     def __init__(
-        self, database: Database, chores: Mapping[str, Chore] = CHORES, *, trial: Trial | None = None
+        self, database: Database, job_kinds: Mapping[str, JobKind] = JOB_KINDS, *, trial: Trial | None = None
     ) -> None:
-        self._database, self._chores = database, chores
+        self._database, self._job_kinds = database, job_kinds
         self._trial = trial or Trial(database)
         self._hung: list[threading.Thread] = []
         self._held: dict[UUID | None, Job] = {}
@@ -76,31 +76,35 @@ class JobSlots:
 
     def _kinds_with_room(self) -> list[str]:
         hung = sum(thread.is_alive() for thread in self._hung)
-        if self._closed or hung >= MOST_HUNG or not (space.has_room() and outage.storage_is_up()):
+        if (
+            self._closed
+            or hung >= MOST_HUNG
+            or not (disk_space.has_room() and storage_outage.storage_is_up())
+        ):
             return []
-        busy = Counter(self._chores[job.kind].lane for job in list(self._held.values()))
-        return [kind for kind, chore in self._chores.items() if busy[chore.lane] < SLOTS_PER_LANE]
+        busy = Counter(self._job_kinds[job.kind].lane for job in list(self._held.values()))
+        return [kind for kind, job_kind in self._job_kinds.items() if busy[job_kind.lane] < SLOTS_PER_LANE]
 
     def _do(self, job: Job) -> None:
-        chore = self._chores[job.kind]
+        job_kind = self._job_kinds[job.kind]
         ending: Callable[[Job], None]
         try:
             if job.tries > jobs.MAX_TRIES:
                 if job.tries <= jobs.MAX_TRIES + jobs.TRIES_TO_GIVE_UP:
-                    self._run(chore.give_up, job)
+                    self._run(job_kind.give_up, job)
                 ending = jobs.fail_job
             else:
-                self._run(chore.do, job)
+                self._run(job_kind.do, job)
                 ending = jobs.finish_job
         except StorageError as error:
-            outage.hold_work_back(error)
+            storage_outage.hold_work_back(error)
             ending = jobs.postpone_job
         except Exception as error:
-            if space.blame_the_disk(error):
+            if disk_space.blame_the_disk(error):
                 ending = jobs.postpone_job
             else:
                 logger.exception("The job failed.", extra={"event": "fault"})
-                ending = partial(jobs.retry_job, first_retry=chore.first_retry)
+                ending = partial(jobs.retry_job, first_retry=job_kind.first_retry)
         self._database(ending, job)
 
     def _run(self, act: Callable[[str], None], job: Job) -> None:

@@ -7,20 +7,21 @@ from contextlib import ExitStack, closing
 from django.conf import settings
 
 from benchmark.clients.model import PATIENT, EndpointModel
+from benchmark.clients.preflight import PREFLIGHT_PATIENCE
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport, Transport
 from benchmark.dialogue import Briefing, Ending, Json
 from benchmark.episode import Model, Outcome, play
 from benchmark.faults import NeedsOwnerError, StoppedError
-from benchmark.preflight import PREFLIGHT_PATIENCE
-from leaderboard import outage, space
+from leaderboard.base import disk_space, storage_outage
+from leaderboard.base.storage import split_store
+from leaderboard.boards import scoring
 from leaderboard.models.submissions import Origin
-from leaderboard.services import endings, pacing, scoring
-from leaderboard.services.controls import generate_controls
-from leaderboard.services.submitting import address_guard
-from leaderboard.storage import shelf
+from leaderboard.queue import endings, pacing
+from leaderboard.runs.controls import generate_controls
+from leaderboard.runs.submitting import address_guard
+from scenes.base.errors import StorageError
 from scenes.blobs import Digest
-from scenes.errors import StorageError
 from scenes.render import DEFAULT_LOOK, Renderer
 from workers import secret_key
 from workers.database import Database
@@ -37,7 +38,7 @@ logger = logging.getLogger(__name__)
 class Player:
     def __init__(self, database: Database, renderer: Renderer, seat: Seat) -> None:
         self._database, self._renderer, self._seat = database, renderer, seat
-        self._lease, self._brake = seat.lease, seat.brake
+        self._lease, self._stopper = seat.lease, seat.stopper
         self._answer_so_far: Json | None = None
 
     def run(self) -> None:
@@ -61,7 +62,7 @@ class Player:
         except StoppedError:
             self._hand_back()
         except StorageError as error:
-            outage.hold_work_back(error)
+            storage_outage.hold_work_back(error)
             self._hand_back()
         except NeedsOwnerError as fault:
             if secret_key.is_outdated(database):
@@ -70,7 +71,7 @@ class Player:
             database(endings.wait_for_owner, lease, fault, answer=self._answer_so_far)
             self._say("pause", "The episode needs the run's owner.")
         except Exception as error:
-            if space.blame_the_disk(error):  # No fault of the run's. A worker with room takes it up.
+            if disk_space.blame_the_disk(error):  # No fault of the run's. A worker with room takes it up.
                 database(endings.hand_back, lease)
                 self._say("hand_back", "Handed the episode back, because the storage is full.")
                 return
@@ -86,7 +87,7 @@ class Player:
         self._say("hand_back", "Handed the episode back.")
 
     def _play(self) -> Outcome:
-        submission, blobs = self._lease.submission, shelf().blobs
+        submission, blobs = self._lease.submission, split_store().blobs
         track, indexed = submission.split.track, self._lease.episode.task
         task = indexed.load(track) if indexed else None
         if indexed:
@@ -114,7 +115,7 @@ class Player:
         controls = []
         if self._lease.episode.is_preflight and outcome.ending is Ending.FINISHED:
             for digest in generate_controls(self._lease.submission):
-                self._brake.check()
+                self._stopper.check()
                 controls.append(digest)
         return controls
 
@@ -126,7 +127,7 @@ class Player:
             transport = RelayTransport(
                 self._database,
                 self._lease,
-                self._brake,
+                self._stopper,
                 deadline_s=deadline_s,
                 tools=[tool.name for tool in briefing.tools],
             )
@@ -134,7 +135,7 @@ class Player:
             transport = HttpTransport(
                 endpoint,
                 episode_id=str(episode.pk),
-                brake=self._brake,
+                stopper=self._stopper,
                 guard=address_guard(),
                 deadline_s=deadline_s,
             )
@@ -142,7 +143,7 @@ class Player:
             endpoint,
             briefing,
             stack.enter_context(closing(transport)),
-            brake=self._brake,
+            stopper=self._stopper,
             set_aside=log.save_reply,
             prices=submission.prices,
             patience=PREFLIGHT_PATIENCE if episode.is_preflight else PATIENT,
@@ -152,6 +153,6 @@ class Player:
         )
 
     def _ease_off(self) -> None:
-        space.require_room()
+        disk_space.require_room()
         if not self._database(pacing.ease_off, self._lease):
             raise StoppedError

@@ -1,12 +1,12 @@
 import time
 from collections.abc import Sequence
 
-from benchmark.brake import Brake
 from benchmark.clients.answer import Answer
+from benchmark.clients.stopper import Stopper
 from benchmark.faults import StoppedError
-from leaderboard import space
-from leaderboard.services import relaying
-from leaderboard.services.leases import Lease
+from leaderboard.base import disk_space
+from leaderboard.queue import relaying
+from leaderboard.queue.leases import Lease
 from workers.database import Database
 
 # The relay keeps the request's deadline itself. This allows for the journey there and back.
@@ -17,10 +17,10 @@ class RelayTransport:
     """Leaves each request in the database for the owner's relay, and waits for its answer there."""
 
     def __init__(
-        self, database: Database, lease: Lease, brake: Brake, *, deadline_s: float, tools: list[str]
+        self, database: Database, lease: Lease, stopper: Stopper, *, deadline_s: float, tools: list[str]
     ) -> None:
         self._tools = tools
-        self._database, self._lease, self._brake, self._deadline_s = database, lease, brake, deadline_s
+        self._database, self._lease, self._stopper, self._deadline_s = database, lease, stopper, deadline_s
 
     def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
         request_id = self._database(
@@ -31,15 +31,15 @@ class RelayTransport:
             answer, under_way = found
             waited_s = time.monotonic() - started
             if answer is None:
-                space.require_room()  # or a reply that the site cannot store would count as never sent
+                disk_space.require_room()  # or a reply that the site cannot store would count as never sent
             if answer is None and waited_s > self._deadline_s + JOURNEY_S:
                 answer = Answer("The relay took the request and never answered.", trouble="network")
             if answer:
                 # A reply became a turn when it arrived, and a refusal must not be read twice.
                 self._database(relaying.discard_request, request_id)
                 return answer
-            if self._brake.aborted or not under_way:
-                self._brake.check()
+            if self._stopper.aborted or not under_way:
+                self._stopper.check()
             time.sleep(min(0.05 + waited_s / 10, 1.0))
         raise StoppedError
 

@@ -4,10 +4,10 @@ import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 
-from benchmark.brake import Brake
 from benchmark.clients.model import EndpointModel
+from benchmark.clients.stopper import Stopper
 from benchmark.dialogue import Briefing, Prompt, Receipt, Reply
-from leaderboard.services.leases import Lease
+from leaderboard.queue.leases import Lease
 
 # The shortest life that OpenAI and Anthropic state for a cached prompt, and that of Claude's longer kind.
 CACHE_LIFE_S, LONG_CACHE_LIFE_S = 300.0, 3_600.0
@@ -19,7 +19,7 @@ COPIES_OF_A_REPLY = 3  # while it is read and stored
 class Seat:
     lease: Lease
     offer: Callable[["Seat"], None]  # Raises StoppedError if the seat is taken.
-    brake: Brake = field(default_factory=Brake)
+    stopper: Stopper = field(default_factory=Stopper)
     size_bytes: int = 0
     cache_life_s: float | None = None  # none while there is no cache to lose
     asked_at: float = field(default_factory=time.monotonic)

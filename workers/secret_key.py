@@ -3,7 +3,7 @@
 import logging
 import threading
 
-from leaderboard.services import joining
+from leaderboard.installation import shared_settings
 from workers.database import Database
 
 found_outdated = threading.Event()
@@ -12,7 +12,7 @@ logger = logging.getLogger(__name__)
 
 
 def is_outdated(database: Database) -> bool:
-    if not (found_outdated.is_set() or database(joining.has_the_sites_key)):
-        logger.error("Stopping. %s", joining.OTHER_KEY)
+    if not (found_outdated.is_set() or database(shared_settings.has_the_sites_key)):
+        logger.error("Stopping. %s", shared_settings.OTHER_KEY)
         found_outdated.set()
     return found_outdated.is_set()

@@ -4,7 +4,7 @@ from collections import Counter
 from collections.abc import Iterable
 
 from leaderboard.models.oversight import Lack
-from leaderboard.selectors.line import Waiter
+from leaderboard.queue.waiting_line import Waiter
 
 # An account may hold this much for each part that is still free, so equals get equal shares and room is left.
 HELD_PER_FREE = 3

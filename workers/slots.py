@@ -7,12 +7,12 @@ from uuid import UUID
 from django.conf import settings
 
 from benchmark.faults import StoppedError
-from leaderboard import outage, space, wakeups
+from leaderboard.base import disk_space, storage_outage, wakeups
 from leaderboard.models.oversight import Lack
 from leaderboard.models.submissions import ACTIVE, Status
-from leaderboard.selectors.line import Waiter, waiting_line
-from leaderboard.services import leases
-from leaderboard.services.yielding import Cache, yield_slot
+from leaderboard.queue import leases
+from leaderboard.queue.waiting_line import Waiter, waiting_line
+from leaderboard.queue.yielding import Cache, yield_slot
 from scenes.render import Renderer
 from workers.database import Database
 from workers.player import Player
@@ -62,15 +62,15 @@ class Slots:
         statuses = self._database(leases.renew, [seat.lease for seat in seats]) if seats else {}
         for seat in seats:
             if (status := statuses.get(seat.lease.token)) == Status.CANCELLED:
-                seat.brake.abort()
+                seat.stopper.abort()
             elif status not in ACTIVE:
-                seat.brake.apply()
+                seat.stopper.stop()
 
     def close(self, *, abort: bool) -> None:
         """Claim nothing more, and hand back each episode once its reply is in, or at once if `abort`."""
         self._closed = True
         for seat in list(self._seats.values()):
-            seat.brake.abort() if abort else seat.brake.apply()
+            seat.stopper.abort() if abort else seat.stopper.stop()
 
     def _claim(self) -> Seat | None:
         with self._trial.claiming:
@@ -80,13 +80,13 @@ class Slots:
             self._trial.note_claim(lease.episode)
             seat = self._seats[lease.token] = Seat(lease, self._offer, size_bytes=lease.episode.size_bytes)
             if self._closed:
-                seat.brake.apply()
+                seat.stopper.stop()
             return seat
 
     def _admitted(self) -> list[Waiter]:
         """Those in the line for which this worker has room."""
         self._trial.review()
-        if self._closed or not (space.has_room() and outage.storage_is_up()):
+        if self._closed or not (disk_space.has_room() and storage_outage.storage_is_up()):
             self._line, self.held_back = [], {}
             return []
         self._line, shares = self._database(waiting_line, self.renderer.look), self._shares()

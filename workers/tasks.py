@@ -2,7 +2,7 @@
 
 from celery import Celery
 
-from leaderboard import wakeups
+from leaderboard.base import wakeups
 from workers.job_slots import JobSlots
 from workers.slots import Slots
 

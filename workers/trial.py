@@ -6,8 +6,8 @@ from uuid import UUID
 
 from leaderboard.models import Episode, Job
 from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES
-from leaderboard.selectors.line import Waiter
-from leaderboard.services import crashes
+from leaderboard.queue import crashes
+from leaderboard.queue.waiting_line import Waiter
 from workers.database import Database
 
 FIRST_TRIAL_S = 5.0

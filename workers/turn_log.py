@@ -5,10 +5,10 @@ from itertools import count
 from benchmark.dialogue import Ending, Prompt, Receipt
 from benchmark.episode import MAX_EPISODE_BYTES
 from benchmark.faults import EpisodeOverError, StoppedError
-from leaderboard import space
-from leaderboard.selectors import recorded
-from leaderboard.services import turns
-from leaderboard.services.leases import Lease
+from leaderboard.base import disk_space
+from leaderboard.queue import turns
+from leaderboard.queue.leases import Lease
+from leaderboard.runs import recorded
 from scenes.blobs import Blobs
 from workers.database import Database
 
@@ -36,7 +36,7 @@ class DatabaseLog:
     def save_prompt(self, turn: int, prompt: Prompt) -> None:
         if self._stored_bytes > MAX_EPISODE_BYTES:
             raise EpisodeOverError(Ending.OVER_LIMIT, f"The replies passed {MAX_EPISODE_BYTES >> 20} MB.")
-        space.require_room()  # for the reply
+        disk_space.require_room()  # for the reply
         jpegs = list(prompt.pictures.values())
         digests = self._blobs.put_many(jpegs)
         may_ask = self._database(

@@ -1,4 +1,4 @@
-"""One worker process: Celery's thread pool, the keeper, and a stop that waits for paid replies."""
+"""One worker process: Celery's thread pool, the timers, and a stop that waits for paid replies."""
 
 import logging
 import threading
@@ -7,15 +7,15 @@ import time
 from celery import Celery
 from django.conf import settings
 
-from leaderboard.storage import shelf
-from scenes.disk import waiting_for_room
+from leaderboard.base.storage import split_store
+from scenes.base.disk import waiting_for_room
 from scenes.render.proof import open_proved_renderer
 from workers import secret_key
 from workers.database import Database
 from workers.job_slots import JOB_SLOTS, JobSlots
-from workers.keeper import Keeper
 from workers.slots import Slots
 from workers.tasks import register_tasks
+from workers.timers import Timers
 from workers.trial import Trial
 
 # Threads beyond the episodes' own, so that other tasks never wait behind an episode.
@@ -32,10 +32,10 @@ class Worker:
         trial = Trial(database)
         with waiting_for_room():  # The proof stores its scene.
             self._slots = Slots(
-                database, open_proved_renderer(renderer, shelf().blobs), count=slots, trial=trial
+                database, open_proved_renderer(renderer, split_store().blobs), count=slots, trial=trial
             )
         self._job_slots = job_slots = JobSlots(database, trial=trial)
-        self._keeper = Keeper(database, self._slots, job_slots)
+        self._keeper = Timers(database, self._slots, job_slots)
         register_tasks(app, self._slots, job_slots)
         # The bare controller installs no signal handlers, which leaves stopping to us.
         self._controller = controller = app.WorkController(

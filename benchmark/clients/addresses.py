@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Sequence
 from dataclasses import dataclass
 from ipaddress import IPv6Address, ip_address, ip_network
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 GLOBAL_UNICAST_V6 = ip_network("2000::/3")  # leaves out the mapped, compatible and NAT64 forms of IPv4
 

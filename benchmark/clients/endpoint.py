@@ -9,7 +9,7 @@ import httpx2
 
 from benchmark.clients.loose_json import as_object, dump, tidy
 from benchmark.dialogue import Json
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 EPISODE_HEADER = "X-Scout-Episode"
 MAX_HEADERS = 20

@@ -8,8 +8,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from uuid import uuid4
 
-from benchmark.brake import Brake
 from benchmark.clients.caveats import INPUT_STOPPED_GROWING
+from benchmark.clients.costs.prices import Prices
 from benchmark.clients.diagnosis import Refusal
 from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.formats import FORMATS
@@ -18,10 +18,10 @@ from benchmark.clients.history import History
 from benchmark.clients.input_growth import InputGrowth
 from benchmark.clients.loose_json import dump
 from benchmark.clients.receipts import judge
+from benchmark.clients.stopper import Stopper
 from benchmark.clients.transport import Transport
 from benchmark.dialogue import Briefing, Ending, Flaw, Json, Prompt, Receipt, Reply, Usage
 from benchmark.faults import EpisodeOverError, NeedsOwnerError
-from benchmark.prices import Prices
 
 MAX_HISTORY_BYTES = 16 << 20
 
@@ -54,7 +54,7 @@ class EndpointModel:
         briefing: Briefing,
         transport: Transport,
         *,
-        brake: Brake,
+        stopper: Stopper,
         set_aside: Callable[[int, Receipt], object],
         prices: Prices | None = None,
         patience: Patience = PATIENT,
@@ -64,7 +64,7 @@ class EndpointModel:
         quote_errors: bool = True,
     ) -> None:
         self._endpoint, self._briefing, self._transport = endpoint, briefing, transport
-        self._brake, self._prices, self._patience = brake, prices, patience
+        self._stopper, self._prices, self._patience = stopper, prices, patience
         self._set_aside, self._before_retry, self._on_retry = set_aside, before_retry, on_retry
         self._adjustments, self._quote_errors = frozenset(adjustments), quote_errors
         self._format, self._tools = FORMATS[endpoint.api](endpoint), [tool.name for tool in briefing.tools]
@@ -97,7 +97,7 @@ class EndpointModel:
         self._check_growth()
         failures: list[Refusal] = []
         while True:
-            self._brake.check()
+            self._stopper.check()
             stream = NO_STREAM not in self._adjustments
             answer = self._transport.send(self._request(), turn=turn, stream=stream)
             receipt, refusal = judge(
@@ -194,5 +194,5 @@ class EndpointModel:
         fields = {"event": "retry", "turn": turn, "status": refusal.status, "wait_s": round(wait_s, 1)}
         logger.info("The endpoint failed, and will be asked again.", extra=fields)
         self._on_retry(f"{reason} Trying again in {wait_s:.0f} s (try {len(failures) + 1}).")
-        self._brake.wait(wait_s)
+        self._stopper.wait(wait_s)
         self._before_retry()

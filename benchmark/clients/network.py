@@ -10,7 +10,7 @@ from typing import Any
 
 import httpx2
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 CA_VARIABLES = ("SSL_CERT_FILE", "REQUESTS_CA_BUNDLE", "CURL_CA_BUNDLE", "SSL_CERT_DIR")
 PROBE_EVERY_S = 30

@@ -8,16 +8,16 @@ from functools import reduce
 from msgspec.structs import astuple, replace
 
 from benchmark.clients.answer import Answer
+from benchmark.clients.costs.prices import Prices, priced
 from benchmark.clients.diagnosis import Refusal, diagnose, embedded_error
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.finishes import ADVICE, Finish, finish_of
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import CallIds, Format
 from benchmark.clients.loose_json import JsonLimitError, as_object, as_text, dump, parse, printable
+from benchmark.clients.reasoning import final_text
 from benchmark.clients.text_calls import has_text_call
 from benchmark.dialogue import Flaw, Json, Receipt, Reply, Usage
-from benchmark.prices import Prices, priced
-from benchmark.reasoning import final_text
 
 WRONG_TOOL_PARSER = (
     "The server's tool parser is wrong for this model, or is off. In vLLM and SGLang, see --tool-call-parser."

@@ -15,7 +15,6 @@ from typing import Any, Protocol
 import httpx2
 from msgspec.structs import replace
 
-from benchmark.brake import Brake
 from benchmark.clients.addresses import AddressGuard, UnknownHostError
 from benchmark.clients.alarm import Alarm
 from benchmark.clients.answer import SILENCE_S, Answer, past_limit, stored_form
@@ -25,8 +24,9 @@ from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import MAX_CONTINUATIONS
 from benchmark.clients.loose_json import JsonLimitError, as_object, dump, printable
 from benchmark.clients.network import direct_route, keep_alive, users_route
+from benchmark.clients.stopper import Stopper
 from benchmark.faults import StoppedError
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 DEADLINE_S = 1_800.0
 CONNECT_TIMEOUT_S = 15.0
@@ -53,12 +53,12 @@ class HttpTransport:
         endpoint: Endpoint,
         *,
         episode_id: str,
-        brake: Brake,
+        stopper: Stopper,
         guard: AddressGuard | None,
         deadline_s: float = DEADLINE_S,
     ) -> None:
         self._format = FORMATS[endpoint.api](endpoint)
-        self._brake, self._guard, self._deadline_s = brake, guard, deadline_s
+        self._stopper, self._guard, self._deadline_s = stopper, guard, deadline_s
         self._hide_in_reply = partial(endpoint.secret_pattern(MIN_SECRET_IN_REPLIES).sub, STRUCK_OUT)
         self._hide_in_error = partial(endpoint.secret_pattern(MIN_SECRET_IN_ERRORS).sub, STRUCK_OUT)
         self._socket: socket.socket | None = None
@@ -80,7 +80,7 @@ class HttpTransport:
         for headers in (self._format.headers(), endpoint.headers, {EPISODE_HEADER: episode_id}):
             self._client.headers.update(headers)
         self._alarm = Alarm(self._time_out, usual_s=deadline_s)
-        brake.on_abort = self._hang_up
+        stopper.on_abort = self._hang_up
 
     def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
         started, self._timed_out = time.monotonic(), False
@@ -116,7 +116,7 @@ class HttpTransport:
         finally:
             self._alarm.clear()
         if answer.trouble and answer.trouble != "too_large":
-            if self._brake.aborted:
+            if self._stopper.aborted:
                 raise StoppedError
             if time.monotonic() >= ends_at:
                 return Answer(f"No whole reply came within {self._deadline_s:g} s.", trouble="network")
@@ -127,7 +127,7 @@ class HttpTransport:
         if rest.trouble == "too_large":
             return rest
         if rest.trouble or not self._format.is_reply(later := as_object(json.loads(rest.body))):
-            self._brake.wait(min(rest.retry_after_s or CONTINUATION_WAIT_S, SILENCE_S))
+            self._stopper.wait(min(rest.retry_after_s or CONTINUATION_WAIT_S, SILENCE_S))
             return so_far
         try:
             return replace(rest, body=stored_form(self._format.continued(json.loads(so_far.body), later)))
@@ -187,7 +187,7 @@ class HttpTransport:
             # TLS takes over the original, so keep a copy by which another thread can hang up.
             self._hold(connection := details["return_value"].get_extra_info("socket").dup())
             keep_alive(connection)
-            if self._brake.aborted or self._timed_out:
+            if self._stopper.aborted or self._timed_out:
                 self._hang_up()
 
     def _hold(self, connection: socket.socket | None) -> None:

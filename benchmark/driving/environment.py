@@ -8,7 +8,7 @@ from benchmark.driving.prompts import Wording
 from benchmark.metavqa.parsing import parse_choice
 from benchmark.metavqa.vehicle import ACTIONS
 from benchmark.track import Budgets
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scenes.render import Renderer
 from scenes.traffic.scenario import Scenario
 

@@ -10,7 +10,7 @@ from benchmark.dialogue import Json
 from benchmark.driving.scoring import drive_of
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.trace import TRACE_FILE
-from scenes.files import write_json
+from scenes.base.files import write_json
 from scenes.traffic.scenario import Road, Scenario
 
 SCENARIO_FILE, DRIVE_FILE = "scenario.json", "drive.json"

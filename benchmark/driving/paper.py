@@ -1,7 +1,7 @@
 """The closed-loop results published with MetaVQA: its Table 5."""
 
 from benchmark.metavqa import citation
-from benchmark.papers import Paper, Reported
+from benchmark.scores.papers import Paper, Reported
 
 KEYS = ("route_completion", "off_road_rate", "collision_rate", "ade_m", "fde_m")
 TABLE = {

@@ -5,7 +5,7 @@ from string import Template
 
 from benchmark.metavqa.bands import distance_band, speed_band
 from benchmark.track import Budgets
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scenes.traffic.scenario import Body
 
 AHEAD_DEG = 5.0

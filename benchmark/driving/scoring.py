@@ -6,7 +6,7 @@ import numpy as np
 
 from benchmark.dialogue import Json
 from benchmark.driving.drive import BACKWARDS_SHARE, OFF_ROAD_M, Drive
-from benchmark.metrics import Metric, Tally
+from benchmark.scores.metrics import Metric, Tally
 from benchmark.track import Scorer
 from scenes.camera import Floats
 from scenes.traffic.scenario import Scenario

@@ -15,15 +15,15 @@ from benchmark.driving.scoring import MEASURES, METRICS, SCORERS
 from benchmark.driving.uploaded import DrivingRun
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.metrics import Metric
-from benchmark.papers import Paper
+from benchmark.scores.metrics import Metric
+from benchmark.scores.papers import Paper
 from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
-from scenes.errors import InputError
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
 from scenes.render import Renderer
 from scenes.traffic.scenario import MAX_STEPS, Scenario
 

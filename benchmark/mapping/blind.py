@@ -18,8 +18,8 @@ from benchmark.dialogue import Call
 from benchmark.mapping.scoring import box_iou
 from benchmark.mapping.survey import to_task_frame
 from benchmark.track import Script
+from scenes.base.files import read_json
 from scenes.camera import Vector
-from scenes.files import read_json
 from scenes.room import Room, Target
 
 FIT_FILE = Path(__file__).with_name("blind.json")

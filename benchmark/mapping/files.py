@@ -9,8 +9,8 @@ from benchmark.mapping.survey import entity_library
 from benchmark.mapping.tools import Number
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.trace import TRACE_FILE, ResultLine, read_trace
-from scenes.errors import InputError
-from scenes.files import write_json
+from scenes.base.errors import InputError
+from scenes.base.files import write_json
 from scenes.official.ground_truth import GroundTruth, ground_truth_of
 from scenes.room import Room
 

@@ -1,6 +1,6 @@
 """The results published with SpatialScout."""
 
-from benchmark.papers import Paper, Reported
+from benchmark.scores.papers import Paper, Reported
 
 TITLE = "SpatialScout: Can VLM Agents Actively Explore and Map 3D Scenes?"
 MICRO_KEYS = ("all_mean_iou", "all_gt0", "all_gt50", "all_gt90", "submitted_mean_iou")

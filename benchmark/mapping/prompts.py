@@ -4,7 +4,7 @@ from fractions import Fraction
 from string import Template
 
 from benchmark.track import Budgets
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 GRID_PX = 512
 AXES = "Task frame: +x forward, +y left and +z up, as the camera stood at the start, tilt included."

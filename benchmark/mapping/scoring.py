@@ -6,7 +6,7 @@ from numpy.typing import NDArray
 
 from benchmark.dialogue import Json
 from benchmark.mapping.survey import to_world
-from benchmark.metrics import Metric, Tally
+from benchmark.scores.metrics import Metric, Tally
 from benchmark.track import Scorer
 from scenes.camera import Floats
 from scenes.room import Room, Target

@@ -15,7 +15,7 @@ import numpy as np
 from benchmark.dialogue import Json, Result
 from benchmark.mapping.survey import RADIUS_MARGIN_M, THRESHOLD_SLACK, frame_name, to_world
 from benchmark.mapping.tools import ARGUMENTS, Number
-from benchmark.transcript import Exchange
+from benchmark.turns.transcript import Exchange
 from scenes.camera import Floats, Pose
 from scenes.room import Room
 

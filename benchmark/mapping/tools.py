@@ -7,7 +7,7 @@ import msgspec
 from msgspec import Meta
 
 from benchmark.dialogue import Call, Json, Tool
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 MAX_OBSERVATIONS = 256
 

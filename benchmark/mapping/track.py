@@ -13,15 +13,15 @@ from benchmark.mapping.paper import PAPER
 from benchmark.mapping.preflight import MappingPreflight
 from benchmark.mapping.scoring import MEASURES, METRICS, SCORERS
 from benchmark.mapping.uploaded import MappingRun
-from benchmark.metrics import Metric
-from benchmark.papers import Paper
+from benchmark.scores.metrics import Metric
+from benchmark.scores.papers import Paper
 from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
 from scenes.blobs import Blobs, Digest
+from scenes.datasets.paths import Folder
 from scenes.official import open_dataset
-from scenes.paths import Folder
 from scenes.render import Renderer
 from scenes.room import Room
 from scenes.scene import load_scene, simulator_of

@@ -11,10 +11,10 @@ from enum import IntEnum, auto
 from functools import lru_cache
 from itertools import pairwise, zip_longest
 
+from benchmark.clients.reasoning import final_text
 from benchmark.metavqa import phrases
 from benchmark.metavqa.markup import BOX, without_markup
 from benchmark.metavqa.mentions import Mention, Options
-from benchmark.reasoning import final_text
 
 # These bound the time that a reply can take, since pages parse replies too.
 END_CHARS = 10_000  # read at each end of what follows the reasoning

@@ -5,12 +5,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmark.metrics import Metric, Pooling, Tally
 from benchmark.runs.repeats import repeats_in
 from benchmark.runs.scoring import FolderScores, score_folder
-from benchmark.statistics import Estimate, Record, estimate, paired_difference, record
+from benchmark.scores.metrics import Metric, Pooling, Tally
+from benchmark.scores.statistics import Estimate, Record, estimate, paired_difference, record
 from benchmark.tracks import choose
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -8,14 +8,14 @@ from msgspec.structs import replace
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Json, Receipt
-from benchmark.metrics import summarize
 from benchmark.runs.settings import RunSettings
 from benchmark.runs.trace import RecordedTurn, agent_trace, token_usage
+from benchmark.scores.metrics import summarize
 from benchmark.tracks import TRACKS
-from benchmark.transcript import reader_of
+from benchmark.turns.transcript import reader_of
 from benchmark.uploads.trace import TRACE_FILE
 from benchmark.uploads.traced import INFO_FILE, departures
-from scenes.files import write_in_pieces, write_json
+from scenes.base.files import write_in_pieces, write_json
 
 
 def write_episode_files(

@@ -7,7 +7,7 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from benchmark.dialogue import Flaw, Json, Prompt, Receipt, Result
-from scenes.files import read_json, write_atomically, write_json
+from scenes.base.files import read_json, write_atomically, write_json
 
 
 class FolderLog:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from benchmark.clients.formats import FORMATS
 from benchmark.runs.folder_log import FolderLog
-from benchmark.transcript import read_exchanges
+from benchmark.turns.transcript import read_exchanges
 
 _ROLE = re.compile(r"\A(?:assistant\s*[:\n]\s*)", re.IGNORECASE)
 _LONE = re.compile(r"[(\[<\"']?([A-Ha-h])[)\]>\"']?\.?")

@@ -10,17 +10,17 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid5
 
-from benchmark.brake import Brake
+from benchmark.clients.costs.cap import CostCap
+from benchmark.clients.costs.prices import Prices
+from benchmark.clients.costs.spending import Spending
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import NO_STREAM
 from benchmark.clients.scripted import ScriptedModel
-from benchmark.cost_cap import CostCap
+from benchmark.clients.stopper import Stopper
 from benchmark.dialogue import Ending, Json, Receipt
 from benchmark.episode import Model, play
 from benchmark.faults import NeedsOwnerError, StoppedError
-from benchmark.metrics import POOLINGS, summarize
-from benchmark.prices import Prices
 from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.local_endpoint import PREFLIGHTS, LocalEndpoint
@@ -32,14 +32,14 @@ from benchmark.runs.settings import (
     recorded_settings,
     require_empty,
 )
-from benchmark.spending import Spending
-from benchmark.splits import Manifest, Shelf
+from benchmark.scores.metrics import POOLINGS, summarize
+from benchmark.splits import Manifest, SplitStore
 from benchmark.track import Budgets
 from benchmark.tracks import TRACKS, choose
-from scenes.disk import patiently, require_room, waiting_for_room
-from scenes.drafts import holding_or_refusing, remove_drafts
-from scenes.errors import InputError
-from scenes.files import read_json, write_atomically, write_json
+from scenes.base.disk import patiently, require_room, waiting_for_room
+from scenes.base.drafts import holding_or_refusing, remove_drafts
+from scenes.base.errors import InputError
+from scenes.base.files import read_json, write_atomically, write_json
 from scenes.render import Renderer, require_look
 
 
@@ -48,7 +48,7 @@ class LocalRun:
 
     def __init__(
         self,
-        shelf: Shelf,
+        split_store: SplitStore,
         manifest: Manifest,
         player: Endpoint | str,
         out: Path,
@@ -58,7 +58,7 @@ class LocalRun:
         stream: bool = True,
         say: Callable[[str], None] = lambda text: None,
     ) -> None:
-        self._shelf, self._manifest, self._out, self._budgets = shelf, manifest, out, budgets
+        self._split_store, self._manifest, self._out, self._budgets = split_store, manifest, out, budgets
         self._track = TRACKS[manifest.track]
         self._baseline = (
             choose(self._track.baselines, player, kind="baseline") if isinstance(player, str) else None
@@ -70,7 +70,7 @@ class LocalRun:
         self._local_endpoint = LocalEndpoint(
             self._endpoint, out, prices=prices, adjustments=() if stream else [NO_STREAM], say=say
         )
-        self._brakes = {name: Brake() for name in [*manifest.tasks, PREFLIGHTS]}
+        self._stoppers = {name: Stopper() for name in [*manifest.tasks, PREFLIGHTS]}
         self._aborted = threading.Event()
 
     def play(
@@ -88,7 +88,7 @@ class LocalRun:
         require_look(renderer, self._manifest.look)
         self._cap = cap or CostCap()
         # Made only so that an ablation that cannot be played is refused before the folder records it.
-        self._track.environment(self._shelf.task(self._manifest, tasks[0]), renderer, self._budgets)
+        self._track.environment(self._split_store.task(self._manifest, tasks[0]), renderer, self._budgets)
         with (
             waiting_for_room(self._aborted),
             _locked(self._out),
@@ -103,7 +103,9 @@ class LocalRun:
             remove_drafts(self._out, older_than_s=0)
             # With every task's truth in place from the start, one that was never played still counts as 0.
             for name in tasks:
-                self._track.write_episode(self._out / name, self._shelf.task(self._manifest, name), None)
+                self._track.write_episode(
+                    self._out / name, self._split_store.task(self._manifest, name), None
+                )
                 if end_stuck_episodes and (info := self._info(name)).get("stuck"):
                     ended = info | {"ending": Ending.ENDPOINT_FAILED, "stuck": False}
                     write_json(self._out / name / "run_info.json", ended)
@@ -123,8 +125,8 @@ class LocalRun:
         """Replies on their way are waited for and kept, unless `abort`."""
         if abort:
             self._aborted.set()
-        for brake in self._brakes.values():
-            brake.abort() if abort else brake.apply()
+        for stopper in self._stoppers.values():
+            stopper.abort() if abort else stopper.stop()
 
     def spending(self) -> Spending:
         return Spending.of(self.paid())
@@ -147,18 +149,18 @@ class LocalRun:
             raise
 
     def _preflight(self, renderer: Renderer) -> None:
-        practice = self._track.preflight(self._shelf.blobs, renderer, self._budgets)
-        brake = self._brakes[PREFLIGHTS]
-        self._local_endpoint.check(practice, partial(self._open_log, brake), brake)
-        self._cap.leave(brake)
+        practice = self._track.preflight(self._split_store.blobs, renderer, self._budgets)
+        stopper = self._stoppers[PREFLIGHTS]
+        self._local_endpoint.check(practice, partial(self._open_log, stopper), stopper)
+        self._cap.leave(stopper)
         self._cap.restart()
 
-    def _open_log(self, brake: Brake, folder: Path) -> FolderLog:
+    def _open_log(self, stopper: Stopper, folder: Path) -> FolderLog:
         def count(receipt: Receipt) -> None:
             self._cap.count(receipt)
             self._local_endpoint.learn(receipt)
 
-        return FolderLog(folder, before_asking=partial(self._wait_for_room, brake), on_paid=count)
+        return FolderLog(folder, before_asking=partial(self._wait_for_room, stopper), on_paid=count)
 
     def _settings(self, tasks: Sequence[str], concurrency: int) -> RunSettings:
         manifest, endpoint = self._manifest, self._endpoint
@@ -184,7 +186,7 @@ class LocalRun:
     def _play_or_stop_all(self, name: str, renderer: Renderer) -> Json:
         try:
             if not self._info(name).get("ending"):
-                self._brakes[name].check()
+                self._stoppers[name].check()
                 self._play_episode(name, renderer)
             return self._info(name)
         except Exception:
@@ -192,11 +194,11 @@ class LocalRun:
             raise
 
     def _play_episode(self, name: str, renderer: Renderer) -> None:
-        task, brake = self._shelf.task(self._manifest, name), self._brakes[name]
-        log = self._open_log(brake, self._out / name)
+        task, stopper = self._split_store.task(self._manifest, name), self._stoppers[name]
+        log = self._open_log(stopper, self._out / name)
         environment = self._track.environment(task, renderer, self._budgets)
         with ExitStack() as stack:
-            stack.callback(self._cap.leave, brake)
+            stack.callback(self._cap.leave, stopper)
             model: Model
             if self._baseline:
                 model = ScriptedModel(self._baseline.script(task, renderer))
@@ -204,7 +206,7 @@ class LocalRun:
                 episode_id = str(uuid5(self._recorded.id, name))
                 model = stack.enter_context(
                     self._local_endpoint.model(
-                        name, environment.briefing, log, episode_id=episode_id, brake=brake
+                        name, environment.briefing, log, episode_id=episode_id, stopper=stopper
                     )
                 )
             try:
@@ -219,15 +221,15 @@ class LocalRun:
         log.save_results(outcome.turns - 1, outcome.last_results)
         self._write_episode(name, renderer, outcome.answer, outcome.ending, outcome.reason)
 
-    def _wait_for_room(self, brake: Brake) -> None:
+    def _wait_for_room(self, stopper: Stopper) -> None:
         """For another request: on the disk, and within the cost cap."""
 
         def check() -> None:
-            brake.check()
+            stopper.check()
             require_room(self._out)
 
         patiently(check)
-        self._cap.admit(brake)
+        self._cap.admit(stopper)
 
     def _write_episode(
         self,
@@ -243,7 +245,7 @@ class LocalRun:
         write_episode_files(
             self._out / name,
             self._recorded,
-            self._shelf.task(self._manifest, name),
+            self._split_store.task(self._manifest, name),
             answer=answer,
             turns=lambda: ((receipt, log.results(turn)) for turn, receipt in enumerate(log.receipts())),
             ending=ending,

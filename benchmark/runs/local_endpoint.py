@@ -5,15 +5,15 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from uuid import uuid4
 
-from benchmark import preflight
-from benchmark.brake import Brake
+from benchmark.clients import preflight
+from benchmark.clients.costs.prices import Prices
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.model import PATIENT, EndpointModel, Patience
+from benchmark.clients.stopper import Stopper
 from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Briefing, Receipt
 from benchmark.episode import Environment, play
 from benchmark.faults import NeedsOwnerError
-from benchmark.prices import Prices
 from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.settings import recorded_adjustments
 
@@ -46,16 +46,16 @@ class LocalEndpoint:
         log: FolderLog,
         *,
         episode_id: str,
-        brake: Brake,
+        stopper: Stopper,
         patience: Patience = PATIENT,
     ) -> Iterator[EndpointModel]:
-        transport = HttpTransport(self._endpoint, episode_id=episode_id, brake=brake, guard=None)
+        transport = HttpTransport(self._endpoint, episode_id=episode_id, stopper=stopper, guard=None)
         with closing(transport):
             yield EndpointModel(
                 self._endpoint,
                 briefing,
                 transport,
-                brake=brake,
+                stopper=stopper,
                 set_aside=log.save_reply,
                 prices=self._prices,
                 patience=patience,
@@ -64,13 +64,13 @@ class LocalEndpoint:
                 on_retry=lambda why: self._say(f"{name}: {why}"),
             )
 
-    def check(self, practice: Environment, open_log: Callable[[Path], FolderLog], brake: Brake) -> None:
+    def check(self, practice: Environment, open_log: Callable[[Path], FolderLog], stopper: Stopper) -> None:
         """Raises NeedsOwnerError if the endpoint cannot play. Each try keeps its own paid replies."""
         folder = self._run / PREFLIGHTS / (episode_id := str(uuid4()))
         log, patience = open_log(folder), preflight.PREFLIGHT_PATIENCE
         try:
             with self.model(
-                "preflight", practice.briefing, log, episode_id=episode_id, brake=brake, patience=patience
+                "preflight", practice.briefing, log, episode_id=episode_id, stopper=stopper, patience=patience
             ) as model:
                 outcome = play(practice, model, log)
             if failure := preflight.failure_of(outcome, log.receipts()):

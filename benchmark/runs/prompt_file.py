@@ -5,8 +5,8 @@ from pathlib import Path
 
 import msgspec
 
-from scenes.errors import InputError
-from scenes.files import read_json
+from scenes.base.errors import InputError
+from scenes.base.files import read_json
 
 MAX_BYTES = 1 << 20
 

@@ -3,7 +3,7 @@
 from pathlib import Path
 
 from benchmark.runs.settings import FILE_NAME
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 
 def repeats_in(folder: Path) -> list[Path]:

@@ -6,13 +6,13 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.dialogue import Json
-from benchmark.metrics import Tally, summarize
+from benchmark.scores.metrics import Tally, summarize
 from benchmark.track import Track
 from benchmark.tracks import TRACKS, choose
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.report import Report
 from benchmark.uploads.traced import settings_in
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 
 @dataclass(frozen=True)

@@ -10,9 +10,9 @@ from benchmark.clients.caveats import DEFAULT_THINKING
 from benchmark.dialogue import Json
 from benchmark.runs.format_1 import supply_actions
 from benchmark.track import Budgets
-from scenes.errors import InputError
-from scenes.files import read_json, write_json
-from scenes.formats import Header
+from scenes.base.errors import InputError
+from scenes.base.files import read_json, write_json
+from scenes.base.formats import Header
 
 FILE_NAME, FORMAT = "scout_run.json", 2
 ADJUSTMENTS_FILE = ".adjustments.json"

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from benchmark.clients.caveats import caveats_in
+from benchmark.clients.costs.spending import TOKEN_KINDS, Spending
 from benchmark.clients.formats.base import CallIds, Format, present
 from benchmark.dialogue import Json, Receipt
-from benchmark.spending import TOKEN_KINDS, Spending
 
 RecordedTurn: TypeAlias = tuple[Receipt, Sequence[Json]]  # a reply and its results
 

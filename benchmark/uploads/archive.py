@@ -17,7 +17,7 @@ from typing import IO, cast
 from benchmark.clients.loose_json import printable
 from benchmark.uploads import limits
 from benchmark.uploads.limits import TooLargeError, in_megabytes
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 CHUNK_BYTES = 1 << 20
 MAX_ZIP_INDEX_BYTES = 200 * limits.MAX_MEMBERS

@@ -23,9 +23,9 @@ from benchmark.uploads.limits import (
     TooLargeError,
     in_megabytes,
 )
+from scenes.base.errors import InputError
+from scenes.base.files import convert, read_bytes
 from scenes.blobs import Blobs, Digest
-from scenes.errors import InputError
-from scenes.files import convert, read_bytes
 
 T = TypeVar("T")
 

@@ -1,6 +1,6 @@
 """What an upload may hold. Each is several times what a full run needs; docs/uploads.md lists them."""
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 MAX_ARCHIVE_MB = 4_096
 MAX_UNPACKED_BYTES = 8 << 30  # with the pictures, which are only passed over

@@ -6,7 +6,7 @@ from typing import Any, Protocol, TypeAlias, runtime_checkable
 from benchmark.track import TaskT, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 Tasks: TypeAlias = Mapping[str, Callable[[], TaskT]]  # by name, loaded on demand
 

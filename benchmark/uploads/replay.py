@@ -11,7 +11,7 @@ from benchmark.clients.loose_json import count_values, dump, printable
 from benchmark.clients.receipts import blankness
 from benchmark.dialogue import Call, Ending, Json, Receipt, Reply
 from benchmark.episode import MAX_EPISODE_BYTES, Environment, Referee, Stop
-from benchmark.transcript import reader_of
+from benchmark.turns.transcript import reader_of
 from benchmark.uploads.limits import MAX_TRACE_VALUES
 from benchmark.uploads.recorded import Discrepancy, Replayed, ReplayedTurn
 from benchmark.uploads.trace import TRACE_FILE, FailureLine, ReplyLine, ResultLine

@@ -6,12 +6,12 @@ from dataclasses import dataclass
 from pathlib import PurePosixPath
 from typing import Any
 
-from benchmark.billing import as_dollars
 from benchmark.clients.caveats import caveats_in
+from benchmark.clients.costs.billing import as_dollars
 from benchmark.clients.loose_json import as_count, as_object, as_objects, as_text, dump, printable
 from benchmark.dialogue import Flaw, Json, Receipt, Reply, Usage
 from benchmark.uploads.files import RunFiles
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 TRACE_FILE = "agent_trace.jsonl"
 MAX_REPLY_SECONDS = 1e6

@@ -20,8 +20,8 @@ from benchmark.uploads.limits import MAX_PICTURE_PX, MAX_REPLIES, MAX_TRACE_LINE
 from benchmark.uploads.recorded import About, Replayed
 from benchmark.uploads.replay import Replay
 from benchmark.uploads.trace import TRACE_FILE, ReplyLine, ResultLine, read_trace
-from scenes.errors import InputError
-from scenes.formats import Header
+from scenes.base.errors import InputError
+from scenes.base.formats import Header
 
 INFO_FILE = "run_info.json"
 LABELS_FILE = "scout_labels.json"

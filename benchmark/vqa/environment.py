@@ -6,8 +6,8 @@ from functools import cache, partial
 from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
 from benchmark.track import Budgets
 from benchmark.vqa.frame import Frame, Question
+from scenes.base.errors import InputError
 from scenes.blobs import Digest
-from scenes.errors import InputError
 
 INSTRUCTIONS = (
     "The picture is from the front camera of our car. Some objects in it are marked with a number, and <3> "

@@ -7,12 +7,12 @@ from itertools import count
 from pathlib import Path
 from typing import TypeAlias
 
-from benchmark.splits import Manifest, Shelf
+from benchmark.splits import Manifest, SplitStore
 from benchmark.vqa.frame import Frame, Question
 from benchmark.vqa.generating import frame_renderer, generate_frame
 from benchmark.vqa.records import record_of
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
-from scenes.errors import InputError
 
 QUESTIONS_FILE = "questions.json"
 # Apart and not JSON, because readers take every key of a JSON file here for a question.
@@ -32,13 +32,15 @@ def fresh_questions(seed: bytes, blobs: Blobs) -> Iterator[Item]:
             yield name, question, generated.pictures.__getitem__
 
 
-def questions_of(shelf: Shelf, manifest: Manifest) -> Iterator[Item]:
+def questions_of(split_store: SplitStore, manifest: Manifest) -> Iterator[Item]:
     if manifest.hidden:
         raise InputError(f"The split {manifest.slug} is hidden, and is never exported.")
     if manifest.track != "vqa":
         raise InputError(f"The split {manifest.slug} is of the {manifest.track} track, and has no questions.")
-    frames: Iterator[tuple[str, Frame]] = ((name, shelf.task(manifest, name)) for name in manifest.tasks)
-    return ((name, question, shelf.blobs.get) for name, frame in frames for question in frame.questions)
+    frames: Iterator[tuple[str, Frame]] = (
+        (name, split_store.task(manifest, name)) for name in manifest.tasks
+    )
+    return ((name, question, split_store.blobs.get) for name, frame in frames for question in frame.questions)
 
 
 def export(items: Iterable[Item], out: Path) -> int:

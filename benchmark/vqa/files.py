@@ -7,8 +7,8 @@ from benchmark.uploads.files import RunFiles
 from benchmark.uploads.trace import TRACE_FILE
 from benchmark.vqa.frame import Frame
 from benchmark.vqa.kinds import SCORED_TYPES
-from scenes.errors import InputError
-from scenes.files import write_json
+from scenes.base.errors import InputError
+from scenes.base.files import write_json
 
 FRAME_FILE, REPLIES_FILE = "frame.json", "replies.json"
 EPISODE_MARKERS = (FRAME_FILE, REPLIES_FILE, TRACE_FILE)

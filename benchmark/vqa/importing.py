@@ -15,10 +15,10 @@ from benchmark.vqa.frame import MAX_QUESTIONS, Domain, Frame, Question
 from benchmark.vqa.kinds import SCORED_TYPES, UNSCORED
 from benchmark.vqa.pictures import DAMAGE, as_jpeg
 from benchmark.vqa.records import plain, read_records
+from scenes.base.errors import InputError
+from scenes.base.files import convert, read_bytes
 from scenes.blobs import Blobs, Digest
-from scenes.errors import InputError
-from scenes.files import convert, read_bytes
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
 
 INLINE_LETTER = re.compile(r"\(([A-Z])\)")
 

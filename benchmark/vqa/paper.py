@@ -1,7 +1,7 @@
 """The accuracies published with MetaVQA."""
 
 from benchmark.metavqa import citation
-from benchmark.papers import Paper, Reported
+from benchmark.scores.papers import Paper, Reported
 
 KEYS = (
     *("accuracy", "accuracy_sim", "accuracy_real", "parse_failure_rate"),

@@ -10,7 +10,7 @@ from typing import IO, Any
 from benchmark.clients.loose_json import printable
 from benchmark.dialogue import Json
 from benchmark.vqa.frame import Question
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 _NOT_BLANK = re.compile(r"[^\s\ufeff]")  # Files that were joined may each have had a byte order mark.
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchmark.clients.loose_json import printable
 from benchmark.vqa.response_rows import ID_COLUMNS, LABEL, Row
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 
 @dataclass(frozen=True, slots=True)

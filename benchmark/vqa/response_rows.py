@@ -10,7 +10,7 @@ from benchmark.dialogue import Json
 from benchmark.vqa.environment import storable
 from benchmark.vqa.kinds import UNSCORED
 from benchmark.vqa.records import json_values, plain
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 REPLY = "model_response"
 LABEL = ""  # stands among a row's ids for its key, or its place in pandas' index

@@ -14,7 +14,7 @@ from benchmark.vqa.frame import Frame, Question
 from benchmark.vqa.records import plain
 from benchmark.vqa.response_ids import Asked, rows_by_id
 from benchmark.vqa.response_rows import Row, read_rows
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 RESPONSE_FILES = ("*response*.json", "*response*.jsonl")
 

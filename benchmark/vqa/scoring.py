@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchmark.dialogue import Json
 from benchmark.metavqa.parsing import parse_choice
-from benchmark.metrics import Metric, Tally
+from benchmark.scores.metrics import Metric, Tally
 from benchmark.track import Scorer
 from benchmark.vqa.frame import Frame, Question
 from benchmark.vqa.kinds import CATEGORIES, CATEGORY_OF, TEXT_ALONE

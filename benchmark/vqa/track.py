@@ -7,8 +7,8 @@ from benchmark.analysis import Analyst
 from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.metrics import Metric
-from benchmark.papers import Paper
+from benchmark.scores.metrics import Metric
+from benchmark.scores.papers import Paper
 from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
@@ -24,9 +24,9 @@ from benchmark.vqa.paper import PAPER
 from benchmark.vqa.responses import RESPONSE_FILES, response_files
 from benchmark.vqa.scoring import METRICS, SCORERS
 from benchmark.vqa.uploaded import read_upload
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
-from scenes.errors import InputError
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
 from scenes.render import Renderer
 
 if TYPE_CHECKING:

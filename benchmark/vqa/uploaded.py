@@ -13,8 +13,8 @@ from benchmark.vqa.environment import VqaEnvironment, storable
 from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
 from benchmark.vqa.frame import Frame
 from benchmark.vqa.responses import ResponseFile, response_files
+from scenes.base.errors import InputError
 from scenes.blobs import Digest
-from scenes.errors import InputError
 
 
 def read_upload(track: Track[Frame], files: RunFiles) -> RecordedRun[Frame]:

@@ -16,7 +16,7 @@ from benchmark.episode import play
 from benchmark.mapping.matching import match
 from benchmark.mapping.reconstruction import Reconstructor
 from benchmark.runs.folder_log import FolderLog
-from benchmark.splits import Shelf, task_seeds
+from benchmark.splits import SplitStore, task_seeds
 from benchmark.tracks import TRACKS
 from scenes.camera import Lens, Pose
 from scenes.render import Renderer
@@ -46,7 +46,7 @@ def overview(room: Room, renderer: Renderer) -> Pose:
 def draw(folder: Path, seed: str, index: int) -> None:
     track = TRACKS["mapping"]
     with tempfile.TemporaryDirectory() as scratch:
-        blobs = Shelf(Path(scratch)).blobs
+        blobs = SplitStore(Path(scratch)).blobs
         rooms = track.generate_tasks(task_seeds(seed.encode(), index + 1), blobs, {})
         room, painter = rooms.load(rooms.names[index]), Reconstructor(blobs)
         player = ScriptedModel(track.baselines["marker-16px"].script(room, painter.renderer))

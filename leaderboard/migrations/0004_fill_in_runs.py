@@ -4,9 +4,9 @@ from typing import Any
 import msgspec
 from django.db import migrations
 
-from benchmark.metrics import Tally
+from benchmark.scores.metrics import Tally
 from benchmark.tracks import TRACKS
-from leaderboard.columns import fields_from_tallies, fields_from_turns, sort_values
+from leaderboard.boards.columns import fields_from_tallies, fields_from_turns, sort_values
 
 
 def fill_in_standings(apps: Any, schema_editor: Any) -> None:

@@ -4,7 +4,7 @@ import django.db.models.deletion
 from django.db import migrations, models
 
 from benchmark.tracks import TRACKS
-from leaderboard.columns import listing_fields
+from leaderboard.boards.columns import listing_fields
 
 
 def list_published_standings(apps: Any, schema_editor: Any) -> None:

@@ -2,7 +2,7 @@ from django.contrib.auth.models import AbstractUser
 from django.db import models
 from django.utils import timezone
 
-from leaderboard.mail import validate_deliverable
+from leaderboard.base.mail import validate_deliverable
 
 MAX_REQUEST_LENGTH = 500
 

@@ -6,7 +6,7 @@ from django.urls import reverse
 from benchmark.splits import load_task
 from benchmark.track import Track
 from benchmark.tracks import TRACKS
-from leaderboard.storage import shelf
+from leaderboard.base.storage import split_store
 from scenes.render import DEFAULT_LOOK
 
 
@@ -52,4 +52,4 @@ class Task(models.Model):
         return self.name
 
     def load(self, track: Track[Any]) -> Any:
-        return load_task(track, shelf().blobs, self.digest)
+        return load_task(track, split_store().blobs, self.digest)

@@ -7,13 +7,13 @@ from django.urls import reverse
 from django.utils import timezone
 
 from benchmark.clients.caveats import caveats_in
+from benchmark.clients.costs.cap import requests_allowed
+from benchmark.clients.costs.prices import Prices
+from benchmark.clients.costs.spending import Spending
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.providers import SELF_HOSTED
-from benchmark.cost_cap import requests_allowed
-from benchmark.prices import Prices
-from benchmark.spending import Spending
 from benchmark.track import Budgets
-from leaderboard import vault
+from leaderboard.base import vault
 from leaderboard.models.accounts import Team, User
 from leaderboard.models.splits import Split
 

@@ -3,8 +3,8 @@ from django.db import models
 
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.report import Report
+from leaderboard.base.storage import split_store
 from leaderboard.models.submissions import Submission
-from leaderboard.storage import shelf
 
 
 class Upload(models.Model):
@@ -20,7 +20,7 @@ class Upload(models.Model):
 
     @property
     def files(self) -> RunFiles:
-        return RunFiles.stored(shelf().blobs, self.file_digests)
+        return RunFiles.stored(split_store().blobs, self.file_digests)
 
     @property
     def report(self) -> Report:

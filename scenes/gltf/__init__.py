@@ -3,7 +3,8 @@
 from functools import cache
 from pathlib import Path
 
-from scenes.geometry import Surface
+from scenes.datasets.paths import Folder
+from scenes.geometry.shapes import Surface
 from scenes.gltf import schema
 from scenes.gltf.container import Container
 from scenes.gltf.glow import split_by_glow
@@ -11,7 +12,6 @@ from scenes.gltf.limits import MAX_TRIANGLES
 from scenes.gltf.materials import Materials
 from scenes.gltf.meshes import Geometry
 from scenes.gltf.nodes import placed_meshes
-from scenes.paths import Folder
 
 EXTENSIONS = {
     "EXT_meshopt_compression",

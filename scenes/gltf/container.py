@@ -14,11 +14,11 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from scenes.errors import InputError
-from scenes.files import read_bytes
+from scenes.base.errors import InputError
+from scenes.base.files import read_bytes
+from scenes.datasets.paths import Folder
 from scenes.gltf.limits import MAX_DOCUMENT_BYTES, MAX_FILE_BYTES, MAX_UNPACKED_BYTES
 from scenes.gltf.schema import BufferView, Document, Meshopt
-from scenes.paths import Folder
 
 T = TypeVar("T")
 

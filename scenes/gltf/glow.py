@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scenes.camera import Floats
-from scenes.geometry import Mesh, Surface, Wrap
+from scenes.geometry.shapes import Mesh, Surface, Wrap
 
 SIDE_PX = 256
 SHADES = 32

@@ -8,8 +8,8 @@ from typing import TYPE_CHECKING
 
 from PIL import Image
 
-from scenes.errors import InputError
-from scenes.geometry import MAX_TEXTURE_PX
+from scenes.base.errors import InputError
+from scenes.geometry.shapes import MAX_TEXTURE_PX
 from scenes.gltf.container import Container
 from scenes.gltf.limits import MAX_TEXELS
 

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from scenes.geometry import Material, Wrap
+from scenes.geometry.shapes import Material, Wrap
 from scenes.gltf import schema
 from scenes.gltf.container import Container
 from scenes.gltf.glow import Glow

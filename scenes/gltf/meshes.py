@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenes.camera import Floats
-from scenes.geometry import Mesh
+from scenes.geometry.shapes import Mesh
 from scenes.gltf import schema
 from scenes.gltf.container import WIDTHS, Container, as_fractions
 

@@ -6,10 +6,10 @@ from typing import NamedTuple
 import numpy as np
 
 from scenes.camera import Floats
+from scenes.geometry.transforms import quaternion_turn, scaling, translation
 from scenes.gltf import schema
 from scenes.gltf.container import Container
 from scenes.gltf.limits import MAX_NODES, MAX_PARTS, MAX_TRIANGLES
-from scenes.transforms import quaternion_turn, scaling, translation
 
 
 class Placement(NamedTuple):

@@ -10,15 +10,15 @@ from typing import Annotated
 import msgspec
 import numpy as np
 
+from scenes.base.errors import InputError
+from scenes.base.files import read_json
 from scenes.blobs import Blobs
-from scenes.errors import InputError
-from scenes.files import read_json
-from scenes.geometry import Surface, bounds
+from scenes.datasets.paths import Folder
+from scenes.geometry.shapes import Surface, bounds
 from scenes.official.ground_truth import GroundTruth
 from scenes.official.habitat import Assembly
 from scenes.official.replicacad import Apartment
 from scenes.official.thor import ThorScene
-from scenes.paths import Folder
 from scenes.room import Room, Target
 from scenes.scene import store_scene
 

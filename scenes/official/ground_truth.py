@@ -6,9 +6,9 @@ from typing import Annotated, Any, TypeAlias
 
 import msgspec
 
+from scenes.base.errors import InputError
+from scenes.base.files import read_json
 from scenes.camera import Pose
-from scenes.errors import InputError
-from scenes.files import read_json
 from scenes.room import Room, Target
 
 Number: TypeAlias = Annotated[float, msgspec.Meta(ge=-1e6, le=1e6)]  # The bounds also keep NaN out.

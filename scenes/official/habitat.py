@@ -7,13 +7,13 @@ from typing import Annotated, Protocol
 
 import msgspec
 
+from scenes.base.errors import InputError
 from scenes.camera import Floats
-from scenes.errors import InputError
-from scenes.geometry import Surface
-from scenes.lighting import Lighting
+from scenes.geometry.lighting import Lighting
+from scenes.geometry.shapes import Surface
+from scenes.geometry.transforms import axis_turn, quaternion_turn, translation
 from scenes.official.ground_truth import Number, Triple
 from scenes.room import Target
-from scenes.transforms import axis_turn, quaternion_turn, translation
 
 
 class Instance(msgspec.Struct):

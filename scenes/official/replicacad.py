@@ -6,16 +6,16 @@ from pathlib import Path, PurePosixPath
 
 import msgspec
 
-from scenes.errors import InputError
-from scenes.files import read_json
-from scenes.geometry import Surface
+from scenes.base.errors import InputError
+from scenes.base.files import read_json
+from scenes.datasets.paths import Folder
+from scenes.datasets.urdf import load_urdf
+from scenes.geometry.lighting import Lighting, PointLight
+from scenes.geometry.shapes import Surface
+from scenes.geometry.transforms import scaling
 from scenes.gltf import load_gltf
-from scenes.lighting import Lighting, PointLight
 from scenes.official.habitat import Instance, SceneInstance, no_such_object, y_up_to_z_up
-from scenes.paths import Folder
 from scenes.room import Target
-from scenes.transforms import scaling
-from scenes.urdf import load_urdf
 
 ASSETS = "assets/scene_datasets/replica_cad_dataset"
 LAMPS_M = [(-1.1, 2.775, 2.3), (-0.5, -1.44, 2.3), (2.4, -1.6, 2.3), (2.5, -6.1, 2.3), (3.14, 3.24, 3.0)]

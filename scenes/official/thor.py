@@ -4,14 +4,14 @@ import math
 from collections.abc import Sequence
 from pathlib import Path
 
-from scenes.files import read_json
-from scenes.geometry import Surface, bounds
+from scenes.base.files import read_json
+from scenes.datasets.paths import Folder
+from scenes.geometry.lighting import Lighting, Sun
+from scenes.geometry.shapes import Surface, bounds
+from scenes.geometry.transforms import axis_turn, translation
 from scenes.gltf import load_gltf
-from scenes.lighting import Lighting, Sun
 from scenes.official.habitat import Instance, SceneInstance, no_such_object, y_up_to_z_up
-from scenes.paths import Folder
 from scenes.room import Target
-from scenes.transforms import axis_turn, translation
 
 STAGES = "assets/scene_datasets/ai2thor/ai2thor-hab/assets"
 OBJECTS = "assets/scene_datasets/ai2thor/ai2thorhab-uncompressed/assets"

@@ -7,9 +7,9 @@ from typing import Protocol, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.errors import InputError
 from scenes.scene import Sketch
 
 SIMULATORS = ("habitat", "ai2thor")  # Each has a look of its own, of the same name.

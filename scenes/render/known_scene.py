@@ -8,8 +8,8 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.geometry import Material, Mesh, Surface
-from scenes.lighting import Lighting, PointLight
+from scenes.geometry.lighting import Lighting, PointLight
+from scenes.geometry.shapes import Material, Mesh, Surface
 from scenes.render.pictures import to_png
 from scenes.render.srgb import LINEAR_OF_BYTE
 from scenes.scene import store_scene

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Floats, Lens, Pose
-from scenes.geometry import Mesh
+from scenes.geometry.shapes import Mesh
 from scenes.scene import Scene, load_shape
 
 

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from PIL import Image
 
 from scenes.blobs import Blobs, Digest
-from scenes.geometry import MAX_TEXTURE_PX
+from scenes.geometry.shapes import MAX_TEXTURE_PX
 from scenes.render.srgb import BYTE_OF_WORD, WORD_OF_BYTE
 
 

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from PIL import ImageColor
 
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import textures
 from scenes.rooms.dice import Dice
 

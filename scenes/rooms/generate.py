@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from scenes.blobs import Blobs
 from scenes.camera import Pose
-from scenes.geometry import bounds
+from scenes.geometry.shapes import bounds
 from scenes.room import START_PITCH_DEG, Room, Target, group_of
 from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.dice import Dice

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TypeAlias
 
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, groups
 from scenes.rooms.catalogue import CATALOGUE
 from scenes.rooms.category import Category

@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from scipy.spatial.transform import Rotation
 
 from scenes.camera import Floats, Vector
-from scenes.geometry import Material, Mesh, Surface
+from scenes.geometry.shapes import Material, Mesh, Surface
 from scenes.rooms import shapes
 from scenes.rooms.finishes import shaded
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from scenes.camera import Floats
-from scenes.geometry import Surface
+from scenes.geometry.shapes import Surface
 from scenes.rooms.block import Block
 from scenes.rooms.category import Category
 from scenes.rooms.model import Model

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BRIGHT_COLORS, DEEP_COLORS
 from scenes.rooms.textures import encode

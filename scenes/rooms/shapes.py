@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
 from scenes.camera import Floats, Vector
-from scenes.geometry import Mesh
+from scenes.geometry.shapes import Mesh
 
 Profile: TypeAlias = Sequence[tuple[float, float]]
 """(radius, height) pairs that run outwards along the bottom, up the outside and back in."""

@@ -7,8 +7,8 @@ from itertools import pairwise
 import numpy as np
 
 from scenes.camera import Vector
-from scenes.geometry import Material, Surface
-from scenes.lighting import Lighting, PointLight, Sun
+from scenes.geometry.lighting import Lighting, PointLight, Sun
+from scenes.geometry.shapes import Material, Surface
 from scenes.rooms import finishes, shapes
 from scenes.rooms.block import Block
 from scenes.rooms.dice import Dice

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import msgspec
 
-from scenes.files import read_json
+from scenes.base.files import read_json
 
 
 @dataclass(frozen=True)

@@ -12,8 +12,8 @@ from pathlib import Path
 import javaproperties
 import numpy as np
 
-from scenes.errors import InputError
-from scenes.geometry import Surface
+from scenes.base.errors import InputError
+from scenes.geometry.shapes import Surface
 from scenes.sweethome import wavefront
 from scenes.sweethome.labels import SOURCES
 

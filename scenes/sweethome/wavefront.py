@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from scenes.camera import Floats
-from scenes.geometry import Material, Mesh, Surface
+from scenes.geometry.shapes import Material, Mesh, Surface
 
 _COSINE_OF_CREASE = 0.77
 _LEAST_OPACITY = 0.45  # Nothing is drawn translucent, and clearer glass would hide what is behind it.

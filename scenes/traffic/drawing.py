@@ -10,8 +10,8 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Digest, digest_of
 from scenes.camera import Lens, Pose, Vector
-from scenes.geometry import Material, Surface
-from scenes.lighting import Lighting, Sun
+from scenes.geometry.lighting import Lighting, Sun
+from scenes.geometry.shapes import Material, Surface
 from scenes.render import Renderer, draw_with_ids
 from scenes.rooms import shapes
 from scenes.scene import FORMAT, Part, Scene, Sketch, pack_shape

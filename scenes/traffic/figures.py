@@ -3,7 +3,7 @@
 from collections.abc import Callable
 
 from scenes.camera import Vector
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms.model import FORWARD, ORIGIN, SIDES, Parts
 from scenes.traffic.kinds import Kind
 from scenes.traffic.paint import HEADLAMP, PAINTS, RUBBER, STEEL, TAIL_LAMP, TRIM, facet, tint

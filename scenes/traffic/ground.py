@@ -8,7 +8,7 @@ import mapbox_earcut
 import numpy as np
 
 from scenes.camera import Floats
-from scenes.geometry import Material, Mesh, Surface
+from scenes.geometry.shapes import Material, Mesh, Surface
 from scenes.rooms import shapes
 from scenes.traffic.line import Line
 from scenes.traffic.paint import GLASS, facet, one_mesh, tint

@@ -6,9 +6,9 @@ from pathlib import Path
 
 import numpy as np
 
+from scenes.base.errors import InputError
 from scenes.camera import Floats
-from scenes.errors import InputError
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
 from scenes.traffic.kinds import EGO_SIZE_M, SIZES_M, Color, Kind
 from scenes.traffic.line import Line
 from scenes.traffic.logs import SUFFIXES, LoggedTrack, MapFeature, Pairs, read_log

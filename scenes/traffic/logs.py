@@ -8,9 +8,9 @@ import msgspec
 import numpy as np
 from msgspec import Meta
 
-from scenes.errors import InputError
-from scenes.files import convert, parse_json
-from scenes.pickles import Array, read_pickle
+from scenes.base.errors import InputError
+from scenes.base.files import convert, parse_json
+from scenes.datasets.pickles import Array, read_pickle
 from scenes.traffic.scenario import MAX_ACTORS, MAX_STEPS, STEP_S
 
 SUFFIXES = (".json.xz", ".json", ".pkl")

@@ -7,7 +7,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from scenes.camera import Vector
-from scenes.geometry import Material, Mesh, Surface
+from scenes.geometry.shapes import Material, Mesh, Surface
 from scenes.rooms import shapes
 from scenes.traffic.kinds import Color
 

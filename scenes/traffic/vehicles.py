@@ -6,7 +6,7 @@ from functools import partial
 import numpy as np
 
 from scenes.camera import Floats
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms.model import FORWARD, ORIGIN, SIDES, Parts
 from scenes.traffic.kinds import SIZES_M, Kind
 from scenes.traffic.paint import BEACON, GLASS, HEADLAMP, PAINTS, RUBBER, STEEL, TAIL_LAMP, TRIM, facet

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterable
 from pathlib import Path
 
 from benchmark.splits import SLUG, Manifest, read_manifest
+from scenes.base.errors import InputError
+from scenes.base.files import parse_json
+from scenes.base.formats import require_format
 from scenes.blobs import Digest, key_of
-from scenes.errors import InputError
-from scenes.files import parse_json
-from scenes.formats import require_format
 from scout_site.backups import layout, tables
 from scout_site.backups.layout import Index
 from scout_site.schema import require_known

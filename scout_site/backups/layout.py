@@ -15,8 +15,8 @@ from typing import IO, TypeVar
 
 import msgspec
 
+from scenes.base.drafts import holding_or_refusing
 from scenes.blobs import Digest
-from scenes.drafts import holding_or_refusing
 
 T = TypeVar("T")
 

@@ -8,15 +8,15 @@ from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.utils import timezone
 
-from benchmark.splits import Manifest, Shelf
-from leaderboard.locks import alone_in
+from benchmark.splits import Manifest, SplitStore
+from leaderboard.background.notices import notify
+from leaderboard.base.locks import alone_in
 from leaderboard.models import Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import ACTIVE, OPEN, Cause, Origin, Status
-from leaderboard.services.notices import notify
+from scenes.base.errors import InputError
 from scenes.blobs import BLOBS, Blobs, Digest, digest_of, key_of
-from scenes.bucket_blobs import DamagedBlobError
-from scenes.errors import InputError
+from scenes.blobs.in_bucket import DamagedBlobError
 from scout_site.backups import checking, layout, tables
 from scout_site.backups.layout import Index
 from scout_site.backups.saving import NOT_SAVED, Progress
@@ -29,7 +29,7 @@ RESTORED = (
 )
 
 
-def restore(shelf: Shelf, backup: Path, *, resume: bool, progress: Progress) -> Index:
+def restore(split_store: SplitStore, backup: Path, *, resume: bool, progress: Progress) -> Index:
     """Leaves the database as the backup's release had it, to be migrated like any other."""
     with layout.in_use(backup.parent), alone_in("migrate"):  # A site that starts meanwhile waits.
         index = checking.read_index(backup)
@@ -37,13 +37,13 @@ def restore(shelf: Shelf, backup: Path, *, resume: bool, progress: Progress) -> 
         if resume and not index.with_keys:
             raise InputError("--resume needs the runs' keys, and this backup was made without --with-keys.")
         _require_empty_database(index)
-        _require_no_other_splits(shelf, manifests)
+        _require_no_other_splits(split_store, manifests)
         checking.check_blobs(backup, progress)
 
-        shelf.check()
-        _copy_blobs(backup, shelf.blobs, progress)
+        split_store.check()
+        _copy_blobs(backup, split_store.blobs, progress)
         for manifest in manifests:
-            shelf.put_manifest(manifest)
+            split_store.put_manifest(manifest)
         _make_tables(index)
         _load_rows(backup, index, resume=resume)
     return index
@@ -73,11 +73,12 @@ def _require_empty_database(index: Index) -> None:
         )
 
 
-def _require_no_other_splits(shelf: Shelf, manifests: Sequence[Manifest]) -> None:
-    for slug in shelf.slugs():
-        if shelf.manifest(slug) not in manifests:
+def _require_no_other_splits(split_store: SplitStore, manifests: Sequence[Manifest]) -> None:
+    for slug in split_store.slugs():
+        if split_store.manifest(slug) not in manifests:
             raise InputError(
-                f"{shelf.place} has a split {slug} that is not the backup's, and a restore never mixes two "
+                f"{split_store.place} has a split {slug} that is not the backup's, and a restore never "
+                "mixes two "
                 "sites. Restore into a new SCOUT_HOME, or a new folder of the bucket."
             )
 

@@ -16,13 +16,13 @@ from pathlib import Path
 
 from django.conf import settings
 
-from benchmark.splits import Shelf, named_by_split
-from leaderboard.locks import KEEPING_BLOBS, alone_in
+from benchmark.splits import SplitStore, named_by_split
+from leaderboard.base.locks import KEEPING_BLOBS, alone_in
+from scenes.base.drafts import STAGING_PREFIX, remove_drafts, staging_folder
+from scenes.base.errors import InputError
+from scenes.base.files import write_atomically, write_json
 from scenes.blobs import BLOBS, Blobs, Digest, digest_of
-from scenes.bucket_blobs import DamagedBlobError
-from scenes.drafts import STAGING_PREFIX, remove_drafts, staging_folder
-from scenes.errors import InputError
-from scenes.files import write_atomically, write_json
+from scenes.blobs.in_bucket import DamagedBlobError
 from scout_site.backups import layout, needs, tables
 from scout_site.backups.checking import read_index
 from scout_site.backups.layout import Index
@@ -45,7 +45,9 @@ class Copied:
     only_in_backups: list[Digest] = field(default_factory=list)
 
 
-def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) -> tuple[Path, Index, Copied]:
+def back_up(
+    split_store: SplitStore, folder: Path, *, with_keys: bool, progress: Progress
+) -> tuple[Path, Index, Copied]:
     """The backup gets its dated name only once it is whole."""
     if not applied_migrations():
         raise InputError(
@@ -66,10 +68,10 @@ def back_up(shelf: Shelf, folder: Path, *, with_keys: bool, progress: Progress) 
                     if name not in NOT_SAVED
                 }
                 indexed = list(models["leaderboard_split"]._base_manager.values_list("slug", flat=True))
-            slugs = _save_manifests(shelf, draft, indexed=indexed)
-            by_splits = (named_by_split(shelf.manifest(slug), store) for slug in slugs)
+            slugs = _save_manifests(split_store, draft, indexed=indexed)
+            by_splits = (named_by_split(split_store.manifest(slug), store) for slug in slugs)
             needed = chain(needs.named_by_rows(draft, saved), *by_splits)
-            copied = _save_blobs(shelf.blobs, store, draft, progress, needed=needed)
+            copied = _save_blobs(split_store.blobs, store, draft, progress, needed=needed)
             index = Index(
                 layout.FORMAT,
                 version("scout"),
@@ -127,14 +129,14 @@ def _free_second(folder: Path) -> datetime:
     return now
 
 
-def _save_manifests(shelf: Shelf, draft: Path, *, indexed: Iterable[str]) -> list[str]:
-    if lacking := sorted(set(indexed) - set(slugs := shelf.slugs())):
+def _save_manifests(split_store: SplitStore, draft: Path, *, indexed: Iterable[str]) -> list[str]:
+    if lacking := sorted(set(indexed) - set(slugs := split_store.slugs())):
         raise InputError(
-            f"The database has the split {lacking[0]}, and {shelf.place} does not. Set SCOUT_HOME and "
+            f"The database has the split {lacking[0]}, and {split_store.place} does not. Set SCOUT_HOME and "
             "SCOUT_STORAGE_URL as the site has them."
         )
     for slug in slugs:
-        write_atomically(draft / layout.split_file(slug), shelf.manifest_bytes(slug))
+        write_atomically(draft / layout.split_file(slug), split_store.manifest_bytes(slug))
     return slugs
 
 

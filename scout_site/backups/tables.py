@@ -17,7 +17,7 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, Field, Model, Value
 
-from scenes.disk import require_room
+from scenes.base.disk import require_room
 from scout_site.backups.layout import Table, in_batches, new_gzip
 from scout_site.schema import Migration
 

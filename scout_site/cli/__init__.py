@@ -4,8 +4,8 @@ from typing import Any
 
 import click
 
-from scenes.disk import means_full
-from scenes.errors import InputError, StorageError
+from scenes.base.disk import means_full
+from scenes.base.errors import InputError, StorageError
 from scout_site.cli import (
     adopting,
     backups,

@@ -26,16 +26,19 @@ def backup(folder: Path, keep: int | None, with_keys: bool) -> None:
     unwind_on_sigterm()
     load_site()
 
-    from leaderboard.storage import shelf
+    from leaderboard.base.storage import split_store
     from scout_site.backups.saving import back_up, prune
 
     with using_the_database():
-        path, index, copied = back_up(shelf(), folder.resolve(), with_keys=with_keys, progress=_progress)
+        path, index, copied = back_up(
+            split_store(), folder.resolve(), with_keys=with_keys, progress=_progress
+        )
     new = f"{copied.new:,} of them new ({copied.new_bytes / 1e6:,.1f} MB)"
     click.echo(f"Backed up {_contents(index)}, {new}, to {path}")
     if damaged := sorted(copied.left_out) + sorted(copied.only_in_backups):
         raise click.ClickException(
-            f"{len(damaged):,} of the site's blobs are damaged or missing in {shelf().place}. This backup "
+            f"{len(damaged):,} of the site's blobs are damaged or missing in {split_store().place}. "
+            "This backup "
             f"has {len(copied.only_in_backups):,} of them from earlier ones. No backup was deleted. "
             f"They include: {', '.join(damaged[:DAMAGED_SHOWN])}"
         )
@@ -56,7 +59,7 @@ def restore(folder: Path, check: bool, resume: bool) -> None:
     unwind_on_sigterm()
     load_site()
 
-    from leaderboard.storage import shelf
+    from leaderboard.base.storage import split_store
     from scout_site.backups import checking, restoring
 
     path = checking.find_backup(folder)
@@ -69,7 +72,7 @@ def restore(folder: Path, check: bool, resume: bool) -> None:
         click.echo(f"{path} is sound: {_contents(index)}.")
         return
     with using_the_database():
-        index = restoring.restore(shelf(), path, resume=resume, progress=_progress)
+        index = restoring.restore(split_store(), path, resume=resume, progress=_progress)
     set_up_site()
     click.echo(f"Restored {_contents(index)} from {path}")
     if index.lacking:

@@ -6,9 +6,9 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from benchmark.metrics import Pooling
     from benchmark.runs.comparing import Comparison
-    from benchmark.statistics import Estimate
+    from benchmark.scores.metrics import Pooling
+    from benchmark.scores.statistics import Estimate
 
 
 @click.command()
@@ -36,9 +36,9 @@ def compare(
     \b
       scout compare runs/full runs/by-eye runs/small-pictures --latex
     """
-    from benchmark.latex import table
     from benchmark.runs.comparing import compare_folders
-    from benchmark.statistics import MIN_TASKS
+    from benchmark.scores.latex import table
+    from benchmark.scores.statistics import MIN_TASKS
 
     if len(folders) < 2 or (latex and as_json):
         raise click.UsageError("Give at least two runs, and at most one of --latex and --json.")

@@ -11,9 +11,9 @@ from typing import TYPE_CHECKING, Any, TypeVar
 import click
 
 if TYPE_CHECKING:
+    from benchmark.clients.costs.prices import Prices
     from benchmark.clients.endpoint import Endpoint
-    from benchmark.prices import Prices
-    from scout_site.site_client import SiteClient
+    from scout_site.remote.site_client import SiteClient
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -92,7 +92,7 @@ def cost_options(command: F) -> F:
 def prices_from(
     input_price: float | None, output_price: float | None, cached_input_price: float | None
 ) -> "Prices | None":
-    from benchmark.prices import Prices
+    from benchmark.clients.costs.prices import Prices
 
     if input_price is not None and output_price is not None:
         return Prices(input_price, output_price, cached_input_price)
@@ -103,7 +103,7 @@ def prices_from(
 
 def open_site(*, signed_in: bool) -> "SiteClient":
     """The site at SCOUT_URL. Without SCOUT_TOKEN, a terminal is asked for one if it is needed."""
-    from scout_site.site_client import SiteClient
+    from scout_site.remote.site_client import SiteClient
 
     url, token = (os.environ.get(name, "").strip() for name in ("SCOUT_URL", "SCOUT_TOKEN"))
     url = url or "http://127.0.0.1:8000"

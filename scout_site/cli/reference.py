@@ -2,7 +2,7 @@ from typing import Any
 
 import click
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scout_site.bootstrap import set_up_site
 from scout_site.cli.options import endpoint_from, endpoint_options
 
@@ -42,8 +42,8 @@ def reference(
 
     from leaderboard.models import User
     from leaderboard.models.submissions import MAX_EFFORT_LENGTH, MAX_MODEL_LENGTH, MAX_NAME_LENGTH
-    from leaderboard.selectors.splits import split_named
-    from leaderboard.services.submitting import RunRequest, submit_reference
+    from leaderboard.runs.submitting import RunRequest, submit_reference
+    from leaderboard.splits.listing import split_named
 
     if not (staff := User.objects.filter(username=owner, is_staff=True, is_active=True).first()):
         raise InputError(f"There is no staff account named {owner!r}. `scout token NAME --staff` makes one.")

@@ -9,7 +9,7 @@ from scout_site.bootstrap import set_up_site
 
 if TYPE_CHECKING:
     from leaderboard.models import Scoring, Split
-    from leaderboard.selectors.scorings import Comparison
+    from leaderboard.rescoring.history import Comparison
 
 ROWS_SHOWN = 40
 
@@ -55,10 +55,10 @@ def rescore(
         raise click.UsageError(f"{min(both)} is given to both --exclude and --include.")
     set_up_site()
 
-    from leaderboard.selectors.scorings import compare
-    from leaderboard.selectors.splits import split_named
-    from leaderboard.services import previews, switching
-    from leaderboard.services.reasons import check_public_words
+    from leaderboard.moderation.reasons import check_public_words
+    from leaderboard.rescoring import previews, switching
+    from leaderboard.rescoring.history import compare
+    from leaderboard.splits.listing import split_named
 
     split = split_named(slug)
     current = split.current_scoring
@@ -91,8 +91,8 @@ def _progress(runs: Sequence[UUID]) -> Iterable[UUID]:
 def _print_json(
     split: "Split", old: "Scoring", new: "Scoring", comparison: "Comparison", *, applied: bool
 ) -> None:
-    from leaderboard.api.staff_shapes import ChangeOutput, ComparisonOutput
-    from leaderboard.selectors.scorings import named
+    from leaderboard.rescoring.history import named
+    from leaderboard.web.api.staff_shapes import ChangeOutput, ComparisonOutput
 
     def rules(scoring: "Scoring") -> dict[str, object]:
         return {name: getattr(scoring, name) for name in ("id", "scorer", "version", "excluded")}
@@ -106,7 +106,7 @@ def _print_table(
     split: "Split", old: "Scoring", new: "Scoring", comparison: "Comparison", *, applied: bool
 ) -> None:
     from benchmark.clients.loose_json import printable
-    from leaderboard.selectors.scorings import named
+    from leaderboard.rescoring.history import named
 
     def rules(scoring: "Scoring") -> str:
         return f"{scoring} without {', '.join(scoring.excluded)}" if scoring.excluded else str(scoring)

@@ -11,7 +11,7 @@ import click
 
 from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, prices_from, renderer_option
 from scout_site.cli.scoring import json_option, print_scores
-from scout_site.home import home_shelf
+from scout_site.home import home_split_store
 from scout_site.processes import StopSignals
 
 if TYPE_CHECKING:
@@ -88,7 +88,7 @@ def run(
     """
     from tqdm import tqdm
 
-    from benchmark.cost_cap import CostCap
+    from benchmark.clients.costs.cap import CostCap
     from benchmark.faults import NeedsOwnerError, StoppedError
     from benchmark.runs.local import LocalRun
     from benchmark.runs.prompt_file import read_prompts
@@ -96,8 +96,8 @@ def run(
     from benchmark.tracks import TRACKS, choose
     from scenes.render.proof import open_proved_renderer
 
-    shelf = home_shelf()
-    manifest = shelf.manifest(slug)
+    split_store = home_split_store()
+    manifest = split_store.manifest(slug)
     track = TRACKS[manifest.track]
     names = _listed(tasks or "") or list(manifest.tasks)
     for name in names:
@@ -117,14 +117,21 @@ def run(
     say = partial(_say, partial(tqdm.write, file=sys.stderr))
     runs = [
         LocalRun(
-            shelf, manifest, player, folder, budgets=budgets, prices=prices, stream=not no_stream, say=say
+            split_store,
+            manifest,
+            player,
+            folder,
+            budgets=budgets,
+            prices=prices,
+            stream=not no_stream,
+            say=say,
         )
         for folder in folders
     ]
     cap = CostCap()
     if max_cost_usd is not None and not isinstance(player, str):
         cap = CostCap.after((r for local in runs for r in local.paid()), max_cost_usd, player, prices)
-    drawer = open_proved_renderer(renderer, shelf.blobs)
+    drawer = open_proved_renderer(renderer, split_store.blobs)
     StopSignals(then=partial(_stop, runs))
     with tqdm(total=len(names) * len(runs), unit="episode", disable=None) as bar:
 
@@ -164,7 +171,7 @@ def _say(write: Callable[[str], None], text: str) -> None:
 
 def _warn(runs: Sequence["LocalRun"], say: Callable[[str], None]) -> None:
     from benchmark.clients.caveats import CAVEATS, caveats_in
-    from benchmark.spending import Spending
+    from benchmark.clients.costs.spending import Spending
 
     spending, adjustments = Spending(), set[str]()
     for receipt in (receipt for local in runs for receipt in local.paid()):

@@ -54,7 +54,7 @@ def print_report(report: "Report") -> None:
 
 
 def print_scores(result: "FolderScores", *, as_json: bool) -> None:
-    from benchmark.metrics import POOLINGS
+    from benchmark.scores.metrics import POOLINGS
 
     if result.unanswered:
         click.echo(f"Episodes with no answer, which score the worst: {result.unanswered}.", err=True)

@@ -28,8 +28,8 @@ def next_(slug: str, reason: str) -> None:
 
     from tqdm import tqdm
 
-    from leaderboard.selectors.splits import split_named
-    from leaderboard.services.seasons import start_next_season
+    from leaderboard.moderation.seasons import start_next_season
+    from leaderboard.splits.listing import split_named
 
     progress = partial(tqdm, unit="task", disable=None)
     successor = start_next_season(split_named(slug), actor=None, reason=reason, progress=progress)
@@ -43,8 +43,8 @@ def retire(slug: str, reason: str) -> None:
     """Take no more submissions on SLUG. Its board stays, and runs under way may finish."""
     set_up_site()
 
-    from leaderboard.selectors.splits import split_named
-    from leaderboard.services.seasons import retire_split
+    from leaderboard.moderation.seasons import retire_split
+    from leaderboard.splits.listing import split_named
 
     retire_split(split_named(slug), actor=None, reason=reason)
     click.echo(f"{slug} is retired.")
@@ -57,8 +57,8 @@ def publish(slug: str, reason: str) -> None:
     """Show everyone the tasks of the retired split SLUG. This cannot be undone."""
     set_up_site()
 
-    from leaderboard.selectors.splits import split_named
-    from leaderboard.services.seasons import publish_split
+    from leaderboard.moderation.seasons import publish_split
+    from leaderboard.splits.listing import split_named
 
     publish_split(split_named(slug), actor=None, reason=reason)
     click.echo(f"The tasks of {slug} are public.")

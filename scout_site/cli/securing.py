@@ -29,10 +29,10 @@ def rotate_key() -> None:
     from django.conf import settings
     from django.template.defaultfilters import pluralize
 
-    from leaderboard.services import rotating
+    from leaderboard.installation import key_rotation
 
     with using_the_database():
-        rotation = rotating.rotate_key()
+        rotation = key_rotation.rotate_key()
     count = rotation.resealed
     click.echo(f"The site uses the new key. Encrypted anew: the keys of {count} open run{pluralize(count)}.")
     if rotation.unreadable:

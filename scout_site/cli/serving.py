@@ -65,7 +65,7 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     signals = StopSignals()  # Not before: setting up waits for any migration or restore, however long.
 
     from scout_site.monitoring import health
-    from scout_site.web_server import start_web_server
+    from scout_site.server.web_server import start_web_server
 
     workers: list[subprocess.Popen[bytes]] = []
     if not no_worker:
@@ -145,6 +145,6 @@ def token(name: str, staff: bool) -> None:
     """Print a new API token for the account NAME, making the account if need be, and approving it."""
     set_up_site()
 
-    from leaderboard.services.tokens import issue_token_as_host
+    from leaderboard.accounts.tokens import issue_token_as_host
 
     click.echo(issue_token_as_host(name=name, staff=staff))

@@ -9,7 +9,7 @@ from scout_site.cli.options import open_site
 from scout_site.cli.running import EXIT_INTERRUPTED, EXIT_RESUMABLE
 
 if TYPE_CHECKING:
-    from scout_site.site_client import SiteClient
+    from scout_site.remote.site_client import SiteClient
 
 WATCH_EVERY_S = 1.0
 EXIT_OF_STATUS = {"paused": EXIT_RESUMABLE, "failed": 1, "cancelled": 1}
@@ -60,7 +60,7 @@ def watch_run(site: "SiteClient", run: dict[str, Any]) -> Any:
     from tqdm import tqdm
 
     from benchmark.clients.loose_json import printable
-    from scout_site.site_client import SiteDownError
+    from scout_site.remote.site_client import SiteDownError
 
     progress, name = run["progress"], printable(run["name"], 40)
     with tqdm(
@@ -86,7 +86,7 @@ def _progress_note(run: dict[str, Any]) -> str:
 
 def describe(run: dict[str, Any], split: dict[str, Any]) -> str:
     from benchmark.clients.loose_json import printable
-    from benchmark.metrics import Metric
+    from benchmark.scores.metrics import Metric
 
     facts = ["{status}, {progress[done]} of {progress[total]} episodes".format(**run)]
     if run["scores"]:

@@ -11,7 +11,7 @@ from scout_site.processes import StopSignals
 
 if TYPE_CHECKING:
     from benchmark.clients.endpoint import Endpoint
-    from scout_site.site_client import SiteClient
+    from scout_site.remote.site_client import SiteClient
 
 REPORT_EVERY_S = 2.0
 
@@ -125,7 +125,7 @@ def _pick_up(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]
 
 
 def _relay(site: "SiteClient", submission_id: str, endpoint: "Endpoint") -> None:
-    from scout_site.relay import Relay
+    from scout_site.remote.relay import Relay
 
     last_line, last_at = "", 0.0
 

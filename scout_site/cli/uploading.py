@@ -12,7 +12,7 @@ from tqdm import tqdm
 from benchmark.runs.scoring import open_run
 from benchmark.uploads.report import Report
 from benchmark.uploads.traced import settings_in
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scout_site.cli.options import open_site
 from scout_site.cli.running import EXIT_INTERRUPTED
 from scout_site.cli.scoring import print_report

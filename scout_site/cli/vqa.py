@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scout_site.cli.scoring import json_option
-from scout_site.home import home_shelf
+from scout_site.home import home_split_store
 
 
 @click.group()
@@ -40,12 +40,12 @@ def export(out: Path, count: int | None, seed: str | None, slug: str | None) -> 
     from benchmark.splits import seed_of
     from benchmark.vqa import exporting
 
-    shelf = home_shelf()
+    split_store = home_split_store()
     if slug is not None:
-        items = exporting.questions_of(shelf, shelf.manifest(slug))
+        items = exporting.questions_of(split_store, split_store.manifest(slug))
     else:
         chosen = secrets.token_bytes(32) if seed is None else seed_of(seed)
-        items = exporting.fresh_questions(chosen, shelf.blobs)
+        items = exporting.fresh_questions(chosen, split_store.blobs)
     written = exporting.export(tqdm(islice(items, count), total=count, unit="question", disable=None), out)
     click.echo(f"Wrote {written:,} questions to {out / exporting.QUESTIONS_FILE}.")
 
@@ -56,9 +56,9 @@ def export(out: Path, count: int | None, seed: str | None, slug: str | None) -> 
 @json_option
 def score(run: Path, slug: str | None, as_json: bool) -> None:
     """Accuracy by type of a run folder or a MetaVQA response file, as a site would score it."""
-    from benchmark.metrics import summarize
+    from benchmark.clients.costs.spending import Spending
     from benchmark.runs.scoring import open_run
-    from benchmark.spending import Spending
+    from benchmark.scores.metrics import summarize
     from benchmark.tracks import TRACKS
     from benchmark.uploads.matching import read_run, require_split
     from benchmark.uploads.report import Report
@@ -66,12 +66,12 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
     from benchmark.vqa.analysis import by_type, notes_on
     from scout_site.cli.scoring import print_report
 
-    files, shelf, track = open_run(run), home_shelf(), TRACKS["vqa"]
+    files, split_store, track = open_run(run), home_split_store(), TRACKS["vqa"]
     if not (slug := slug or getattr(settings_in(files), "split", None)):
         raise click.UsageError("Give --split.")
-    if (manifest := shelf.manifest(slug)).track != track.name:
+    if (manifest := split_store.manifest(slug)).track != track.name:
         raise InputError(f"The split {slug} is of the {manifest.track} track, and has no questions.")
-    tasks = {name: partial(shelf.task, manifest, name) for name in manifest.tasks}
+    tasks = {name: partial(split_store.task, manifest, name) for name in manifest.tasks}
     require_split(recorded := read_run(track, files, tasks), slug, {slug: tasks})
     report, tallies, notes, spending = Report.before_replay(recorded, tasks), [], [], Spending()
     for name, load in tasks.items():

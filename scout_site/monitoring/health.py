@@ -13,11 +13,11 @@ from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 from django.db.migrations.recorder import MigrationRecorder
 
-from leaderboard import outage, space
+from leaderboard.base import disk_space, storage_outage
+from leaderboard.base.storage import split_store
+from leaderboard.installation.operations import live_workers
 from leaderboard.models import Split
-from leaderboard.selectors.operations import live_workers
-from leaderboard.services.heartbeats import process_name
-from leaderboard.storage import shelf
+from leaderboard.queue.heartbeats import process_name
 
 FRESH_FOR_S = 1.0
 HANGS_AFTER_S = 5.0
@@ -48,8 +48,8 @@ def _broker() -> bool:
 
 
 def _storage() -> bool:
-    shelf().slugs()
-    return not outage.storage_is_stalled()
+    split_store().slugs()
+    return not storage_outage.storage_is_stalled()
 
 
 def worker_is_well(pid: int | None = None) -> bool:
@@ -66,7 +66,7 @@ CHECKS: dict[str, Check] = {
     "migrations": _migrations,
     "broker": _broker,
     "storage": _storage,
-    "disk": space.has_room,
+    "disk": disk_space.has_room,
 }
 
 

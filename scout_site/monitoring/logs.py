@@ -10,7 +10,7 @@ from typing import Any
 
 from django.db import InterfaceError, OperationalError
 
-from scenes.errors import StorageError
+from scenes.base.errors import StorageError
 from workers.log_context import current_fields
 
 PACKAGES = ("scout_site", "workers", "leaderboard", "benchmark", "scenes")

@@ -9,9 +9,9 @@ from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.metrics import disable_created_metrics
 from prometheus_client.registry import Collector
 
-from leaderboard.selectors.load import load
-from leaderboard.selectors.operations import operations
-from leaderboard.services.heartbeats import process_name
+from leaderboard.installation.load import load
+from leaderboard.installation.operations import operations
+from leaderboard.queue.heartbeats import process_name
 from scout_site.monitoring.health import Readiness, free_bytes
 
 BUCKETS_S = (0.005, 0.025, 0.1, 0.25, 1, 2.5, 10, 30)

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.utils.crypto import constant_time_compare
 from prometheus_client import CONTENT_TYPE_LATEST
 
-from leaderboard.headers import View
+from leaderboard.web.headers import View
 from scout_site.monitoring.health import Readiness
 from scout_site.monitoring.logs import route_of
 from scout_site.monitoring.metrics import Metrics

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from scipy.stats import ttest_ind
 
-from benchmark.controls import FLAG_ABOVE, excess
+from benchmark.scores.controls import FLAG_ABOVE, excess
 
 
 def test_the_excess_is_students_t():

@@ -5,9 +5,9 @@ import time
 
 import pytest
 
-from benchmark.cost_cap import no_room_reason, requests_allowed
+from benchmark.clients.costs.cap import no_room_reason, requests_allowed
+from benchmark.clients.costs.spending import Spending
 from benchmark.dialogue import Receipt
-from benchmark.spending import Spending
 from tests.support.endpoint import PLAN
 from tests.support.wire import Say
 

@@ -3,12 +3,12 @@ import json
 import pytest
 
 from benchmark.clients.answer import Answer
+from benchmark.clients.costs.prices import Prices, cost_usd
+from benchmark.clients.costs.spending import Spending
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.loose_json import dump
 from benchmark.clients.receipts import judge
 from benchmark.dialogue import Receipt, Usage
-from benchmark.prices import Prices, cost_usd
-from benchmark.spending import Spending
 from tests.support.endpoint import FINISH, stream
 from tests.support.wire import WIRES, Say
 

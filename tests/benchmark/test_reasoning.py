@@ -1,6 +1,6 @@
 import pytest
 
-from benchmark.reasoning import final_text
+from benchmark.clients.reasoning import final_text
 
 DELIMITERS = [
     ("<think>", "</think>"),

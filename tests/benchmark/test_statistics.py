@@ -4,8 +4,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import stats
 
-from benchmark.metrics import POOLINGS, Metric, Tally
-from benchmark.statistics import Estimate, Record, estimate, paired_difference, rank_ranges, record
+from benchmark.scores.metrics import POOLINGS, Metric, Tally
+from benchmark.scores.statistics import Estimate, Record, estimate, paired_difference, rank_ranges, record
 
 SHARE = Metric("share", "Share", "hits", "targets")
 ERROR = Metric("error", "Error", "hits", "targets", unit="m", higher_is_better=False, worst=5.0)

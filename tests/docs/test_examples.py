@@ -49,12 +49,12 @@ class Reader:
     def __init__(self, service, model, hub):
         self.service, self.model, self.folder = service, model, service.folder
         rooms = [f"room_{index:03}" for index in range(8)]
-        service.shelf.add(
+        service.split_store.add(
             "dev",
             TRACKS["mapping"],
             lambda blobs: TaskSource(rooms, lambda name: box_room(name, blobs), scorer="interchangeable"),
         )
-        import_questions(service.shelf, "vqa-dev", write_question_file(self.folder / "questions"))
+        import_questions(service.split_store, "vqa-dev", write_question_file(self.folder / "questions"))
         (self.folder / "answers.json").write_text(json.dumps(responses()))
         (self.folder / "logs").mkdir()
         (self.folder / "logs/one.json").write_text(json.dumps(log()))

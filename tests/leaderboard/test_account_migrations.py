@@ -10,8 +10,8 @@ from django.db.migrations.executor import MigrationExecutor
 from django.test import override_settings
 from django.utils import timezone
 
+from leaderboard.background.notices import send_notice
 from leaderboard.models import Job, Submission
-from leaderboard.services.notices import send_notice
 
 
 def store_migrate_and_check():

@@ -15,15 +15,15 @@ from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from benchmark.mapping.tools import ARGUMENTS
-from benchmark.metrics import Tally
+from benchmark.scores.metrics import Tally
+from leaderboard.boards.analysing import request_missing_analyses
+from leaderboard.boards.standings import save_standing
 from leaderboard.models import Analysis, Episode, Job, Scoring, Standing, Task
-from leaderboard.pages import easel
-from leaderboard.pages.mapping.charts import CHARTS
-from leaderboard.services.analysing import request_missing_analyses
-from leaderboard.services.previews import start_preview
-from leaderboard.services.splits import index_split
-from leaderboard.services.standings import save_standing
-from leaderboard.services.switching import make_switch, plan_apply, plan_rollback
+from leaderboard.rescoring.previews import start_preview
+from leaderboard.rescoring.switching import make_switch, plan_apply, plan_rollback
+from leaderboard.splits.indexing import index_split
+from leaderboard.tracks.mapping.charts import CHARTS
+from leaderboard.web.pages import drawing
 from tests.leaderboard.test_uploads import add_sample, add_split, try_upload  # noqa: F401
 from tests.shared_data import shared
 from tests.support.endpoint import FINISH, PLAN_SCORES, follow
@@ -41,9 +41,9 @@ def run(alice, worker):
 
 
 @pytest.fixture
-def vault(site, shelf, settings):
+def vault(site, split_store, settings):
     """A hidden split that is just large enough for figures."""
-    yield index_split(add_box_split(shelf, "vault", count=5, hidden=True))
+    yield index_split(add_box_split(split_store, "vault", count=5, hidden=True))
     (settings.SCOUT_HOME / "splits/vault.json").unlink()
 
 
@@ -158,8 +158,8 @@ def test_the_references_runs_agree_with_their_traces_and_expected_scores(alice, 
             assert [by_turn[-1], recall[0], recall[50], recall[90]] == pytest.approx(theirs, abs=1e-9)
 
 
-def test_an_upload_without_turns_shows_unknowns_and_no_zeros(alice, worker, shelf):
-    files = without(without(record_run(shelf), "agent_trace"), "box_room_2")
+def test_an_upload_without_turns_shows_unknowns_and_no_zeros(alice, worker, split_store):
+    files = without(without(record_run(split_store), "agent_trace"), "box_room_2")
     run = try_upload(alice, files, public=True).json()["id"]
     worker.do_jobs()
     assert [row["ending"] for row in analysis(run)["episodes"]] == ["untraced", "untraced", "missing"]
@@ -207,7 +207,7 @@ def test_a_reconstruction_is_for_those_who_may_see_the_answers(alice, run):
     assert reader.get(url, headers=again).status_code == 404
 
 
-def test_a_picture_that_a_crowd_asks_for_is_drawn_once(shelf):
+def test_a_picture_that_a_crowd_asks_for_is_drawn_once(split_store):
     request, together, draws = RequestFactory().get("/"), threading.Barrier(8), []
 
     def draw():
@@ -216,7 +216,7 @@ def test_a_picture_that_a_crowd_asks_for_is_drawn_once(shelf):
 
     def ask(_):
         together.wait(60)
-        return easel.drawn(request, "crowded", draw).content
+        return drawing.drawn(request, "crowded", draw).content
 
     with ThreadPoolExecutor(8) as pool:
         assert (list(pool.map(ask, range(8))), len(draws)) == ([b"jpeg"] * 8, 1)

@@ -12,13 +12,14 @@ from urllib.parse import urlsplit
 import pytest
 import tomli_w
 
-from leaderboard.figures.comparison import FIGURES
 from leaderboard.models import AuditEntry, Episode, Report, Scoring, Split, Submission, Task
 from leaderboard.models.submissions import OPEN
-from leaderboard.pages.tracks import charts_of
-from leaderboard.services import moderating, previews, switching
-from leaderboard.services.splits import index_split
-from leaderboard.services.submitting import submit_baseline
+from leaderboard.moderation import moderating
+from leaderboard.rescoring import previews, switching
+from leaderboard.runs.submitting import submit_baseline
+from leaderboard.splits.indexing import index_split
+from leaderboard.web.figures.comparison import FIGURES
+from leaderboard.web.track_pages import charts_of
 from tests.leaderboard.test_uploads import try_upload
 from tests.support.endpoint import PLAN, follow
 from tests.support.recordings import record_run
@@ -39,16 +40,16 @@ EXAMPLES, SEED = os.environ.get("FUZZ_EXAMPLES", "25"), os.environ.get("FUZZ_SEE
 
 
 @pytest.fixture
-def furnished(alice, bob, staff, worker, endpoint, shelf, quiz_site):
+def furnished(alice, bob, staff, worker, endpoint, split_store, quiz_site):
     alice.submit(split="quiz", public=True)
     worker.drain()
     endpoint.reply = always("A")
-    alice.submit(split=index_split(add_short_split(shelf, "short")).slug, public=True)
+    alice.submit(split=index_split(add_short_split(split_store, "short")).slug, public=True)
     worker.drain()
     endpoint.reply = follow(PLAN)
     runs = [alice.submit(split=slug, public=True) for slug in ("boxes", "boxes", "secret")]
     bob.submit()
-    assert try_upload(alice, record_run(shelf), public=True).status_code == 201
+    assert try_upload(alice, record_run(split_store), public=True).status_code == 201
     boxes = Split.objects.get(slug="boxes")
     submit_baseline(split=boxes, name="random")
     previews.start_preview(actor=staff.user, split=boxes, scorer="interchangeable")

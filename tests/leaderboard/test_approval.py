@@ -5,9 +5,9 @@ import pytest
 from django.db import connection
 from django.test import Client
 
-from leaderboard.mailboxes import mailbox_digest
+from leaderboard.accounts.tokens import issue_token, issue_token_as_host
 from leaderboard.models import AuditEntry, Notice, Submission, User
-from leaderboard.services.tokens import issue_token, issue_token_as_host
+from leaderboard.runs.mailboxes import mailbox_digest
 from tests.support.site import Account
 
 PASSWORD = "a long phrase 1"

@@ -7,14 +7,14 @@ from itertools import product
 import pytest
 from rest_framework.serializers import Serializer
 
-from benchmark.pareto import pareto_front
-from leaderboard.api.rows import RowOutput
-from leaderboard.columns import COST
+from benchmark.scores.pareto import pareto_front
+from leaderboard.boards.board import Board, View, with_ranks
+from leaderboard.boards.columns import COST
+from leaderboard.boards.publishing import describe_run, publish_run, withdraw_run
+from leaderboard.boards.rank_ranges import compare_top
 from leaderboard.models import Standing, Team, User
-from leaderboard.selectors.board import Board, View, with_ranks
-from leaderboard.services.moderating import moderate
-from leaderboard.services.publishing import describe_run, publish_run, withdraw_run
-from leaderboard.services.rank_ranges import compare_top
+from leaderboard.moderation.moderating import moderate
+from leaderboard.web.api.rows import RowOutput
 from tests.support.board import add_rows, add_run, add_split, add_varied_rows
 
 API = "/api/v1/splits/six/leaderboard/"
@@ -116,7 +116,7 @@ def test_an_owner_is_found_in_either_case_of_any_letter(client, split, word, fou
 
 
 def test_an_export_repeats_no_rank_when_runs_are_withdrawn_while_it_is_sent(client, split, monkeypatch):
-    monkeypatch.setattr("leaderboard.selectors.board.BATCH_SIZE", 10)
+    monkeypatch.setattr("leaderboard.boards.board.BATCH_SIZE", 10)
     add_rows(split, [number / 128 for number in range(120)])
     chunks = client.get("/splits/six/leaderboard.json").streaming_content
     start = next(chunks)

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark.pareto import pareto_front
-from leaderboard.figures import colour_of
+from benchmark.scores.pareto import pareto_front
 from leaderboard.models import User
+from leaderboard.web.figures import colour_of
 from tests.support.board import add_rows, add_run, add_split, tally
 
 

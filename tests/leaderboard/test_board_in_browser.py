@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 from playwright.sync_api import expect
 
-from leaderboard.services.rank_ranges import compare_top
+from leaderboard.boards.rank_ranges import compare_top
 from tests.support.board import add_rows, add_run, add_split, tally
 from tests.support.browser import assert_accessible, load_figures, screenshots
 

@@ -5,8 +5,8 @@ import re
 
 import pytest
 
+from leaderboard.boards.rank_ranges import compare_top
 from leaderboard.models import Scoring, Team
-from leaderboard.services.rank_ranges import compare_top
 from tests.support.board import add_rows, add_run, add_split, tally
 
 API = "/api/v1/splits/six/leaderboard/"

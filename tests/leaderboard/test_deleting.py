@@ -6,10 +6,10 @@ from django.contrib.sessions.models import Session
 from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmark.dialogue import Ending
+from leaderboard.accounts.erasing import request_missed_erasure
 from leaderboard.models import AuditEntry, Episode, Submission, Upload, User
-from leaderboard.selectors.quota import attempts_of
-from leaderboard.services.erasing import request_missed_erasure
-from leaderboard.services.sweeping import sweep
+from leaderboard.queue.sweeping import sweep
+from leaderboard.runs.quota_use import attempts_of
 from tests.support.confirming import remove
 from tests.support.site import KEY, Account, Gate
 from tests.support.waiting import join, wait_until
@@ -136,7 +136,7 @@ def test_a_cited_row_stays_though_staff_were_retrying_it(alice, staff, worker, c
 
 
 @pytest.mark.slow
-def test_uploaded_files_go_unless_a_run_that_stays_has_them(alice, bob, worker, shelf):
+def test_uploaded_files_go_unless_a_run_that_stays_has_them(alice, bob, worker, split_store):
     run = alice.submit(public=True)
     worker.drain()
     alice.act(run, "publish", transcripts=True)
@@ -151,12 +151,12 @@ def test_uploaded_files_go_unless_a_run_that_stays_has_them(alice, bob, worker, 
     worker.do_jobs()
     assert list(Upload.objects.all()) == [published]
     assert bobs.file_digests == published.file_digests
-    assert all(map(shelf.blobs.has, published.file_digests.values()))
-    assert not any(map(shelf.blobs.has, private.file_digests.values()))
+    assert all(map(split_store.blobs.has, published.file_digests.values()))
+    assert not any(map(split_store.blobs.has, private.file_digests.values()))
 
 
 def test_a_submission_that_was_on_its_way_is_refused(alice, endpoint, site, monkeypatch):
-    from leaderboard.services import submitting
+    from leaderboard.runs import submitting
 
     monkeypatch.setattr(submitting, "check_cap", lambda *given, **more: delete(alice))
     assert (alice.try_submit().status_code, Submission.objects.count()) == (403, 0)
@@ -178,9 +178,9 @@ def test_staff_delete_others_but_not_staff_and_the_last_superuser_stays(alice, s
 
 
 def test_nothing_brings_a_deleted_account_back(alice, staff):
-    from leaderboard.services.moderating import lift_ban
-    from leaderboard.services.tokens import ensure_account
-    from scenes.errors import InputError
+    from leaderboard.accounts.tokens import ensure_account
+    from leaderboard.moderation.moderating import lift_ban
+    from scenes.base.errors import InputError
 
     delete(alice)
     with pytest.raises(InputError, match="deleted"):

@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 
 from benchmark.runs.scoring import score_folder
 from leaderboard.models import Episode, Picture, Scoring, Split, Submission
-from leaderboard.services import previews
-from leaderboard.services.splits import index_split
-from leaderboard.services.submitting import submit_baselines
+from leaderboard.rescoring import previews
+from leaderboard.runs.submitting import submit_baselines
+from leaderboard.splits.indexing import index_split
 from tests.support.browser import assert_accessible, load_figures, screenshots
 from tests.support.endpoint import failure
 from tests.support.recordings import as_zip
@@ -31,9 +31,9 @@ DECISIONS = 2 * 8
 
 
 @pytest.fixture
-def roads(site, shelf, endpoint):
+def roads(site, split_store, endpoint):
     endpoint.reply = always("(E) KEEP_STRAIGHT")
-    return index_split(add_short_split(shelf, "roads"))
+    return index_split(add_short_split(split_store, "roads"))
 
 
 def scores(run):
@@ -74,7 +74,7 @@ def test_an_endpoint_drives_with_no_history_and_a_pause_repeats_no_decision(road
 
 
 def test_a_local_run_uploads_downloads_and_rescores_to_the_same_numbers(
-    roads, alice, worker, scout, shelf, tmp_path
+    roads, alice, worker, scout, split_store, tmp_path
 ):
     scout("run", "--split", "roads", "--baseline", "straight", "--out", folder := tmp_path / "run")
     files = {str(path.relative_to(tmp_path)): path.read_bytes() for path in folder.rglob("*.json*")}
@@ -119,17 +119,17 @@ def test_long_metric_names_leave_the_printed_columns_in_line(roads, scout, tmp_p
     assert len(set(map(len, scout("score", tmp_path / "run").stdout.splitlines()))) == 1
 
 
-def test_a_run_of_another_split_with_the_same_names_is_sent_there(alice, shelf, scout, tmp_path):
+def test_a_run_of_another_split_with_the_same_names_is_sent_there(alice, split_store, scout, tmp_path):
     for slug in ("north", "south"):
-        index_split(add_driving_split(shelf, slug, count=1))
+        index_split(add_driving_split(split_store, slug, count=1))
     scout("run", "--split", "north", "--baseline", "brake", "--out", tmp_path / "run")
     files = {str(path.relative_to(tmp_path)): path.read_bytes() for path in tmp_path.rglob("*.json*")}
     assert b"It looks like north" in try_upload(alice, as_zip(files), split="south").content
 
 
-def test_a_hidden_split_shows_nothing_of_its_scenarios(alice, worker, shelf, endpoint):
+def test_a_hidden_split_shows_nothing_of_its_scenarios(alice, worker, split_store, endpoint):
     endpoint.reply = always("E")
-    split = index_split(add_short_split(shelf, "closed-roads", hidden=True))
+    split = index_split(add_short_split(split_store, "closed-roads", hidden=True))
     run = alice.submit(split=split.slug, public=True)
     worker.drain()
     assert scores(alice.read(run)) == STRAIGHT
@@ -138,8 +138,8 @@ def test_a_hidden_split_shows_nothing_of_its_scenarios(alice, worker, shelf, end
         assert not [secret for secret in secrets if secret in body and not url.startswith("/docs/")], url
 
 
-def test_the_home_page_keeps_to_the_first_track_that_has_a_split(site, shelf):
-    index_split(add_short_split(shelf, "closed-roads", hidden=True))
+def test_the_home_page_keeps_to_the_first_track_that_has_a_split(site, split_store):
+    index_split(add_short_split(split_store, "closed-roads", hidden=True))
     Split.objects.filter(slug="secret").update(retired_at=timezone.now())
     assert b"Split boxes" in Client().get("/").content
     Split.objects.filter(slug="boxes").update(retired_at=timezone.now())
@@ -147,8 +147,8 @@ def test_the_home_page_keeps_to_the_first_track_that_has_a_split(site, shelf):
 
 
 @pytest.fixture
-def streets(site, shelf, worker):
-    submit_baselines(split := index_split(add_driving_split(shelf, "streets", count=2)))
+def streets(site, split_store, worker):
+    submit_baselines(split := index_split(add_driving_split(split_store, "streets", count=2)))
     worker.drain()
     return split
 

@@ -6,8 +6,8 @@ from xml.etree import ElementTree
 
 import pytest
 
-from leaderboard.exports.citations import cite_run
-from leaderboard.services.standings import save_standing
+from leaderboard.boards.standings import save_standing
+from leaderboard.web.exports.citations import cite_run
 from tests.support.board import add_rows, add_run, add_split, tally
 
 FORMULAS = ["=1+1", "+A1", "-2", "@SUM(A1)", "\t=1", "\r\n=1", "\N{FULLWIDTH EQUALS SIGN}1"]
@@ -28,7 +28,7 @@ def read_csv(client, **query):
 
 
 def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(client, split, monkeypatch):
-    monkeypatch.setattr("leaderboard.selectors.board.BATCH_SIZE", 25)
+    monkeypatch.setattr("leaderboard.boards.board.BATCH_SIZE", 25)
     add_rows(split, [number / 64 for number in range(60)])
     add_run(split, "filtered out", [1] * 6)
     view = {"q": "run", "sort": "date", "pooling": "micro"}

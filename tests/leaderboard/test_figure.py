@@ -7,7 +7,7 @@ from django.template import engines
 from django.urls import reverse
 from playwright.sync_api import expect
 
-from leaderboard.figures import colour_of, figure, label, no_figure, styles_of
+from leaderboard.web.figures import colour_of, figure, label, no_figure, styles_of
 from tests.support.browser import assert_accessible, load_figures
 
 NAME = '<a href="/x"><b>R&amp;D</b></a> %{y}'

@@ -45,7 +45,9 @@ def sign_in(site, settings, monkeypatch):
     with ThreadingHTTPServer(("127.0.0.1", 0), Handler) as server:
         threading.Thread(target=server.serve_forever, args=[0.01]).start()
         for name in ("SITE_URL", "API_URL"):
-            monkeypatch.setattr(f"leaderboard.pages.github.{name}", f"http://127.0.0.1:{server.server_port}")
+            monkeypatch.setattr(
+                f"leaderboard.web.pages.accounts.github.{name}", f"http://127.0.0.1:{server.server_port}"
+            )
 
         def follow(client, profile, **changes):
             asked = dict(parse_qsl(urlsplit(client.get("/accounts/github/").url).query))

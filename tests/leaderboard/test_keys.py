@@ -5,7 +5,7 @@ from uuid import uuid4
 import pytest
 
 from leaderboard.models import Submission, Team, User
-from leaderboard.services import steering
+from leaderboard.runs import owner_acts
 from tests.support.confirming import remove
 from tests.support.endpoint import MockEndpoint
 from tests.support.site import KEY, Account
@@ -131,7 +131,7 @@ def test_a_former_member_and_the_team_do_not_spend_each_others_keys(alice, bob):
 
 def test_a_resume_on_its_way_does_not_bring_an_erased_key_back(alice, bob, monkeypatch):
     run = paused(bob)
-    monkeypatch.setattr(steering, "check_endpoint", lambda *given, **more: remove(bob, bob))
+    monkeypatch.setattr(owner_acts, "check_endpoint", lambda *given, **more: remove(bob, bob))
     assert "no longer stored" in alice.act(run, "resume").text
     assert Submission.objects.get().sealed_secrets == ""
 

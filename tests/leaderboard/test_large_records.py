@@ -9,10 +9,10 @@ from contextlib import contextmanager
 import pytest
 
 from benchmark.uploads.limits import MAX_FILE_VALUES
+from leaderboard.boards.analysing import analyse_standing
 from leaderboard.models import Analysis, Episode, Standing, Submission, Turn
-from leaderboard.services import previews
-from leaderboard.services.analysing import analyse_standing
-from leaderboard.services.splits import index_split
+from leaderboard.rescoring import previews
+from leaderboard.splits.indexing import index_split
 from tests.leaderboard.test_uploads import TRACE, download, headline, try_upload
 from tests.support.questions import question_records
 from tests.support.recordings import APIS, as_zip, native_call, record_episode, record_run
@@ -129,8 +129,10 @@ def test_a_huge_reply_that_is_already_stored_stops_the_reading_and_changes_no_sc
     assert headline(alice.read(copy)) == headline(alice.read(run))
 
 
-def test_a_stored_upload_past_the_limits_keeps_its_score_at_a_rescoring(alice, shelf, worker, monkeypatch):
-    try_upload(alice, record_run(shelf))
+def test_a_stored_upload_past_the_limits_keeps_its_score_at_a_rescoring(
+    alice, split_store, worker, monkeypatch
+):
+    try_upload(alice, record_run(split_store))
     worker.do_jobs()
     monkeypatch.setattr("benchmark.uploads.files.MAX_VALUES", 1)
     run = Submission.objects.get()

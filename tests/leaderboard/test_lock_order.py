@@ -6,10 +6,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 from django.db import connection
 
-from leaderboard.errors import ConflictError
+from leaderboard.accounts.teams import remove_member
+from leaderboard.base.errors import ConflictError
 from leaderboard.models import Listing, Scoring, Team, User
-from leaderboard.services import previews, switching
-from leaderboard.services.teams import remove_member
+from leaderboard.rescoring import previews, switching
 from tests.support.staff import SOFA, add_scored
 
 PAIRS = 10

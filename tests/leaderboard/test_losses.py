@@ -7,10 +7,10 @@ from django.contrib import admin
 from django.db import transaction
 from django.urls import reverse
 
+from leaderboard.accounts.deleting import delete_account
 from leaderboard.models import ApiToken, Report, Scoring, Split, Submission, Team, User
-from leaderboard.selectors.deleting import abandoned_runs
-from leaderboard.services.deleting import delete_account
-from leaderboard.services.previews import start_preview
+from leaderboard.rescoring.previews import start_preview
+from leaderboard.runs.orphans import abandoned_runs
 from tests.support.browser import assert_accessible, screenshots
 from tests.support.confirming import agreement_on, losses_on
 from tests.support.staff import SOFA, add_scored

@@ -23,11 +23,11 @@ def counted(visit):
 
 
 @pytest.mark.slow
-def test_no_route_takes_more_queries_on_a_larger_site(db, shelf, renderer, room, quiz):
-    frame = shelf.task(quiz, next(iter(quiz.tasks)))
+def test_no_route_takes_more_queries_on_a_larger_site(db, split_store, renderer, room, quiz):
+    frame = split_store.task(quiz, next(iter(quiz.tasks)))
     samples, counts = {"mapping": [room], "vqa": [frame], "driving": [straight_road()]}, []
     for size in (SMALL, LARGER):
-        with populated(size, samples, renderer, shelf) as site:
+        with populated(size, samples, renderer, split_store) as site:
             counts.append({name: sent for name, _, _, sent in visits(site, counted)})
     small, larger = counts
     assert sum(status == 200 for status, _ in small.values()) > 200

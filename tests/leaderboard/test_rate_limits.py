@@ -7,8 +7,9 @@ from django.test import Client
 from django.urls import URLResolver, get_resolver
 from limits import parse
 
+from leaderboard.base import rate_counters, rate_limits
 from leaderboard.models import Submission, User
-from leaderboard.throttling import counters, middleware, rates
+from leaderboard.web.throttling import middleware
 from tests.support.servers import Redis, missing_servers
 
 PASSWORD, SPLITS = "a long phrase 1", "/api/v1/splits/"
@@ -52,7 +53,7 @@ def test_an_ipv6_network_is_one_client(limit):
 def test_an_account_has_one_allowance_for_all_its_tokens_and_wrong_tokens_have_none(
     limit, alice, bob, client
 ):
-    from leaderboard.services.tokens import issue_token
+    from leaderboard.accounts.tokens import issue_token
 
     limit("api", 1)
     limit("api-account", 2)
@@ -154,8 +155,8 @@ def test_costly_pages_have_lower_limits_and_leave_the_others_alone(limit, client
 
 
 def test_only_a_picture_that_must_be_drawn_is_counted(limit, rf):
-    from leaderboard.errors import RateError
-    from leaderboard.pages.easel import drawn
+    from leaderboard.base.errors import RateError
+    from leaderboard.web.pages.drawing import drawn
 
     limit("pictures", 1)
     for _ in range(3):
@@ -165,8 +166,8 @@ def test_only_a_picture_that_must_be_drawn_is_counted(limit, rf):
 
 
 def test_a_player_who_holds_a_key_down_gets_every_picture_within_the_pages_retries(limit, rf, monkeypatch):
-    from leaderboard.errors import RateError
-    from leaderboard.pages.easel import drawn
+    from leaderboard.base.errors import RateError
+    from leaderboard.web.pages.drawing import drawn
 
     now = time.time()
     monkeypatch.setattr(time, "time", lambda: now)
@@ -195,7 +196,7 @@ def test_the_routes_that_limits_name_exist():
 
 def test_a_silent_redis_is_asked_once_and_then_left_alone():
     with socket.create_server(("127.0.0.1", 0)) as silent:
-        counting = counters.Counters(f"redis://127.0.0.1:{silent.getsockname()[1]}")
+        counting = rate_counters.Counters(f"redis://127.0.0.1:{silent.getsockname()[1]}")
         assert [counting.count(parse("2/hour"), "key") is None for _ in range(3)] == [True, True, False]
         silent.setblocking(False)
         silent.accept()[0].close()
@@ -204,10 +205,10 @@ def test_a_silent_redis_is_asked_once_and_then_left_alone():
 
 
 def test_counts_take_bounded_memory(monkeypatch):
-    monkeypatch.setattr(counters, "MAX_LOCAL_COUNTERS", 10)
-    counting = counters.Counters("")
+    monkeypatch.setattr(rate_counters, "MAX_LOCAL_COUNTERS", 10)
+    counting = rate_counters.Counters("")
     for number in range(100):
-        counting.count(rates.API.rate, str(number))
+        counting.count(rate_limits.API.rate, str(number))
         counting.count(parse("50/hour"), "busy")
     assert counting.count(parse("50/hour"), "busy") > 0
     assert len(counting._local._windows) == 10
@@ -219,7 +220,7 @@ def test_processes_share_an_allowance_to_within_a_batch_each(allowed, at_most):
         pytest.skip("Redis is not installed")
     (redis := Redis()).start()
     try:
-        processes, rate = [counters.Counters(redis.url) for _ in range(3)], parse(f"{allowed}/hour")
+        processes, rate = [rate_counters.Counters(redis.url) for _ in range(3)], parse(f"{allowed}/hour")
         waits = [process.count(rate, "key") for _ in range(allowed) for process in processes]
     finally:
         redis.stop()

@@ -106,12 +106,14 @@ def test_the_api_has_the_words_calls_marks_and_the_score_of_each_turn(alice, run
     assert "Mean IoU 40.00%" in alice.pages.get(address_of(run)).text
 
 
-def test_pictures_are_those_that_were_sent_and_an_uploads_are_redrawn(alice, worker, endpoint, shelf, run):
+def test_pictures_are_those_that_were_sent_and_an_uploads_are_redrawn(
+    alice, worker, endpoint, split_store, run
+):
     address = address_of(run)
     sent = alice.pages.get(f"{address}pictures/frame_0001.png").content
     last = [request for request in endpoint.requests if request.episode in address][-1]
     assert sent == base64.b64decode(last.seen.pictures[1])
-    upload = try_upload(alice, record_run(shelf)).json()["id"]
+    upload = try_upload(alice, record_run(split_store)).json()["id"]
     worker.do_jobs()
     frames = transcript(alice, address_of(upload))["track"]["frames"]
     assert [frame["as_sent"] for frame in frames] == [False, False]
@@ -167,8 +169,10 @@ def test_a_run_in_progress_shows_its_turns_so_far(alice, run):
     assert "No reply was recorded" in alice.pages.get(address).text
 
 
-def test_a_look_that_the_site_cannot_draw_keeps_its_stored_pictures_and_draws_none(alice, worker, shelf, run):
-    upload = try_upload(alice, record_run(shelf)).json()["id"]
+def test_a_look_that_the_site_cannot_draw_keeps_its_stored_pictures_and_draws_none(
+    alice, worker, split_store, run
+):
+    upload = try_upload(alice, record_run(split_store)).json()["id"]
     worker.do_jobs()
     Split.objects.update(look="habitat")
     for submission, status in [(run, 200), (upload, 404)]:
@@ -178,8 +182,8 @@ def test_a_look_that_the_site_cannot_draw_keeps_its_stored_pictures_and_draws_no
         assert "pinned to the habitat look" in alice.pages.get(address).text
 
 
-def test_predictions_without_turns_are_shown_as_an_answer(alice, worker, shelf):
-    upload = try_upload(alice, without(record_run(shelf), "agent_trace")).json()["id"]
+def test_predictions_without_turns_are_shown_as_an_answer(alice, worker, split_store):
+    upload = try_upload(alice, without(record_run(split_store), "agent_trace")).json()["id"]
     worker.do_jobs()
     episode = transcript(alice, address_of(upload))
     assert (episode["turns"], episode["track"]["answer"]["mean_iou"]) == ([], 0.25)

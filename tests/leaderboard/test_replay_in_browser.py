@@ -79,10 +79,10 @@ def test_the_turns_can_be_read_without_javascript(browser, live_server, run):
 
 
 @pytest.mark.slow
-def test_the_states_without_turns_pictures_or_a_connection(page, live_server, alice, worker, shelf):
+def test_the_states_without_turns_pictures_or_a_connection(page, live_server, alice, worker, split_store):
     traced, untraced = (
         try_upload(alice, files).json()["id"]
-        for files in (record_run(shelf), without(record_run(shelf), "agent_trace"))
+        for files in (record_run(split_store), without(record_run(split_store), "agent_trace"))
     )
     worker.do_jobs()
     session = alice.pages.cookies["sessionid"].value

@@ -5,12 +5,12 @@ import itertools
 import pytest
 
 from leaderboard.models import AuditEntry, Split, Submission
-from leaderboard.services.splits import index_split
+from leaderboard.splits.indexing import index_split
 from tests.support.endpoint import PLAN, failure, follow
 from tests.support.rooms import add_box_split
 from tests.support.site import KEY, Account
 
-NAMES = (f"season{number}x" for number in itertools.count())  # The shelf outlives each test.
+NAMES = (f"season{number}x" for number in itertools.count())  # The store outlives each test.
 
 
 @pytest.fixture
@@ -44,8 +44,8 @@ def test_tasks_are_published_only_when_no_run_could_still_use_them(host, alice, 
     assert not Submission.objects.get().rankable  # It could be resumed, now with the answers in hand.
 
 
-def test_the_next_season_has_new_hidden_rooms_and_baselines_and_is_made_once(host, shelf):
-    old = index_split(add_box_split(shelf, next(NAMES), count=1, hidden=True))
+def test_the_next_season_has_new_hidden_rooms_and_baselines_and_is_made_once(host, split_store):
+    old = index_split(add_box_split(split_store, next(NAMES), count=1, hidden=True))
     for _ in range(2):
         assert f"{old}-2 is open, with 1 tasks" in host("season", "next", old).stdout
     new = Split.objects.get(slug=f"{old}-2")
@@ -80,9 +80,9 @@ def test_a_reference_model_runs_on_several_splits_outside_quotas(host, endpoint,
     ]
 
 
-def test_only_staff_change_seasons_in_the_admin_site(alice, endpoint, worker, shelf):
+def test_only_staff_change_seasons_in_the_admin_site(alice, endpoint, worker, split_store):
     admin = Account("admin", endpoint, staff=True)
-    old = index_split(add_box_split(shelf, next(NAMES), count=1, hidden=True))
+    old = index_split(add_box_split(split_store, next(NAMES), count=1, hidden=True))
     for account, hidden in ((alice, [True]), (admin, [False, True])):
         for act in ("next_season", "publish_tasks"):
             form = {"action": act, "_selected_action": old.pk, "confirmed": "1", "reason": "Worn out"}

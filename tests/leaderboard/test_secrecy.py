@@ -9,8 +9,8 @@ from msgspec.structs import replace
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Submission
-from leaderboard.services import seasons
-from leaderboard.services.splits import index_split
+from leaderboard.moderation import seasons
+from leaderboard.splits.indexing import index_split
 from tests.support.endpoint import FINISH, LOOK, failure
 from tests.support.rooms import box_room
 from tests.support.site import KEY
@@ -44,10 +44,10 @@ def reply(request):
 
 
 @pytest.fixture
-def garden(alice, worker, endpoint, shelf):
+def garden(alice, worker, endpoint, split_store):
     """Two runs that have ended and are shown as widely as can be, and one that stopped midway."""
     source = lambda blobs: TaskSource(NAMES, lambda name: room(name, blobs), scorer="official")  # noqa: E731
-    split = index_split(shelf.add("garden", TRACKS["mapping"], source, hidden=True))
+    split = index_split(split_store.add("garden", TRACKS["mapping"], source, hidden=True))
     endpoint.reply = reply
     ended = [alice.submit(split="garden", public=True) for _ in range(2)]
     worker.drain()

@@ -11,12 +11,12 @@ from django.db.migrations.executor import MigrationExecutor
 from django.test.utils import CaptureQueriesContext
 
 from benchmark.mapping.scoring import METRICS
-from benchmark.metrics import Tally, summarize
-from benchmark.statistics import estimate
+from benchmark.scores.metrics import Tally, summarize
+from benchmark.scores.statistics import estimate
+from leaderboard.boards.rank_ranges import compare_top
+from leaderboard.boards.ranks import current_ranges, ranks_of
+from leaderboard.boards.standings import sync_standings
 from leaderboard.models import Standing
-from leaderboard.selectors.ranks import current_ranges, ranks_of
-from leaderboard.services.rank_ranges import compare_top
-from leaderboard.services.standings import sync_standings
 from tests.support.board import add_rows, add_run, add_split, tally
 
 WOBBLE = [0.03, -0.03] * 5

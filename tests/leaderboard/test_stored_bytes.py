@@ -12,21 +12,22 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import connection
 from django.db.models import Count
 
-from benchmark.bucket_shelf import BucketShelf
-from leaderboard import database_file
+from benchmark.splits.in_bucket import BucketSplitStore
+from leaderboard.accounts import discarding, erasing
+from leaderboard.base import database_file
 from leaderboard.models import Discard, Episode, Picture, Submission, Task, Turn
-from leaderboard.services import discarding, erasing, turns
-from scenes.bucket import Address
-from scenes.errors import StorageError
+from leaderboard.queue import turns
+from scenes.base.errors import StorageError
+from scenes.blobs.bucket import Address
 from scout_site.backups.saving import back_up
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, Raw, follow
 from tests.support.wire import WIRES, Say
 
 
-def stored_by(run, shelf):
+def stored_by(run, split_store):
     texts = Turn.objects.filter(episode__submission=run).values_list("body", "results")
     return sum(len(body + results) for body, results in texts) + sum(
-        len(shelf.blobs.get(digest)) for digest in pictures_of(run)
+        len(split_store.blobs.get(digest)) for digest in pictures_of(run)
     )
 
 
@@ -56,11 +57,11 @@ def played(account, endpoint, worker, reply):
 
 @pytest.fixture
 def often(monkeypatch):
-    monkeypatch.setattr("leaderboard.services.storing.CHECK_EVERY_BYTES", 1_000)
+    monkeypatch.setattr("leaderboard.runs.storing.CHECK_EVERY_BYTES", 1_000)
 
 
 def test_a_full_account_pauses_with_every_reply_and_goes_on_when_it_has_room(
-    alice, bob, endpoint, worker, shelf, settings, often
+    alice, bob, endpoint, worker, split_store, settings, often
 ):
     settings.SCOUT_ACCOUNT_BYTES, endpoint.streams = 2 << 20, False
     endpoint.after_preflight(lambda request: Say(PLAN[request.seen.turn], text="word " * 60_000))
@@ -69,8 +70,8 @@ def test_a_full_account_pauses_with_every_reply_and_goes_on_when_it_has_room(
     state = alice.read(run)
     assert (state["status"], "an account may store 2 MB" in state["reason"]) == ("paused", True)
     assert Turn.objects.count() == len(endpoint.requests)
-    assert 2 << 20 <= stored_by(run, shelf) < (2 << 20) + 400_000
-    assert Submission.objects.get().stored_bytes == pytest.approx(stored_by(run, shelf), abs=2_000)
+    assert 2 << 20 <= stored_by(run, split_store) < (2 << 20) + 400_000
+    assert Submission.objects.get().stored_bytes == pytest.approx(stored_by(run, split_store), abs=2_000)
     assert (alice.act(run, "resume").status_code, alice.try_submit().status_code) == (409, 409)
     assert "no run starts past 1 MB" in alice.try_submit().json()["detail"]
     assert bob.act(bob.submit(), "cancel").status_code == 200
@@ -115,39 +116,39 @@ def test_uploads_count_too_and_one_that_fills_the_account_uses_no_quota(alice, b
     assert (copy.status, copy.uses_quota, "upload it again" in copy.reason) == ("failed", False, True)
 
 
-def test_an_erased_runs_pictures_go_unless_another_run_has_them(alice, bob, endpoint, worker, shelf):
+def test_an_erased_runs_pictures_go_unless_another_run_has_them(alice, bob, endpoint, worker, split_store):
     erased, kept = played(alice, endpoint, worker, look(41)), played(bob, endpoint, worker, look(43))
     own = set(pictures_of(erased)) - set(pictures_of(kept))
     assert 0 < len(own) < len(set(pictures_of(erased)))
     delete(alice)
     worker.do_jobs()
-    assert [digest for digest in own if shelf.blobs.has(digest)] == []
-    assert all(map(shelf.blobs.has, pictures_of(kept)))
+    assert [digest for digest in own if split_store.blobs.has(digest)] == []
+    assert all(map(split_store.blobs.has, pictures_of(kept)))
     assert not Discard.objects.exists()
 
 
-def test_a_picture_that_is_a_splits_own_file_stays(alice, endpoint, worker, shelf, quiz):
+def test_a_picture_that_is_a_splits_own_file_stays(alice, endpoint, worker, split_store, quiz):
     run = played(alice, endpoint, worker, look(45))
-    of_the_split = shelf.task(quiz, next(iter(quiz.tasks))).pictures[0]
+    of_the_split = split_store.task(quiz, next(iter(quiz.tasks))).pictures[0]
     Picture.objects.filter(episode__submission=run).update(digest=of_the_split)
     delete(alice)
     worker.do_jobs()
-    assert (Submission.objects.exists(), shelf.blobs.has(of_the_split)) == (False, True)
+    assert (Submission.objects.exists(), split_store.blobs.has(of_the_split)) == (False, True)
 
 
-def test_a_control_task_goes_with_its_run(alice, worker, shelf):
+def test_a_control_task_goes_with_its_run(alice, worker, split_store):
     run = Submission.objects.get(pk=alice.submit())
-    control = Task.objects.create(name="control", digest=shelf.blobs.put(b"a task for one run"))
+    control = Task.objects.create(name="control", digest=split_store.blobs.put(b"a task for one run"))
     run.episodes.create(task=control, control=True, state="held")
     delete(alice)
     worker.do_jobs()
-    assert not shelf.blobs.has(control.digest)
+    assert not split_store.blobs.has(control.digest)
 
 
 @pytest.mark.parametrize("is_killed", [False, True])
-def test_a_picture_that_a_run_names_as_it_is_deleted_is_put_back(alice, shelf, monkeypatch, is_killed):
+def test_a_picture_that_a_run_names_as_it_is_deleted_is_put_back(alice, split_store, monkeypatch, is_killed):
     episode = Submission.objects.get(pk=alice.submit()).episodes.first()
-    Discard.objects.create(digest=(digest := shelf.blobs.put(b"a contested picture")))
+    Discard.objects.create(digest=(digest := split_store.blobs.put(b"a contested picture")))
 
     def delete_too_late(blobs, doomed):
         episode.pictures.create(name="late", turn=0, digest=doomed)
@@ -155,43 +156,45 @@ def test_a_picture_that_a_run_names_as_it_is_deleted_is_put_back(alice, shelf, m
         if is_killed:
             raise StorageError("The worker dies here.")
 
-    monkeypatch.setattr(type(shelf.blobs), "delete", delete_too_late)
+    monkeypatch.setattr(type(split_store.blobs), "delete", delete_too_late)
     if is_killed:
         with pytest.raises(StorageError):
             discarding.delete_discarded()
     discarding.delete_discarded()
-    assert (shelf.blobs.get(digest), Discard.objects.exists()) == (b"a contested picture", False)
+    assert (split_store.blobs.get(digest), Discard.objects.exists()) == (b"a contested picture", False)
 
 
 def test_a_worker_stores_again_what_was_deleted_before_it_was_named(
-    alice, endpoint, worker, shelf, monkeypatch
+    alice, endpoint, worker, split_store, monkeypatch
 ):
     save_prompt = turns.save_prompt
 
     def after_an_erasure(lease, *, pictures, **rest):
         for digest in pictures.values():
             if not Picture.objects.filter(digest=digest).exists():
-                shelf.blobs.delete(digest)
+                split_store.blobs.delete(digest)
         return save_prompt(lease, pictures=pictures, **rest)
 
     monkeypatch.setattr(turns, "save_prompt", after_an_erasure)
-    assert all(map(shelf.blobs.has, pictures_of(played(alice, endpoint, worker, look(47)))))
+    assert all(map(split_store.blobs.has, pictures_of(played(alice, endpoint, worker, look(47)))))
 
 
 @pytest.mark.slow
 def test_pictures_leave_a_bucket_too(alice, seaweedfs, tmp_path, monkeypatch):
-    shelf = BucketShelf(tmp_path, Address.parse(seaweedfs.url(f"scout/{uuid4().hex}")), cache_bytes=1 << 20)
-    monkeypatch.setattr(discarding, "shelf", lambda: shelf)
-    shared, own = digests = shelf.blobs.put_many([b"shared", b"own"])
+    split_store = BucketSplitStore(
+        tmp_path, Address.parse(seaweedfs.url(f"scout/{uuid4().hex}")), cache_bytes=1 << 20
+    )
+    monkeypatch.setattr(discarding, "split_store", lambda: split_store)
+    shared, own = digests = split_store.blobs.put_many([b"shared", b"own"])
     Submission.objects.get(pk=alice.submit()).episodes.first().pictures.create(
         name="a", turn=0, digest=shared
     )
     Discard.objects.bulk_create(Discard(digest=digest) for digest in [*digests, "0" * 64])
     discarding.delete_discarded()
-    assert (shelf.blobs.lacking(digests), list(tmp_path.glob("cache/*"))) == ([own], [])
+    assert (split_store.blobs.lacking(digests), list(tmp_path.glob("cache/*"))) == ([own], [])
 
 
-def test_erasing_waits_for_a_backup(alice, endpoint, worker, shelf, tmp_path):
+def test_erasing_waits_for_a_backup(alice, endpoint, worker, split_store, tmp_path):
     pictures, erased = pictures_of(played(alice, endpoint, worker, look(49))), threading.Event()
     delete(alice)
 
@@ -207,8 +210,10 @@ def test_erasing_waits_for_a_backup(alice, endpoint, worker, shelf, tmp_path):
             erased.wait(1)
             return digests
 
-        _, _, copied = back_up(shelf, tmp_path / "backups", with_keys=False, progress=once_the_rows_are_saved)
-    assert (copied.left_out, erased.is_set(), any(map(shelf.blobs.has, pictures))) == ([], True, False)
+        _, _, copied = back_up(
+            split_store, tmp_path / "backups", with_keys=False, progress=once_the_rows_are_saved
+        )
+    assert (copied.left_out, erased.is_set(), any(map(split_store.blobs.has, pictures))) == ([], True, False)
 
 
 @pytest.mark.skipif(connection.vendor != "sqlite", reason="PostgreSQL reuses the space by itself.")

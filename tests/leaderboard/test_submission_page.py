@@ -4,8 +4,8 @@ import pytest
 from django.template import engines
 from playwright.sync_api import expect
 
+from leaderboard.boards.analysing import request_missing_analyses
 from leaderboard.models import Analysis, Submission
-from leaderboard.services.analysing import request_missing_analyses
 from tests.support.browser import assert_accessible, load_figures, screenshots
 
 pytestmark = pytest.mark.slow
@@ -96,7 +96,7 @@ def test_names_stay_text_in_figures_of_several_runs(page, live_server, alice, ru
 
 
 def test_a_long_run_lists_its_episodes_a_page_at_a_time(alice, monkeypatch):
-    monkeypatch.setattr("leaderboard.pages.submission.EPISODES_PER_PAGE", 2)
+    monkeypatch.setattr("leaderboard.web.pages.runs.submission.EPISODES_PER_PAGE", 2)
     run = alice.submit()
     for path in (f"/submissions/{run}/", f"/submissions/{run}/progress/"):
         first, second = (alice.pages.get(path, {"page": number}).text for number in (1, 2))

@@ -83,7 +83,7 @@ def test_loopback_is_refused_by_default(alice, settings):
 @pytest.fixture
 def every_name_is_public(monkeypatch):
     guard = AddressGuard(resolver=lambda host: ["93.184.216.34"])  # No worker runs, so nothing connects.
-    monkeypatch.setattr("leaderboard.services.submitting.address_guard", lambda: guard)
+    monkeypatch.setattr("leaderboard.runs.submitting.address_guard", lambda: guard)
 
 
 def test_a_key_is_not_sent_over_plain_http(alice, every_name_is_public):

@@ -7,7 +7,7 @@ import pytest
 from django.conf import settings
 from django.templatetags.static import static
 
-from scout_site.static_files import fingerprint
+from scout_site.server.static_files import fingerprint
 
 GZIP = {"Accept-Encoding": "gzip"}
 

@@ -16,12 +16,13 @@ from benchmark.runs.scoring import score_folder
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Job, Scoring, Submission, Turn
-from leaderboard.selectors.evidence import evidence_of
-from leaderboard.selectors.transcripts import exchanges_of
-from leaderboard.services import previews, replaying, switching
-from leaderboard.services.splits import index_split
-from leaderboard.services.submitting import submit_baseline
-from leaderboard.services.sweeping import sweep
+from leaderboard.moderation.evidence import evidence_of
+from leaderboard.queue.sweeping import sweep
+from leaderboard.rescoring import previews, switching
+from leaderboard.runs.submitting import submit_baseline
+from leaderboard.runs.transcripts import exchanges_of
+from leaderboard.splits.indexing import index_split
+from leaderboard.uploads import replaying
 from scenes.official import read_ground_truth
 from tests.benchmark.mapping.test_conformance import assert_holds
 from tests.shared_data import shared
@@ -64,8 +65,8 @@ def download(client, run):
 
 
 @pytest.fixture
-def files(shelf):
-    return record_run(shelf)
+def files(split_store):
+    return record_run(split_store)
 
 
 @pytest.fixture
@@ -82,11 +83,11 @@ def upload(alice, worker):
 
 
 @pytest.fixture
-def add_split(site, tmp_path, settings, shelf):
+def add_split(site, tmp_path, settings, split_store):
     def add(slug, rooms, scorer="official"):
-        """Indexed, but not left on the shelf that other tests share."""
+        """Indexed, but not left on the store that other tests share."""
         source = TaskSource(list(rooms), rooms.__getitem__, scorer)
-        manifest = shelf.add(slug, TRACKS["mapping"], lambda blobs: source)
+        manifest = split_store.add(slug, TRACKS["mapping"], lambda blobs: source)
         (settings.SCOUT_HOME / "splits" / f"{slug}.json").unlink()
         return index_split(manifest)
 
@@ -151,16 +152,18 @@ def test_one_change_to_the_references_run_is_named_and_its_truth_is_never_read(u
     assert (run["ranked"], run["scores"], run["upload"]) == (True, honest["scores"], honest["upload"])
 
 
-def test_an_upload_becomes_an_ordinary_run(upload, shelf):
-    run = upload(record_run(shelf, model="openai/gpt-4o"), public="true")
+def test_an_upload_becomes_an_ordinary_run(upload, split_store):
+    run = upload(record_run(split_store, model="openai/gpt-4o"), public="true")
     assert (headline(run), run["origin"], run["attempt"], run["progress"]["done"]) == (0.25, "uploaded", 1, 3)
     assert (run["usage"]["replies"], run["usage"]["cost_usd"]) == (15, pytest.approx(15 * 0.0035))
     assert board() == [("Recorded", 1)]
     exchanges = exchanges_of(Episode.objects.first())
     assert [[(r.call.name, r.call.arguments) for r in e.results] for e in exchanges] == PLAN
-    odd = with_settings(record_run(shelf), model="gpt-4o", extra_body={"service_tier": "?", "speed": "?"})
+    odd = with_settings(
+        record_run(split_store), model="gpt-4o", extra_body={"service_tier": "?", "speed": "?"}
+    )
     assert upload(odd)["usage"]["replies"] == 15
-    unpriced = upload(record_run(shelf))
+    unpriced = upload(record_run(split_store))
     assert (unpriced["usage"]["cost_usd"], unpriced["price_source"], unpriced["attempt"]) == (None, "", 3)
 
 
@@ -243,8 +246,8 @@ def test_an_unranked_upload_says_why_and_so_does_its_download(upload, alice, fil
     assert board() == [("Recorded", None)] * 2
 
 
-def test_a_variant_is_replayed_under_its_own_budgets(upload, shelf):
-    run = upload(with_settings(record_run(shelf, plan=PLAN[:4]), budgets={"max_turns": 4}))
+def test_a_variant_is_replayed_under_its_own_budgets(upload, split_store):
+    run = upload(with_settings(record_run(split_store, plan=PLAN[:4]), budgets={"max_turns": 4}))
     assert (run["upload"]["cut_off"], Submission.objects.get().budgets.max_turns) == ([], 4)
     assert set(Episode.objects.values_list("ending", flat=True)) == {"out_of_turns"}
 
@@ -268,18 +271,18 @@ def test_a_run_played_here_downloads_and_uploads_to_the_same_score(upload, alice
     ],
 )
 def test_scenes_packed_without_their_runs_settings_gain_no_rank(
-    upload, shelf, renderer, tmp_path, baseline, ablation, said
+    upload, split_store, renderer, tmp_path, baseline, ablation, said
 ):
     budgets = TRACKS["mapping"].budgets.changed(**ablation)
-    local = LocalRun(shelf, shelf.manifest("boxes"), baseline, tmp_path, budgets=budgets)
+    local = LocalRun(split_store, split_store.manifest("boxes"), baseline, tmp_path, budgets=budgets)
     local.play(renderer, tasks=["box_room_0"], concurrency=1)
     files = read_folder(tmp_path)
     assert upload(files)["unranked_reason"] == said
     assert upload(without(files, "scout_run.json"))["unranked_reason"] == said
 
 
-def test_the_cost_of_predictions_without_a_trace_is_unknown(upload, shelf):
-    files = record_run(shelf, model="gpt-5")
+def test_the_cost_of_predictions_without_a_trace_is_unknown(upload, split_store):
+    files = record_run(split_store, model="gpt-5")
     whole, part, none = (upload(without(files, *gone))["usage"] for gone in ([], [TRACE], ["agent_trace"]))
     assert (part["cost_usd"], none["cost_usd"], none["cost_usd_at_least"]) == (None, None, None)
     assert part["cost_usd_at_least"] == pytest.approx(whole["cost_usd"] * 2 / 3)
@@ -312,12 +315,14 @@ def test_a_download_is_for_those_who_may_read_transcripts_and_holds_nothing_priv
     assert download(alice.api, alice.submit(split="secret")) == 403
 
 
-def test_a_refused_upload_leaves_nothing_and_costs_no_quota(alice, files, shelf, settings, add_split, room):
+def test_a_refused_upload_leaves_nothing_and_costs_no_quota(
+    alice, files, split_store, settings, add_split, room
+):
     settings.SCOUT_PUBLIC_RUNS_PER_MONTH = 1
-    other = replace(box_room(room.name, shelf.blobs), target_radius_m=9.0)
+    other = replace(box_room(room.name, split_store.blobs), target_radius_m=9.0)
     add_split("wider", {other.name: other})
     files |= {"box_room_0/token_usage.json": b"no other test has these bytes"}
-    stored, packed = set(shelf.blobs.root.rglob("*")), as_zip(files)
+    stored, packed = set(split_store.blobs.root.rglob("*")), as_zip(files)
     settings.SCOUT_MAX_UPLOAD_BYTES = len(packed)
     one = record_episode(room)
     for data, fields, status, said in [
@@ -328,7 +333,7 @@ def test_a_refused_upload_leaves_nothing_and_costs_no_quota(alice, files, shelf,
         (one | {PREDICTIONS: b"{"}, {}, 400, "predictions.json is not valid JSON"),
         (record_episode(other), {}, 400, "It looks like wider"),
         (record_episode(replace(room, target_radius_m=8.0)), {}, 400, "another scene than"),
-        (record_run(shelf, "secret"), {}, 400, "nor for any other public split"),
+        (record_run(split_store, "secret"), {}, 400, "nor for any other public split"),
         (with_settings(one, budgets={"without_tools": ["x"]}), {}, 400, "no tool named"),
         (with_settings(one, budgets={"picture_size_px": 0}), {}, 400, "picture_size_px is 0"),
         (with_settings(one, extra_body={"effort": "low"}), {}, 400, "effort"),
@@ -342,7 +347,7 @@ def test_a_refused_upload_leaves_nothing_and_costs_no_quota(alice, files, shelf,
     )
     halved = alice.api.generic("POST", "/api/v1/submissions/", body[: len(body) // 2], MULTIPART_CONTENT)
     assert halved.status_code == 400
-    assert (Submission.objects.count(), set(shelf.blobs.root.rglob("*"))) == (0, stored)
+    assert (Submission.objects.count(), set(split_store.blobs.root.rglob("*"))) == (0, stored)
     assert [try_upload(alice, packed).status_code for _ in range(2)] == [201, 429]
 
 

@@ -10,8 +10,8 @@ from django.test import Client
 
 from benchmark.runs.scoring import score_folder
 from leaderboard.models import Episode, Scoring, Submission
-from leaderboard.services import previews
-from leaderboard.services.submitting import submit_baselines
+from leaderboard.rescoring import previews
+from leaderboard.runs.submitting import submit_baselines
 from tests.support.endpoint import Raw, failure
 from tests.support.questions import STUDENT_SCORES, responses, student, submit_student
 from tests.support.recordings import as_zip

@@ -5,8 +5,8 @@ import pytest
 from django.test import Client
 
 from leaderboard.models import Episode, Split, Submission
-from leaderboard.services import seasons
-from leaderboard.services.splits import index_split
+from leaderboard.moderation import seasons
+from leaderboard.splits.indexing import index_split
 from tests.support.browser import assert_accessible, load_figures, screenshots
 from tests.support.endpoint import PLAN, follow
 from tests.support.questions import (
@@ -59,11 +59,13 @@ def test_a_site_with_only_questions_has_a_home_page(quiz_site):
 
 @pytest.mark.slow
 def test_no_route_shows_a_hidden_frame_until_it_is_published(
-    quiz_site, alice, worker, endpoint, shelf, tmp_path
+    quiz_site, alice, worker, endpoint, split_store, tmp_path
 ):
     records = question_records(7)
     records["0"]["type"] = "order_backmost"  # in one frame alone
-    split = index_split(import_questions(shelf, "exam", write_question_file(tmp_path, records), hidden=True))
+    split = index_split(
+        import_questions(split_store, "exam", write_question_file(tmp_path, records), hidden=True)
+    )
     endpoint.reply = lambda request: Say(text="Answer: C, I reckon")
     for _ in range(2):
         submit_student(alice, "exam", public=True)

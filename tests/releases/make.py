@@ -75,7 +75,7 @@ def make(service, endpoint, *, all_tracks):
     subprocess.run(
         [sys.executable, "-P", "-c", script], env=service.environment, cwd=service.folder, check=True
     )
-    own_blobs, splits = set(service.shelf.blobs.digests()), service.shelf.slugs()
+    own_blobs, splits = set(service.split_store.blobs.digests()), service.split_store.slugs()
     site, endpoint.reply = service.serve(), model
     service.sign_in()
 
@@ -83,7 +83,7 @@ def make(service, endpoint, *, all_tracks):
     if all_tracks:
         form, archive = (
             {"split": "boxes", "name": "Recorded", "public": True},
-            as_zip(record_run(service.shelf)),
+            as_zip(record_run(service.split_store)),
         )
         sent = service.http.post("/api/v1/submissions/", data=form, files={"file": ("run.zip", archive)})
         runs.append(sent.json()["id"])
@@ -132,8 +132,8 @@ def slim(service, own_blobs):
             database.execute("DELETE FROM leaderboard_heartbeat")  # It names this machine.
         database.execute("VACUUM")
         assert database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)  # all in one file
-    for digest in set(service.shelf.blobs.digests()) - needed:
-        service.shelf.blobs.delete(digest)
+    for digest in set(service.split_store.blobs.digests()) - needed:
+        service.split_store.blobs.delete(digest)
 
 
 def pack(folder, out):

@@ -48,7 +48,7 @@ def expire_after(endpoint, replies):
 def make(service, endpoint):
     command = [sys.executable, "-P", "-c", OPEN_SHELF + ADD_TRAFFIC]
     subprocess.run(command, env=service.environment, cwd=service.folder, check=True)
-    own_blobs, site, endpoint.reply = set(service.shelf.blobs.digests()), service.serve(), thinker
+    own_blobs, site, endpoint.reply = set(service.split_store.blobs.digests()), service.serve(), thinker
     service.sign_in()
     runs = {"quiz": service.submit(endpoint, split="quiz", public=True)}
     for api in APIS:

@@ -10,8 +10,8 @@ def main():
 
     from django.test import Client
 
+    from leaderboard.accounts.tokens import ensure_account, issue_token
     from leaderboard.models import Split
-    from leaderboard.services.tokens import ensure_account, issue_token
     from tests.support.walking import urls_about, walk
 
     user = ensure_account(name="alice", staff=True)

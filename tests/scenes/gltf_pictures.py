@@ -4,8 +4,8 @@ import numpy as np
 
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.geometry import bounds
-from scenes.lighting import Lighting
+from scenes.geometry.lighting import Lighting
+from scenes.geometry.shapes import bounds
 from scenes.render import open_renderer
 from scenes.scene import store_scene
 

@@ -11,12 +11,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from benchmark.bucket_shelf import BucketShelf
-from benchmark.splits import Shelf
+from benchmark.splits import SplitStore
+from benchmark.splits.in_bucket import BucketSplitStore
+from scenes.base.errors import InputError, StorageError
 from scenes.blobs import digest_of, key_of
-from scenes.bucket import Address, Bucket
-from scenes.bucket_blobs import Cache, DamagedBlobError
-from scenes.errors import InputError, StorageError
+from scenes.blobs.bucket import Address, Bucket
+from scenes.blobs.in_bucket import Cache, DamagedBlobError
 from scout_site.monitoring.logs import JsonLine
 from tests.support.rooms import add_box_split
 from tests.support.waiting import free_port
@@ -29,7 +29,7 @@ def address(seaweedfs):
 
 @pytest.fixture
 def machine(tmp_path):
-    return lambda address: BucketShelf(tmp_path / secrets.token_hex(4), address, cache_bytes=1 << 20)
+    return lambda address: BucketSplitStore(tmp_path / secrets.token_hex(4), address, cache_bytes=1 << 20)
 
 
 @pytest.mark.parametrize(
@@ -67,7 +67,7 @@ def test_an_address_without_a_key_or_a_bucket_is_refused_and_not_quoted(url):
 
 @pytest.mark.slow
 def test_a_split_added_on_one_machine_is_the_same_on_another_and_in_a_folder(address, machine, tmp_path):
-    here, there, folder = machine(address), machine(address), Shelf(tmp_path / "folder")
+    here, there, folder = machine(address), machine(address), SplitStore(tmp_path / "folder")
     here.check()
     probes = set(here.blobs.digests())
     manifest = add_box_split(here, "boxes", count=2)
@@ -83,11 +83,11 @@ def test_a_split_added_on_one_machine_is_the_same_on_another_and_in_a_folder(add
 
 
 @pytest.mark.slow
-def test_of_machines_that_race_for_a_name_one_wins(address, machine, shelf):
+def test_of_machines_that_race_for_a_name_one_wins(address, machine, split_store):
     def add(version):
         try:
             machine(address).put_manifest(
-                msgspec.structs.replace(shelf.manifest("boxes"), protocol_version=version)
+                msgspec.structs.replace(split_store.manifest("boxes"), protocol_version=version)
             )
         except InputError:
             return None

@@ -5,8 +5,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from scenes.errors import InputError
-from scenes.geometry import bounds
+from scenes.base.errors import InputError
+from scenes.geometry.shapes import bounds
 from scenes.gltf import load_gltf
 from tests.scenes.gltf_files import Gltf, basis, box, ktx2, png, square
 from tests.scenes.gltf_pictures import front_view

@@ -1,8 +1,8 @@
 import pytest
 from huggingface_hub import constants
 
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs
-from scenes.errors import InputError
 from scenes.hub import open_folder
 from scenes.official import open_dataset
 from tests.scenes.gltf_files import box

@@ -5,10 +5,10 @@ import numpy as np
 import pytest
 from PIL import Image
 
+from scenes.base.errors import InputError
+from scenes.base.files import read_json
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.errors import InputError
-from scenes.files import read_json
 from scenes.official import ground_truth_of, open_dataset, read_ground_truth, room_from_ground_truth
 from scenes.render import open_renderer
 from tests.scenes.tiny_dataset import ASSETS, NAMES, write_tiny_dataset

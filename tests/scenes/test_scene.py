@@ -4,12 +4,12 @@ import msgspec
 import numpy as np
 import pytest
 
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs
-from scenes.errors import InputError
-from scenes.geometry import Material, Mesh, Surface
-from scenes.lighting import Lighting, Sun
+from scenes.geometry.lighting import Lighting, Sun
+from scenes.geometry.shapes import Material, Mesh, Surface
+from scenes.geometry.transforms import translation
 from scenes.scene import load_scene, load_shape, store_scene
-from scenes.transforms import translation
 from tests.scenes.gltf_files import png
 
 

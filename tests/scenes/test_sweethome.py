@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from scenes.errors import InputError
-from scenes.geometry import bounds
+from scenes.base.errors import InputError
+from scenes.geometry.shapes import bounds
 from scenes.sweethome.labels import SOURCES, labels
 from scenes.sweethome.library import Library, library_path
 from tests.support.furniture import STEPPED, boxes_obj, real_libraries, write_library

@@ -4,9 +4,9 @@ import tracemalloc
 import numpy as np
 import pytest
 
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.errors import InputError
 from scenes.official import open_dataset
 from scenes.render import open_renderer
 from tests.scenes.gltf_files import box

@@ -1,9 +1,9 @@
 import numpy as np
 import pytest
 
-from scenes.errors import InputError
-from scenes.geometry import bounds
-from scenes.urdf import load_urdf
+from scenes.base.errors import InputError
+from scenes.datasets.urdf import load_urdf
+from scenes.geometry.shapes import bounds
 from tests.scenes.gltf_files import box
 
 VISUAL = '<visual><geometry><mesh filename="part.glb" scale="1, 2, 3"/></geometry></visual>'

@@ -10,8 +10,8 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from benchmark.bucket_shelf import open_shelf
-from scenes.bucket import Address
+from benchmark.splits.in_bucket import open_shelf
+from scenes.blobs.bucket import Address
 from scenes.scene import load_scene
 from scout_site.backups.layout import backups_in, file_digest
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
@@ -61,7 +61,7 @@ def new_site(request, tmp_path, renderer):
 
 def add_boxes(site, *arguments, **options):
     url = site.environment.get("SCOUT_STORAGE_URL")
-    site.shelf = open_shelf(site.home, url and Address.parse(url), cache_bytes=1 << 20)
+    site.split_store = open_shelf(site.home, url and Address.parse(url), cache_bytes=1 << 20)
     site.add_boxes(*arguments, **options)
 
 
@@ -95,7 +95,7 @@ def test_a_backup_made_during_runs_restores_them_paused_and_they_finish(
     process = old.serve()
     old.sign_in()
     finished = old.submit(endpoint, public=True)
-    form, archive = {"split": "boxes", "name": "Caf\xe9 \U0001f600"}, as_zip(record_run(old.shelf))
+    form, archive = {"split": "boxes", "name": "Caf\xe9 \U0001f600"}, as_zip(record_run(old.split_store))
     uploaded = old.http.post("/api/v1/submissions/", data=form, files={"file": ("run.zip", archive)}).json()[
         "id"
     ]
@@ -198,9 +198,9 @@ def backed_up(new_site, tmp_path):
 
 def test_later_backups_copy_only_new_blobs_and_old_ones_can_be_deleted(backed_up):
     site, folder = backed_up
-    deleted = site.shelf.blobs.put(b"an upload that is deleted")
+    deleted = site.split_store.blobs.put(b"an upload that is deleted")
     assert "1 of them new" in site.run("backup", folder).stdout
-    site.shelf.blobs.delete(deleted)
+    site.split_store.blobs.delete(deleted)
     assert "0 of them new" in site.run("backup", folder, "--keep", 2).stdout
     assert (len(backups_in(folder)), len(list(folder.glob(f"blobs/*/{deleted}")))) == (2, 1)
     site.run("restore", backups_in(folder)[0], "--check")
@@ -210,7 +210,7 @@ def test_later_backups_copy_only_new_blobs_and_old_ones_can_be_deleted(backed_up
 
 def test_a_damaged_blob_of_the_site_s_is_named_and_costs_no_older_backup(backed_up):
     site, folder = backed_up
-    digest = site.shelf.blobs.put(b"a picture")
+    digest = site.split_store.blobs.put(b"a picture")
     next(site.home.glob(f"blobs/*/{digest}")).write_bytes(b"rot")
     assert digest in site.run("backup", folder, "--keep", 1, status=1).stderr
     assert len(backups_in(folder)) == 2
@@ -231,12 +231,12 @@ def test_a_backup_that_lacks_a_blob_never_passes_for_whole(new_site, tmp_path, l
     site, folder = new_site("old"), tmp_path / "backups"
     add_boxes(site, count=1)
     site.sign_in()
-    [(name, task)] = (manifest := site.shelf.manifest("boxes")).tasks.items()
-    scene = site.shelf.task(manifest, name).scene
-    digests = {"task": task, "scene": scene, "mesh": min(load_scene(site.shelf.blobs, scene).assets)}
-    digests |= {kind: site.shelf.blobs.put(kind.encode()) for kind in ("picture", "upload")}
+    [(name, task)] = (manifest := site.split_store.manifest("boxes")).tasks.items()
+    scene = site.split_store.task(manifest, name).scene
+    digests = {"task": task, "scene": scene, "mesh": min(load_scene(site.split_store.blobs, scene).assets)}
+    digests |= {kind: site.split_store.blobs.put(kind.encode()) for kind in ("picture", "upload")}
     subprocess.run([sys.executable, "-c", ADD_RUN.format(**digests)], env=site.environment, check=True)
-    site.shelf.blobs.delete(digests[lost])
+    site.split_store.blobs.delete(digests[lost])
     assert digests[lost] in site.run("backup", folder, status=1).stderr
     assert "lacks 1 of" in site.run("restore", folder, "--check", status=1).stderr
     if lost == "picture":
@@ -256,7 +256,7 @@ def test_a_backup_with_the_wrong_settings_or_folder_is_refused(backed_up, tmp_pa
 
 def test_a_backup_that_fills_its_disk_stops_at_the_reserve_and_leaves_no_half(backed_up, disk):
     site, _ = backed_up
-    site.shelf.blobs.put(bytes(60 << 20))
+    site.split_store.blobs.put(bytes(60 << 20))
     assert "nearly full" in site.run("backup", disk.folder / "backups", status=1).stderr
     assert [path.name for path in (disk.folder / "backups").iterdir()] == ["blobs"]
 
@@ -340,8 +340,8 @@ def test_a_restore_overwrites_nothing_but_takes_a_site_that_only_started(backed_
     assert "has data already" in old.run("restore", folder, status=1).stderr
     other.add_boxes(count=1)
     assert "not the backup's" in other.run("restore", folder, status=1).stderr
-    assert len(other.shelf.manifest("boxes").tasks) == 1
+    assert len(other.split_store.manifest("boxes").tasks) == 1
     started.kill(started.serve("--no-worker"))
     assert "--with-keys" in started.run("restore", folder, "--resume", status=1).stderr
     started.run("restore", folder)
-    assert started.shelf.manifest("boxes") == old.shelf.manifest("boxes")
+    assert started.split_store.manifest("boxes") == old.split_store.manifest("boxes")

@@ -181,7 +181,7 @@ def test_a_broken_import_leaves_nothing_and_a_split_never_changes(service, tmp_p
     whole = truth.read_bytes()
     truth.write_bytes(whole[:50])
     assert str(truth) in service.run("scenes", "import", dataset, "--split", "tiny", status=1).stderr
-    assert (service.shelf.slugs(), list(service.home.glob("blobs/*"))) == ([], [])
+    assert (service.split_store.slugs(), list(service.home.glob("blobs/*"))) == ([], [])
     truth.write_bytes(whole)
     assert "scorer official" in service.run("scenes", "import", dataset, "--split", "tiny").stdout
     assert (
@@ -192,7 +192,7 @@ def test_a_broken_import_leaves_nothing_and_a_split_never_changes(service, tmp_p
 def test_the_same_seed_gives_the_same_split(service):
     for slug in ("one", "two"):
         service.run("scenes", "generate", "--split", slug, "--count", 1, "--seed", 7)
-    one, two = map(service.shelf.manifest, ("one", "two"))
+    one, two = map(service.split_store.manifest, ("one", "two"))
     assert (one.tasks, one.scorer) == (two.tasks, "interchangeable")
 
 
@@ -200,7 +200,11 @@ def test_a_split_that_is_stopped_halfway_leaves_nothing(service):
     process = service.spawn("scenes", "generate", "--split", "long", "--count", 500)
     service.wait(lambda: any(service.home.glob("blobs/*/*")))
     process.terminate()
-    assert (process.wait(30), service.shelf.slugs(), list(service.home.glob("blobs/*"))) == (143, [], [])
+    assert (process.wait(30), service.split_store.slugs(), list(service.home.glob("blobs/*"))) == (
+        143,
+        [],
+        [],
+    )
 
 
 @pytest.mark.parametrize("name", ["DATABASE_URL", "SCOUT_LEASE_S"])

@@ -9,8 +9,8 @@ SOFA = ("submit_positions", {"predictions": SUBMIT[1]["predictions"][:1]})  # 25
 
 
 @pytest.fixture
-def play(scout, shelf, endpoint, tmp_path, monkeypatch):
-    add_box_split(shelf, "six", count=6)
+def play(scout, split_store, endpoint, tmp_path, monkeypatch):
+    add_box_split(split_store, "six", count=6)
     monkeypatch.chdir(tmp_path)
 
     def play(out, calls, *options, split="six"):

@@ -12,7 +12,7 @@ import pytest
 from django.templatetags.static import static
 from prometheus_client.parser import text_string_to_metric_families
 
-from benchmark.splits import Shelf
+from benchmark.splits import SplitStore
 from tests.support.compose import (
     Deployment,
     Image,
@@ -91,8 +91,8 @@ def deployment(tmp_path_factory):
     more += "POSTGRES_PASSWORD='with/signs:@#$%'\n"
     deployment = Deployment(tmp_path_factory.mktemp("host"), Image(tmp_path_factory.mktemp("image")), more)
     try:
-        deployment.shelf = Shelf(Path(deployment.environment("web")["SCOUT_HOME"]))
-        add_box_split(deployment.shelf, "boxes", count=3)
+        deployment.split_store = SplitStore(Path(deployment.environment("web")["SCOUT_HOME"]))
+        add_box_split(deployment.split_store, "boxes", count=3)
         deployment.up()
         yield deployment
     finally:
@@ -148,7 +148,7 @@ def test_the_first_admin_signs_up_and_in_over_https(deployment, visitor):
 
 
 def test_an_upload_larger_than_the_proxys_buffer_is_scored(deployment, member):
-    archive = as_zip(record_run(deployment.shelf) | {"box_room_0/frame_0000.png": os.urandom(5 << 20)})
+    archive = as_zip(record_run(deployment.split_store) | {"box_room_0/frame_0000.png": os.urandom(5 << 20)})
     sent = member.post(
         "/api/v1/submissions/", data={"split": "boxes", "name": "Mine"}, files={"file": ("run.zip", archive)}
     )

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from benchmark.splits import Shelf
+from benchmark.splits import SplitStore
 from scenes.sweethome.library import FOLDER_VARIABLE
 from tests.support.furniture import write_stand_in
 
@@ -19,7 +19,7 @@ def test_generate_asks_for_a_library_and_then_records_it(tmp_path):
     refused = generate()
     assert refused.returncode != 0
     assert refused.stderr.startswith("Error: There is no furniture library in")
-    assert Shelf(tmp_path).slugs() == []
+    assert SplitStore(tmp_path).slugs() == []
     write_stand_in(tmp_path, "KatorLegaz")
     assert generate().returncode == 0
-    assert Shelf(tmp_path).manifest("s").recipe.options == {"furniture": ["KatorLegaz"]}
+    assert SplitStore(tmp_path).manifest("s").recipe.options == {"furniture": ["KatorLegaz"]}

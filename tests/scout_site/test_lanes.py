@@ -13,10 +13,10 @@ import pytest
 from django.urls import get_resolver
 
 from leaderboard.models import Submission
-from leaderboard.pages import plotly
+from leaderboard.web.pages import plotly
 from scenes.blobs import key_of
-from scout_site.lanes import ACTS, LANE_OF_ROUTE, TRANSFERS, Lane, LaneThreads, lane_of
-from scout_site.spooling import RefusedError
+from scout_site.server.lanes import ACTS, LANE_OF_ROUTE, TRANSFERS, Lane, LaneThreads, lane_of
+from scout_site.server.spooling import RefusedError
 from tests.support.walking import urls_about, walk
 
 
@@ -74,7 +74,7 @@ def test_pages_are_answered_while_downloads_hang_and_clients_do_not_read(service
     service.sign_in()
     service.wait_for(run := service.submit(endpoint, public=True), "done")
     service.wait(lambda: service.http.get(f"/api/v1/submissions/{run}/analysis/").json()["summary"])
-    task = service.home / key_of(service.shelf.manifest("boxes").tasks["box_room_0"])
+    task = service.home / key_of(service.split_store.manifest("boxes").tasks["box_room_0"])
     kept, pipe = task.rename(service.folder / "task"), service.folder / "pipe"
     os.mkfifo(pipe)
     task.hardlink_to(pipe)  # Whoever reads the task now waits.

@@ -17,9 +17,9 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 from prometheus_client.parser import text_string_to_metric_families
 
+from leaderboard.background.notices import tell
 from leaderboard.models import Episode, Submission
-from leaderboard.services.heartbeats import beat
-from leaderboard.services.notices import tell
+from leaderboard.queue.heartbeats import beat
 from scout_site.monitoring import health, logs
 from tests.shared_data import ROOT
 from tests.support.board import add_rows, add_split

@@ -75,7 +75,7 @@ def test_a_reply_that_comes_after_a_cancel_is_still_on_the_bill(alice, worker, r
 def test_a_relay_that_returns_resumes_its_run(alice, relayed, worker, settings):
     run, poll = relayed
     settings.SCOUT_RELAY_SILENCE_S = 0
-    worker.keeper._sweep()
+    worker.timers._sweep()
     assert alice.read(run)["status"] == "paused"
     poll()
     assert alice.read(run)["status"] == "queued"

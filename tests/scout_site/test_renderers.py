@@ -59,7 +59,7 @@ def test_a_worker_that_cannot_draw_takes_no_work_and_is_not_restarted(service, e
     ],
 )
 def test_a_split_is_not_drawn_in_another_look(service, command):
-    add_box_split(service.shelf, "pinned", count=1, look="habitat")
+    add_box_split(service.split_store, "pinned", count=1, look="habitat")
     pose = {"x": 0, "y": 0, "z": 1, "yaw_deg": 0, "pitch_deg": 0}
     (service.folder / "poses.json").write_text(json.dumps({"view": pose}))
     assert "Use --renderer habitat." in service.run(*command.split(), status=1).stderr
@@ -69,7 +69,7 @@ def test_a_split_is_not_drawn_in_another_look(service, command):
 @pytest.mark.slow
 def test_a_host_can_pin_a_look_and_gets_no_split_without_the_simulator(service):
     service.run("scenes", "generate", "--split", "pinned", "--count", 1, "--look", "habitat")
-    assert service.shelf.manifest("pinned").look == "habitat"
+    assert service.split_store.manifest("pinned").look == "habitat"
     command = ["scenes", "import-ai2thor", "FloorPlan1", "--split", "thor"]
     assert "never downloads" in service.run(*command, status=1, SCOUT_AI2THOR_BUILD="").stderr
-    assert service.shelf.slugs() == ["pinned"]
+    assert service.split_store.slugs() == ["pinned"]

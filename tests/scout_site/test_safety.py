@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenes.errors import InputError
-from scout_site.proxy import client_address
+from scenes.base.errors import InputError
 from scout_site.safety import refuse_unsafe_settings
+from scout_site.server.proxy import client_address
 
 
 @pytest.fixture

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from kombu import Connection
 from redis.connection import parse_url
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 
 MARK = "Zq7"
 FORMS = {

@@ -6,8 +6,8 @@ import threading
 
 import pytest
 
-from benchmark.splits import Shelf
-from leaderboard.selectors import split_files
+from benchmark.splits import SplitStore
+from leaderboard.splits import files
 from tests.support.endpoint import PLAN, failure, follow
 from tests.support.rooms import add_box_split
 
@@ -25,33 +25,33 @@ def client_of(scout, live_server, site, tmp_path, monkeypatch):
     return connect
 
 
-def test_a_pulled_split_is_the_sites_and_plays_offline(client_of, shelf, tmp_path):
+def test_a_pulled_split_is_the_sites_and_plays_offline(client_of, split_store, tmp_path):
     stranger = client_of()
     for _ in range(2):
-        assert shelf.manifest("boxes").digest in stranger("scenes", "pull", "boxes").stdout
-    assert Shelf(tmp_path / "home").manifest("boxes") == shelf.manifest("boxes")
+        assert split_store.manifest("boxes").digest in stranger("scenes", "pull", "boxes").stdout
+    assert SplitStore(tmp_path / "home").manifest("boxes") == split_store.manifest("boxes")
     scores = stranger("run", "--split", "boxes", "--baseline", "random", "--out", tmp_path / "run", "--json")
     assert json.loads(scores.stdout)["all_episodes"]["episodes"] == 3
 
 
 def test_a_damaged_file_adds_no_split(client_of, tmp_path, monkeypatch):
     monkeypatch.setattr(
-        "leaderboard.api.split_files.file_of", lambda *given: split_files.file_of(*given) + b" "
+        "leaderboard.web.api.split_files.file_of", lambda *given: files.file_of(*given) + b" "
     )
     assert "arrived damaged" in client_of()("scenes", "pull", "boxes", status=1).stderr
-    assert Shelf(tmp_path / "home").slugs() == []
+    assert SplitStore(tmp_path / "home").slugs() == []
 
 
 def test_a_different_split_of_the_same_name_is_kept(client_of, tmp_path):
-    own = add_box_split(Shelf(tmp_path / "home"), "boxes", count=1)
+    own = add_box_split(SplitStore(tmp_path / "home"), "boxes", count=1)
     assert "different split named boxes" in client_of()("scenes", "pull", "boxes", status=1).stderr
-    assert Shelf(tmp_path / "home").manifest("boxes") == own
+    assert SplitStore(tmp_path / "home").manifest("boxes") == own
 
 
-def test_hidden_files_cannot_be_pulled_even_by_their_hash(client_of, client, shelf, site):
+def test_hidden_files_cannot_be_pulled_even_by_their_hash(client_of, client, split_store, site):
     assert "is hidden" in client_of()("scenes", "pull", "secret", status=1).stderr
-    manifest = shelf.manifest("secret")
-    for digest in (manifest.tasks["hidden_room_0"], shelf.task(manifest, "hidden_room_0").scene):
+    manifest = split_store.manifest("secret")
+    for digest in (manifest.tasks["hidden_room_0"], split_store.task(manifest, "hidden_room_0").scene):
         statuses = [client.get(f"/api/v1/splits/{slug}/files/{digest}/").status_code for slug in site]
         assert statuses == [404, 403]
     body = client.get("/api/v1/splits/boxes/manifest/").content

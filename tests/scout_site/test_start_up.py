@@ -8,7 +8,7 @@ import pytest
 SITE = """
 from scout_site.bootstrap import set_up_site
 set_up_site()
-import scout_site.urls, scout_site.web_server
+import scout_site.urls, scout_site.server.web_server
 """
 
 

@@ -25,8 +25,8 @@ def thinker(request):
 @pytest.mark.slow
 def test_a_site_scores_a_thinking_model_on_all_three_tracks(service, endpoint, tmp_path):
     service.add_boxes()
-    import_questions(service.shelf, "quiz", write_question_file(tmp_path / "questions"))
-    add_short_split(service.shelf, "roads")
+    import_questions(service.split_store, "quiz", write_question_file(tmp_path / "questions"))
+    add_short_split(service.split_store, "roads")
     endpoint.reply = thinker
     service.serve()
     service.sign_in()

@@ -65,14 +65,14 @@ def test_it_answers_a_frame_of_questions_through_the_site(service, model_url):
         "/api/v1/submissions/", json={"split": "asked", "name": "n", "endpoint": endpoint}
     )
     state = service.wait_for(sent.json()["id"], "done", timeout_s=900)
-    frame = service.shelf.task(service.shelf.manifest("asked"), "frame_000")
+    frame = service.split_store.task(service.split_store.manifest("asked"), "frame_000")
     print(len(frame.questions), "questions:", state["scores"]["all_episodes"]["micro"], state["usage"])
     assert state["scores"]["finished_only"]["episodes"] == 1
     assert state["usage"]["replies"] == 1 + len(frame.questions)
 
 
 def test_it_drives_two_short_scenarios_through_the_site(service, model_url):
-    add_short_split(service.shelf, "roads")
+    add_short_split(service.split_store, "roads")
     service.serve()
     service.sign_in()
     endpoint = {"api": "chat", "base_url": model_url, "model": "tiny-vlm", "extra_body": {"max_tokens": 12}}

@@ -36,7 +36,7 @@ def announce(service, path, content_type, length, body=b""):
 
 
 def test_submit_sends_a_folder_without_its_pictures_and_only_uploads_may_be_large(live, tmp_path):
-    files, form = record_run(live.shelf), "multipart/form-data; boundary=x"
+    files, form = record_run(live.split_store), "multipart/form-data; boundary=x"
     folder = write_folder(tmp_path / "run", tampered(files) | {"box_room_0/frame_0000.png": bytes(20 << 20)})
     done = live.run(
         "submit", folder, "--split", "boxes", "--name", "Mine", "--json", VLM_MODEL="for scout run"
@@ -83,7 +83,7 @@ def test_the_form_refuses_in_place_then_uploads_and_shows_the_findings(live, pag
     page.get_by_text("limit of 16 MB").wait_for()
     send(b"not an archive")
     page.get_by_text("run.zip is not a zip, tar or tar.gz archive.").wait_for()
-    send(as_zip(tampered(record_run(live.shelf))))
+    send(as_zip(tampered(record_run(live.split_store))))
     page.get_by_text("chair-1 was submitted in the trace").wait_for()
     page.get_by_text("25.00%").first.wait_for()
     assert page.get_by_role("heading", level=1).inner_text() == "From the form"

@@ -7,12 +7,12 @@ import cv2
 import numpy as np
 
 from scenes.camera import Pose
-from scenes.geometry import Material, Mesh, Surface
-from scenes.lighting import Lighting, PointLight
+from scenes.geometry.lighting import Lighting, PointLight
+from scenes.geometry.shapes import Material, Mesh, Surface
+from scenes.geometry.transforms import axis_turn, translation
 from scenes.render.pictures import to_jpeg
 from scenes.rooms import shapes
 from scenes.scene import store_scene
-from scenes.transforms import axis_turn, translation
 
 SIDE_M, HEIGHT_M, PER_SIDE, MODELS, HUGE_MESHES = 8.0, 2.8, 8, 8, 4
 LIGHTS = tuple(PointLight((x, y, 2.5), (3, 2.6, 2)) for x, y in [(0, 0), (-2, -2), (-2, 2), (2, -2), (2, 2)])

@@ -17,7 +17,7 @@ import os, sys
 from scout_site.bootstrap import set_up_site
 set_up_site()
 from leaderboard.models import Split, Submission, Turn
-from leaderboard.storage import shelf
+from leaderboard.base.storage import split_store
 split, episodes = Split.objects.get(), int(sys.argv[1])
 for _ in range(episodes):
     run = Submission.objects.create(split=split, origin="run_here", status="cancelled")
@@ -25,7 +25,7 @@ for _ in range(episodes):
     fields = {"episode": episode, "played": True, "seconds": 1}
     turns = (Turn(number=n, receipt_id=n, body=os.urandom(1000).hex(), **fields) for n in range(100))
     Turn.objects.bulk_create(turns)
-    shelf().blobs.put_many(os.urandom(20_000) for _ in range(20))
+    split_store().blobs.put_many(os.urandom(20_000) for _ in range(20))
 """
 # From a small parent, because a child's peak memory starts at that of the process that it was forked from.
 MEASURE = """
@@ -61,7 +61,7 @@ def test_backing_up_and_restoring(tmp_path, figures, episodes):
         }
         new.run("backup", folder)
     assert " 0 of them new" in steps["next backup"][0]
-    assert set(new.shelf.blobs.digests()) == set(old.shelf.blobs.digests())
+    assert set(new.split_store.blobs.digests()) == set(old.split_store.blobs.digests())
     first, _, again = (path / "tables" / "leaderboard_turn.jsonl.gz" for path in backups_in(folder))
     assert gzip.decompress(again.read_bytes()) == gzip.decompress(first.read_bytes())
     for step, (_, cpu_s, peak_mb) in steps.items():

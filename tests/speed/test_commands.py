@@ -79,18 +79,18 @@ def test_making_a_split(service, tenfold, track):
             cost = cost_of(service, "scenes", what, *arguments)
             tenfold(f"scenes {what}, {track} tasks", count, cost.cpu_s)
         tenfold("  its memory", count, cost.peak_mb, "MB", at_most=1.25)
-        assert [len(service.shelf.manifest(slug).tasks) for slug in (made, imported)] == [count, count]
+        assert [len(service.split_store.manifest(slug).tasks) for slug in (made, imported)] == [count, count]
 
 
 @pytest.mark.parametrize("track", USUAL_TASKS)
 def test_a_run_from_playing_to_rescoring(service, tenfold, track):
     """Up to ten times the usual size, on splits that go round a few fresh tasks."""
     samples, counts = (
-        fresh_tasks(track, 4, service.shelf.blobs),
+        fresh_tasks(track, 4, service.split_store.blobs),
         (USUAL_TASKS[track], 10 * USUAL_TASKS[track]),
     )
     for count in counts:
-        add_repeats(service.shelf, f"of-{count}", track, samples, count)
+        add_repeats(service.split_store, f"of-{count}", track, samples, count)
     site = service.serve()
     sign_in(service)
     for count in counts:
@@ -116,7 +116,13 @@ def test_a_run_from_playing_to_rescoring(service, tenfold, track):
 
 
 def test_rendering(service, tenfold):
-    add_repeats(service.shelf, "room", "mapping", rooms := fresh_tasks("mapping", 1, service.shelf.blobs), 1)
+    add_repeats(
+        service.split_store,
+        "room",
+        "mapping",
+        rooms := fresh_tasks("mapping", 1, service.split_store.blobs),
+        1,
+    )
     for count in (10, 100):
         place = dict(zip("xyz", rooms[0].start.position, strict=True))
         poses = {str(turn): place | {"yaw_deg": 37 * turn % 360, "pitch_deg": -12} for turn in range(count)}

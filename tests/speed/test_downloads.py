@@ -9,7 +9,7 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from leaderboard.throttling.rates import EXPORTS
+from leaderboard.base.rate_limits import EXPORTS
 from tests.speed.stopwatch import newest_run, sign_in, wait_for_analysis
 from tests.speed.test_full_run import write_run
 
@@ -25,7 +25,7 @@ _add_rivals(run, {ROWS - 1}, [run.owner])
 
 @pytest.mark.parametrize("addresses", [1, 3])
 def test_a_board_during_30_downloads_of_a_full_run(service, figures, addresses):
-    folder = write_run(service.shelf, service.folder / "run")
+    folder = write_run(service.split_store, service.folder / "run")
     service.serve("--no-worker")
     worker = service.spawn("worker")
     sign_in(service)

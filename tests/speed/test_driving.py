@@ -10,9 +10,9 @@ from benchmark.driving.camera import CAMERA, marked_frame
 from benchmark.driving.drive import STEPS_PER_DECISION, Drive
 from benchmark.mapping.environment import draw_frame
 from benchmark.splits import secret_task_seeds
+from scenes.base.files import read_json
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.files import read_json
 from scenes.official import open_dataset
 from scenes.render import open_renderer
 from scenes.traffic.generate import generate_scenario

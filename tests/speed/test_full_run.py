@@ -18,11 +18,13 @@ pytestmark = pytest.mark.speed
 ROOMS, REPLIES, PICTURE_BYTES = USUAL_TASKS["mapping"], 100, 200_000
 
 
-def write_run(shelf, folder):
+def write_run(split_store, folder):
     """Five or six calls a reply."""
-    manifest = add_repeats(shelf, "full", "mapping", fresh_tasks("mapping", 4, shelf.blobs), ROOMS)
+    manifest = add_repeats(
+        split_store, "full", "mapping", fresh_tasks("mapping", 4, split_store.blobs), ROOMS
+    )
     for name in manifest.tasks:
-        room = shelf.task(manifest, name)
+        room = split_store.task(manifest, name)
         write_folder(folder, record_episode(room, long_plan(room, marks_per_turn=1), model="gpt-4o"))
     return folder
 
@@ -44,7 +46,7 @@ def peak_mb(process):
 
 
 def test_a_full_run(service, figures):
-    folder = write_run(service.shelf, service.folder / "run")
+    folder = write_run(service.split_store, service.folder / "run")
     figures.add("A run of 8,000 replies: score", cost_of(service, "score", folder).cpu_s, "s")
     figures.add("  score --replay", cost_of(service, "score", folder, "--replay").cpu_s, "s")
     site, worker = service.serve("--no-worker"), service.spawn("worker")

@@ -17,8 +17,8 @@ from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.local import LocalRun
 from benchmark.tracks import TRACKS
 from leaderboard.models import Turn
-from leaderboard.services.splits import index_split
-from leaderboard.services.submitting import submit_baselines
+from leaderboard.runs.submitting import submit_baselines
+from leaderboard.splits.indexing import index_split
 from tests.speed.measuring import cpu_ms, family_cpu_s
 from tests.speed.sightseer import MODELS, settings, sightseer
 from tests.support.site import Account
@@ -26,16 +26,16 @@ from tests.support.site import Account
 pytestmark = pytest.mark.speed
 
 
-def add_fresh(shelf, track_name, count):
+def add_fresh(split_store, track_name, count):
     track, seeds = TRACKS[track_name], [secrets.token_bytes(32) for _ in range(count)]
     source = partial(track.generate_tasks, seeds, options={})
-    return shelf.add(f"fresh-{secrets.token_hex(4)}", track, source, hidden=False)
+    return split_store.add(f"fresh-{secrets.token_hex(4)}", track, source, hidden=False)
 
 
-def test_resuming_at_turn_100(shelf, worker, figures, monkeypatch):
+def test_resuming_at_turn_100(split_store, worker, figures, monkeypatch):
     """From the claim until the hundredth request is ready again."""
     slug, send, resumes_ms, started = (
-        index_split(add_fresh(shelf, "mapping", 1)).slug,
+        index_split(add_fresh(split_store, "mapping", 1)).slug,
         HttpTransport.send,
         [],
         [],
@@ -57,16 +57,16 @@ def test_resuming_at_turn_100(shelf, worker, figures, monkeypatch):
     figures.add("Handing back and resuming an episode at turn 100", statistics.median(resumes_ms), "ms")
 
 
-def test_scout_run_at_turns_100_and_1000(shelf, renderer, figures, monkeypatch, tmp_path):
+def test_scout_run_at_turns_100_and_1000(split_store, renderer, figures, monkeypatch, tmp_path):
     """Just after turn 100, when the pictures are used up, so that neither draws."""
-    manifest, save, marks = add_fresh(shelf, "mapping", 1), FolderLog.save_reply, []
+    manifest, save, marks = add_fresh(split_store, "mapping", 1), FolderLog.save_reply, []
     monkeypatch.setattr(
         FolderLog, "save_reply", lambda *given: (marks.append(time.process_time()), save(*given))[1]
     )
     budgets = TRACKS["mapping"].budgets.changed(max_turns=1_000)
     with sightseer(turns=1_000) as endpoint:
         run = LocalRun(
-            shelf, manifest, Endpoint("chat", endpoint.url, MODELS["chat"]), tmp_path, budgets=budgets
+            split_store, manifest, Endpoint("chat", endpoint.url, MODELS["chat"]), tmp_path, budgets=budgets
         )
         run.play(renderer, tasks=list(manifest.tasks), concurrency=1)
     closing_ms = 1e3 * (time.process_time() - marks[-1])
@@ -79,8 +79,8 @@ def test_scout_run_at_turns_100_and_1000(shelf, renderer, figures, monkeypatch, 
 
 
 @pytest.mark.parametrize("track", ["vqa", "driving"])
-def test_a_turn_of_a_track_without_tools(track, shelf, worker, figures):
-    slug = index_split(add_fresh(shelf, track, 6)).slug
+def test_a_turn_of_a_track_without_tools(track, split_store, worker, figures):
+    slug = index_split(add_fresh(split_store, track, 6)).slug
     with sightseer() as endpoint:
         owner = Account("owner", endpoint)
         for _ in range(2):  # The first loads the code.
@@ -92,8 +92,8 @@ def test_a_turn_of_a_track_without_tools(track, shelf, worker, figures):
 
 
 @pytest.mark.parametrize("track", TRACKS)
-def test_the_baselines(track, shelf, worker, figures):
-    split = index_split(add_fresh(shelf, track, 4))
+def test_the_baselines(track, split_store, worker, figures):
+    split = index_split(add_fresh(split_store, track, 4))
     submit_baselines(split)
     all_ms = cpu_ms(worker.drain)
     assert [run.status for run in split.submissions.all()] == ["done"] * len(split.track.baselines)

@@ -3,16 +3,18 @@
 import pytest
 from django.db import connection
 
+from leaderboard.background import jobs
+from leaderboard.boards import scoring
 from leaderboard.models import Episode, Standing, Submission, User
-from leaderboard.selectors.line import waiting_line
-from leaderboard.services import crashes, endings, jobs, leases, scoring
-from leaderboard.services.sweeping import relays_last_seen, sweep
+from leaderboard.queue import crashes, endings, leases
+from leaderboard.queue.sweeping import relays_last_seen, sweep
+from leaderboard.queue.waiting_line import waiting_line
 from scenes.render import DEFAULT_LOOK
 from tests.settings import STACK
 from tests.speed.measuring import family_cpu_s, in_turns
 from tests.support.board import add_run, add_split
 from tests.support.queueing import claim
-from workers.chores import CHORES
+from workers.job_kinds import JOB_KINDS
 
 pytestmark = pytest.mark.speed
 
@@ -57,7 +59,7 @@ def each_second():
     crashes.holdings()
     relays_last_seen()
     assert waiting_line(DEFAULT_LOOK)
-    jobs.jobs_are_due(CHORES)
+    jobs.jobs_are_due(JOB_KINDS)
 
 
 def claim_and_let_go():

@@ -8,7 +8,7 @@ import pytest
 from benchmark.splits import seed_of, task_seeds
 from benchmark.tracks import TRACKS
 from scenes.blobs import Blobs
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
 from scenes.render import open_renderer
 from tests.shared_data import shared
 from tests.speed.recognition.crops import crops_of

@@ -39,11 +39,11 @@ def again_ms(visit, first_ms):
     return statistics.median([cpu_ms(visit) for _ in range(rounds)] or [first_ms])
 
 
-def test_every_route(db, shelf, renderer, figures):
-    samples = {name: fresh_tasks(name, 4, shelf.blobs) for name in USUAL_TASKS}
+def test_every_route(db, split_store, renderer, figures):
+    samples = {name: fresh_tasks(name, 4, split_store.blobs) for name in USUAL_TASKS}
     table, refused, answered = {}, {}, set()
     for title, size in SIZES.items():
-        with populated(size, samples, renderer, shelf) as site:
+        with populated(size, samples, renderer, split_store) as site:
             for name, route, visit, (status, sent, first_ms) in visits(site, first_time):
                 assert status < 500, name
                 if status < 400 or status == 403:

@@ -3,8 +3,8 @@ import os
 import psutil
 import pytest
 
-from benchmark.bucket_shelf import BucketShelf
-from scenes.bucket import Address
+from benchmark.splits.in_bucket import BucketSplitStore
+from scenes.blobs.bucket import Address
 from tests.speed.measuring import in_turns
 
 pytestmark = pytest.mark.speed
@@ -15,7 +15,7 @@ FILES, ROUNDS = 50, 9
 
 def test_a_picture_in_a_bucket(seaweedfs, figures, tmp_path):
     address = Address.parse(seaweedfs.url("scout/speed"))
-    blobs = BucketShelf(tmp_path, address, cache_bytes=1 << 30).blobs
+    blobs = BucketSplitStore(tmp_path, address, cache_bytes=1 << 30).blobs
     batches = [[os.urandom(PICTURE_BYTES) for _ in range(FILES)] for _ in range(ROUNDS)]
     waiting, digests, read = list(batches), [], []
 

@@ -7,9 +7,9 @@ import pytest
 from django.http import HttpResponse
 from django.urls import resolve
 
-from leaderboard.throttling.counters import counters
-from leaderboard.throttling.middleware import Throttle
-from scout_site.proxy import behind_proxy
+from leaderboard.base.rate_counters import counters
+from leaderboard.web.throttling.middleware import Throttle
+from scout_site.server.proxy import behind_proxy
 from tests.speed.measuring import in_turns
 from tests.support.servers import Redis
 

@@ -1,10 +1,10 @@
 import msgspec
 from django.db import transaction
 
-from benchmark.metrics import POOLINGS, Tally, summarize
-from leaderboard.columns import fields_from_tallies
+from benchmark.scores.metrics import POOLINGS, Tally, summarize
+from leaderboard.boards.columns import fields_from_tallies
+from leaderboard.boards.standings import listings_of, save_standing, sort_keys_of
 from leaderboard.models import Listing, SortKey, Split, Standing, Submission, Team, Turn, User
-from leaderboard.services.standings import listings_of, save_standing, sort_keys_of
 
 
 def tally(score, *, finished=True, targets=40, submitted=36):

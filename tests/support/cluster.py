@@ -16,12 +16,12 @@ import httpx2
 import psycopg
 import pytest
 
-from benchmark.bucket_shelf import BucketShelf
 from benchmark.mapping.survey import to_task_frame
 from benchmark.splits import load_task
+from benchmark.splits.in_bucket import BucketSplitStore
 from benchmark.tracks import TRACKS
 from scenes.blobs import digest_of
-from scenes.bucket import Address
+from scenes.blobs.bucket import Address
 from tests.support.endpoint import FINISH, LOOK
 from tests.support.recordings import as_zip
 from tests.support.servers import Stack, missing_servers, running_seaweedfs
@@ -117,7 +117,7 @@ class Cluster:
             "SCOUT_LOG_FORMAT": "json",
         }
         address = Address.parse(self.environment["SCOUT_STORAGE_URL"])
-        self.shelf = BucketShelf(folder / "own", address, cache_bytes=1 << 26)
+        self.split_store = BucketSplitStore(folder / "own", address, cache_bytes=1 << 26)
 
     def start(self, *arguments, program=SCOUT, **environment):
         folder = self._folder / f"{next(self._numbers)}-{arguments[0] if arguments else 'script'}"
@@ -205,7 +205,7 @@ class PaidModel:
     def __call__(self, request):
         turn, bill = request.seen.turn, Bill(request.episode, request.seen.turn, request.at)
         for picture in request.seen.pictures[-1:]:
-            if not self._cluster.shelf.blobs.has(digest_of(b64decode(picture))):
+            if not self._cluster.split_store.blobs.has(digest_of(b64decode(picture))):
                 self.unstored_pictures.append(bill)
         with self._lock:
             self.bills.append(bill)
@@ -217,8 +217,8 @@ class PaidModel:
 
     def deserves(self, slug):
         """The mean IoU."""
-        manifest = (shelf := self._cluster.shelf).manifest(slug)
-        rooms = [shelf.task(manifest, name) for name in manifest.tasks]
+        manifest = (split_store := self._cluster.split_store).manifest(slug)
+        rooms = [split_store.task(manifest, name) for name in manifest.tasks]
         return sum(len(room.targets[::2]) / len(room.targets) for room in rooms) / len(rooms)
 
     def waiting(self):
@@ -260,7 +260,7 @@ class PaidModel:
         with self._lock:  # or hundreds of threads would each open a connection
             ((digest,),) = self._cluster.sql(query, episode)
             if digest not in self._tasks:
-                self._tasks[digest] = load_task(TRACKS["mapping"], self._cluster.shelf.blobs, digest)
+                self._tasks[digest] = load_task(TRACKS["mapping"], self._cluster.split_store.blobs, digest)
         room = self._tasks[digest]
         places = [{"id": t.id, "xyz_m": to_task_frame(room, t.center_m).tolist()} for t in room.targets[::2]]
         return "submit_positions", {"predictions": places}

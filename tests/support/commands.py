@@ -6,7 +6,7 @@ from tests.support.site import KEY
 
 
 @pytest.fixture
-def scout(shelf, monkeypatch):
+def scout(split_store, monkeypatch):
     """In this process, for commands that leave Django alone."""
     monkeypatch.setattr("scout_site.cli.running.StopSignals", lambda then: None)
 

@@ -32,9 +32,9 @@ def answers_to(rooms, *, seed, run):
 def _fill(slug, count, seed):
     from django.db import transaction
 
+    from leaderboard.boards.scoring import Marker
+    from leaderboard.boards.standings import save_standing
     from leaderboard.models import Episode, Split, Submission, User
-    from leaderboard.services.scoring import Marker
-    from leaderboard.services.standings import save_standing
 
     split = Split.objects.get(slug=slug)
     marker, owner = Marker(split.current_scoring), User.objects.get_or_create(username="crowd")[0]

@@ -2,7 +2,7 @@
 
 from benchmark.dialogue import Call, Receipt, Reply, Result
 from benchmark.tracks import TRACKS
-from benchmark.transcript import Exchange
+from benchmark.turns.transcript import Exchange
 
 
 def record(room, plan):

@@ -7,7 +7,7 @@ import zipfile
 import pytest
 from PIL import Image
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scenes.sweethome.labels import labels
 from scenes.sweethome.library import installed_libraries
 

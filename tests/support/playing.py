@@ -4,9 +4,9 @@ from contextlib import closing
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from benchmark.brake import Brake
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.model import EndpointModel, Patience
+from benchmark.clients.stopper import Stopper
 from benchmark.clients.transport import HttpTransport
 from benchmark.episode import play
 from benchmark.mapping.environment import MappingEnvironment
@@ -37,23 +37,23 @@ class Table:
         max_pictures=100,
         guard=None,
         deadline_s=20,
-        brake=None,
+        stopper=None,
         adjustments=(),
         patience_attempts=3,
         **settings,
     ):
         endpoint = Endpoint(**{"api": api, "base_url": self.url, "model": "mock", **settings})
         environment = MappingEnvironment(self.room, self.renderer, Budgets(max_turns, max_pictures))
-        brake = brake or Brake()
+        stopper = stopper or Stopper()
         transport = HttpTransport(
-            endpoint, episode_id="episode-1", brake=brake, guard=guard, deadline_s=deadline_s
+            endpoint, episode_id="episode-1", stopper=stopper, guard=guard, deadline_s=deadline_s
         )
         with closing(transport):
             model = EndpointModel(
                 endpoint,
                 environment.briefing,
                 transport,
-                brake=brake,
+                stopper=stopper,
                 set_aside=self.log.save_reply,
                 adjustments=adjustments,
                 patience=replace(HASTY, attempts=patience_attempts),

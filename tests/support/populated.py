@@ -15,17 +15,18 @@ from benchmark.clients.loose_json import dump
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.dialogue import Call, Usage
 from benchmark.episode import play
-from benchmark.metrics import Tally
+from benchmark.scores.metrics import Tally
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
 from leaderboard import models
-from leaderboard.services import previews, teams
-from leaderboard.services.analysing import analyse_standing
-from leaderboard.services.rank_ranges import compare_top
-from leaderboard.services.scoring import score_if_complete
-from leaderboard.services.splits import index_split
-from leaderboard.services.standings import save_standing
-from leaderboard.services.tokens import issue_token
+from leaderboard.accounts import teams
+from leaderboard.accounts.tokens import issue_token
+from leaderboard.boards.analysing import analyse_standing
+from leaderboard.boards.rank_ranges import compare_top
+from leaderboard.boards.scoring import score_if_complete
+from leaderboard.boards.standings import save_standing
+from leaderboard.rescoring import previews
+from leaderboard.splits.indexing import index_split
 from tests.support.board import add_split
 from tests.support.endpoint import FINISH
 from tests.support.long_episode import long_plan
@@ -52,14 +53,16 @@ class Site:
 
 
 @contextmanager
-def populated(size, samples, renderer, shelf):
+def populated(size, samples, renderer, split_store):
     """`samples` has a few tasks of each track, which the splits repeat. Afterwards all of it is gone."""
     with transaction.atomic():
         owner, staff = Account("olive", None), Account("sam", None, staff=True)
         others = _add_accounts(size, owner.user)
         runs = {}
         for name, tasks in samples.items():
-            split = index_split(add_repeats(shelf, f"{name}-{uuid4().hex}", name, tasks, size.tasks[name]))
+            split = index_split(
+                add_repeats(split_store, f"{name}-{uuid4().hex}", name, tasks, size.tasks[name])
+            )
             run = _add_played_run(split, owner.user, len(tasks), size.turns, renderer)
             runs[name] = [run, _add_rivals(run, size.rows - 1, others)[0]]
         _add_records(size, runs["mapping"][0], others)
@@ -69,11 +72,11 @@ def populated(size, samples, renderer, shelf):
         transaction.set_rollback(True)
 
 
-def add_repeats(shelf, slug, track_name, samples, count):
+def add_repeats(split_store, slug, track_name, samples, count):
     """A split of `count` tasks that goes round a few samples."""
     track, names = TRACKS[track_name], [f"task_{number:04}" for number in range(count)]
     tasks = {name: _renamed(task, name) for name, task in zip(names, cycle(samples))}
-    return shelf.add(slug, track, lambda blobs: TaskSource(names, tasks.get, track.default_scorer))
+    return split_store.add(slug, track, lambda blobs: TaskSource(names, tasks.get, track.default_scorer))
 
 
 def _renamed(task, name):

@@ -9,7 +9,7 @@ from contextlib import ExitStack, contextmanager
 import httpx2
 import pytest
 
-from scout_site.web_server import CONNECTIONS
+from scout_site.server.web_server import CONNECTIONS
 from tests.support.waiting import free_port, is_listening, wait_until
 
 HOST = "scout.example.org"

@@ -7,7 +7,7 @@ import pytest
 from PIL import Image
 
 from benchmark.tracks import TRACKS
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
 from tests.support.wire import Say
 
 VQA = TRACKS["vqa"]
@@ -56,8 +56,10 @@ def write_question_file(folder, records=None):
     return folder
 
 
-def import_questions(shelf, slug, folder, *, hidden=False, **options):
-    return shelf.add(slug, VQA, partial(VQA.import_tasks, Folder(folder), options=options), hidden=hidden)
+def import_questions(split_store, slug, folder, *, hidden=False, **options):
+    return split_store.add(
+        slug, VQA, partial(VQA.import_tasks, Folder(folder), options=options), hidden=hidden
+    )
 
 
 def responses(reply=lambda record: record["answer"]):
@@ -83,14 +85,14 @@ STUDENT_SCORES = {
 
 
 @pytest.fixture(scope="session")
-def quiz(shelf, tmp_path_factory):
+def quiz(split_store, tmp_path_factory):
     """The split `quiz`, of ten questions on three frames."""
-    return import_questions(shelf, "quiz", write_question_file(tmp_path_factory.mktemp("quiz")))
+    return import_questions(split_store, "quiz", write_question_file(tmp_path_factory.mktemp("quiz")))
 
 
 @pytest.fixture
 def quiz_site(site, quiz, endpoint):
-    from leaderboard.services.splits import index_split
+    from leaderboard.splits.indexing import index_split
 
     endpoint.reply = student
     return index_split(quiz)

@@ -5,8 +5,8 @@ from datetime import timedelta
 from django.db.models import F
 
 from leaderboard.models import Episode, Job
-from leaderboard.selectors.line import waiting_line
-from leaderboard.services import crashes, leases
+from leaderboard.queue import crashes, leases
+from leaderboard.queue.waiting_line import waiting_line
 from scenes.render import DEFAULT_LOOK
 
 

@@ -89,9 +89,9 @@ def record_episode(room, plan=PLAN, *, api="responses", model="mock", max_turns=
     return {f"{room.name}/{name}": text.encode() for name, text in files.items()}
 
 
-def record_run(shelf, slug="boxes", plan=PLAN, **options):
-    manifest = shelf.manifest(slug)
-    episodes = (record_episode(shelf.task(manifest, name), plan, **options) for name in manifest.tasks)
+def record_run(split_store, slug="boxes", plan=PLAN, **options):
+    manifest = split_store.manifest(slug)
+    episodes = (record_episode(split_store.task(manifest, name), plan, **options) for name in manifest.tasks)
     return {path: data for files in episodes for path, data in files.items()}
 
 

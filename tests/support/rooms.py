@@ -7,8 +7,8 @@ import numpy as np
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
 from scenes.camera import Pose
-from scenes.geometry import Material, Mesh, Surface
-from scenes.lighting import Lighting, Sun
+from scenes.geometry.lighting import Lighting, Sun
+from scenes.geometry.shapes import Material, Mesh, Surface
 from scenes.room import Room, Target
 from scenes.scene import store_scene
 
@@ -56,10 +56,10 @@ def box_room(name, blobs, *, walled_in=()):
     return Room(name, "generated", "test", scene, START, radius, tuple(targets))
 
 
-def add_box_split(shelf, slug, *, count, hidden=False, **options):
+def add_box_split(split_store, slug, *, count, hidden=False, **options):
     names = [f"{'hidden' if hidden else 'box'}_room_{index}" for index in range(count)]
 
     def source(blobs):
         return TaskSource(names, lambda name: box_room(name, blobs), scorer="official", **options)
 
-    return shelf.add(slug, TRACKS["mapping"], source, hidden=hidden)
+    return split_store.add(slug, TRACKS["mapping"], source, hidden=hidden)

@@ -14,8 +14,8 @@ from pathlib import Path
 import psycopg
 import pytest
 
-from scenes.bucket import Address, Bucket
-from scenes.errors import StorageError
+from scenes.base.errors import StorageError
+from scenes.blobs.bucket import Address, Bucket
 from tests.support.waiting import free_port, is_listening, wait_until
 
 

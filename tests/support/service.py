@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 import httpx2
 import pytest
 
-from benchmark.splits import Shelf
+from benchmark.splits import SplitStore
 from tests.support.rooms import add_box_split
 from tests.support.site import submission_body
 from tests.support.waiting import free_port, wait_until
@@ -21,7 +21,7 @@ SCOUT = [sys.executable, "-m", "scout_site"]
 class Service:
     def __init__(self, folder, stack):
         self.folder, self.home, self.port, self.stack = folder, folder / "home", free_port(), stack
-        self.url, self.shelf = f"http://127.0.0.1:{self.port}", Shelf(self.home)
+        self.url, self.split_store = f"http://127.0.0.1:{self.port}", SplitStore(self.home)
         self.environment = os.environ | stack.fresh_environment() | {"SCOUT_HOME": str(self.home)}
         self.http = httpx2.Client(base_url=self.url, trust_env=False, timeout=30)
         self._log, self._processes = folder / "log.txt", []
@@ -33,7 +33,7 @@ class Service:
         return self._log.read_text()
 
     def add_boxes(self, slug="boxes", *, count=3):
-        add_box_split(self.shelf, slug, count=count)
+        add_box_split(self.split_store, slug, count=count)
 
     def run(self, *arguments, status=0, **environment):
         command = [*self.command, *map(str, arguments)]

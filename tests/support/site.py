@@ -20,7 +20,7 @@ class Account:
     def __init__(self, name, mock, *, staff=False):
         from django.test import Client
 
-        from leaderboard.services.tokens import ensure_account, issue_token
+        from leaderboard.accounts.tokens import ensure_account, issue_token
 
         self.user, self._mock = ensure_account(name=name, staff=staff), mock
         self.token = issue_token(user=self.user)
@@ -48,16 +48,16 @@ class Account:
 
 class InProcessWorker:
     def __init__(self, database, renderer, *, slots=16):
-        from leaderboard.services.scoring import SCORE
-        from workers.chores import CHORES
+        from leaderboard.boards.scoring import SCORE
+        from workers.job_kinds import JOB_KINDS
         from workers.job_slots import JobSlots
-        from workers.keeper import Keeper
         from workers.slots import Slots
+        from workers.timers import Timers
 
         self.job_slots = JobSlots(database)
         self.slots, self._threads = Slots(database, renderer, count=slots), ThreadPoolExecutor(32)
-        self.keeper = Keeper(database, self.slots, self.job_slots)
-        self._scoring = JobSlots(database, {SCORE: CHORES[SCORE]})
+        self.timers = Timers(database, self.slots, self.job_slots)
+        self._scoring = JobSlots(database, {SCORE: JOB_KINDS[SCORE]})
 
     def start(self, threads=1):
         return [self._threads.submit(self._play_and_score) for _ in range(threads)]
@@ -87,10 +87,10 @@ def database(django_db_setup):
 
 
 @pytest.fixture
-def site(transactional_db, shelf):
-    from leaderboard.services.splits import index_split
+def site(transactional_db, split_store):
+    from leaderboard.splits.indexing import index_split
 
-    return {slug: index_split(shelf.manifest(slug)) for slug in ("boxes", "secret")}
+    return {slug: index_split(split_store.manifest(slug)) for slug in ("boxes", "secret")}
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def add_played(split, name, predictions, **fields):
 
 
 def add_scored(split, name, predictions, **fields):
-    from leaderboard.services.scoring import score_if_complete
+    from leaderboard.boards.scoring import score_if_complete
 
     run = add_played(split, name, predictions, **fields)
     score_if_complete(run.pk)

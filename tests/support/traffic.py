@@ -27,21 +27,21 @@ def straight_road(*actors, speed=10.0, critical=False):
     return Scenario(STEPS, ego, actors, Road(), critical)
 
 
-def add_driving_split(shelf, slug, *, count, hidden=False):
+def add_driving_split(split_store, slug, *, count, hidden=False):
     seeds = task_seeds(seed_of(slug), count)
     track = TRACKS["driving"]
-    return shelf.add(slug, track, partial(track.generate_tasks, seeds, options={}), hidden=hidden)
+    return split_store.add(slug, track, partial(track.generate_tasks, seeds, options={}), hidden=hidden)
 
 
 def always(text):
     return lambda request: Say(text=text)
 
 
-def add_short_split(shelf, slug, *, hidden=False):
+def add_short_split(split_store, slug, *, hidden=False):
     """A clear road, and one with a parked bus that a car which keeps straight runs into."""
     tasks = {
         "clear_road": straight_road(),
         "blocked_road": straight_road(moving("bus", 30, 1.5), critical=True),
     }
     source = TaskSource(list(tasks), tasks.__getitem__, "light-vehicle")
-    return shelf.add(slug, TRACKS["driving"], lambda blobs: source, hidden=hidden)
+    return split_store.add(slug, TRACKS["driving"], lambda blobs: source, hidden=hidden)

@@ -10,9 +10,9 @@ from django.core.signing import Signer
 from django.db import transaction
 from django.test import Client
 
+from leaderboard.base.rate_counters import counters
 from leaderboard.models import AuditEntry, Report, Scoring
-from leaderboard.pages.mapping.play import SALT
-from leaderboard.throttling.counters import counters
+from leaderboard.tracks.mapping.play import SALT
 from tests.support.populated import MODEL
 from tests.support.walking import blanks_about, routes
 

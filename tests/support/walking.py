@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 from django.urls import URLResolver, get_resolver
 from django.utils.regex_helper import normalize
 
-from leaderboard.figures.comparison import FIGURES
 from leaderboard.models import Episode, Picture
-from leaderboard.pages.tracks import charts_of
+from leaderboard.web.figures.comparison import FIGURES
+from leaderboard.web.track_pages import charts_of
 
 LINK = re.compile(r"""(?:href|src|data-[a-z-]+)="(/[^"#]*)""")
 NOT_WALKED = ("/static/", "/assets/")

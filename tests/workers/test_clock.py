@@ -5,8 +5,9 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from leaderboard.background import jobs
 from leaderboard.models import Episode, Job, Submission
-from leaderboard.services import jobs, leases
+from leaderboard.queue import leases
 from tests.support.endpoint import PLAN, follow
 from tests.support.queueing import claim, skip_preflights, step_clock
 from tests.support.site import Gate
@@ -22,7 +23,7 @@ def watch(new_worker, monkeypatch):
     def watch(times, *, every_s=1, worker=new_worker()):  # noqa: B008
         for _ in range(times):
             clock.now += every_s
-            worker.keeper._sweep()
+            worker.timers._sweep()
 
     return watch
 

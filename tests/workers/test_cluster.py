@@ -41,7 +41,7 @@ def hold(model, *, turn):
 
 
 def test_runs_end_right_while_workers_are_added_stopped_and_killed(cluster, endpoint, model):
-    add_box_split(cluster.shelf, "boxes", count=6)
+    add_box_split(cluster.split_store, "boxes", count=6)
     cluster.serve()
     cluster.run("scenes", "generate", "--split", "season", "--count", 2, "--hidden")
     (alice, bob), reader = cluster.accounts("alice", "bob"), cluster.visitor()
@@ -61,7 +61,7 @@ def test_runs_end_right_while_workers_are_added_stopped_and_killed(cluster, endp
     steady = cluster.start("worker")
     cluster.wait(lambda: len(held_by(steady)) == 4)
     hidden = alice.submit(endpoint, split="season", concurrency=4)
-    uploaded = bob.upload(record_run(cluster.shelf), split="boxes", public="true")
+    uploaded = bob.upload(record_run(cluster.split_store), split="boxes", public="true")
 
     handed_over = held_by(stopped)
     stopped.process.terminate()
@@ -114,10 +114,10 @@ def test_runs_end_right_while_workers_are_added_stopped_and_killed(cluster, endp
 
 @pytest.mark.parametrize("how", ["down", "frozen"])
 def test_a_storage_outage_fails_nothing_and_loses_no_reply(cluster, endpoint, model, how):
-    add_box_split(cluster.shelf, "boxes", count=3)
+    add_box_split(cluster.split_store, "boxes", count=3)
     cluster.environment["SCOUT_CACHE_MB"] = "0"
     cluster.serve()
-    (alice,), reader, files = cluster.accounts("alice"), cluster.visitor(), record_run(cluster.shelf)
+    (alice,), reader, files = cluster.accounts("alice"), cluster.visitor(), record_run(cluster.split_store)
     hold(model, turn=2)
     first = cluster.start("worker")
     run = alice.submit(endpoint, endpoint={"max_pictures": 5})  # so that every turn has one to store
@@ -151,7 +151,7 @@ def test_a_storage_outage_fails_nothing_and_loses_no_reply(cluster, endpoint, mo
 
 
 def test_a_machine_that_does_not_belong_is_refused(cluster):
-    add_box_split(cluster.shelf, "boxes", count=1)
+    add_box_split(cluster.split_store, "boxes", count=1)
     cluster.serve()
     new_key = secrets.token_urlsafe(48)
     refusals = {
@@ -168,7 +168,7 @@ def test_a_machine_that_does_not_belong_is_refused(cluster):
 
 
 def test_a_worker_that_missed_a_new_key_stops_and_pauses_no_run(cluster, endpoint, model):
-    add_box_split(cluster.shelf, "boxes", count=1)
+    add_box_split(cluster.split_store, "boxes", count=1)
     old = cluster.start("worker")
     (alice,) = cluster.accounts("alice")
     cluster.wait(lambda: time.sleep(0.5) or cluster.sql("SELECT name FROM leaderboard_heartbeat"))
@@ -187,6 +187,6 @@ def test_machines_that_start_together_migrate_and_make_the_default_splits_once(c
     machines = [cluster.start(program=[sys.executable, "-c", SMALL_DEMO]) for _ in range(3)]
     assert [machine.ended() for machine in machines] == [(0, "")] * 3
     assert cluster.sql("SELECT manifest_digest FROM leaderboard_split") == [
-        (cluster.shelf.manifest("hidden").digest,)
+        (cluster.split_store.manifest("hidden").digest,)
     ]
     assert {n for (n,) in cluster.sql("SELECT count(*) FROM leaderboard_submission GROUP BY name")} == {1}

@@ -7,7 +7,7 @@ import pytest
 
 from benchmark.clients.loose_json import dump
 from leaderboard.models import RelayRequest, Submission
-from leaderboard.services.splits import index_split
+from leaderboard.splits.indexing import index_split
 from tests.benchmark.clients.test_finishes import stopped
 from tests.scout_site.test_relay import answer
 from tests.support.endpoint import PLAN, follow
@@ -41,9 +41,9 @@ def work_until(condition, workers):
 
 
 @pytest.fixture
-def eighty_rooms(site, shelf, settings):
-    index_split(add_box_split(shelf, "eighty", count=80))
-    (settings.SCOUT_HOME / "splits/eighty.json").unlink()  # Other tests share the shelf.
+def eighty_rooms(site, split_store, settings):
+    index_split(add_box_split(split_store, "eighty", count=80))
+    (settings.SCOUT_HOME / "splits/eighty.json").unlink()  # Other tests share the store.
     return "eighty"
 
 

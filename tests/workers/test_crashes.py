@@ -2,13 +2,13 @@
 
 import pytest
 
+from leaderboard.background import jobs
 from leaderboard.models import Episode, Job, Submission
-from leaderboard.services import jobs
-from leaderboard.services.crashes import MAX_TRIALS
+from leaderboard.queue.crashes import MAX_TRIALS
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
 from tests.support.queueing import lose_leases, skip_preflights
 from tests.support.site import KEY
-from workers.chores import Chore
+from workers.job_kinds import JobKind
 from workers.job_slots import JobSlots
 from workers.slots import Slots
 from workers.trial import FIRST_TRIAL_S, Trial
@@ -20,7 +20,7 @@ class Life:
     def __init__(self, database, renderer, clock):
         self._clock, trial = clock, Trial(database)
         self._slots = Slots(database, renderer, count=16, trial=trial)
-        self._jobs = JobSlots(database, {"test": Chore(lambda subject: None)}, trial=trial)
+        self._jobs = JobSlots(database, {"test": JobKind(lambda subject: None)}, trial=trial)
 
     def dies_of(self, is_deadly, *, after_s=0):
         """False if nothing deadly is claimed for minutes."""
@@ -69,7 +69,7 @@ def test_a_deadly_job_is_given_up_and_charges_no_neighbour(alice, life, database
         jobs.request_job("test", subject)
     for _ in range(2 + MAX_TRIALS):
         assert life().dies_of(lambda work: getattr(work, "subject", "") == "deadly")
-    JobSlots(database, {"test": Chore(lambda subject: None, given_up.append)}).work_while_there_is_work()
+    JobSlots(database, {"test": JobKind(lambda subject: None, given_up.append)}).work_while_there_is_work()
     assert (given_up, list(Job.objects.values_list("subject", "failed"))) == (["deadly"], [("deadly", True)])
     assert (alice.read(run)["status"], Episode.objects.get(task=None).faults) == ("running", 0)
 

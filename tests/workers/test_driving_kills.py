@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_killed_drive_asks_again_only_for_the_decision_that_was_in_flight(service, endpoint):
-    add_short_split(service.shelf, "roads")
+    add_short_split(service.split_store, "roads")
     service.environment["SCOUT_LEASE_S"] = "4"
     killed = threading.Event()
 

@@ -32,7 +32,7 @@ def asked(endpoint):
 
 
 def upload(service):
-    archive = as_zip(record_run(service.shelf))
+    archive = as_zip(record_run(service.split_store))
     form = {"split": "boxes", "name": "Recorded"}
     return service.http.post("/api/v1/submissions/", data=form, files={"file": ("run.zip", archive)})
 
@@ -165,8 +165,8 @@ def test_a_new_split_waits_for_space_and_comes_out_the_same(disk, cramped, tmp_p
     disk.fill(leave_mb=3)
     process = cramped.spawn("scenes", *arguments, "--split", "new")
     cramped.wait(lambda: WAITING in cramped.log)
-    assert cramped.shelf.slugs() == ["boxes"]
+    assert cramped.split_store.slugs() == ["boxes"]
     disk.free()
     assert process.wait(60) == 0, cramped.log
     cramped.run("scenes", *arguments, "--split", "again")
-    assert cramped.shelf.manifest("new").tasks == cramped.shelf.manifest("again").tasks
+    assert cramped.split_store.manifest("new").tasks == cramped.split_store.manifest("again").tasks

@@ -2,18 +2,18 @@
 
 import pytest
 
-from benchmark.splits import Shelf, task_seeds
+from benchmark.splits import SplitStore, task_seeds
 from benchmark.track import Recipe, TaskSource
 from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Submission, Task
-from leaderboard.services.splits import index_split
+from leaderboard.splits.indexing import index_split
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, failure, follow
 from tests.support.rooms import box_room
 from tests.support.wire import Say
 
 
 @pytest.fixture
-def season(site, shelf: Shelf, monkeypatch):
+def season(site, split_store: SplitStore, monkeypatch):
     """A generated hidden split. Its generator makes box rooms, whose scores are known."""
 
     def generate(seeds, blobs, options):
@@ -24,7 +24,7 @@ def season(site, shelf: Shelf, monkeypatch):
     track = TRACKS["mapping"]
     monkeypatch.setattr(track, "generate_tasks", generate)
     source = lambda blobs: generate(task_seeds(b"season", 4), blobs, {})  # noqa: E731
-    return index_split(shelf.add("season", track, source, hidden=True))
+    return index_split(split_store.add("season", track, source, hidden=True))
 
 
 def is_control(request):

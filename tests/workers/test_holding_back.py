@@ -5,14 +5,14 @@ import threading
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from leaderboard import outage
+from leaderboard.background import jobs
+from leaderboard.base import storage_outage
 from leaderboard.models import Job, Submission
-from leaderboard.services import jobs
+from scenes.base.errors import StorageError
 from scenes.blobs import Blobs
-from scenes.errors import StorageError
 from tests.support.recordings import as_zip, record_run
 from tests.support.waiting import wait_until
-from workers.chores import Chore
+from workers.job_kinds import JobKind
 from workers.job_slots import JobSlots
 
 
@@ -31,18 +31,18 @@ def down(monkeypatch):
 
     for name in ("get", "put"):
         monkeypatch.setattr(Blobs, name, unless_down(getattr(Blobs, name)))
-    monkeypatch.setattr(outage, "LOOK_EVERY_S", 0.01)
+    monkeypatch.setattr(storage_outage, "LOOK_EVERY_S", 0.01)
     yield down
     down.clear()
-    wait_until(outage.storage_is_up)
+    wait_until(storage_outage.storage_is_up)
 
 
-def test_an_upload_waits_for_the_storage(alice, worker, shelf, down):
-    file = SimpleUploadedFile("run.zip", as_zip(record_run(shelf)))
+def test_an_upload_waits_for_the_storage(alice, worker, split_store, down):
+    file = SimpleUploadedFile("run.zip", as_zip(record_run(split_store)))
     run = alice.api.post("/api/v1/submissions/", {"split": "boxes", "name": "x", "file": file}).json()["id"]
     down.set()
     worker.do_jobs()
-    assert (Job.objects.get().tries, outage.storage_is_up()) == (0, False)
+    assert (Job.objects.get().tries, storage_outage.storage_is_up()) == (0, False)
     down.clear()
     wait_until(lambda: worker.do_jobs() or alice.read(run)["status"] == "done")
 
@@ -60,7 +60,7 @@ def test_a_run_that_has_ended_waits_for_the_storage_to_be_scored(alice, worker, 
 
 def test_a_stopping_worker_hands_its_job_back_and_takes_no_other(site, database):
     began, ended = threading.Event(), threading.Event()
-    slots = JobSlots(database, {"long": Chore(lambda subject: began.set() or ended.wait(60))})
+    slots = JobSlots(database, {"long": JobKind(lambda subject: began.set() or ended.wait(60))})
     for subject in "ab":
         jobs.request_job("long", subject)
     (thread := threading.Thread(target=slots.work_while_there_is_work)).start()

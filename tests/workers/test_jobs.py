@@ -3,17 +3,17 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from leaderboard.background import jobs
 from leaderboard.models import Job
-from leaderboard.services import jobs
 from tests.support.queueing import lose_leases
-from workers.chores import Chore
+from workers.job_kinds import JobKind
 from workers.job_slots import JobSlots
 
 
 @pytest.fixture
 def work(transactional_db, database):
     def work(do, give_up=lambda subject: None):
-        JobSlots(database, {"test": Chore(do, give_up)}).work_while_there_is_work()
+        JobSlots(database, {"test": JobKind(do, give_up)}).work_while_there_is_work()
 
     return work
 

@@ -43,8 +43,8 @@ def test_a_file_that_hangs_in_scoring_loses_no_reply_and_is_not_ready(service, e
     first, second = (service.submit(endpoint, endpoint={"model": model}) for model in gates)
     service.wait(lambda: all(gate.waiting for gate in gates.values()))
     service.wait(lambda: service.http.get("/readyz").is_success)
-    (digest,) = service.shelf.manifest("boxes").tasks.values()
-    with hanging(service.shelf.blobs, digest):
+    (digest,) = service.split_store.manifest("boxes").tasks.values()
+    with hanging(service.split_store.blobs, digest):
         gates["first"].open()
         service.wait(lambda: service.read(first)["progress"]["done"])
         service.wait(lambda: service.http.get("/readyz").status_code == 503, timeout_s=30)

@@ -7,18 +7,18 @@ import time
 import pytest
 from django.db import connection
 
-from leaderboard import space
+from leaderboard.background import jobs
+from leaderboard.base import disk_space
 from leaderboard.models import Episode, Heartbeat, Job, Submission
-from leaderboard.services import jobs
-from leaderboard.services.heartbeats import beat
+from leaderboard.queue.heartbeats import beat
+from scenes.base.disk import RESERVE_SETTING, DiskFullError, spare_bytes
+from scenes.base.drafts import remove_drafts
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, digest_of
-from scenes.bucket_blobs import Cache
-from scenes.disk import RESERVE_SETTING, DiskFullError, spare_bytes
-from scenes.drafts import remove_drafts
-from scenes.errors import InputError
+from scenes.blobs.in_bucket import Cache
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import Account
-from workers.chores import Chore
+from workers.job_kinds import JobKind
 from workers.job_slots import JobSlots
 
 MORE_THAN_ANY_DISK = "999999999"
@@ -26,7 +26,7 @@ MORE_THAN_ANY_DISK = "999999999"
 
 @pytest.fixture(autouse=True)
 def forget_refusals(monkeypatch):
-    monkeypatch.setattr(space, "_refused_at", -space.REFUSAL_HOLDS_S)
+    monkeypatch.setattr(disk_space, "_refused_at", -disk_space.REFUSAL_HOLDS_S)
 
 
 @pytest.mark.parametrize(
@@ -69,18 +69,22 @@ def test_a_job_that_meets_a_full_disk_spends_no_try(site, database):
         raise OSError(errno.ENOSPC, "No space left on device")
 
     jobs.request_job("write", 1)
-    JobSlots(database, {"write": Chore(write)}).work_while_there_is_work()
+    JobSlots(database, {"write": JobKind(write)}).work_while_there_is_work()
     assert list(Job.objects.filter(kind="write").values_list("tries", "failed")) == [(0, False)]
-    assert not space.has_room()
+    assert not disk_space.has_room()
 
 
 def test_a_file_too_large_for_what_is_left_holds_work_back(tmp_path, monkeypatch):
     """Or its episode would be claimed and handed back without a pause."""
-    monkeypatch.setattr("scenes.disk.spare_bytes", lambda path: 1000)
+    monkeypatch.setattr("scenes.base.disk.spare_bytes", lambda path: 1000)
     Blobs(tmp_path).put(bytes(2000))
     with pytest.raises(DiskFullError) as refusal:
         Blobs(tmp_path).put(bytes(2 << 20))
-    assert (space.has_room(), space.blame_the_disk(refusal.value), space.has_room()) == (True, True, False)
+    assert (disk_space.has_room(), disk_space.blame_the_disk(refusal.value), disk_space.has_room()) == (
+        True,
+        True,
+        False,
+    )
 
 
 def test_the_bucket_s_cache_leaves_room_for_work(disk):

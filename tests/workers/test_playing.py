@@ -6,8 +6,8 @@ import pytest
 from django.core import mail
 
 from leaderboard.models import Episode, Picture, Submission, Turn
-from leaderboard.pages.stages import pictures_url
-from leaderboard.services.submitting import submit_baseline
+from leaderboard.runs.submitting import submit_baseline
+from leaderboard.web.stages import pictures_url
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, failure, follow
 from tests.support.site import KEY
 from tests.support.waiting import free_port
@@ -33,7 +33,7 @@ def test_a_run_gets_the_score_that_it_deserves_and_its_key_is_erased(alice, work
     assert Submission.objects.get().sealed_secrets == ""
 
 
-def test_each_turn_is_recorded_with_its_results_and_pictures(alice, worker, shelf, endpoint):
+def test_each_turn_is_recorded_with_its_results_and_pictures(alice, worker, split_store, endpoint):
     alice.submit()
     worker.drain()
     episode = endpoint.requests[-1].episode
@@ -42,7 +42,7 @@ def test_each_turn_is_recorded_with_its_results_and_pictures(alice, worker, shel
         [n for n, _ in calls] for calls in PLAN
     ]
     pictures = Picture.objects.filter(episode=episode).order_by("name")
-    assert [(p.name, p.turn, shelf.blobs.get(p.digest)[:2]) for p in pictures] == [
+    assert [(p.name, p.turn, split_store.blobs.get(p.digest)[:2]) for p in pictures] == [
         ("frame_0000.png", 0, b"\xff\xd8"),
         ("frame_0001.png", 2, b"\xff\xd8"),
     ]

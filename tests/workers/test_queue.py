@@ -10,10 +10,10 @@ from django.utils import timezone
 
 from benchmark.mapping.scoring import SCORERS
 from leaderboard.models import Episode, Submission, Turn
-from leaderboard.services import crashes, leases
-from leaderboard.services.splits import index_split
-from leaderboard.services.submitting import submit_baseline
-from leaderboard.services.sweeping import sweep
+from leaderboard.queue import crashes, leases
+from leaderboard.queue.sweeping import sweep
+from leaderboard.runs.submitting import submit_baseline
+from leaderboard.splits.indexing import index_split
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, failure, follow
 from tests.support.queueing import claim, lose_leases, skip_preflights, step_clock
 from tests.support.rooms import add_box_split
@@ -21,13 +21,13 @@ from tests.support.site import KEY, Gate
 from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
 from workers.job_slots import JobSlots
-from workers.keeper import Keeper
 from workers.slots import Slots
+from workers.timers import Timers
 
 
 @pytest.fixture
-def many(site, shelf):
-    return index_split(add_box_split(shelf, "many", count=12)).slug
+def many(site, split_store):
+    return index_split(add_box_split(split_store, "many", count=12)).slug
 
 
 def test_the_account_with_fewest_running_goes_next_and_baselines_go_last(alice, bob, site):
@@ -150,7 +150,7 @@ def test_an_overloaded_endpoint_gets_fewer_requests_at_once_and_then_more_again(
     wait_until(lambda: len(first_round.waiting) == 8)
     first_round.open()
     wait_until(lambda: len(later.waiting) == sum(thread.done() for thread in threads) == 4)
-    monkeypatch.setattr("leaderboard.services.pacing.SETTLING_TIME", timedelta(0))
+    monkeypatch.setattr("leaderboard.queue.pacing.SETTLING_TIME", timedelta(0))
     later.open()
     join(threads)
     assert (alice.read(run)["status"], Submission.objects.get().eased_concurrency) == ("done", 8)
@@ -159,5 +159,5 @@ def test_an_overloaded_endpoint_gets_fewer_requests_at_once_and_then_more_again(
 def test_a_worker_deletes_only_the_sessions_that_have_expired(site, database, renderer):
     for key, days in [("expired", -1), ("current", 1)]:
         Session.objects.create(session_key=key, expire_date=timezone.now() + timedelta(days=days))
-    Keeper(database, Slots(database, renderer, count=0), JobSlots(database))._tidy()
+    Timers(database, Slots(database, renderer, count=0), JobSlots(database))._tidy()
     assert [session.pk for session in Session.objects.all()] == ["current"]

@@ -5,12 +5,12 @@ from itertools import count
 
 import pytest
 
-from leaderboard import secret_keys
+from leaderboard.base import secret_keys
+from leaderboard.installation import key_rotation
+from leaderboard.installation.shared_settings import has_the_sites_key, join_key
 from leaderboard.models import Submission
-from leaderboard.services import rotating
-from leaderboard.services.joining import has_the_sites_key, join_key
-from scenes.errors import InputError
-from scout_site.spooling import sender_of
+from scenes.base.errors import InputError
+from scout_site.server.spooling import sender_of
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
 from tests.support.site import KEY, Gate
 from tests.support.waiting import join, wait_until
@@ -51,7 +51,7 @@ def test_a_run_plays_through_a_rotation_and_then_needs_no_old_key(key_file, alic
     run = alice.submit()
     playing = worker.start()
     wait_until(lambda: gate.waiting)
-    assert rotating.rotate_key() == rotating.Rotation(resealed=1, unreadable=0)
+    assert key_rotation.rotate_key() == key_rotation.Rotation(resealed=1, unreadable=0)
     secret_keys.previous_file(key_file).unlink()
     assert (OLD in secret_keys.own_keys(), key_file.stat().st_mode & 0o777) == (False, 0o600)
     gate.open()
@@ -75,15 +75,15 @@ def test_a_rotation_may_be_cut_off_at_any_step_again_and_again(key_file, alice, 
         return stepping
 
     for owner, name in (
-        (rotating, "write_atomically"),
+        (key_rotation, "write_atomically"),
         (secret_keys, "make_sites_key"),
-        (rotating.vault, "reseal"),
+        (key_rotation.vault, "reseal"),
     ):
         monkeypatch.setattr(owner, name, fragile(getattr(owner, name)))
     for steps in count():
         left[0] = steps
         try:
-            rotating.rotate_key()
+            key_rotation.rotate_key()
             break
         except KeyboardInterrupt:
             assert (has_the_sites_key(), stored_keys()) == (True, [KEY, KEY])
@@ -97,14 +97,14 @@ def test_machines_take_the_new_key_one_by_one(machine, alice):
     join_key()
     alice.submit()
     with pytest.raises(InputError, match="move it to SCOUT_OTHER_SECRET_KEYS"):
-        rotating.rotate_key()
+        key_rotation.rotate_key()
     machine(NEW, OLD)
     join_key()
     alice.submit()
     machine(OLD)  # one that has not been restarted yet
     assert (has_the_sites_key(), stored_keys()) == (True, [KEY, KEY])
     machine(NEW, OLD)
-    assert [rotating.rotate_key().resealed for _ in range(2)] == [2, 0]
+    assert [key_rotation.rotate_key().resealed for _ in range(2)] == [2, 0]
     machine(NEW)
     assert stored_keys() == [KEY, KEY]
     machine(OLD)  # one that was forgotten
@@ -121,15 +121,15 @@ def test_a_large_upload_just_after_a_new_key_leaves_its_sender_signed_in(machine
 
 
 def test_a_key_that_was_erased_meanwhile_stays_erased(key_file, alice, monkeypatch):
-    run, reseal = alice.submit(), rotating.vault.reseal
+    run, reseal = alice.submit(), key_rotation.vault.reseal
 
     def cancel_first(sealed, key):
         if key != OLD:
             alice.act(run, "cancel")
         return reseal(sealed, key)
 
-    monkeypatch.setattr(rotating.vault, "reseal", cancel_first)
-    assert (rotating.rotate_key().resealed, Submission.objects.get().sealed_secrets) == (0, "")
+    monkeypatch.setattr(key_rotation.vault, "reseal", cancel_first)
+    assert (key_rotation.rotate_key().resealed, Submission.objects.get().sealed_secrets) == (0, "")
 
 
 @pytest.mark.slow

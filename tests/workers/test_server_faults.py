@@ -8,9 +8,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from benchmark.clients.endpoint import Endpoint
 from leaderboard.models import Submission, Turn
-from leaderboard.services.counting_flaws import count_flaws
-from scout_site.relay import Relay
-from scout_site.site_client import SiteClient
+from leaderboard.runs.counting_flaws import count_flaws
+from scout_site.remote.relay import Relay
+from scout_site.remote.site_client import SiteClient
 from tests.support.endpoint import FINISH, LOOK, PLAN, PLAN_SCORES, SUBMIT, Raw, follow
 from tests.support.wire import WIRES, Say
 

@@ -11,8 +11,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leaderboard.models import Episode
-from leaderboard.selectors.line import Waiter
-from leaderboard.services.splits import index_split
+from leaderboard.queue.waiting_line import Waiter
+from leaderboard.splits.indexing import index_split
 from scout_site.cli.status import describe
 from tests.support.endpoint import FINISH, PLAN_SCORES, SUBMIT
 from tests.support.queueing import skip_preflights
@@ -26,8 +26,8 @@ LIST = ("list_entities", {})
 
 
 @pytest.fixture
-def many(site, shelf):
-    return index_split(add_box_split(shelf, "many", count=12)).slug
+def many(site, split_store):
+    return index_split(add_box_split(split_store, "many", count=12)).slug
 
 
 class Turnstile:
@@ -144,7 +144,7 @@ def test_no_episode_yields_while_nobody_needs_its_slot(alice, new_worker, many, 
 
 def test_a_waiting_run_says_why_and_where_it_stands(crowded, client):
     worker, runs = crowded
-    worker.keeper._sweep()
+    worker.timers._sweep()
     (alice, first), _, (carol, last) = runs.items()
     state = carol.read(last)
     assert state["waiting"] == {"lacks": "slots", "place": 1, "runs_waiting": 3, "episodes_running": 0}
@@ -157,7 +157,7 @@ def test_a_waiting_run_says_why_and_where_it_stands(crowded, client):
 def test_a_run_says_when_there_is_no_worker_and_nothing_when_one_has_room(alice, worker):
     run = alice.submit()
     assert (alice.read(run)["waiting"]["lacks"], "No worker" in alice.read(run)["reason"]) == ("worker", True)
-    worker.keeper._report()
+    worker.timers._report()
     assert (alice.read(run)["waiting"], alice.read(run)["reason"]) == (None, "")
 
 

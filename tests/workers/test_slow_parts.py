@@ -5,11 +5,11 @@ import threading
 import pytest
 from celery import current_app
 
-from leaderboard import outage, storage
+from leaderboard.background import jobs
+from leaderboard.base import storage, storage_outage
+from leaderboard.boards.scoring import SCORE
 from leaderboard.models import Episode, Job
-from leaderboard.services import jobs
-from leaderboard.services.scoring import SCORE
-from leaderboard.services.splits import index_split
+from leaderboard.splits.indexing import index_split
 from scout_site.monitoring import health
 from tests.support.endpoint import PLAN, follow
 from tests.support.hanging import hanging
@@ -18,7 +18,7 @@ from tests.support.site import Gate
 from tests.support.traffic import add_short_split
 from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
-from workers.chores import CHORES, Chore
+from workers.job_kinds import JOB_KINDS, JobKind
 from workers.job_slots import SLOTS_PER_LANE, JobSlots
 
 
@@ -32,26 +32,26 @@ def ended(alice, worker):
 
 
 def test_a_task_file_that_hangs_in_scoring_stops_no_reply_or_renewal_and_is_not_ready(
-    ended, alice, bob, worker, endpoint, shelf, site, monkeypatch
+    ended, alice, bob, worker, endpoint, split_store, site, monkeypatch
 ):
-    monkeypatch.setattr(outage, "HANGS_AFTER_S", 0.2)
-    roads = index_split(add_short_split(shelf, "roads-beside-a-hang"))
+    monkeypatch.setattr(storage_outage, "HANGS_AFTER_S", 0.2)
+    roads = index_split(add_short_split(split_store, "roads-beside-a-hang"))
     endpoint.reply = gate = Gate(lambda request: Say(text="E"), turn=0)
-    with hanging(shelf.blobs, site["boxes"].tasks.first().digest):
+    with hanging(split_store.blobs, site["boxes"].tasks.first().digest):
         scoring = worker.start()
         wait_until(lambda: not health.CHECKS["storage"]())
         other = bob.submit(split=roads.slug)
         worker.start()
         wait_until(lambda: gate.waiting)
         before = Episode.objects.get(state="running").lease_expires_at
-        worker.keeper._sweep()
-        worker.keeper._renew_leases()
+        worker.timers._sweep()
+        worker.timers._renew_leases()
         assert Episode.objects.get(state="running").lease_expires_at > before
         assert not health.worker_is_well()
         gate.open()
         wait_until(lambda: bob.read(other)["status"] == "done")
     join(scoring)
-    worker.keeper._sweep()
+    worker.timers._sweep()
     worker.do_jobs()
     assert (alice.read(ended)["status"], health.CHECKS["storage"](), health.worker_is_well()) == (
         "done",
@@ -60,9 +60,11 @@ def test_a_task_file_that_hangs_in_scoring_stops_no_reply_or_renewal_and_is_not_
     )
 
 
-def test_a_job_that_hangs_on_a_file_gives_up_its_slot_and_its_lease(ended, worker, shelf, site, monkeypatch):
+def test_a_job_that_hangs_on_a_file_gives_up_its_slot_and_its_lease(
+    ended, worker, split_store, site, monkeypatch
+):
     monkeypatch.setattr("workers.job_slots.LEAVE_HUNG_AFTER_S", 0.2)
-    with hanging(shelf.blobs, site["boxes"].tasks.first().digest):
+    with hanging(split_store.blobs, site["boxes"].tasks.first().digest):
         worker.do_jobs()
         assert Job.objects.values_list("kind", "lease_token", "failed").get() == (SCORE, None, False)
     wait_until(lambda: not any(thread.is_alive() for thread in worker.job_slots._hung))
@@ -70,7 +72,7 @@ def test_a_job_that_hangs_on_a_file_gives_up_its_slot_and_its_lease(ended, worke
 
 def test_long_jobs_hold_up_no_score(ended, alice, database):
     over = threading.Event()
-    slots = JobSlots(database, {SCORE: CHORES[SCORE], "long": Chore(lambda subject: over.wait(60))})
+    slots = JobSlots(database, {SCORE: JOB_KINDS[SCORE], "long": JobKind(lambda subject: over.wait(60))})
     for subject in range(SLOTS_PER_LANE + 1):
         jobs.request_job("long", subject)
     Job.objects.filter(kind=SCORE).update(priority=jobs.LAST)
@@ -97,4 +99,4 @@ def test_a_broker_that_hangs_holds_up_no_run(alice, worker, endpoint, monkeypatc
 
 def test_the_threads_that_save_replies_cannot_reach_the_storage(database):
     with pytest.raises(RuntimeError, match="never wait for the storage"):
-        database(storage.shelf)
+        database(storage.split_store)

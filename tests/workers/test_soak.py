@@ -58,7 +58,7 @@ class Soak:
                 assert reader.get(path).status_code == 200
 
     def _upload(self, owner, model):
-        run = owner.upload(record_run(self.cluster.shelf, model=model), split="boxes")
+        run = owner.upload(record_run(self.cluster.split_store, model=model), split="boxes")
         owner.send("POST", f"/api/v1/submissions/{run}/publish/", json={"transcripts": True})
         self.uploads.append((owner, run))
         return run
@@ -141,7 +141,7 @@ def cpu_s(machine):
 
 
 def test_nothing_fails_is_lost_or_sticks_and_memory_is_flat(cluster, endpoint):
-    add_box_split(cluster.shelf, "boxes", count=TASKS)
+    add_box_split(cluster.split_store, "boxes", count=TASKS)
     soak = Soak(cluster, endpoint)
     started = time.monotonic()
     with ThreadPoolExecutor(7) as pool:

@@ -7,7 +7,7 @@ import pytest
 from django.utils import timezone
 
 from leaderboard.models import Episode, Submission
-from leaderboard.services.sweeping import sweep
+from leaderboard.queue.sweeping import sweep
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import KEY, Gate
 from tests.support.waiting import wait_until

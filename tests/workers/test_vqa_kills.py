@@ -8,7 +8,7 @@ pytestmark = pytest.mark.slow
 
 
 def test_a_killed_run_asks_again_only_the_question_that_was_in_flight(service, endpoint, tmp_path):
-    import_questions(service.shelf, "quiz", write_question_file(tmp_path / "data"))
+    import_questions(service.split_store, "quiz", write_question_file(tmp_path / "data"))
     service.environment["SCOUT_LEASE_S"] = "4"
     killed = threading.Event()
 

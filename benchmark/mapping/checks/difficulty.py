@@ -10,7 +10,7 @@ from benchmark.mapping import blind
 from benchmark.mapping.baselines import BASELINES
 from benchmark.mapping.environment import MappingEnvironment
 from benchmark.mapping.scoring import METRICS, SCORERS
-from benchmark.metrics import Tally
+from benchmark.scores.metrics import Tally
 from benchmark.track import Budgets, Script
 from scenes.render import Renderer
 from scenes.room import Room

@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
-from scenes.geometry import Mesh
+from scenes.geometry.shapes import Mesh
 from scenes.render.cpu.clusters import clustered
 from scenes.render.cpu.records import MESH, TEXTURE, VERTEX_FLOATS, Records, aligned_zeros
 from scenes.render.textures import load_mip_levels

@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from scenes.geometry import Mesh
+from scenes.geometry.shapes import Mesh
 from scenes.render.cpu.records import BOX, LANES, PACKET, PACKETS_PER_CLUSTER, Records, aligned_zeros
 
 CLUSTER_TRIANGLES = PACKETS_PER_CLUSTER * LANES

@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.geometry import Mesh
+from scenes.geometry.shapes import Mesh
 from scenes.render import DEFAULT_LOOK, usable_cores
 from scenes.render.cache import MEMORY_CAP_BYTES, AssetCache
 from scenes.render.gl.device import Device, Frame

@@ -3,7 +3,7 @@
 import itertools
 import math
 
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints, shapes, textures
 from scenes.rooms.category import SIDEWAYS, UPWARDS, InOpen, NearWall, On, category
 from scenes.rooms.dice import Dice

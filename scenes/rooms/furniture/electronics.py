@@ -1,7 +1,7 @@
 """Screens, gadgets and other things with a plug or a battery."""
 
 from scenes.camera import Vector
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints, shapes
 from scenes.rooms.category import EVERY_WAY, SIDEWAYS, NearWall, On, category
 from scenes.rooms.dice import Dice

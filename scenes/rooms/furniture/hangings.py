@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints, shapes
 from scenes.rooms.category import SIDEWAYS, AgainstWall, Hung, category
 from scenes.rooms.dice import Dice

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 import numpy as np
 
 from scenes.camera import Vector
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import shapes
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import shaded

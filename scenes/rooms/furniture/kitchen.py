@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints
 from scenes.rooms.category import EVERY_WAY, UPWARDS, AgainstWall, Hung, On, category
 from scenes.rooms.dice import Dice

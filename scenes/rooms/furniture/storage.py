@@ -3,7 +3,7 @@
 import math
 
 from scenes.camera import Vector
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints, textures
 from scenes.rooms.category import AgainstWall, Hung, NearWall, category
 from scenes.rooms.dice import Dice

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 
-from scenes.geometry import Material
+from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints, shapes
 from scenes.rooms.category import SIDEWAYS, UPWARDS, On, category
 from scenes.rooms.dice import Dice

@@ -11,7 +11,7 @@ from scipy.spatial.transform import Rotation
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Pose
-from scenes.lighting import Lighting
+from scenes.geometry.lighting import Lighting
 from scenes.render.cache import AssetCache
 from scenes.render.layout import Layout
 from scenes.scene import Part, load_shape

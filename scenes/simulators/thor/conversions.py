@@ -8,9 +8,9 @@ from typing import Any, TypeAlias
 import msgspec
 import numpy as np
 
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, digest_of
 from scenes.camera import Floats, Lens, Pose, Vector
-from scenes.errors import InputError
 from scenes.room import START_HEIGHT_M, START_PITCH_DEG, Room, Target, group_of
 
 Json: TypeAlias = Mapping[str, Any]

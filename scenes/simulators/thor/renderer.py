@@ -13,9 +13,9 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.errors import InputError
 from scenes.render import Renderer, RendererError, open_renderer
 from scenes.render.owner import Owner
 from scenes.room import Room

@@ -7,8 +7,8 @@ from typing import Any
 
 import msgspec
 
-from scenes.errors import InputError
-from scenes.files import read_json
+from scenes.base.errors import InputError
+from scenes.base.files import read_json
 
 
 class _Point(msgspec.Struct):

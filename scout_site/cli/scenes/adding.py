@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scenes.disk import patiently, waiting_for_room
+from scenes.base.disk import patiently, waiting_for_room
 from scout_site.bootstrap import set_up_site
 from scout_site.processes import unwind_on_sigterm
 
@@ -33,8 +33,8 @@ def add_split(
     from tqdm import tqdm
 
     from benchmark.tracks import TRACKS, choose
-    from leaderboard.services.splits import index_split
-    from leaderboard.storage import shelf
+    from leaderboard.base.storage import split_store
+    from leaderboard.splits.indexing import index_split
 
     track, progress = choose(TRACKS, track_name, kind="track"), partial(tqdm, unit="task", disable=None)
 
@@ -43,6 +43,6 @@ def add_split(
         return replace(found, load=lambda name: patiently(partial(found.load, name)), look=look or found.look)
 
     with waiting_for_room():
-        manifest = shelf().add(slug, track, tasks, progress=progress, **options)
+        manifest = split_store().add(slug, track, tasks, progress=progress, **options)
         patiently(partial(index_split, manifest))
     click.echo(f"The split {slug} has {len(manifest.tasks)} tasks and the scorer {manifest.scorer}.")

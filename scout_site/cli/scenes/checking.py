@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 import click
 
 from scout_site.cli.options import renderer_option
-from scout_site.home import home_shelf
+from scout_site.home import home_split_store
 
 if TYPE_CHECKING:
     from benchmark.findings import Finding
@@ -36,7 +36,7 @@ def _check_renderer(name: str) -> "Finding":
     from scenes.render.proof import check_renderer
 
     try:
-        return Finding("renderer", True, check_renderer(name, home_shelf().blobs))
+        return Finding("renderer", True, check_renderer(name, home_split_store().blobs))
     except RendererError as error:
         return Finding("renderer", False, str(error))
 
@@ -44,14 +44,14 @@ def _check_renderer(name: str) -> "Finding":
 def _check_split(slug: str, renderer: str) -> list["Finding"]:
     from tqdm import tqdm
 
-    from benchmark.checking import check_split
+    from benchmark.splits.checking import check_split
     from scenes.render import open_renderer
 
-    shelf = home_shelf()
+    split_store = home_split_store()
     return check_split(
-        shelf,
-        shelf.manifest(slug),
-        open_renderer(renderer, shelf.blobs),
+        split_store,
+        split_store.manifest(slug),
+        open_renderer(renderer, split_store.blobs),
         lambda names, doing: tqdm(names, doing, unit="task", disable=None),
     )
 

@@ -1,6 +1,6 @@
 import click
 
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from scout_site.cli.scenes.adding import add_split, look_option, split_option, track_option
 
 

@@ -20,7 +20,7 @@ def import_(
     """
     from huggingface_hub.utils.tqdm import disable_progress_bars
 
-    from benchmark.resuming import Resumption
+    from benchmark.splits.resuming import Resumption
     from scenes.hub import open_folder
 
     disable_progress_bars()  # Its bar for each file would bury ours.

@@ -3,7 +3,7 @@ from functools import partial
 import click
 
 from scout_site.cli.options import open_site
-from scout_site.home import home_shelf
+from scout_site.home import home_split_store
 from scout_site.processes import unwind_on_sigterm
 
 
@@ -17,11 +17,11 @@ def pull(slug: str) -> None:
     from tqdm import tqdm
 
     from benchmark.splits import SLUG
-    from scout_site.pulling import pull_split
+    from scout_site.remote.pulling import pull_split
 
     if not SLUG.fullmatch(slug):
         raise click.UsageError(f"{slug!r} cannot name a split. Give its short name, such as dev.")
     unwind_on_sigterm()
     progress = partial(tqdm, unit="task", disable=None)
-    manifest = pull_split(open_site(signed_in=False), slug, home_shelf(), progress=progress)
+    manifest = pull_split(open_site(signed_in=False), slug, home_split_store(), progress=progress)
     click.echo(f"The split {slug} has {len(manifest.tasks)} tasks and the hash {manifest.digest}.")

@@ -3,7 +3,7 @@ from pathlib import Path
 import click
 
 from scout_site.cli.options import renderer_option
-from scout_site.home import home_shelf
+from scout_site.home import home_split_store
 
 
 @click.command()
@@ -20,16 +20,16 @@ from scout_site.home import home_shelf
 def render(split: str, task: str, poses: Path, out: Path, renderer: str) -> None:
     """Draw TASK of SPLIT from world poses, as 512 px PNGs."""
     from benchmark.tracks import TRACKS
+    from scenes.base.files import write_atomically
     from scenes.camera import Lens
-    from scenes.files import write_atomically
-    from scenes.poses import read_poses
+    from scenes.geometry.poses import read_poses
     from scenes.render import open_renderer, require_look
     from scenes.render.pictures import to_png
 
-    shelf = home_shelf()
-    manifest = shelf.manifest(split)
-    scene, views = TRACKS[manifest.track].scene_of(shelf.task(manifest, task)), read_poses(poses)
-    drawer = open_renderer(renderer, shelf.blobs)
+    split_store = home_split_store()
+    manifest = split_store.manifest(split)
+    scene, views = TRACKS[manifest.track].scene_of(split_store.task(manifest, task)), read_poses(poses)
+    drawer = open_renderer(renderer, split_store.blobs)
     require_look(drawer, manifest.look)
     for name, pose in views.items():
         write_atomically(out / name, to_png(drawer.draw(scene, pose, Lens())))

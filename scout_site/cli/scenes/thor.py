@@ -20,11 +20,11 @@ def import_ai2thor(rooms: tuple[str, ...], slug: str) -> None:
 
     def source(track: "Track[Any]", blobs: "Blobs") -> "TaskSource[Any]":
         from benchmark.track import TaskSource
-        from leaderboard.storage import shelf
+        from leaderboard.base.storage import split_store
         from scenes.render.proof import open_proved_renderer
         from scenes.simulators.thor.renderer import ThorRenderer
 
-        thor = cast(ThorRenderer, open_proved_renderer("ai2thor", shelf().blobs))
+        thor = cast(ThorRenderer, open_proved_renderer("ai2thor", split_store().blobs))
         return TaskSource(
             list(sources),
             lambda name: thor.load_room(name, sources[name], blobs),

@@ -9,7 +9,7 @@ import pytest
 from benchmark.clients.addresses import AddressGuard
 from benchmark.dialogue import Ending
 from benchmark.faults import NeedsOwnerError
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from tests.support.endpoint import MockEndpoint
 
 PUBLIC = "93.184.216.34"

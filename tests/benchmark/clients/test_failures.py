@@ -6,10 +6,10 @@ from itertools import repeat
 
 import pytest
 
-from benchmark.brake import Brake
+from benchmark.clients.costs.spending import Spending
+from benchmark.clients.stopper import Stopper
 from benchmark.dialogue import Ending
 from benchmark.faults import NeedsOwnerError, StoppedError
-from benchmark.spending import Spending
 from tests.support.endpoint import FINISH, SUBMIT, MockEndpoint, Raw, failure, stream
 from tests.support.wire import Say
 
@@ -152,17 +152,17 @@ def test_the_deadline_covers_the_whole_request(table, endpoint, drips):
 
 
 def test_an_abort_cuts_off_a_request_in_flight(table, endpoint):
-    brake = Brake()
-    endpoint.reply = lambda request: threading.Timer(0.05, brake.abort).start() or endpoint.hang(request)
+    stopper = Stopper()
+    endpoint.reply = lambda request: threading.Timer(0.05, stopper.abort).start() or endpoint.hang(request)
     started = time.monotonic()
     with pytest.raises(StoppedError):
-        table.play(brake=brake, deadline_s=60)
+        table.play(stopper=stopper, deadline_s=60)
     assert time.monotonic() - started < 30
 
 
 def test_a_gentle_stop_keeps_the_reply_in_flight(table, endpoint):
-    brake = Brake()
-    endpoint.reply = lambda request: brake.apply() or Say([SUBMIT])
+    stopper = Stopper()
+    endpoint.reply = lambda request: stopper.stop() or Say([SUBMIT])
     with pytest.raises(StoppedError):
-        table.play(brake=brake)
+        table.play(stopper=stopper)
     assert len(table.log.receipts()) == len(endpoint.requests) == 1

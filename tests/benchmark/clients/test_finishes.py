@@ -4,12 +4,12 @@ import json
 
 import pytest
 
+from benchmark.clients.costs.prices import cost_usd
+from benchmark.clients.costs.spending import Spending
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.finishes import FINISHES
 from benchmark.dialogue import Ending, Flaw, Usage
 from benchmark.faults import NeedsOwnerError
-from benchmark.prices import cost_usd
-from benchmark.spending import Spending
 from tests.support.endpoint import FINISH, PLAN, SUBMIT, Raw, failure, follow, stream
 from tests.support.wire import WIRES, Say
 

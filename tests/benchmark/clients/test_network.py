@@ -8,8 +8,8 @@ import threading
 import pytest
 
 from benchmark.dialogue import Ending
-from scenes.errors import InputError
-from scout_site.site_client import SiteClient
+from scenes.base.errors import InputError
+from scout_site.remote.site_client import SiteClient
 from tests.support.endpoint import PLAN
 
 

@@ -6,7 +6,7 @@ import pytest
 from benchmark.clients.addresses import AddressGuard
 from benchmark.clients.endpoint import Endpoint
 from benchmark.faults import NeedsOwnerError
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from tests.support.endpoint import FINISH, MockEndpoint, Raw, failure
 from tests.support.wire import WIRES, Say
 

@@ -16,7 +16,7 @@ from benchmark.clients.loose_json import dump
 from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Ending
 from benchmark.faults import NeedsOwnerError
-from benchmark.transcript import reader_of
+from benchmark.turns.transcript import reader_of
 from tests.support.endpoint import FINISH, PLAN, SUBMIT, Raw, stream
 from tests.support.wire import WIRES, Say
 

@@ -5,7 +5,7 @@ import pytest
 from benchmark.clients.endpoint import Endpoint
 from benchmark.dialogue import Ending
 from benchmark.faults import NeedsOwnerError
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from tests.support.endpoint import PLAN, failure, follow
 
 ADAPTIVE = {"type": "adaptive", "display": "summarized"}

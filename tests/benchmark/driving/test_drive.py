@@ -14,9 +14,9 @@ from benchmark.driving.route import Route
 from benchmark.driving.scoring import METRICS, OVERALL, scores_of, tally
 from benchmark.driving.track import DrivingTrack
 from benchmark.metavqa.vehicle import ACTIONS, Action, roll_out
-from benchmark.metrics import summarize
-from benchmark.statistics import estimate
-from scenes.errors import InputError
+from benchmark.scores.metrics import summarize
+from benchmark.scores.statistics import estimate
+from scenes.base.errors import InputError
 from scenes.traffic.footprints import corners
 from scenes.traffic.generate import generate_scenario
 from scenes.traffic.scenario import Body

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from benchmark.analysis import Played, analyse
 from benchmark.mapping.survey import LENS
-from benchmark.metrics import summarize
+from benchmark.scores.metrics import summarize
 from benchmark.tracks import TRACKS
 from tests.support.endpoint import FINISH
 from tests.support.exchanges import capture_from, record, submit, triangulate

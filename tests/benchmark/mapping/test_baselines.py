@@ -35,8 +35,8 @@ def test_scores_fall_as_marks_get_worse(play_baseline, room):
     assert ious[0] > ious[1] > ious[2] > ious[3]
 
 
-def test_the_marker_leaves_out_what_it_cannot_see(play_baseline, shelf):
-    room = box_room("walled", shelf.blobs, walled_in=["lamp-3"])
+def test_the_marker_leaves_out_what_it_cannot_see(play_baseline, split_store):
+    room = box_room("walled", split_store.blobs, walled_in=["lamp-3"])
     assert play_baseline("marker-1px", room).answer["predictions"].keys() == {"sofa-0", "chair-1", "chair-2"}
 
 

@@ -9,16 +9,16 @@ from hypothesis import given
 from hypothesis import strategies as st
 from msgspec.structs import replace
 
-from benchmark.checking import check_split
 from benchmark.mapping.checks import LEAST_ROOMS_FOR_AVERAGES, solids
 from benchmark.mapping.checks.difficulty import REAL_MARKER_IOU
 from benchmark.mapping.checks.sizes import PERCENTILES, REAL_M, check_sizes
-from benchmark.splits import Shelf, task_seeds
+from benchmark.splits import SplitStore, task_seeds
+from benchmark.splits.checking import check_split
 from benchmark.tracks import TRACKS
 from scenes.camera import Pose
-from scenes.contact import intersect, world_triangles
-from scenes.lighting import Lighting
-from scenes.paths import Folder
+from scenes.datasets.paths import Folder
+from scenes.geometry.contact import intersect, world_triangles
+from scenes.geometry.lighting import Lighting
 from scenes.render import open_renderer
 from scenes.room import Room, Target
 from scenes.scene import load_scene, store_scene
@@ -48,9 +48,9 @@ def room_of(blobs, *, stage=(), **changes):
 
 
 @pytest.fixture
-def inspect(shelf, renderer):
+def inspect(split_store, renderer):
     def findings(*rooms):
-        inspection = TRACK.inspection(shelf.blobs, renderer, "interchangeable")
+        inspection = TRACK.inspection(split_store.blobs, renderer, "interchangeable")
         for room in rooms:
             inspection.examine(room)
         return {finding.name: finding for finding in inspection.findings()}
@@ -62,8 +62,8 @@ def faults(findings):
     return [fault for finding in findings.values() if finding.passed is False for fault in finding.faults]
 
 
-def test_a_sound_room_passes_and_is_too_few_for_averages(inspect, shelf):
-    verdicts = {name: finding.passed for name, finding in inspect(room_of(shelf.blobs)).items()}
+def test_a_sound_room_passes_and_is_too_few_for_averages(inspect, split_store):
+    verdicts = {name: finding.passed for name, finding in inspect(room_of(split_store.blobs)).items()}
     assert verdicts == dict.fromkeys(("boxes", "support", "overlap", "visibility"), True) | dict.fromkeys(
         ("sizes", "marker", "blind")
     )
@@ -83,36 +83,38 @@ def test_a_sound_room_passes_and_is_too_few_for_averages(inspect, shelf):
         ({"stage": [((-0.3, -0.05, 0), (0.3, 0.05, 1))]}, "the start is not in free space"),
     ],
 )
-def test_a_spoiled_room_fails_for_that_reason_alone(inspect, shelf, spoiled, fault):
-    assert faults(inspect(room_of(shelf.blobs, **spoiled))) == [f"room: {fault}"]
+def test_a_spoiled_room_fails_for_that_reason_alone(inspect, split_store, spoiled, fault):
+    assert faults(inspect(room_of(split_store.blobs, **spoiled))) == [f"room: {fault}"]
 
 
 @pytest.mark.parametrize(
     ("doorway_m", "found"), [(0.8, []), (0.2, ["room: bin is in clear view from nowhere"])]
 )
-def test_only_places_that_can_be_walked_to_count(inspect, shelf, doorway_m, found):
+def test_only_places_that_can_be_walked_to_count(inspect, split_store, doorway_m, found):
     partition = [((-1.1, -3, 0), (-1, 1.5, 2.5)), ((-1.1, 1.5 + doorway_m, 0), (-1, 3, 2.5))]
-    room = room_of(shelf.blobs, stage=partition, bin=((-1.5, -2.5, 0), (-1.2, -2.2, 0.4)))
+    room = room_of(split_store.blobs, stage=partition, bin=((-1.5, -2.5, 0), (-1.2, -2.2, 0.4)))
     assert faults(inspect(room)) == found
 
 
-def test_one_place_is_not_enough(inspect, shelf):
+def test_one_place_is_not_enough(inspect, split_store):
     booth = [((x, -0.3, 0), (x + 0.02, 0.3, 0.3)) for x in (-0.32, 0.3)]
     booth += [((-0.3, y, 0), (0.3, y + 0.02, 0.3)) for y in (-0.32, 0.3)]
     assert "room: mug is in clear view from only one place" in faults(
-        inspect(room_of(shelf.blobs, stage=booth))
+        inspect(room_of(split_store.blobs, stage=booth))
     )
 
 
-def test_an_imported_room_is_held_only_to_true_boxes(inspect, shelf):
-    room = replace(room_of(shelf.blobs, mug=((1.2, 0, 0.9), (1.3, 0.1, 1))), builder="ReplicaCAD")
+def test_an_imported_room_is_held_only_to_true_boxes(inspect, split_store):
+    room = replace(room_of(split_store.blobs, mug=((1.2, 0, 0.9), (1.3, 0.1, 1))), builder="ReplicaCAD")
     assert faults(inspect(room)) == []
     wrong = replace(room, targets=(replace(room.targets[0], high_m=(1.8, 0.5, 0.75)), *room.targets[1:]))
     assert faults(inspect(wrong)) == ["room: table is drawn 0.050 m from its box"]
 
 
-def test_rooms_that_are_all_alike_and_all_large_fail_every_average(inspect, shelf):
-    room = room_of(shelf.blobs, mug=((1, 0, 0.7), (1.5, 0.5, 1.2)), painting=((2, 1, 1), (2.5, 1.6, 1.6)))
+def test_rooms_that_are_all_alike_and_all_large_fail_every_average(inspect, split_store):
+    room = room_of(
+        split_store.blobs, mug=((1, 0, 0.7), (1.5, 0.5, 1.2)), painting=((2, 1, 1), (2.5, 1.6, 1.6))
+    )
     findings = inspect(*[room] * LEAST_ROOMS_FOR_AVERAGES)
     assert [name for name, finding in findings.items() if not finding.passed] == ["sizes", "marker", "blind"]
     assert findings["blind"].figures["refitted_mean_iou"] > 0.9
@@ -141,16 +143,16 @@ def test_finely_meshed_cubes_intersect_when_they_overlap(offset_m):
 
 @pytest.fixture(scope="module")
 def generated(tmp_path_factory):
-    shelf = Shelf(tmp_path_factory.mktemp("home"))
-    return shelf, shelf.add(
+    split_store = SplitStore(tmp_path_factory.mktemp("home"))
+    return split_store, split_store.add(
         "one", TRACK, lambda blobs: TRACK.generate_tasks(task_seeds(bytes(32), 1), blobs, {})
     )
 
 
 def test_a_generated_fridge_that_is_moved_is_found_out(generated):
-    shelf, manifest = generated
-    room = shelf.task(manifest, "room_000")
-    scene = load_scene(shelf.blobs, room.scene)
+    split_store, manifest = generated
+    room = split_store.task(manifest, "room_000")
+    scene = load_scene(split_store.blobs, room.scene)
     [(number, fridge)] = [(n, t) for n, t in enumerate(room.targets, start=1) if t.category == "fridge"]
 
     def found(check, rise_m):
@@ -158,8 +160,10 @@ def test_a_generated_fridge_that_is_moved_is_found_out(generated):
             replace(p, transform=(*p.transform[:11], p.transform[11] + rise_m * (p.object_id == number)))
             for p in scene.parts
         ]
-        moved = replace(room, scene=shelf.blobs.put(msgspec.msgpack.encode(replace(scene, parts=parts))))
-        return list(check(moved, world_triangles(shelf.blobs, moved)))
+        moved = replace(
+            room, scene=split_store.blobs.put(msgspec.msgpack.encode(replace(scene, parts=parts)))
+        )
+        return list(check(moved, world_triangles(split_store.blobs, moved)))
 
     assert found(solids.floating, 0.005) == [f"{fridge.id} floats"]
     assert found(solids.intersecting, -0.005) == [f"{fridge.id} intersects the stage"]
@@ -169,9 +173,9 @@ def test_a_generated_fridge_that_is_moved_is_found_out(generated):
     ("change", "passed"), [({"seeds": [bytes(32)]}, False), ({"generator_version": 1}, None)]
 )
 def test_a_recipe_must_give_the_same_room_unless_it_is_another_generators(generated, change, passed):
-    shelf, manifest = generated
+    split_store, manifest = generated
     manifest = replace(manifest, recipe=replace(manifest.recipe, **change))
-    repeatable = check_split(shelf, manifest, open_renderer("cpu", shelf.blobs))[-1]
+    repeatable = check_split(split_store, manifest, open_renderer("cpu", split_store.blobs))[-1]
     assert (repeatable.name, repeatable.passed) == ("repeatable", passed)
 
 
@@ -191,11 +195,13 @@ def test_the_command_names_faults_and_exits_with_1(scout):
 
 @pytest.mark.slow
 def test_the_real_apartments_give_the_figure_that_rooms_are_held_to(tmp_path):
-    shelf, folder = Shelf(tmp_path), Folder(shared("data/official-sample"))
+    split_store, folder = SplitStore(tmp_path), Folder(shared("data/official-sample"))
     for scorer in TRACK.scorers:
-        manifest = shelf.add(
+        manifest = split_store.add(
             scorer, TRACK, lambda blobs: TRACK.import_tasks(folder, blobs, {}), scorer=scorer
         )
-        findings = {f.name: f for f in check_split(shelf, manifest, open_renderer("cpu", shelf.blobs))}
+        findings = {
+            f.name: f for f in check_split(split_store, manifest, open_renderer("cpu", split_store.blobs))
+        }
         assert findings["marker"].figures["mean_iou"] == pytest.approx(REAL_MARKER_IOU, abs=0.002)
         assert faults(findings) == []

@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 from msgspec.structs import replace
 
 from benchmark.mapping.scoring import METRICS, SCORERS
-from benchmark.metrics import summarize
+from benchmark.scores.metrics import summarize
 from scenes.room import Target
 from tests.support.rooms import BOXES
 

@@ -11,7 +11,7 @@ from msgspec.structs import replace
 
 from benchmark.mapping.scoring import METRICS, SCORERS, THRESHOLDS
 from benchmark.mapping.survey import to_task_frame, to_world
-from benchmark.metrics import POOLINGS, summarize
+from benchmark.scores.metrics import POOLINGS, summarize
 from scenes.camera import Pose
 from scenes.room import Room, Target
 

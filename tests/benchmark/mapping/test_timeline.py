@@ -61,8 +61,8 @@ def test_matches_add_up_to_the_score_and_stay_within_groups(room, predictions):
         assert all(m.id.startswith(room.targets[m.target].group) for m in matches)
 
 
-def test_a_reconstruction_moves_and_omits_objects_and_stores_nothing(room, shelf, renderer):
-    stored, painter = set(shelf.blobs.root.rglob("*")), Reconstructor(shelf.blobs)
+def test_a_reconstruction_moves_and_omits_objects_and_stores_nothing(room, split_store, renderer):
+    stored, painter = set(split_store.blobs.root.rglob("*")), Reconstructor(split_store.blobs)
 
     def draw(predictions, scorer="interchangeable", view="start"):
         return painter.draw(room, match(room, predictions, scorer), view_pose(room, view))
@@ -76,11 +76,11 @@ def test_a_reconstruction_moves_and_omits_objects_and_stores_nothing(room, shelf
     above_the_horizon = np.s_[:250]
     assert not draw({"sofa-0": CENTERS["sofa-0"]})[above_the_horizon].any()
     assert draw({"sofa-0": (3, 0, 0.5)})[above_the_horizon].any()
-    assert set(shelf.blobs.root.rglob("*")) == stored
+    assert set(split_store.blobs.root.rglob("*")) == stored
 
 
-def test_the_view_from_above_is_filled_by_the_targets(room, shelf):
-    pose, lens = Reconstructor(shelf.blobs).overhead(room)
+def test_the_view_from_above_is_filled_by_the_targets(room, split_store):
+    pose, lens = Reconstructor(split_store.blobs).overhead(room)
     pixels = lens.project((np.array([t.center_m for t in room.targets]) - pose.position) @ pose.rotation)
     assert ((pixels > 0) & (pixels < 512)).all()
     assert np.ptp(pixels, axis=0).max() > 380

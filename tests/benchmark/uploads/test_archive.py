@@ -9,15 +9,15 @@ import pytest
 
 from benchmark.runs.scoring import open_run, score_folder
 from benchmark.uploads import limits
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from tests.support.recordings import PACKERS, as_tar, as_zip, record_run, write_folder
 
 TRACE = "box_room_0/agent_trace.jsonl"
 
 
 @pytest.fixture(scope="module")
-def files(shelf):
-    return record_run(shelf)
+def files(split_store):
+    return record_run(split_store)
 
 
 @pytest.fixture

@@ -12,9 +12,9 @@ import pytest
 from benchmark.mapping.timeline import read_timeline
 from benchmark.runs.settings import RunSettings
 from benchmark.tracks import TRACKS
-from benchmark.transcript import read_exchanges
+from benchmark.turns.transcript import read_exchanges
 from benchmark.uploads.archive import read_archive
-from scenes.errors import InputError
+from scenes.base.errors import InputError
 from tests.support.recordings import APIS, PACKERS, record_episode
 
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS", 150))

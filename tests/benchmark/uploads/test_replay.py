@@ -7,9 +7,9 @@ from msgspec.structs import replace
 
 from benchmark.dialogue import Ending
 from benchmark.mapping.survey import LENS
-from benchmark.transcript import read_exchanges
+from benchmark.turns.transcript import read_exchanges
+from scenes.base.errors import InputError
 from scenes.camera import Pose
-from scenes.errors import InputError
 from tests.support.recordings import (
     APIS,
     CAPTURE,

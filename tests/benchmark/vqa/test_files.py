@@ -7,8 +7,8 @@ import shutil
 import pytest
 from PIL import Image
 
-from benchmark.splits import Shelf
-from scenes.errors import InputError
+from benchmark.splits import SplitStore
+from scenes.base.errors import InputError
 from tests.shared_data import shared
 from tests.support.questions import (
     STUDENT_SCORES,
@@ -25,9 +25,9 @@ from tests.support.wire import WIRES
 def imported(tmp_path):
     def load(records=None, edit=lambda folder: None, **options):
         edit(folder := write_question_file(tmp_path / "data", records))
-        shelf = Shelf(tmp_path / "home")
-        manifest = import_questions(shelf, "new", folder, **options)
-        return [shelf.task(manifest, name) for name in manifest.tasks]
+        split_store = SplitStore(tmp_path / "home")
+        manifest = import_questions(split_store, "new", folder, **options)
+        return [split_store.task(manifest, name) for name in manifest.tasks]
 
     return load
 

@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image
 
-from benchmark.checking import check_split
-from benchmark.splits import Shelf, seed_of, task_seeds
+from benchmark.splits import SplitStore, seed_of, task_seeds
+from benchmark.splits.checking import check_split
 from benchmark.vqa import generating
 from benchmark.vqa.exporting import fresh_questions
 from benchmark.vqa.kinds import SCORED_TYPES, TEXT_ALONE
@@ -18,15 +18,15 @@ from scenes.traffic.scenario import Body, Road
 from tests.support.questions import VQA, import_questions
 
 
-def generate(shelf, slug, count, **options):
+def generate(split_store, slug, count, **options):
     seeds = task_seeds(seed_of(slug), count)
-    return shelf.add(slug, VQA, lambda blobs: VQA.generate_tasks(seeds, blobs, {}), **options)
+    return split_store.add(slug, VQA, lambda blobs: VQA.generate_tasks(seeds, blobs, {}), **options)
 
 
 @pytest.fixture(scope="module")
 def own_shelf(tmp_path_factory, renderer):
-    generate(shelf := Shelf(tmp_path_factory.mktemp("home")), "drawn", 1)
-    return shelf
+    generate(split_store := SplitStore(tmp_path_factory.mktemp("home")), "drawn", 1)
+    return split_store
 
 
 def test_marks_and_words_name_the_same_objects_and_leave_out_what_is_hidden(renderer, monkeypatch):

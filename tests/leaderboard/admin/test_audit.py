@@ -1,8 +1,8 @@
 import pytest
 from django.db import DatabaseError, connection
 
+from leaderboard.audit import record
 from leaderboard.models import AuditEntry
-from leaderboard.services.audit import record
 
 TABLE = AuditEntry._meta.db_table
 

@@ -6,9 +6,9 @@ from django.test import Client
 from django.utils import timezone
 
 from leaderboard.models import AuditEntry, Report, Submission, Turn, User
-from leaderboard.services import reports
-from leaderboard.services.submitting import submit_baseline
-from leaderboard.services.sweeping import sweep
+from leaderboard.moderation import reports
+from leaderboard.queue.sweeping import sweep
+from leaderboard.runs.submitting import submit_baseline
 from tests.support.endpoint import PLAN, failure, follow
 from tests.support.site import KEY, Gate
 from tests.support.staff import CENTERS, SOFA, add_scored, shown

@@ -5,7 +5,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from leaderboard.models import AuditEntry, Heartbeat, Job, Report, Scoring, Split, Submission, User
-from leaderboard.services.heartbeats import beat
+from leaderboard.queue.heartbeats import beat
 from tests.support.board import add_rows
 from tests.support.staff import SOFA, add_scored
 

@@ -8,8 +8,8 @@ from django.urls import reverse
 from django.utils import timezone
 
 from leaderboard.models import Episode, Job, Report, Split, Submission, Team, User
-from leaderboard.services import previews, switching
-from leaderboard.services.reasons import Audience
+from leaderboard.moderation.reasons import Audience
+from leaderboard.rescoring import previews, switching
 from tests.support.staff import SOFA, add_scored
 
 WORDS = "Seventeen purple llamas"

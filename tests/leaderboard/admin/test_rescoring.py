@@ -8,13 +8,14 @@ from django.db import connection
 from django.utils import timezone
 
 from benchmark.mapping.scoring import SCORERS
+from leaderboard.accounts.deleting import delete_account
+from leaderboard.accounts.erasing import erase_abandoned
+from leaderboard.boards import scoring
 from leaderboard.models import AuditEntry, Episode, Scoring, Submission, Task
-from leaderboard.selectors.quota import quota_of
-from leaderboard.services import previews, scoring, switching
-from leaderboard.services.deleting import delete_account
-from leaderboard.services.erasing import erase_abandoned
-from leaderboard.services.sweeping import sweep
-from leaderboard.services.upgrading import rescore_outdated_boards
+from leaderboard.queue.sweeping import sweep
+from leaderboard.rescoring import previews, switching
+from leaderboard.rescoring.upgrading import rescore_outdated_boards
+from leaderboard.runs.quota_use import quota_of
 from tests.leaderboard.test_uploads import try_upload
 from tests.support.board import add_run
 from tests.support.recordings import record_run
@@ -350,8 +351,8 @@ def test_replay_keeps_answers_that_have_no_turns_and_a_missing_episode_scores_no
     assert shown(client) == [(1, "bare", round(2 / 3, 9))]
 
 
-def test_an_upload_is_replayed_from_its_files_with_or_without_traces(client, alice, desk, shelf):
-    files = record_run(shelf)
+def test_an_upload_is_replayed_from_its_files_with_or_without_traces(client, alice, desk, split_store):
+    files = record_run(split_store)
     untraced = {path: data for path, data in files.items() if "agent_trace" not in path}
     runs = [try_upload(alice, data, public=True).json()["id"] for data in (files, untraced)]
     desk.worker.do_jobs()

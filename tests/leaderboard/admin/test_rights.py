@@ -6,9 +6,9 @@ import pytest
 from django.contrib import admin
 from django.urls import reverse
 
+from leaderboard.audit import record
 from leaderboard.models import AuditEntry, Job, Report, Submission, Team, User
-from leaderboard.services.audit import record
-from leaderboard.services.previews import start_preview
+from leaderboard.rescoring.previews import start_preview
 from tests.support.site import Account
 from tests.support.staff import SOFA, add_scored
 

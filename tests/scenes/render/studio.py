@@ -8,14 +8,14 @@ from msgspec import structs
 
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.geometry import Material, Mesh, Surface
-from scenes.lighting import Lighting, PointLight
+from scenes.geometry.lighting import Lighting, PointLight
+from scenes.geometry.shapes import Material, Mesh, Surface
+from scenes.geometry.transforms import translation
 from scenes.official import open_dataset
 from scenes.render.cpu import renderer as cpu
 from scenes.render.gl.renderer import GlRenderer
 from scenes.rooms import generate_room
 from scenes.scene import store_scene
-from scenes.transforms import translation
 from tests.scenes.gltf_files import png
 from tests.shared_data import shared
 

@@ -17,10 +17,10 @@ from benchmark.driving.camera import marked_frame
 from benchmark.driving.drive import Drive
 from benchmark.mapping.environment import draw_frame
 from benchmark.vqa.generating import generate_frame
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.errors import InputError
-from scenes.geometry import Material, Surface
+from scenes.geometry.shapes import Material, Surface
 from scenes.render import draw_with_ids, open_renderer
 from scenes.render.cpu import layout
 from scenes.render.cpu import renderer as cpu

@@ -7,10 +7,10 @@ import numpy as np
 import pytest
 
 from scenes.camera import Lens, Pose
-from scenes.geometry import Material, Mesh, Surface
-from scenes.lighting import Lighting, PointLight, Sun
+from scenes.geometry.lighting import Lighting, PointLight, Sun
+from scenes.geometry.shapes import Material, Mesh, Surface
+from scenes.geometry.transforms import scaling
 from scenes.render.cache import MEMORY_CAP_BYTES
-from scenes.transforms import scaling
 from tests.scenes.gltf_files import png
 from tests.scenes.render.studio import BLACK, BLUE, GREEN, RED, WHITE, Studio, mesh_of, noisy_scenes, wall
 

@@ -7,7 +7,7 @@ import pytest
 from msgspec import structs
 
 from scenes.blobs import Blobs
-from scenes.lighting import Lighting
+from scenes.geometry.lighting import Lighting
 from scenes.render import RendererError, proof
 from scenes.render.cpu.renderer import CpuRenderer
 from scenes.render.proof import check_renderer, open_proved_renderer, prove

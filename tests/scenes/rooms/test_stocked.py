@@ -5,11 +5,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from benchmark.splits import Shelf, task_seeds
+from benchmark.splits import SplitStore, task_seeds
 from benchmark.tracks import TRACKS
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs
-from scenes.contact import intersect, world_triangles
-from scenes.errors import InputError
+from scenes.geometry.contact import intersect, world_triangles
 from scenes.rooms import shapes
 from scenes.rooms.catalogue import CATALOGUE
 from scenes.rooms.kinds import KINDS
@@ -111,14 +111,14 @@ def test_nothing_floats_or_intersects_on_models_whose_box_is_not_all_surface(fol
 
 def test_a_recipe_names_its_libraries_and_is_unmoved_by_more_being_installed(folder):
     write_stand_in(folder, "KatorLegaz")
-    shelf = Shelf(folder / "home")
-    manifest = shelf.add(
+    split_store = SplitStore(folder / "home")
+    manifest = split_store.add(
         "one", MAPPING, lambda blobs: MAPPING.generate_tasks(SEEDS[:1], blobs, {"furniture": True})
     )
     assert manifest.recipe.options == {"furniture": ["KatorLegaz"]}
     write_stand_in(folder, "Scopia")
-    again = MAPPING.generate_tasks(manifest.recipe.seeds, shelf.blobs, manifest.recipe.options)
-    assert again.load("room_000") == shelf.task(manifest, "room_000")
+    again = MAPPING.generate_tasks(manifest.recipe.seeds, split_store.blobs, manifest.recipe.options)
+    assert again.load("room_000") == split_store.task(manifest, "room_000")
 
 
 @pytest.mark.parametrize(

@@ -9,12 +9,12 @@ from scipy.spatial.transform import Rotation
 
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
+from scenes.geometry.lighting import Lighting, PointLight, Sun
+from scenes.geometry.transforms import axis_turn, scaling, translation
 from scenes.gltf import load_gltf
-from scenes.lighting import Lighting, PointLight, Sun
 from scenes.render import open_renderer
 from scenes.scene import load_scene, store_scene
 from scenes.simulators.habitat.conversions import camera_state, light_vectors, write_objects
-from scenes.transforms import axis_turn, scaling, translation
 from tests.scenes.gltf_files import png
 from tests.scenes.render.studio import BLUE, ORIGIN, RED, real_rooms, wall
 

@@ -9,9 +9,9 @@ import pytest
 from scipy.spatial.transform import Rotation
 
 from benchmark.tracks import TRACKS
+from scenes.base.errors import InputError
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.errors import InputError
 from scenes.render import open_renderer
 from scenes.simulators.thor.conversions import (
     ThorScene,

@@ -10,9 +10,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from scenes.errors import InputError
-from scenes.paths import Folder
-from scenes.pickles import read_pickle
+from scenes.base.errors import InputError
+from scenes.datasets.paths import Folder
+from scenes.datasets.pickles import read_pickle
 from scenes.traffic.importing import find_scenarios, import_scenario
 
 STEPS = 30

@@ -14,9 +14,9 @@ from django.urls import include, path
 from rest_framework.generics import ListAPIView
 from rest_framework.serializers import ModelSerializer
 
-from leaderboard.columns import columns_of
+from leaderboard.boards.columns import columns_of
+from leaderboard.boards.rank_ranges import compare_top
 from leaderboard.models import Split, Submission, Task
-from leaderboard.services.rank_ranges import compare_top
 from tests.speed.measuring import cpu_ms
 from tests.support.board import add_split, add_varied_rows
 

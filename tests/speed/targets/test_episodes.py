@@ -30,7 +30,7 @@ def wait_until_analysed(service, run):
 def test_an_episode_of_100_turns_and_pictures(service, sapien, figures):
     """All the CPU of the web process and the worker, from submitting a run until it is analysed."""
     import_sample(service)
-    apartments = service.shelf.manifest("sample").tasks
+    apartments = service.split_store.manifest("sample").tasks
     peer_s = statistics.fmean(sapien(name)["capture_cpu_ms"] for name in apartments) * 100 / 1e3
     site = service.serve()
     service.sign_in()

@@ -12,9 +12,9 @@ import numpy as np
 import pytest
 
 from benchmark.mapping.environment import draw_frame
+from scenes.base.files import read_json
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
-from scenes.files import read_json
 from scenes.official import open_dataset
 from scenes.render import open_renderer
 from scenes.scene import load_scene

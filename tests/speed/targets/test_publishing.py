@@ -6,13 +6,13 @@ import statistics
 import pytest
 from django.db import connection
 
-from benchmark.splits import Shelf
+from benchmark.splits import SplitStore
+from leaderboard.boards.board import with_ranks
+from leaderboard.boards.rank_ranges import compare_top
+from leaderboard.boards.ranks import COMPARED, current_ranges
+from leaderboard.boards.scoring import score_if_complete
 from leaderboard.models import Analysis, Episode, Job, Submission
-from leaderboard.selectors.board import with_ranks
-from leaderboard.selectors.ranks import COMPARED, current_ranges
-from leaderboard.services.rank_ranges import compare_top
-from leaderboard.services.scoring import score_if_complete
-from leaderboard.services.splits import index_split
+from leaderboard.splits.indexing import index_split
 from tests.speed.measuring import cpu_ms
 from tests.support.board import add_varied_rows
 from tests.support.rooms import BOXES, add_box_split
@@ -39,10 +39,10 @@ def ended_run(split, owner, dice, *, error_m):
 
 
 def test_publishing_on_10000_rows_beside_100(alice, worker, tmp_path, monkeypatch, figures):
-    dice, boards, shelf = random.Random(), {}, Shelf(tmp_path)
-    monkeypatch.setattr("leaderboard.models.splits.shelf", lambda: shelf)
+    dice, boards, split_store = random.Random(), {}, SplitStore(tmp_path)
+    monkeypatch.setattr("leaderboard.models.splits.split_store", lambda: split_store)
     for size in (100, PAST_THE_TOP, 10_000):
-        boards[size] = index_split(add_box_split(shelf, f"of-{size}", count=80))
+        boards[size] = index_split(add_box_split(split_store, f"of-{size}", count=80))
         add_varied_rows(boards[size], size, dice)
         compare_top(boards[size].pk)
     if connection.vendor == "postgresql":  # as its own background process would have

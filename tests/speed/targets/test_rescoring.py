@@ -38,8 +38,8 @@ def rescore(service, scorer, meanwhile):
 def test_rescoring_1000_runs_of_80_generated_rooms(service, figures):
     seed = random.randrange(2**32)
     service.run("scenes", "generate", "--split", "rooms", "--count", ROOMS, "--seed", seed)
-    manifest = service.shelf.manifest("rooms")
-    rooms = [service.shelf.task(manifest, name) for name in manifest.tasks]
+    manifest = service.split_store.manifest("rooms")
+    rooms = [service.split_store.task(manifest, name) for name in manifest.tasks]
     episodes = list(zip(rooms, answers_to(rooms, seed=seed, run=0), strict=True))
 
     def plainly(scorer="interchangeable"):

@@ -13,7 +13,7 @@ from benchmark.clients.transport import HttpTransport
 from benchmark.mapping import environment
 from benchmark.tracks import TRACKS
 from leaderboard.models import Picture
-from leaderboard.services.splits import index_split
+from leaderboard.splits.indexing import index_split
 from tests.speed.measuring import cpu_ms
 from tests.speed.sightseer import settings, sightseer
 from tests.support.site import Account
@@ -55,9 +55,9 @@ class Stopwatch:
 
 
 @pytest.fixture(scope="module")
-def rooms(shelf):
+def rooms(split_store):
     track, seeds = TRACKS["mapping"], [secrets.token_bytes(32) for _ in range(EPISODES)]
-    return shelf.add("turns", track, partial(track.generate_tasks, seeds, options={}), hidden=False)
+    return split_store.add("turns", track, partial(track.generate_tasks, seeds, options={}), hidden=False)
 
 
 @pytest.mark.parametrize("api", WIRES)

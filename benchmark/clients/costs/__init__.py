@@ -1,0 +1,1 @@
+"""What replies cost, and keeping a run within its cap."""

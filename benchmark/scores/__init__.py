@@ -1,0 +1,1 @@
+"""From episodes' tallies to scores, intervals and tables."""

@@ -1,0 +1,199 @@
+"""A split is a manifest that lists task files by hash. The site's database only indexes these."""
+
+import hashlib
+import hmac
+import re
+import secrets
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+import msgspec
+
+from benchmark.splits.resuming import Resumption
+from benchmark.track import Recipe, TaskSource, Track
+from benchmark.tracks import TRACKS, choose
+from scenes.base.errors import InputError
+from scenes.base.files import parse_json, write_atomically
+from scenes.base.formats import require_format
+from scenes.blobs import BLOBS, Blobs, Digest, digest_of
+from scenes.render import DEFAULT_LOOK
+
+TaskT = TypeVar("TaskT")
+SLUG = re.compile(r"[a-z0-9][a-z0-9_-]{0,49}")
+MANIFEST_FORMAT = TASK_FORMAT = 1
+_FIRST_FORMAT = b',"format":1}'  # the last field of a task
+
+
+class Manifest(msgspec.Struct, frozen=True):
+    slug: str
+    track: str
+    protocol_version: int
+    scorer: str
+    hidden: bool
+    tasks: dict[str, Digest]  # by name, in the order of play
+    format: int = MANIFEST_FORMAT
+    # Left out of the file when unset, so that a manifest keeps its digest as fields are added.
+    recipe: Recipe | msgspec.UnsetType = msgspec.UNSET
+    pinned_look: str | msgspec.UnsetType = msgspec.UNSET
+
+    @property
+    def look(self) -> str:
+        return self.pinned_look or DEFAULT_LOOK
+
+    @property
+    def digest(self) -> Digest:
+        return digest_of(msgspec.json.encode(self))
+
+
+def seed_of(text: str) -> bytes:
+    return hashlib.sha256(text.encode()).digest()
+
+
+def task_seeds(seed: bytes, count: int) -> list[bytes]:
+    """Knowing one task's seed says nothing about the split's, or about another task's."""
+    return [hmac.digest(seed, index.to_bytes(4), "sha256") for index in range(count)]
+
+
+def secret_task_seeds(count: int) -> list[bytes]:
+    """From a random 256-bit seed that is not kept."""
+    return task_seeds(secrets.token_bytes(32), count)
+
+
+def read_manifest(data: bytes, *, where: object) -> Manifest:
+    require_format(data, MANIFEST_FORMAT, where=where)
+    return parse_json(data, Manifest, where=where)
+
+
+def load_task(track: Track[TaskT], blobs: Blobs, digest: Digest) -> TaskT:
+    data = blobs.get(digest)
+    if not data.endswith(_FIRST_FORMAT):  # This saves reading nearly every task twice.
+        require_format(data, TASK_FORMAT, where=f"A task of the {track.name} track")
+    return msgspec.json.decode(data, type=track.task_type)
+
+
+def named_by_split(manifest: Manifest, store: Blobs) -> Iterator[Digest]:
+    """Its tasks and their files."""
+    track = TRACKS[manifest.track]
+    for digest in manifest.tasks.values():
+        yield digest
+        try:
+            yield from track.files_of(load_task(track, store, digest), store)
+        except FileNotFoundError as error:
+            yield Path(error.filename).name
+        except (InputError, msgspec.DecodeError):
+            pass  # One task that cannot be read must not stop every backup and erasure.
+
+
+def task_file(task: object, *, stored_as: Digest | None = None) -> bytes:
+    """A task that was stored before its track's files named their format keeps its bytes, and so its hash."""
+    data = msgspec.json.encode(task)
+    if stored_as and digest_of(unnamed := data.removesuffix(_FIRST_FORMAT) + b"}") == stored_as:
+        return unnamed
+    return data
+
+
+class SplitStore:
+    """The splits and blobs under one home folder."""
+
+    def __init__(self, home: Path) -> None:
+        self.blobs = Blobs(home / BLOBS)
+        self.place = str(home)
+        self._folder = home / "splits"
+
+    def slugs(self) -> list[str]:
+        return sorted(path.stem for path in self._folder.glob("*.json"))
+
+    def manifest(self, slug: str) -> Manifest:
+        return read_manifest(self.manifest_bytes(slug), where=f"{self.place}/splits/{slug}.json")
+
+    def manifest_bytes(self, slug: str) -> bytes:
+        if SLUG.fullmatch(slug):
+            with suppress(FileNotFoundError):
+                return self._read(slug)
+        known = f"Choose from: {', '.join(slugs)}." if (slugs := self.slugs()) else "There are none yet."
+        raise InputError(
+            f"There is no split named {slug!r} in {self.place}/splits. {known} "
+            "`scout scenes generate` and `scout scenes import` add one."
+        )
+
+    def put_manifest(self, manifest: Manifest) -> None:
+        """Its blobs must be stored already. Of two different ones with one name, the second is refused."""
+        _check_slug(manifest.slug)
+        with suppress(FileExistsError):
+            self._create(manifest.slug, msgspec.json.encode(manifest))
+        self._refuse_change(manifest)
+
+    def check(self) -> None:
+        """Raises InputError if this is no safe place for hidden tasks."""
+
+    def _read(self, slug: str) -> bytes:
+        return (self._folder / f"{slug}.json").read_bytes()
+
+    def _create(self, slug: str, data: bytes) -> None:
+        write_atomically(self._folder / f"{slug}.json", data, replace=False)
+
+    def add(
+        self,
+        slug: str,
+        track: Track[Any],
+        source: Callable[[Blobs], TaskSource[Any]],
+        *,
+        scorer: str | None = None,
+        hidden: bool = False,
+        progress: Callable[[Sequence[str]], Iterable[str]] = iter,
+        resumption: Resumption | None = None,
+        copy_of: Manifest | None = None,
+    ) -> Manifest:
+        """A split is added whole, or leaves only what `resumption` can reuse. Adding it again is fine."""
+        _check_slug(slug)
+        if scorer:
+            choose(track.scorers, scorer, kind="scorer")
+        with self.blobs.staging(kept_as=resumption.key if resumption else None) as staged:
+            tasks = source(staged)
+            if not tasks.names:
+                raise InputError("A split needs at least one task, and there are none.")
+            earlier = self.manifest(slug) if slug in self.slugs() else copy_of
+            if (stored := earlier.tasks if earlier else {}) and list(stored) != list(tasks.names):
+                raise _name_taken(slug)  # Now, rather than after all the work.
+
+            def store(name: str) -> Digest:
+                return staged.put(task_file(tasks.load(name), stored_as=stored.get(name)))
+
+            digests = {
+                name: resumption.once(name, store, notes=staged.root / "done") if resumption else store(name)
+                for name in progress(tasks.names)
+            }
+            manifest = Manifest(
+                slug,
+                track.name,
+                track.protocol_version,
+                scorer or tasks.scorer,
+                hidden,
+                digests,
+                recipe=tasks.recipe or msgspec.UNSET,
+                pinned_look=msgspec.UNSET if tasks.look == DEFAULT_LOOK else tasks.look,
+            )
+            self._refuse_change(manifest)
+        self.put_manifest(manifest)
+        return manifest
+
+    def _refuse_change(self, manifest: Manifest) -> None:
+        if manifest.slug in self.slugs() and self.manifest(manifest.slug) != manifest:
+            raise _name_taken(manifest.slug)
+
+    def task(self, manifest: Manifest, name: str) -> Any:
+        return load_task(TRACKS[manifest.track], self.blobs, choose(manifest.tasks, name, kind="task"))
+
+
+def _check_slug(slug: str) -> None:
+    if not SLUG.fullmatch(slug):
+        raise InputError(f"{slug!r} cannot name a split: use up to 50 of a-z, 0-9, - and _.")
+
+
+def _name_taken(slug: str) -> InputError:
+    return InputError(f"Another split is named {slug!r}, and a split never changes. Use a new name.")
+
+
+Shelf = SplitStore  # the name by which release 0.2 documents it

@@ -1,0 +1,1 @@
+"""Reading an episode back from its recorded turns."""

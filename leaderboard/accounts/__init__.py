@@ -1,0 +1,1 @@
+"""Accounts, teams and tokens: approving them, and deleting them with what they leave."""

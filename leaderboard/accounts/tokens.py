@@ -1,0 +1,52 @@
+import hashlib
+import secrets
+
+from django.core.exceptions import ValidationError
+from django.db import transaction
+
+from leaderboard.audit import record
+from leaderboard.models import ApiToken, User
+from scenes.base.errors import InputError
+
+
+def issue_token(*, user: User) -> str:
+    """The token is returned once and cannot be read again."""
+    token = f"scout_{secrets.token_urlsafe(32)}"
+    ApiToken.objects.create(user=user, prefix=token[:12], digest=_digest(token))
+    return token
+
+
+def revoke_token(*, user: User, token_id: int) -> None:
+    user.tokens.filter(pk=token_id).delete()
+
+
+def user_of_token(token: str) -> User | None:
+    return User.objects.filter(tokens__digest=_digest(token), is_active=True).first()
+
+
+@transaction.atomic
+def issue_token_as_host(*, name: str, staff: bool) -> str:
+    made = not User.objects.filter(username=name).exists()
+    token = issue_token(user=(user := ensure_account(name=name, staff=staff)))
+    record(actor=None, act="issue token", subject=user, made_account=made, made_staff=staff)
+    return token
+
+
+def ensure_account(*, name: str, staff: bool) -> User:
+    """The host vouches for it, so it is approved."""
+    if not (user := User.objects.filter(username=name).first()):
+        user = User(username=name)
+        user.set_unusable_password()
+    user.approved, user.approval_request = True, ""
+    if staff:
+        user.is_staff = user.is_superuser = True
+    try:
+        user.full_clean()
+    except ValidationError as error:
+        raise InputError(f"{name!r} cannot name an account. {' '.join(error.messages)}") from None
+    user.save()
+    return user
+
+
+def _digest(token: str) -> str:
+    return hashlib.sha256(token.encode()).hexdigest()

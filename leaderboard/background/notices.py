@@ -1,0 +1,39 @@
+"""News for an account. A notice is saved with the change that causes it, and a job mails it."""
+
+from datetime import timedelta
+
+from django.conf import settings
+from django.db import transaction
+
+from leaderboard.background.jobs import request_job
+from leaderboard.base import mail
+from leaderboard.models import Notice, Submission, User
+
+SEND_NOTICE = "send_notice"
+FIRST_RETRY = timedelta(minutes=1)  # so that the tries outlast a mail server's restart
+
+
+def notify(submission: Submission, *, headline: str, detail: str) -> None:
+    if settings.SCOUT_SENDS_MAIL and submission.owner:
+        link = settings.SCOUT_PUBLIC_URL + submission.get_absolute_url()
+        subject = f"{submission.name} on {submission.split}: {headline}"
+        tell(submission.owner, subject=subject, body="\n\n".join(filter(None, [detail, link])))
+
+
+@transaction.atomic
+def tell(user: User, *, subject: str, body: str) -> None:
+    if _takes_notices(user):
+        request_job(SEND_NOTICE, Notice.objects.create(user=user, subject=f"Scout: {subject}", body=body).pk)
+
+
+def send_notice(notice_id: str) -> None:
+    if notice := Notice.objects.select_related("user").filter(pk=notice_id).first():
+        if _takes_notices(notice.user):  # The address may have changed since.
+            mail.send(to=notice.user.email, subject=notice.subject, body=notice.body)
+        notice.delete()
+
+
+def _takes_notices(user: User) -> bool:
+    """Not at an address that a new account has merely typed: it could be anyone's."""
+    trusted = user.approved or user.is_staff or user.email_is_confirmed
+    return settings.SCOUT_SENDS_MAIL and trusted and mail.is_deliverable(user.email)

@@ -1,0 +1,1 @@
+"""What every subject needs and that knows no model: locks, storage, keys, mail and rate limits."""

@@ -1,0 +1,1 @@
+"""Leaderboards: scoring a run into a row, and reading, ranking and comparing rows."""

@@ -1,0 +1,193 @@
+import sys
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Literal
+
+from django.db.models import OuterRef, Q, QuerySet
+
+from benchmark.scores.metrics import Pooling
+from leaderboard.base.sql import execute
+from leaderboard.boards.columns import Column, Scope, columns_of
+from leaderboard.boards.listings import BEST_FIRST, front_of, is_its_entrants_best, mentions
+from leaderboard.boards.ranks import RankRange, Top, all_ranks, current_ranges, ranks_of
+from leaderboard.boards.rows import shown
+from leaderboard.models import Listing, Scoring, SortKey, Split, Standing, User
+from leaderboard.models.scorings import Stage
+from leaderboard.models.submissions import ACTIVE, Origin, Submission
+from leaderboard.runs.access import own
+from leaderboard.web.templatetags.runs import why_unranked
+from scenes.base.errors import InputError
+
+PAGE_SIZE = 50
+BATCH_SIZE = 500
+PUBLISHED = "SELECT COUNT(*) FROM leaderboard_standing WHERE scoring_id = %s AND public"
+IN_ORDER = f"""
+    SELECT standing_id FROM leaderboard_sortkey WHERE scoring_id = %s AND "column" = %s AND public
+    ORDER BY {", ".join(BEST_FIRST)} LIMIT %s OFFSET %s
+"""
+
+
+@dataclass(slots=True)
+class Row:
+    """What the API, the pages, the figures and the exports all show."""
+
+    rank: int | None
+    standing: Standing
+    rank_range: RankRange | None = None
+    submission: Submission = field(init=False)
+
+    def __post_init__(self) -> None:
+        self.submission = self.standing.submission
+
+    @property
+    def unranked_reason(self) -> str:
+        return why_unranked(self.submission)
+
+
+@dataclass(frozen=True, slots=True)
+class View:
+    """What a reader has chosen. Its fields are the query parameters of the page, the API and the exports."""
+
+    sort: str = ""
+    pooling: Pooling | None = None
+    q: str = ""
+    origin: str = ""
+    open_weights: bool = False
+    runs: Literal["all", "best"] = "all"
+    view: Literal["board", "paper"] = "board"
+
+    @property
+    def is_filtered(self) -> bool:
+        return bool(self.q or self.origin or self.open_weights or self.runs == "best")
+
+
+class Board:
+    """A split's published rows in one view. It can be counted and sliced, so a Paginator takes it."""
+
+    def __init__(self, split: Split, view: View) -> None:
+        self.split, self.view, self.track = split, view, split.track
+        self.paper = self.track.paper if view.view == "paper" else None
+        scoring = paper_scoring(split) if view.view == "paper" else split.current_scoring
+        if not scoring:
+            raise InputError(f"{split} is not scored as a paper's results are, so it has no paper view.")
+        self.scoring = scoring
+        self.scope: Scope = "finished_only" if self.paper else "all_episodes"
+        self.pooling = self.paper.pooling if self.paper else view.pooling or self.track.headline.pooling
+        self.columns = columns_of(self.track, self.scope, self.pooling)
+        self.headline = self.columns[self.track.headline.key]
+        if view.sort and view.sort not in self.columns:
+            raise InputError(f"There is no column {view.sort!r}. Sort by one of: {', '.join(self.columns)}.")
+        self.sorted_by = self.columns[view.sort] if view.sort and not self.paper else self.headline
+
+    def count(self) -> int:
+        if self.view.runs == "best":
+            return self._matching.values("entrant").distinct().count()
+        if self.view.is_filtered:
+            return self._matching.count()
+        return int(execute(PUBLISHED, self.scoring.pk)[0][0])
+
+    def __getitem__(self, part: slice) -> list[Row]:
+        if not isinstance(part, slice):  # Templates try each attribute's name as a key first.
+            raise TypeError("A board is read in slices.")
+        return self._rows(self._ids(self.sorted_by, part.start or 0, part.stop))
+
+    def __iter__(self) -> Iterator[Row]:
+        """The order and the ranks are read at the start, so a change meanwhile repeats no row or rank."""
+        ids, ranks = self._ids(self.sorted_by), {} if self.paper else all_ranks(self.scoring.pk)
+        top = None if self.paper else self.ranges
+        for start in range(0, len(ids), BATCH_SIZE):
+            yield from _as_rows(_published(ids[start : start + BATCH_SIZE]), ranks, top)
+
+    def best(self, count: int) -> list[Row]:
+        return self._rows(self._ids(self.headline, 0, count))
+
+    def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
+        """Of the rows that spent something: the best, and all on the Pareto front however far down."""
+        spenders = self._chosen.filter(**{f"{spending.field}__gt": 0})
+        best = spenders.order_by(*BEST_FIRST).values_list("standing", flat=True)[:count]
+        rows = self._rows(list(dict.fromkeys([*best, *front_of(spenders, spending)])))
+        return sorted(rows, key=lambda row: self.headline.sort_value(row.standing)) if self.paper else rows
+
+    @cached_property
+    def ranges(self) -> Top | None:
+        return current_ranges(self.scoring.pk)
+
+    def _ids(self, column: Column, start: int = 0, stop: int | None = None) -> list[int]:
+        if self.view.is_filtered:
+            keys = self._chosen if column is self.headline else self._chosen_keys(column)
+            return list(keys.order_by(*BEST_FIRST).values_list("standing", flat=True)[start:stop])
+        most = sys.maxsize if stop is None else stop - start
+        return [pk for (pk,) in execute(IN_ORDER, self.scoring.pk, column.order, most, start)]
+
+    def _chosen_keys(self, column: Column) -> QuerySet[SortKey]:
+        keys = SortKey.objects.filter(scoring=self.scoring.pk, column=column.order, public=True)
+        if self.view.runs == "best":
+            # Asked only of the rows that fill the page. SQLite would scan if this named the scoring, and
+            # PostgreSQL would if it had no limit.
+            its_own = Listing.objects.filter(self._filters, standing=OuterRef("standing"))
+            if_best = its_own.filter(is_its_entrants_best(self._matching)).values("standing")[:1]
+            return keys.filter(standing__in=if_best)
+        return keys.filter(standing__in=self._matching.values("standing"))
+
+    @property
+    def _filters(self) -> Q:
+        wanted = {"origin": self.view.origin, "open_weights": self.view.open_weights}
+        given = {name: value for name, value in wanted.items() if value}
+        return Q(Q(column=self.headline.order, **given), *map(mentions, self.view.q.split()))
+
+    @cached_property
+    def _matching(self) -> QuerySet[Listing]:
+        return Listing.objects.filter(self._filters, scoring=self.scoring.pk)
+
+    @property
+    def _chosen(self) -> QuerySet[Listing]:
+        matching = self._matching
+        return matching.filter(is_its_entrants_best(matching)) if self.view.runs == "best" else matching
+
+    def _rows(self, ids: Sequence[int]) -> list[Row]:
+        standings = _published(ids)
+        if self.paper or not standings:  # Leaving out unfinished episodes lets a run drop its bad tasks.
+            return _as_rows(standings, {}, None)
+        return _as_rows(standings, ranks_of(self.scoring.pk, ids), self.ranges)
+
+
+def _published(ids: Sequence[int]) -> list[Standing]:
+    """A run may have been withdrawn since its id was read."""
+    return [standing for standing in shown(ids) if standing.public]
+
+
+def _as_rows(standings: Sequence[Standing], ranks: Mapping[int, int], top: Top | None) -> list[Row]:
+    ranges = top.ranges if top else {}
+    return [Row(ranks.get(standing.id), standing, ranges.get(standing.id)) for standing in standings]
+
+
+def with_ranks(standings: Sequence[Standing]) -> list[Row]:
+    """For any standings of one scoring."""
+    if not standings:
+        return []
+    scoring_id, ids = standings[0].scoring_id, [standing.pk for standing in standings]
+    return _as_rows(standings, ranks_of(scoring_id, ids), current_ranges(scoring_id))
+
+
+def paper_scoring(split: Split) -> Scoring | None:
+    """The current scoring if it has the scorer of the track's paper, or else the last that had."""
+    paper, current = split.track.paper, split.current_scoring
+    if split.hidden or not paper or not current:
+        return None
+    if current.scorer == paper.scorer:
+        return current
+    earlier = split.scorings.filter(scorer=paper.scorer, stage=Stage.USED)
+    return earlier.order_by("id").last() if current.based_on_id else None
+
+
+def unpublished(split: Split, user: User) -> list[Row]:
+    runs = Submission.objects.filter(own(user), split=split, withdrawn_at=None)
+    standings = Standing.objects.filter(scoring=split.current_scoring_id, public=False, submission__in=runs)
+    return _as_rows(shown(list(standings.values_list("id", flat=True)[:PAGE_SIZE])), {}, None)
+
+
+def baselines_to_come(split: Split) -> int:
+    # By status first, of which few are active. By split, it would read every run on the board.
+    active = Submission.objects.filter(status__in=ACTIVE, owner=None, origin=Origin.BASELINE)
+    return list(active.values_list("split", flat=True)).count(split.pk)

@@ -1,0 +1,68 @@
+"""What an owner says of a run, and whom they show it to."""
+
+from typing import Any
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.utils import timezone
+
+from leaderboard.base.errors import ConflictError
+from leaderboard.boards.standings import sync_standings
+from leaderboard.models import Submission, User
+from leaderboard.models.submissions import Status
+from leaderboard.runs.acting import lock_own_run
+
+
+@transaction.atomic
+def describe_run(*, actor: User, submission_id: UUID, **details: str | bool) -> None:
+    _change(lock_own_run(actor, submission_id), **details)
+
+
+@transaction.atomic
+def publish_run(
+    *, actor: User, submission_id: UUID, transcripts: bool | None = None, anonymous: bool | None = None
+) -> None:
+    """A choice that is not given stays as it is. It also brings back a withdrawn run."""
+    submission = lock_own_run(actor, submission_id)
+    if submission.status in (Status.FAILED, Status.CANCELLED):
+        raise ConflictError(f"This run is {submission.status}, so it has no score to publish.")
+    if transcripts and submission.split.hidden:
+        raise ConflictError("Transcripts would give away a hidden split's tasks. Publish the scores only.")
+    _change(
+        submission,
+        public=True,
+        withdrawn_at=None,
+        **_given(public_transcripts=transcripts, anonymous=anonymous),
+    )
+
+
+@transaction.atomic
+def share_run(*, actor: User, submission_id: UUID, anonymous: bool | None = None) -> None:
+    """Asking again keeps the link, which may be in reviewers' hands by then."""
+    submission = lock_own_run(actor, submission_id)
+    token = submission.share_token or uuid4()
+    _change(submission, share_token=token, withdrawn_at=None, **_given(anonymous=anonymous))
+
+
+@transaction.atomic
+def revoke_link(*, actor: User, submission_id: UUID) -> None:
+    _change(lock_own_run(actor, submission_id), share_token=None)
+
+
+@transaction.atomic
+def withdraw_run(*, actor: User, submission_id: UUID) -> None:
+    """Nothing is erased, and it keeps its attempt number and its place in the quota."""
+    submission = lock_own_run(actor, submission_id)
+    when = submission.withdrawn_at or timezone.now()
+    _change(submission, withdrawn_at=when, public=False, public_transcripts=False, share_token=None)
+
+
+def _given(**choices: bool | None) -> dict[str, bool]:
+    return {name: choice for name, choice in choices.items() if choice is not None}
+
+
+def _change(submission: Submission, **fields: Any) -> None:
+    for name, value in fields.items():
+        setattr(submission, name, value)
+    submission.save(update_fields=list(fields))
+    sync_standings(submission)

@@ -1,0 +1,127 @@
+"""Turning a run whose episodes have all ended into a standing."""
+
+import logging
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any
+from uuid import UUID
+
+from django.db import Error as DatabaseError
+from django.db import transaction
+from django.db.models import Exists, OuterRef, QuerySet
+from django.utils.functional import cached_property
+
+from benchmark.dialogue import Json
+from benchmark.scores.metrics import Tally
+from leaderboard.background.jobs import request_job
+from leaderboard.base.errors import ConflictError
+from leaderboard.boards.standings import save_standing
+from leaderboard.models import Episode, Job, Scoring, Split, Submission
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import OPEN, Status
+from leaderboard.runs.status import fail_by_our_fault, lock_split, lock_submission, set_status
+from scenes.base.errors import StorageError
+
+SCORE = "score"
+MAX_SCORING_FAULTS = 3
+UNSCORED = "The run could not be scored."
+ANSWERS_AT_ONCE = 4
+AWAITS_RESCORING = (
+    "Every episode has ended and is kept. The scorer has been updated, so this run gets its score once staff "
+    "have re-scored the whole board with it."
+)
+
+logger = logging.getLogger(__name__)
+
+
+class Marker:
+    """Tallies any number of runs for one scoring, and loads each task once."""
+
+    def __init__(self, scoring: Scoring) -> None:
+        self.scoring = scoring
+
+    @cached_property  # Django's, since Python 3.11's makes every marker wait while one is loading.
+    def tasks(self) -> dict[int, tuple[str, Any]]:
+        """The name and content of each task that counts, by id."""
+        return {task.pk: (task.name, task.load(self.scoring.split.track)) for task in self.scoring.tasks()}
+
+    def tallies(self, answers: Iterable[tuple[int, Json | None]]) -> dict[str, Tally]:
+        """`answers` come with their tasks' ids. A task without one counts as missing."""
+        if not (scorer := self.scoring.code):
+            raise ConflictError(f"This release of Scout does not have the scorer {self.scoring}.")
+        tasks = self.tasks  # first, so that no cursor is open while a file is slow
+        made = {pk: scorer.tally(tasks[pk][1], answer) for pk, answer in answers if pk in tasks}
+        return {name: made.get(pk) or scorer.tally(task, None) for pk, (name, task) in tasks.items()}
+
+
+def answers_of(submission: Submission) -> Iterator[tuple[int, Json | None]]:
+    """With their tasks' ids, a few at a time, since an answer may hold every word of its replies."""
+    return submission.episodes.scored().values_list("task", "answer").iterator(ANSWERS_AT_ONCE)
+
+
+def awaiting_scores() -> QuerySet[Submission]:
+    states = [state for state in State if state != State.DONE]  # named, so that the index finds them
+    unfinished = Episode.objects.filter(submission=OuterRef("pk"), state__in=states)
+    return Submission.objects.filter(~Exists(unfinished), status__in=OPEN)
+
+
+def request_scoring(*, only: UUID | None = None) -> None:
+    """For each run that has ended and has no job for it, unless it is known to wait for another scorer."""
+    ended = awaiting_scores().filter(pk=only) if only else awaiting_scores()
+    for submission_id, reason in list(ended.values_list("id", "reason")):
+        if reason == AWAITS_RESCORING:
+            scoring = Split.objects.get(submissions=submission_id).current_scoring
+            if not (scoring and scoring.code):
+                continue
+        if not Job.objects.filter(kind=SCORE, subject=str(submission_id), failed=False).exists():
+            request_job(SCORE, submission_id)
+
+
+def score_run(subject: str) -> None:
+    score_if_complete(UUID(subject))
+
+
+@transaction.atomic
+def give_up_scoring(subject: str) -> None:
+    if submission := Submission.objects.select_for_update(no_key=True).filter(pk=UUID(subject)).first():
+        fail_by_our_fault(submission, UNSCORED)
+
+
+def score_if_complete(submission_id: UUID) -> None:
+    """It reads every task of the split, which may take minutes."""
+    waiting = awaiting_scores().filter(pk=submission_id)
+    while submission := waiting.select_related("split__current_scoring").first():
+        scoring = submission.split.current_scoring
+        assert scoring
+        scoring.split = submission.split
+        if not scoring.code:
+            if submission.reason != AWAITS_RESCORING:
+                waiting.filter(status__in=OPEN).update(reason=AWAITS_RESCORING, sealed_secrets="")
+            return
+        try:
+            tallies = Marker(scoring).tallies(answers_of(submission))
+        except (DatabaseError, StorageError):
+            raise
+        except Exception:
+            logger.exception("Scoring failed.", extra={"event": "fault", "submission": submission_id})
+            tallies = None
+        if _settle(submission, scoring, tallies):
+            return
+
+
+@transaction.atomic
+def _settle(as_read: Submission, scoring: Scoring, tallies: Mapping[str, Tally] | None) -> bool:
+    """False if the board was switched, or the run reopened, while the tallies were worked out."""
+    submission = lock_submission(as_read.pk)
+    switched = lock_split(submission.split_id).current_scoring_id != scoring.pk
+    steady = awaiting_scores().filter(pk=as_read.pk, status_changed_at=as_read.status_changed_at)
+    if switched or not steady.exists():
+        return False
+    if tallies:
+        save_standing(scoring, submission, tallies)
+        set_status(submission, Status.DONE)
+    else:
+        submission.scoring_faults += 1
+        submission.save(update_fields=["scoring_faults"])
+        if submission.scoring_faults >= MAX_SCORING_FAULTS:
+            fail_by_our_fault(submission, UNSCORED)
+    return True

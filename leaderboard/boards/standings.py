@@ -1,0 +1,90 @@
+"""The only writer of leaderboard rows."""
+
+from collections.abc import Mapping
+from typing import Any
+
+import msgspec
+
+from benchmark.dialogue import Json
+from benchmark.scores.metrics import Tally, summarize
+from benchmark.track import Track
+from leaderboard.background.jobs import request_job
+from leaderboard.boards.analysing import renew_analysis
+from leaderboard.boards.columns import fields_from_tallies, fields_from_turns, listing_fields, sort_values
+from leaderboard.boards.rank_ranges import COMPARE_TOP
+from leaderboard.models import Listing, Scoring, SortKey, Standing, Submission, Turn
+from leaderboard.runs.status import lock_split
+
+
+def save_standing(
+    scoring: Scoring, submission: Submission, tallies: Mapping[str, Tally], *, spent: Json | None = None
+) -> None:
+    """Call with the submission locked. `tallies` are by task name, for every task that the scoring counts.
+
+    `spent` is the `spending_of` a standing on the same tasks, which saves reading every turn again.
+    """
+    track = scoring.split.track
+    scores = summarize(track.metrics, list(tallies.values()))
+    headline = track.headline.overall(scores)
+    standing, created = Standing.objects.update_or_create(
+        scoring=scoring,
+        submission=submission,
+        defaults={
+            "public": submission.is_listed,
+            "ranked": submission.is_ranked,
+            "submitted_at": submission.created_at,
+            "sort_key": -headline if track.headline.higher_is_better else headline,
+            "scores": scores,
+            "tallies": msgspec.to_builtins(tallies),
+            **fields_from_tallies(track, tallies),
+            **(spent or _spending(scoring, submission)),
+        },
+    )
+    if not created:
+        standing.sort_keys.all().delete()
+        standing.listings.all().delete()
+    standing.submission = submission
+    SortKey.objects.bulk_create(sort_keys_of(standing, track))
+    Listing.objects.bulk_create(listings_of(standing, track))
+    renew_analysis(standing)
+    if standing.public and scoring.pk == scoring.split.current_scoring_id:
+        refresh_board(scoring)
+
+
+def _spending(scoring: Scoring, submission: Submission) -> Json:
+    # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
+    counted = submission.episodes.scored().exclude(task__name__in=scoring.excluded)
+    return fields_from_turns(Turn.objects.filter(episode__in=counted, played=True))
+
+
+def sort_keys_of(standing: Standing, track: Track[Any]) -> list[SortKey]:
+    copied = {
+        "scoring_id": standing.scoring_id,
+        "tiebreak": standing.sort_key,
+        "submitted_at": standing.submitted_at,
+        "public": standing.public,
+    }
+    values = sort_values(track, standing)
+    return [
+        SortKey(standing=standing, column=column, value=value, **copied) for column, value in values.items()
+    ]
+
+
+def listings_of(standing: Standing, track: Track[Any]) -> list[Listing]:
+    return [Listing(**fields) for fields in listing_fields(track, standing)] if standing.public else []
+
+
+def sync_standings(submission: Submission) -> None:
+    """Call with the submission locked, after any change to it that the board shows or filters by."""
+    lock_split(submission.split_id)  # or a preview's rows could be deleted meanwhile, in another order
+    if submission.standings.update(public=submission.is_listed, ranked=submission.is_ranked):
+        SortKey.objects.filter(standing__submission=submission).update(public=submission.is_listed)
+        Listing.objects.filter(standing__submission=submission).delete()
+        for standing in submission.standings.defer("tallies"):
+            Listing.objects.bulk_create(listings_of(standing, submission.split.track))
+        request_job(COMPARE_TOP, submission.split_id)
+
+
+def refresh_board(scoring: Scoring) -> None:
+    """Call in the transaction that makes it its split's current scoring, or that changes its rows."""
+    request_job(COMPARE_TOP, scoring.split_id)

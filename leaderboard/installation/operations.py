@@ -1,0 +1,97 @@
+"""What needs an operator's eye. It grows with the work in hand, and not with the runs that have ended."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models.functions import Now
+from django.utils import timezone
+
+from leaderboard.base import disk_space
+from leaderboard.models import Episode, Heartbeat, Job, Report, Split, Submission, Turn
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import ACTIVE, Status
+
+HEARTBEAT_EVERY = timedelta(seconds=5)
+STUCK_AFTER = timedelta(minutes=30)
+SHOWN = 20
+
+
+@dataclass(frozen=True, slots=True)
+class Depth:
+    """Episodes of the runs that are going. Those that wait for their preflight count as queued."""
+
+    split: str
+    look: str
+    runs: int
+    queued: int
+    running: int
+
+
+@dataclass(frozen=True, slots=True)
+class Runs:
+    count: int
+    oldest: list[Submission]
+
+
+@dataclass(frozen=True, slots=True)
+class Operations:
+    queue: list[Depth]
+    workers: list[Heartbeat]
+    without_room: list[str]  # the processes whose storage is full
+    jobs_waiting: int
+    failed_job_count: int
+    failed_jobs: list[Job]
+    outdated_splits: list[Split]  # This release has another version of their scorer, so new runs wait.
+    unanswered_reports: int
+    undrawable: Runs
+    stuck: Runs
+    paused: Runs
+    flagged: Runs
+
+
+def live_workers() -> QuerySet[Heartbeat]:
+    return Heartbeat.objects.filter(seen_at__gt=Now() - 4 * HEARTBEAT_EVERY)
+
+
+def operations() -> Operations:
+    workers = list(live_workers().order_by("name"))
+    active = Submission.objects.filter(status__in=ACTIVE)
+    queued = Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)
+    since = timezone.now() - STUCK_AFTER
+    replies = Turn.objects.filter(episode__submission=OuterRef("pk"), received_at__gt=since)
+    splits = Split.objects.select_related("current_scoring__split")
+    failed = Job.objects.filter(failed=True)
+    return Operations(
+        queue=_queue(),
+        workers=workers,
+        without_room=["the site"] * (not disk_space.has_room()) + [w.name for w in workers if not w.has_room],
+        jobs_waiting=Job.objects.filter(failed=False).count(),
+        failed_job_count=failed.count(),
+        failed_jobs=list(failed.order_by("id")[:SHOWN]),
+        outdated_splits=[s for s in splits if s.current_scoring and not s.current_scoring.code],
+        unanswered_reports=Report.objects.filter(answered_at=None).count(),
+        undrawable=_runs(active.filter(Exists(queued)).exclude(split__look__in={w.look for w in workers})),
+        stuck=_runs(active.filter(~Exists(replies), status_changed_at__lt=since)),
+        paused=_runs(Submission.objects.filter(status=Status.PAUSED)),
+        flagged=_runs(Submission.objects.filter(flag__gt="")),
+    )
+
+
+def _queue() -> list[Depth]:
+    open_episodes = Episode.objects.filter(
+        state__in=(State.HELD, State.QUEUED, State.RUNNING), submission__status__in=ACTIVE
+    )
+    running = Q(state=State.RUNNING)
+    rows = open_episodes.values_list("submission__split__slug", "submission__split__look").annotate(
+        runs=Count("submission", distinct=True),
+        queued=Count("id", filter=~running),
+        running=Count("id", filter=running),
+    )
+    return [Depth(*row) for row in rows.order_by("submission__split__slug")]
+
+
+def _runs(runs: QuerySet[Submission]) -> Runs:
+    return Runs(
+        runs.count(), list(runs.select_related("owner", "split").order_by("status_changed_at")[:SHOWN])
+    )

@@ -1,0 +1,66 @@
+"""Why a run that is queued or running goes slower than its owner asked, when the cause is the site's."""
+
+from dataclasses import dataclass
+from functools import cache, cached_property
+
+from leaderboard.base import disk_space
+from leaderboard.installation.operations import live_workers
+from leaderboard.models import Heartbeat, Submission
+from leaderboard.models.oversight import Lack
+from leaderboard.queue.waiting_line import waiting_line
+
+WAITS_FOR_ROOM = (
+    "The site's storage is full, so this run waits. Nothing more is sent to the model, no reply is lost, "
+    "and the run goes on by itself once there is room."
+)
+CAUSES = {
+    Lack.WORKER: "No worker is taking episodes of this split. The run goes on by itself once one is.",
+    Lack.SLOTS: "The site is busy, and shares its workers evenly among accounts.",
+    Lack.MEMORY: "The site's memory for conversations is in use, and is shared evenly among accounts.",
+    Lack.TRIAL: "A worker crashed, and the work that it held is being restarted one run at a time.",
+}
+
+
+@dataclass(frozen=True, slots=True)
+class Wait:
+    lacks: Lack
+    place: int  # from 1, for the next episode that any run starts
+    runs_waiting: int
+    episodes_running: int
+
+    def __str__(self) -> str:
+        return (
+            f"{CAUSES[self.lacks]} This run is number {self.place} of {self.runs_waiting} in line to "
+            f"start an episode, and has {self.episodes_running or 'none'} running."
+        )
+
+
+class Waits:
+    """For one page or answer. It reads the queue once, however many runs are asked about."""
+
+    def __init__(self) -> None:
+        self._line = cache(waiting_line)
+
+    @cached_property
+    def _workers(self) -> list[Heartbeat]:
+        return list(live_workers())
+
+    def reason(self, run: Submission) -> str:
+        """Empty if there is none. Each machine has its own disk, and one worker with room is enough."""
+        if not run.is_active:
+            return ""
+        if not disk_space.has_room() or {worker.has_room for worker in self._workers} == {False}:
+            return WAITS_FOR_ROOM
+        return str(self.wait(run) or "")
+
+    def wait(self, run: Submission) -> Wait | None:
+        """None if it runs all that it may, or if a worker is about to start more."""
+        if not run.is_active or run.is_upload:
+            return None
+        able = [w for w in self._workers if w.look == run.split.look and w.has_room]
+        lacks = [w.held_back.get(str(run.pk)) for w in able] or [Lack.WORKER]
+        line = self._line(run.split.look) if all(lacks) else []
+        for place, waiter in enumerate(line, 1):
+            if waiter.run_id == run.pk:
+                return Wait(Lack(lacks[0]), place, len(line), waiter.running)
+        return None

@@ -1,0 +1,1 @@
+"""What staff do to runs, accounts and hidden splits."""

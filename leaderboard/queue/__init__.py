@@ -1,0 +1,1 @@
+"""Episodes in play: who holds each, recording its turns, and how it ends."""

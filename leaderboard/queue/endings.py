@@ -1,0 +1,98 @@
+"""The ways in which a worker lets go of an episode. Each does nothing if the lease was lost."""
+
+from collections.abc import Sequence
+from uuid import UUID
+
+from django.db import transaction
+from django.db.models import F, QuerySet
+
+from benchmark.clients import preflight
+from benchmark.clients.loose_json import dump
+from benchmark.dialogue import Json
+from benchmark.episode import Outcome
+from benchmark.faults import NeedsOwnerError
+from leaderboard.background.notices import notify
+from leaderboard.models import Episode, Submission
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import Cause, Status
+from leaderboard.queue.leases import Lease, release
+from leaderboard.queue.starting import start_run
+from leaderboard.queue.turns import save_results
+from leaderboard.runs.quota import lock_account
+from leaderboard.runs.status import fail_by_our_fault, lock_submission, pause, set_status
+from leaderboard.runs.storing import count_stored
+from scenes.blobs import Digest
+
+MAX_FAULTS = 8
+
+
+@transaction.atomic
+def end_episode(lease: Lease, outcome: Outcome, *, controls: Sequence[Digest] = ()) -> None:
+    """`controls` are the tasks to add to a run whose preflight this is."""
+    if lease.episode.is_preflight and lease.submission.owner:
+        lock_account(lease.submission.owner)
+    submission = lock_submission(lease.submission.pk)
+    if not release(
+        lease.held(), State.DONE, ending=outcome.ending, reason=outcome.reason, answer=outcome.answer
+    ):
+        return
+    result_bytes = save_results(lease, turn=outcome.turns - 1, results=outcome.last_results)
+    count_stored(submission, result_bytes + len(dump(outcome.answer)))
+    if lease.episode.is_preflight:
+        _judge_preflight(submission, lease.episode, outcome, controls)
+
+
+@transaction.atomic
+def hand_back(lease: Lease) -> None:
+    lock_submission(lease.submission.pk)
+    release(lease.held())
+
+
+@transaction.atomic
+def wait_for_owner(lease: Lease, fault: NeedsOwnerError, *, answer: Json | None) -> None:
+    """The answer so far is kept, in case the owner gives this episode up."""
+    submission, is_preflight = lock_submission(lease.submission.pk), lease.episode.is_preflight
+    if submission.is_active and not lease.may_ask(submission):  # The owner has answered already.
+        release(lease.held())
+        return
+    progress = {} if answer is None or is_preflight else {"stuck": True, "answer": answer}
+    if not release(lease.held(), State.QUEUED, reason=str(fault), **progress):
+        return
+    # A waiver holds only if its owner is shown the reason, which a run that is paused already will not do.
+    if fault.waiver and submission.is_active:
+        submission.adjustments = sorted({*submission.adjustments, fault.waiver})
+        submission.save(update_fields=["adjustments"])
+    if is_preflight and not fault.waiver:
+        _fail_preflight(submission, str(fault))
+    else:
+        pause(submission, Cause.ENDPOINT, str(fault))
+
+
+@transaction.atomic
+def count_our_fault(submission_id: UUID, held: QuerySet[Episode], *, what: str) -> None:
+    """Requeue the episode, unless it has failed too often since its last reply."""
+    submission = lock_submission(submission_id)
+    episode = held.first()
+    if episode and release(held, faults=F("faults") + 1) and episode.faults + 1 >= MAX_FAULTS:
+        fail_by_our_fault(submission, f"{what}, {MAX_FAULTS} times in a row.")
+
+
+def _judge_preflight(
+    submission: Submission, episode: Episode, outcome: Outcome, controls: Sequence[Digest]
+) -> None:
+    receipts = [turn.receipt for turn in episode.turns.filter(played=True).order_by("number")]
+    if failure := preflight.failure_of(outcome, receipts):
+        _fail_preflight(submission, failure)
+        return
+    start_run(submission, controls=controls)
+    new_pictures = episode.pictures.filter(turn=len(receipts) - 1).count()
+    if warning := preflight.warning_of(receipts, new_pictures=new_pictures):
+        submission.preflight_warning = warning
+        submission.save(update_fields=["preflight_warning"])
+        notify(submission, headline="pictures may be dropped", detail=warning)
+
+
+def _fail_preflight(submission: Submission, reason: str) -> None:
+    if submission.is_open:
+        text = preflight.failure_text(reason, pictures=submission.episodes.get(task=None).pictures.count())
+        set_status(submission, Status.FAILED, Cause.PREFLIGHT, f"{text} No quota was used.")

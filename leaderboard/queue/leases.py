@@ -1,0 +1,81 @@
+"""The database says who owns an episode: a claim takes a lease, which a heartbeat keeps alive."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from uuid import UUID, uuid4
+
+from django.db import transaction
+from django.db.models import QuerySet
+
+from leaderboard.base.clock import lease_end
+from leaderboard.base.sql import execute
+from leaderboard.models import Episode, Submission
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import Status
+from leaderboard.models.suspects import TRIALS_AT_A_CLAIM
+from leaderboard.queue.waiting_line import Waiter
+from leaderboard.runs.status import lock_submission, set_status
+
+
+@dataclass(frozen=True)
+class Lease:
+    episode: Episode  # as it was when claimed, with its task, submission and split
+    token: UUID
+
+    @property
+    def submission(self) -> Submission:
+        return self.episode.submission
+
+    def may_ask(self, submission: Submission) -> bool:
+        """Every resume seals the secrets anew. An episode claimed before one may hold a replaced key."""
+        return submission.is_active and submission.sealed_secrets == self.submission.sealed_secrets
+
+    def held(self) -> QuerySet[Episode]:
+        """The fence: a write through this does nothing once the lease has passed to someone else."""
+        return Episode.objects.filter(pk=self.episode.pk, lease_token=self.token)
+
+    def is_held(self) -> bool:
+        """With the submission locked, the answer stands until the transaction ends."""
+        sql = "SELECT 1 FROM leaderboard_episode WHERE id = %s AND lease_token = %s"
+        return bool(execute(sql, self.episode.pk.hex, self.token.hex))
+
+
+def claim(line: Sequence[Waiter], *, renderer: str) -> Lease | None:
+    """From the first in `line` that still has an episode to start."""
+    claims = (_claim_from(waiter, renderer) for waiter in line)
+    return next(filter(None, claims), None)
+
+
+@transaction.atomic
+def _claim_from(waiter: Waiter, renderer: str) -> Lease | None:
+    submission = lock_submission(waiter.run_id)
+    running = submission.episodes.filter(state=State.RUNNING).count()
+    if not submission.is_active or running >= submission.episodes_allowed:
+        return None
+    queued, token = submission.episodes.filter(state=State.QUEUED), uuid4()
+    episode_id = (
+        waiter.episode_id or queued.order_by("position", "task_id").values_list("id", flat=True).first()
+    )
+    if not episode_id or not queued.filter(pk=episode_id).update(
+        state=State.RUNNING,
+        lease_token=token,
+        lease_expires_at=lease_end(),
+        renderer=renderer,
+        trials=TRIALS_AT_A_CLAIM,
+    ):
+        return None
+    if submission.status == Status.QUEUED:
+        set_status(submission, Status.RUNNING)
+    return Lease(Episode.objects.select_related("task", "submission__split").get(pk=episode_id), token)
+
+
+def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
+    """The status of the run behind each lease that is still held, by token."""
+    held = Episode.objects.filter(state=State.RUNNING, lease_token__in=[lease.token for lease in leases])
+    held.update(lease_expires_at=lease_end())
+    return dict(held.values_list("lease_token", "submission__status"))
+
+
+def release(held: QuerySet[Episode], state: State = State.QUEUED, **changes: object) -> bool:
+    cleared = {"lease_token": None, "lease_expires_at": None, "trials": 0, "return_by": None, "size_bytes": 0}
+    return bool(held.update(state=state, **cleared | changes))

@@ -1,0 +1,124 @@
+"""Recording an episode as it is played. Each write is safe to repeat."""
+
+import json
+from collections.abc import Sequence
+
+import msgspec
+from django.db import connection, transaction
+
+from benchmark.clients.loose_json import dump
+from benchmark.dialogue import Flaw, Receipt, Result
+from leaderboard.background.notices import notify
+from leaderboard.base.sql import execute, insert_if_new
+from leaderboard.models import Episode, Picture, Submission, Turn
+from leaderboard.queue import capping
+from leaderboard.queue.leases import Lease
+from leaderboard.queue.pacing import speed_up
+from leaderboard.runs.details import cache_warning
+from leaderboard.runs.storing import count_stored
+from scenes.blobs import Digest
+
+FIELDS_OF_A_TURN = (
+    *("status", "sealed_secrets", "adjustments", "spent", "max_cost_usd", "provider", "price_source"),
+    *("concurrency", "eased_concurrency", "split_id", "own_budgets", "max_pictures", "stored_bytes"),
+)
+
+
+def unplayed_bytes(lease: Lease) -> int:
+    sql = "SELECT sum(length(body)) FROM leaderboard_turn WHERE episode_id = %s AND NOT played"
+    return execute(sql, lease.episode.pk.hex)[0][0] or 0
+
+
+@transaction.atomic
+def save_prompt(
+    lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest], picture_bytes: int
+) -> bool:
+    """Whether the request may be sent: the lease is held, the run is active, and its cap leaves room."""
+    submission = _lock_briefly(lease)
+    if not lease.is_held():
+        return False
+    result_bytes = save_results(lease, turn=turn - 1, results=results)
+    for name, digest in pictures.items():
+        insert_if_new(Picture(episode_id=lease.episode.pk, name=name, turn=turn, digest=digest))
+    count_stored(submission, result_bytes + picture_bytes)  # A turn that is resumed counts these again.
+    return lease.may_ask(submission) and capping.admit_turn(submission, lease)
+
+
+def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> int:
+    """Returns their size in bytes."""
+    if not results:
+        return 0
+    text = dump([result.record() for result in results])
+    execute(
+        "UPDATE leaderboard_turn SET results = %s WHERE episode_id = %s AND number = %s AND played",
+        *(text, lease.episode.pk.hex, turn),
+    )
+    return len(text)
+
+
+@transaction.atomic
+def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
+    """It needs no lease: the reply is paid for, whoever owns the episode now."""
+    submission = _lock_briefly(lease)
+    played = record_reply(submission, lease.episode, turn=turn, receipt=receipt)
+    if lease.episode.faults or lease.episode.crashes:  # They are counted only as a lease ends.
+        lease.held().update(faults=0, crashes=0, trials=0)
+    if not {*receipt.adjustments} <= {*submission.adjustments}:
+        submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
+        submission.save(update_fields=["adjustments"])
+    return played
+
+
+def save_action(lease: Lease, *, turn: int, action: str) -> str:
+    """As with the reply that it belongs to, the first one stands, whoever owns the episode now."""
+    played = Turn.objects.filter(episode=lease.episode.pk, number=turn, played=True)
+    if played.filter(action=None).update(action=action):
+        return action
+    return played.values_list("action", flat=True).first() or ""
+
+
+def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt: Receipt) -> Receipt:
+    """Call with the submission locked. Returns the reply that is played, which is the turn's first.
+
+    One that is the server's fault is never played, and is returned as it is.
+    """
+    playable = receipt.flaw is not Flaw.SERVER_FAULT
+    if playable and insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=True)):
+        _count(submission, receipt)
+        return receipt
+    if insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=False)):
+        _count(submission, receipt)
+    return episode.turns.get(number=turn, played=True).receipt if playable else receipt
+
+
+def _count(submission: Submission, receipt: Receipt) -> None:
+    warned = cache_warning(submission)
+    submission.spent = msgspec.to_builtins(submission.spending.plus(receipt))
+    execute(
+        "UPDATE leaderboard_submission SET spent = %s WHERE id = %s",
+        dump(submission.spent),
+        submission.pk.hex,
+    )
+    if receipt.cost_reported and submission.price_source != submission.source_of_reported_prices:
+        submission.price_source = submission.source_of_reported_prices
+        submission.save(update_fields=["price_source"])
+    speed_up(submission)
+    if not warned and (warning := cache_warning(submission)):
+        notify(submission, headline="no cache reads", detail=warning)
+    capping.after_reply(submission, receipt)
+    count_stored(submission, len(receipt.body))
+
+
+def _lock_briefly(lease: Lease) -> Submission:
+    """As `lock_submission`, with the fields that most turns need. Django fetches any other on first use."""
+    lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
+    (row,) = execute(
+        f"SELECT {', '.join(FIELDS_OF_A_TURN)} FROM leaderboard_submission WHERE id = %s {lock}",
+        lease.submission.pk.hex,
+    )
+    values = dict(zip(FIELDS_OF_A_TURN, row, strict=True))
+    values |= {name: json.loads(values[name]) for name in ("spent", "adjustments")}
+    submission = Submission.from_db(connection.alias, ["id"], [lease.submission.pk])
+    vars(submission).update(values)
+    submission.split = lease.submission.split
+    return submission

@@ -1,0 +1,1 @@
+"""Scoring a board again beside its current scores, and switching to the result."""

@@ -1,0 +1,48 @@
+"""Whoever controls an endpoint can keep hidden tasks and solve them offline. Fresh ones give that away."""
+
+from collections.abc import Iterator
+from statistics import fmean
+
+import msgspec
+from django.db.models import QuerySet
+
+from benchmark.scores.controls import FLAG_ABOVE, excess
+from benchmark.splits import secret_task_seeds
+from leaderboard.base.storage import split_store
+from leaderboard.models import Episode, Submission
+from leaderboard.runs.control_counts import control_recipe
+from scenes.blobs import Digest
+
+CHECK_CONTROLS = "check_controls"
+
+
+def generate_controls(submission: Submission) -> Iterator[Digest]:
+    """Stores each task as it goes, and touches no table. Their seed is never kept."""
+    split, blobs = submission.split, split_store().blobs
+    count = split.track.control_count
+    if count and (recipe := control_recipe(split, provider=submission.provider)):
+        source = split.track.generate_tasks(secret_task_seeds(count), blobs, recipe.options)
+        for name in source.names:
+            yield blobs.put(msgspec.json.encode(source.load(name)))
+
+
+def check_controls(submission_id: str) -> None:
+    submission = Submission.objects.select_related("split__current_scoring").get(pk=submission_id)
+    track, scoring = submission.split.track, submission.split.current_scoring
+    assert scoring
+    metric, tally = track.headline, track.scorers[scoring.scorer].tally
+
+    def scores(episodes: QuerySet[Episode]) -> list[float]:
+        tallies = (tally(e.task.load(track), e.answer) for e in episodes.select_related("task") if e.task)
+        return [metric.pooled([one], "macro") or 0.0 for one in tallies]
+
+    hidden = scores(submission.episodes.filter(task__in=scoring.tasks()))
+    control = scores(submission.episodes.filter(control=True))
+    errors = excess(hidden, control) * (1 if metric.higher_is_better else -1)
+    if errors > FLAG_ABOVE:
+        flag = (
+            f"{metric.label} is {metric.display(fmean(hidden))} on the split but "
+            f"{metric.display(fmean(control))} on {len(control)} control tasks, {errors:.1f} standard errors "
+            "apart. The endpoint may have seen the split before."
+        )
+        Submission.objects.filter(pk=submission_id).update(flag=flag)

@@ -1,0 +1,29 @@
+from dataclasses import dataclass
+
+from benchmark.clients.costs.prices import Prices, episode_cost_range_usd
+from benchmark.clients.endpoint import Endpoint
+from benchmark.clients.providers import provider_name
+from leaderboard.models import Split
+from leaderboard.runs.control_counts import control_count
+
+
+@dataclass(frozen=True, slots=True)
+class Estimate:
+    input_tokens: int
+    output_tokens: int
+    cached_usd: float | None
+    uncached_usd: float | None
+
+
+def estimate(
+    split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
+) -> Estimate:
+    track, tasks = split.track, split.task_count + control_count(split, provider=provider_name(endpoint))
+    turns = track.typical_usage(track.budgets.changed(max_pictures=max_pictures))
+    costs = episode_cost_range_usd(turns, endpoint, prices)
+    return Estimate(
+        input_tokens=tasks * sum(turn.input_tokens for turn in turns),
+        output_tokens=tasks * sum(turn.output_tokens for turn in turns),
+        cached_usd=tasks * costs[0] if costs else None,
+        uncached_usd=tasks * costs[1] if costs else None,
+    )

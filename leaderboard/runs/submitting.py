@@ -1,0 +1,192 @@
+"""Making submissions."""
+
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+
+import msgspec
+from django.conf import settings
+from django.db import transaction
+from django.utils import timezone
+from django.utils.crypto import salted_hmac
+
+from benchmark.clients.addresses import AddressGuard
+from benchmark.clients.costs.cap import NO_PRICE
+from benchmark.clients.costs.prices import Prices, can_be_capped, has_price
+from benchmark.clients.endpoint import Endpoint, without_secrets
+from benchmark.clients.formats.base import NO_STREAM
+from benchmark.clients.providers import SELF_HOSTED, provider_name
+from leaderboard import audit
+from leaderboard.base import disk_space, vault, wakeups
+from leaderboard.base.errors import ConflictError
+from leaderboard.models import Episode, Split, Submission, User
+from leaderboard.models.episodes import State
+from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
+from leaderboard.runs.quota import check_admitted, check_open, check_quota, lock_account
+from leaderboard.runs.storing import check_room_to_start
+from scenes.base.errors import InputError
+
+
+@dataclass(frozen=True)
+class RunRequest:
+    name: str
+    endpoint: Endpoint
+    public: bool = False
+    concurrency: int = DEFAULT_CONCURRENCY
+    max_cost_usd: float | None = None
+    max_pictures: int | None = None
+    prices: Prices | None = None
+    relay: bool = False
+    stream: bool = True
+
+
+def address_guard() -> AddressGuard:
+    return AddressGuard(settings.SCOUT_ALLOWED_ENDPOINT_HOSTS)
+
+
+def check_endpoint(endpoint: Endpoint, *, relay: bool) -> None:
+    if relay:
+        if endpoint.secrets:
+            raise InputError("A relayed run keeps its key, headers and URL query at home. Leave them out.")
+        return
+    guard = address_guard()
+    guard.addresses(endpoint.host)
+    if endpoint.secrets and endpoint.base_url.lower().startswith("http:") and not guard.allows(endpoint.host):
+        raise InputError(
+            "Over http:// the key would travel unencrypted. Use https:// or `scout submit --relay`."
+        )
+
+
+def check_cap(max_cost_usd: float | None, *, price_source: str) -> None:
+    if max_cost_usd is not None and not price_source:
+        raise InputError(f"{NO_PRICE} Give its prices, or leave max_cost_usd out.")
+
+
+def submit_endpoint(
+    *, owner: User, split: Split, request: RunRequest, idempotency_key: str = ""
+) -> Submission:
+    request.endpoint.check_labels()
+    # A repeat that differs only in how replies are sent is still the same run.
+    asked = {name: value for name, value in asdict(request).items() if name != "stream"}
+    fingerprint = salted_hmac("scout.idempotency", repr((split.slug, asked)), algorithm="sha256")
+    if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
+        return earlier
+    submission = _checked_submission(owner, split, request)
+    if idempotency_key:
+        submission.idempotency_key, submission.request_fingerprint = idempotency_key, fingerprint.hexdigest()
+    with transaction.atomic():
+        lock_account(owner)
+        if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
+            return earlier
+        check_admitted(user=owner, split=split)
+        check_quota(user=owner, split=split, at=submission.created_at)
+        check_room_to_start(owner.pk)
+        submission.team_id = owner.team_id
+        _queue(submission)
+    return submission
+
+
+def submit_reference(*, owner: User, splits: Sequence[Split], request: RunRequest) -> list[Submission]:
+    """The host's own runs of one model, all or none. One that is under way is not started again."""
+    checked = [_checked_submission(owner, split, request) for split in splits]
+    runs = []
+    with transaction.atomic():
+        lock_account(owner)
+        for submission in checked:
+            same = {"split": submission.split, "name": submission.name, "model": submission.model}
+            if not (run := Submission.objects.filter(reference=True, status__in=OPEN, **same).first()):
+                run, submission.reference, submission.uses_quota = submission, True, False
+                _queue(run)
+                audit.record(actor=owner, act="start reference run", subject=run)
+            runs.append(run)
+    return runs
+
+
+def submit_baselines(split: Split) -> None:
+    for name in split.track.baselines:
+        submit_baseline(split=split, name=name)
+
+
+@transaction.atomic
+def submit_baseline(*, split: Split, name: str) -> Submission:
+    baseline = split.track.baselines[name]
+    submission, created = Submission.objects.get_or_create(
+        split=split,
+        origin=Origin.BASELINE,
+        model=name,
+        defaults={
+            "name": baseline.title,
+            "public": True,
+            "public_transcripts": True,
+            "rankable": not baseline.reads_truth,
+            "unranked_reason": "It reads the true answers." if baseline.reads_truth else "",
+        },
+    )
+    if created:
+        _add_episodes(submission, State.QUEUED)
+    return submission
+
+
+def repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submission | None:
+    earlier = owner.submissions.filter(idempotency_key=idempotency_key).first() if idempotency_key else None
+    if earlier and earlier.request_fingerprint != fingerprint:
+        raise ConflictError("This Idempotency-Key was used for a different submission. Use a new one.")
+    return earlier
+
+
+def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submission:
+    endpoint, budget = request.endpoint, split.track.budgets.max_pictures
+    check_open(split)
+    disk_space.require_room()
+    if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
+        raise InputError("The name, the model and the effort must each be one line of visible text.")
+    if (request.max_pictures or 0) > budget > 1:  # One picture at a time suits any provider's limit.
+        raise InputError(f"max_pictures can only lower this track's budget of {budget}.")
+    check_endpoint(endpoint, relay=request.relay)
+    price_source = _price_source(request)
+    check_cap(request.max_cost_usd, price_source=price_source)
+    return Submission(
+        owner=owner,
+        split=split,
+        name=request.name,
+        public=request.public,
+        origin=Origin.RUN_HERE,
+        created_at=timezone.now(),
+        api=endpoint.api,
+        base_url=without_secrets(endpoint.base_url),
+        model=endpoint.model,
+        provider=SELF_HOSTED if request.relay else provider_name(endpoint),
+        reasoning_effort=endpoint.reasoning_effort,
+        extra_body=endpoint.extra_body,
+        adjustments=[] if request.stream else [NO_STREAM],
+        max_pictures=request.max_pictures if (request.max_pictures or budget) < budget else None,
+        sealed_secrets=vault.seal(endpoint),
+        key_owner=owner,
+        concurrency=request.concurrency,
+        eased_concurrency=request.concurrency,
+        own_prices=msgspec.to_builtins(request.prices),
+        price_source=price_source,
+        max_cost_usd=request.max_cost_usd,
+        relay=request.relay,
+        relay_seen_at=timezone.now() if request.relay else None,
+    )
+
+
+def _price_source(request: RunRequest) -> str:
+    """As far as it is known before any reply."""
+    if has_price(request.endpoint, request.prices):
+        return PriceSource.SUBMITTER if request.prices else PriceSource.LIST
+    if can_be_capped(request.endpoint, None):
+        return PriceSource.REPORTED if request.relay else PriceSource.PROVIDER
+    return ""
+
+
+def _queue(submission: Submission) -> None:
+    submission.save(force_insert=True)
+    Episode.objects.create(submission=submission, task=None, state=State.QUEUED)
+    _add_episodes(submission, State.HELD)
+
+
+def _add_episodes(submission: Submission, state: State) -> None:
+    tasks = submission.split.tasks.all()
+    Episode.objects.bulk_create(Episode(submission=submission, task=task, state=state) for task in tasks)
+    wakeups.wake_on_commit(wakeups.PLAY)

@@ -1,1 +1,0 @@
-"""Everything that reads, including who may see what."""

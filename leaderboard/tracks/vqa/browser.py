@@ -1,0 +1,141 @@
+"""A split's questions beside their pictures, and what one run answered."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import groupby
+from typing import NamedTuple
+from uuid import UUID
+
+from django import forms
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path, reverse
+from django.utils.cache import get_conditional_response
+from django.views.decorators.cache import never_cache
+
+from benchmark.dialogue import Json
+from benchmark.vqa.frame import Frame
+from benchmark.vqa.kinds import SCORED_TYPES
+from benchmark.vqa.scoring import Marked, mark
+from leaderboard.base.storage import split_store
+from leaderboard.boards.analyses import analysed_episodes
+from leaderboard.models import Episode, Split, Submission
+from leaderboard.runs import access
+from leaderboard.tracks.vqa.cards import card_of
+from scenes.blobs import Digest
+
+PAGE_SIZE = 20
+
+
+class Place(NamedTuple):
+    frame: str
+    number: int
+    type: str
+
+
+class Filters(forms.Form):
+    type = forms.ChoiceField(choices=[(name, name) for name in SCORED_TYPES], required=False)
+    frame = forms.CharField(required=False)
+    run = forms.UUIDField(required=False)
+    wrong = forms.BooleanField(required=False)
+
+
+@never_cache
+def show(request: HttpRequest, slug: str) -> HttpResponse:
+    viewer, form = access.viewer_of(request), Filters(request.GET)
+    split = _open_split(viewer, slug)
+    everything = _places(split.slug, split.manifest_digest)
+    is_valid, chosen = form.is_valid(), form.cleaned_data
+    run = _open_run(viewer, split, chosen["run"]) if chosen.get("run") else None
+    places = [
+        place
+        for place in everything
+        if chosen.get("type") in (None, "", place.type) and chosen.get("frame") in (None, "", place.frame)
+    ]
+    rows = analysed_episodes(viewer, run) if run else None
+    if rows and chosen["wrong"]:
+        wrong = {(row["task"], number) for row in rows for number in row["wrong_at"]}
+        places = [place for place in places if place[:2] in wrong]
+    page = Paginator(places, PAGE_SIZE).get_page(request.GET.get("page"))
+    present = {place.type for place in everything}
+    context = {
+        "split": split,
+        "run": run,
+        "analysed": bool(rows),
+        "chosen": chosen,
+        "refused": list(form.errors),
+        "types": [name for name in SCORED_TYPES if name in present],
+        "total": len(everything),
+        "page": page,
+        "groups": _by_picture(split, list(page), run),
+    }
+    return render(request, "vqa/questions.html", context, status=200 if is_valid else 400)
+
+
+def picture(request: HttpRequest, slug: str, task: str, number: int) -> HttpResponse:
+    split = _open_split(access.viewer_of(request), slug)
+    return picture_response(request, get_object_or_404(split.tasks, name=task).load(split.track), number)
+
+
+def picture_response(request: HttpRequest, frame: Frame, number: int) -> HttpResponse:
+    if number >= len(frame.pictures):
+        raise Http404
+    headers = {"ETag": f'"{frame.pictures[number]}"', "Cache-Control": "private, no-cache"}
+    unchanged = get_conditional_response(request, etag=headers["ETag"])
+    return unchanged or HttpResponse(
+        split_store().blobs.get(frame.pictures[number]), "image/jpeg", headers=headers
+    )
+
+
+def _open_split(viewer: access.Viewer, slug: str) -> Split:
+    if not access.sees_tasks(viewer, split := get_object_or_404(Split, slug=slug, track_name="vqa")):
+        raise Http404("This split's questions are hidden.")
+    return split
+
+
+def _open_run(viewer: access.Viewer, split: Split, pk: UUID) -> Submission:
+    run = get_object_or_404(access.visible_to(viewer), pk=pk, split=split)
+    if not access.sees_transcripts(viewer, run):
+        raise Http404("This run's transcripts are not open to you.")
+    return run
+
+
+@lru_cache(maxsize=8)
+def _places(slug: str, digest: Digest) -> Sequence[Place]:
+    """Read once, since a split never changes. Questions on one picture are brought together."""
+    manifest, places = split_store().manifest(slug), []
+    for name in manifest.tasks:
+        frame: Frame = split_store().task(manifest, name)
+        order = sorted(enumerate(frame.questions), key=lambda pair: frame.pictures.index(pair[1].picture))
+        places += [Place(name, number, question.type) for number, question in order]
+    return places
+
+
+def _by_picture(split: Split, places: Sequence[Place], run: Submission | None) -> list[Json]:
+    names = {place.frame for place in places}
+    frames: dict[str, Frame] = {t.name: t.load(split.track) for t in split.tasks.filter(name__in=names)}
+
+    @lru_cache(1)  # An answer holds every word of its frame's replies, so one is read at a time.
+    def marked(name: str) -> Sequence[Marked]:
+        episodes = run.episodes.scored().filter(task__name=name) if run else Episode.objects.none()
+        return list(mark(frames[name], episodes.values_list("answer", flat=True).first()))
+
+    def picture_of(place: Place) -> tuple[str, int]:
+        frame = frames[place.frame]
+        return place.frame, frame.pictures.index(frame.questions[place.number].picture)
+
+    return [
+        {
+            "frame": name,
+            "picture": reverse("question-picture", args=[split.slug, name, number]),
+            "cards": [card_of(marked(name)[place.number]) for place in together],
+        }
+        for (name, number), together in groupby(places, picture_of)
+    ]
+
+
+urlpatterns = [
+    path("splits/<slug:slug>/questions/", show, name="questions"),
+    path("splits/<slug:slug>/questions/<slug:task>/<int:number>.jpg", picture, name="question-picture"),
+]

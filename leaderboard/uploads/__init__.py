@@ -1,0 +1,1 @@
+"""Recorded runs that are uploaded, checked and stored as episodes."""

@@ -1,0 +1,1 @@
+"""The API, the pages and the admin site, and what they share."""

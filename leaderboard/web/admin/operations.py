@@ -1,0 +1,51 @@
+from typing import Any
+
+from django.contrib import admin
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+
+from leaderboard.installation.operations import STUCK_AFTER, operations
+from leaderboard.models import Heartbeat, Job
+from leaderboard.moderation.retrying import retry_failed_job
+from leaderboard.web.admin.base import Act, ActForm, ReadOnlyAdmin
+
+
+@admin.register(Heartbeat)
+class OperationsAdmin(ReadOnlyAdmin):
+    """The page stands in for a list of workers, which gives it a place in the site's menus."""
+
+    def changelist_view(self, request: HttpRequest, extra_context: Any = None) -> HttpResponse:
+        now = operations()
+        runs = (
+            (
+                "Queued runs that no live worker can draw",
+                "Start a worker with the split's look.",
+                now.undrawable,
+            ),
+            (
+                "Stuck runs",
+                f"No reply has come for {STUCK_AFTER.total_seconds() / 60:.0f} minutes.",
+                now.stuck,
+            ),
+            ("Paused runs", "They wait for their owners.", now.paused),
+            ("Flagged runs", "Review each, then clear the flag or disqualify the run.", now.flagged),
+        )
+        context = {"title": "Operations", "now": now, "runs": runs}
+        return render(request, "admin/operations.html", self.admin_site.each_context(request) | context)
+
+
+@admin.register(Job)
+class JobAdmin(ReadOnlyAdmin):
+    list_display = ("kind", "subject", "failed", "tries", "created_at")
+    list_filter = ("failed",)
+    exclude = ("lease_token",)
+    acts = (
+        Act(
+            "retry",
+            "Try again",
+            "The workers' logs say why it failed.",
+            lambda actor, job: retry_failed_job(actor=actor, job=job),
+            form=ActForm,
+            applies=lambda job: job.failed,
+        ),
+    )

@@ -1,0 +1,135 @@
+"""Every row of a view, written as it is read. Each format names the split, the scorer and its version."""
+
+import csv
+import json
+import unicodedata
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from operator import attrgetter
+
+import msgspec
+from django.utils import timezone
+
+from benchmark.dialogue import Json
+from benchmark.scores import latex
+from leaderboard.boards.board import Board, Row
+from leaderboard.boards.columns import COST, DATE, FINISHED, SPENDING, Column, interval_of
+from leaderboard.boards.reported import beside_the_paper, paper_columns
+from leaderboard.models.submissions import Moderation
+from leaderboard.web.api.rows import row_json
+from leaderboard.web.templatetags.runs import ORIGINS
+
+JSON_FORMAT = 1
+FORMULA_STARTS = ("=", "+", "-", "@")
+CSV_OF_A_RUN = (
+    *("origin", "provider", "reasoning_effort", "max_pictures", "price_source", "open_weights"),
+    *("attempt", "moderation", "id"),
+)
+
+
+def provenance(board: Board) -> Json:
+    return {
+        "split": board.split.slug,
+        "scorer": board.scoring.scorer,
+        "scorer_version": board.scoring.version,
+        "protocol_version": board.split.protocol_version,
+        "manifest_digest": board.split.manifest_digest,
+        "tasks_left_out": len(board.scoring.excluded),
+        "scope": board.scope,
+        "pooling": board.pooling,
+    }
+
+
+def as_json(board: Board, url: str) -> Iterator[str]:
+    """The count comes last, since a run may be withdrawn while the rows are sent."""
+    now = timezone.now().isoformat(timespec="seconds")
+    exported = {"format": JSON_FORMAT, "url": url, "exported_at": now}
+    yield json.dumps(provenance(board) | exported).removesuffix("}") + ', "results": ['
+    count = 0
+    for count, row in enumerate(beside_the_paper(board, board), 1):
+        yield "," * (count > 1) + msgspec.json.encode(row_json(row)).decode()
+    yield f'], "count": {count}}}'
+
+
+def as_csv(board: Board, url: str) -> Iterator[str]:
+    """Shares are unrounded fractions, and what is unknown is empty."""
+    columns = {column.key: column for column in paper_columns(board.track)} if board.paper else {}
+    numbers = [column for column in {**board.columns, **columns}.values() if column is not DATE]
+
+    read_run, about, writer = attrgetter(*CSV_OF_A_RUN), provenance(board), csv.writer(_Echo())
+    yield writer.writerow(
+        [
+            *("rank", "rank_best", "rank_worst", "name", "model", "owner"),
+            *(column.field or column.key for column in numbers),
+            *(f"{board.headline.key}_low", f"{board.headline.key}_high", "episodes"),
+            *(*CSV_OF_A_RUN, "unranked_reason", "submitted_at", *about),
+        ]
+    )
+    same_in_all = list(map(inert, about.values()))
+    for row in beside_the_paper(board, board):
+        run, standing = row.submission, row.standing
+        yield writer.writerow(
+            [
+                *(row.rank, *(row.rank_range or (None, None))),
+                *map(inert, (run.name, run.model, run.byline)),
+                *[column.read(standing) for column in numbers],
+                *(interval_of(standing, board.scope, board.pooling) or (None, None)),
+                standing.scores["all_episodes"]["episodes"],
+                *map(inert, (*read_run(run), row.unranked_reason)),
+                standing.submitted_at and standing.submitted_at.isoformat(timespec="seconds"),
+                *same_in_all,
+            ]
+        )
+
+
+class _Echo:
+    """A file that makes a CSV writer return each line."""
+
+    def write(self, line: str) -> str:
+        return line
+
+
+def inert(cell: object) -> object:
+    """A spreadsheet shows a cell that starts with an apostrophe as text, where it would run a formula."""
+    if isinstance(cell, str) and unicodedata.normalize("NFKC", cell).lstrip().startswith(FORMULA_STARTS):
+        return f"'{cell}"
+    return cell
+
+
+def as_latex(board: Board, url: str) -> Iterator[str]:
+    columns: Sequence[Column] = [
+        column
+        for column in board.columns.values()
+        if column is COST or (column is not DATE and column.key not in SPENDING)
+        if not column.metric or column.metric.group == board.track.headline.group
+    ]
+    if board.paper:
+        columns = [*paper_columns(board.track), FINISHED]
+
+    def cells(row: Row) -> list[str]:
+        run, bounds = row.submission, interval_of(row.standing, board.scope, board.pooling)
+        first, *others = (column.show(row.standing) for column in columns)
+        interval = "\N{EN DASH}".join(map(board.headline.display, bounds)) if bounds else "\N{EN DASH}"
+        notes = [ORIGINS.get(run.origin, run.origin)]
+        if not run.is_ranked:
+            notes.append("disqualified" if run.moderation == Moderation.DISQUALIFIED else "not ranked")
+        return [str(row.rank or "\N{EN DASH}"), run.name, ", ".join(notes), first, interval, *others]
+
+    heads = ["Rank", "Run", "Obtained", columns[0].label, "95% interval", *(c.label for c in columns[1:])]
+    caption = (
+        f"{board.track.title} on Scout's split {board.split.slug}, scorer {board.scoring.citation}, "
+        f"protocol v{board.split.protocol_version}: {board.pooling} averages over "
+        f"{'finished' if board.paper else 'all'} episodes, as of {timezone.now():%Y-%m-%d}."
+    )
+    skipped = 1 if board.paper else 0  # It has no ranks.
+    rows = (cells(row)[skipped:] for row in beside_the_paper(board, board))
+    align = ("rll" + "r" * (len(columns) + 1))[skipped:]
+    yield f"% {url}\n% Needs the packages booktabs and graphicx.\n"
+    yield from latex.table_lines(heads[skipped:], rows, align=align, caption=caption, wide=True)
+
+
+# By file extension: the writer, and the media type.
+FORMATS: Mapping[str, tuple[Callable[[Board, str], Iterator[str]], str]] = {
+    "csv": (as_csv, "text/csv"),
+    "json": (as_json, "application/json"),
+    "tex": (as_latex, "application/x-tex"),
+}

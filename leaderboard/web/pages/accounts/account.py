@@ -1,0 +1,67 @@
+from django.conf import settings
+from django.contrib.auth.decorators import login_required
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.urls import path, reverse
+from django.utils import timezone
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from leaderboard.accounts import losses
+from leaderboard.accounts.tokens import issue_token, revoke_token
+from leaderboard.models import Split, Submission, User
+from leaderboard.runs.access import Viewer, own, visible_to
+from leaderboard.runs.quota_use import quotas_of
+from leaderboard.web.pages.confirming import ask_first
+
+RUNS_PER_PAGE = 20
+
+
+def signed_in(request: HttpRequest) -> User:
+    assert isinstance(request.user, User)
+    return request.user
+
+
+@login_required
+@never_cache
+def show(request: HttpRequest) -> HttpResponse:
+    """A POST makes a token, which this one response shows."""
+    user, now = signed_in(request), timezone.now()
+    page = Paginator(visible_to(Viewer(user)).filter(own(user)), RUNS_PER_PAGE).get_page(
+        request.GET.get("page")
+    )
+    context = {
+        "new_token": issue_token(user=user) if request.method == "POST" else None,
+        "tokens": user.tokens.order_by("-id"),
+        "reports": user.reports.all()[:RUNS_PER_PAGE],
+        "page": page,
+        "runs": [(run, _headline(run)) for run in page],
+        "quotas": list(quotas_of(user, list(Split.objects.filter(retired_at=None)), at=now).items()),
+        "site_url": settings.SCOUT_PUBLIC_URL,
+        "sends_mail": settings.SCOUT_SENDS_MAIL,
+        "github": bool(settings.SCOUT_GITHUB_CLIENT_ID),
+    }
+    return render(request, "accounts/account.html", context)
+
+
+def _headline(run: Submission) -> str:
+    headline, scores = run.split.track.headline, vars(run)["scores"]
+    return headline.display(scores and headline.overall(scores))
+
+
+@login_required
+@require_POST
+def revoke(request: HttpRequest, token_id: int) -> HttpResponse:
+    tokens = signed_in(request).tokens.filter(pk=token_id)
+    lost = [loss for token in tokens for loss in losses.of_revoking_token(token)]
+    if question := ask_first(request, "Revoke the token", lost, back=reverse("account")):
+        return question
+    revoke_token(user=signed_in(request), token_id=token_id)
+    return redirect("account")
+
+
+urlpatterns = [
+    path("account/", show, name="account"),
+    path("account/tokens/<int:token_id>/revoke/", revoke, name="revoke"),
+]

@@ -1,0 +1,1 @@
+"""Pages for submitting, following and publishing a run."""

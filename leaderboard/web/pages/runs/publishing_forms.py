@@ -1,0 +1,39 @@
+from typing import Any
+
+from django import forms
+
+from benchmark.dialogue import Json
+from leaderboard.models import Submission
+from leaderboard.models.submissions import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH
+from leaderboard.web.pages.runs.forms import ApiForm
+
+
+class OwnerForm(ApiForm):
+    def __init__(self, submission: Submission, data: Any = None) -> None:
+        initial = vars(submission) | {"transcripts": submission.public_transcripts}
+        super().__init__(data, initial=initial, auto_id=f"{type(self).__name__.lower()}_%s")
+
+    def body(self) -> Json:
+        return self.cleaned_data
+
+
+class DetailsForm(OwnerForm):
+    name = forms.CharField(max_length=MAX_NAME_LENGTH)
+    description = forms.CharField(
+        required=False, widget=forms.Textarea({"rows": 4, "maxlength": MAX_DESCRIPTION_LENGTH})
+    )
+    paper_url = forms.CharField(required=False, label="Link to the paper")
+    code_url = forms.CharField(required=False, label="Link to the code")
+    open_weights = forms.BooleanField(required=False, label="The model's weights are open")
+
+    def clean_description(self) -> str:
+        # A browser counts a line break as one character, and sends two.
+        return str(self.cleaned_data["description"]).replace("\r\n", "\n")
+
+
+class PublishForm(OwnerForm):
+    transcripts = forms.BooleanField(
+        required=False,
+        label="With transcripts",
+        help_text="Readers can replay each episode and see its reconstruction.",
+    )

@@ -1,0 +1,180 @@
+"""An episode, turn by turn. Turns count from 1 in addresses and on the page."""
+
+import json
+import threading
+from collections import Counter
+from collections.abc import Sequence
+from itertools import cycle, islice, zip_longest
+from uuid import UUID
+
+from cachetools import LRUCache, cached
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import path
+from django.utils.cache import get_conditional_response
+from django.views.decorators.cache import never_cache
+
+from benchmark.clients.loose_json import JsonLimitError, printable
+from benchmark.dialogue import Call, Json, Result
+from benchmark.episode import MAX_CALLS_PER_REPLY
+from benchmark.turns.transcript import Exchange
+from leaderboard.base.storage import split_store
+from leaderboard.boards.colours import NEUTRAL
+from leaderboard.models import Episode
+from leaderboard.models.episodes import State
+from leaderboard.runs import access
+from leaderboard.runs.episodes import (
+    neighbours_of,
+    revision_of,
+    score_of,
+    title_of,
+    watchable_episode,
+    watchable_episodes,
+)
+from leaderboard.runs.transcripts import exchanges_of, outline_of
+from leaderboard.web.figures.behaviour import KIND_COLOURS
+from leaderboard.web.stages import Stage, picture_url, pictures_url
+from leaderboard.web.track_pages import stage_of
+from scenes.render import DEFAULT_LOOK
+
+# What a page shows of them. The API has the rest.
+MAX_WORDS_CHARS = 20_000
+MAX_JSON_CHARS = 6_000
+MAX_GIST_CHARS = 160
+OVERVIEWS_BYTES = 32 << 20
+OTHER = "other"  # the kind of a tool that the track does not have
+
+
+@never_cache
+def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = None) -> HttpResponse:
+    viewer = access.viewer_of(request)
+    episodes = watchable_episodes(viewer, pk)
+    episode = get_object_or_404(episodes, pk=episode_id)
+    submission, stage, (turns, described, is_whole) = (
+        episode.submission,
+        stage_of(episode),
+        _overview(episode),
+    )
+    context = {
+        "submission": submission,
+        "episode": episode,
+        "title": title_of(episode),
+        "score": score_of(episode),
+        "siblings": [(other.pk, title_of(other)) for other in neighbours_of(episode, episodes)],
+        "unfinished": episode.state != State.DONE,
+        "sees_details": access.sees_details(viewer, submission),
+        "stage": stage,
+        "drawable": submission.split.look == DEFAULT_LOOK,
+        "described": described,
+        "turns": turns,
+        "is_whole": is_whole,
+        "tallest": max((turn["calls"] for turn in turns), default=1),
+        "kinds": {kind: colour for turn in turns for kind, colour, _ in turn["kinds"]},
+        "turn": _turn(episode, 1 if number is None else number) if turns or number is not None else None,
+    }
+    return render(request, "replay/episode.html", context)
+
+
+@never_cache
+def panel(request: HttpRequest, pk: UUID, episode_id: UUID, number: int) -> HttpResponse:
+    """What changes from turn to turn. It reads one turn, however long the episode is."""
+    episode = watchable_episode(access.viewer_of(request), pk, episode_id)
+    return render(request, "replay/_turn.html", {"turn": _turn(episode, number)})
+
+
+def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> HttpResponse:
+    episode = watchable_episode(access.viewer_of(request), pk, episode_id)
+    if not (sent := episode.pictures.filter(name=printable(name, len(name))).first()):
+        return stage_of(episode).redraw(request, episode, name)
+    # A browser keeps the picture, and asks each time whether it may still show it.
+    headers = {"ETag": f'"{sent.digest}"', "Cache-Control": "private, no-cache"}
+    unchanged = get_conditional_response(request, etag=headers["ETag"])
+    return unchanged or HttpResponse(split_store().blobs.get(sent.digest), "image/jpeg", headers=headers)
+
+
+@cached(
+    LRUCache(OVERVIEWS_BYTES, getsizeof=lambda kept: len(kept[1]) + 10_000), revision_of, threading.Lock()
+)
+def _overview(episode: Episode) -> tuple[list[Json], str, bool]:
+    """The turn list, and the stage's data as an element. Kept, since they take reading every turn."""
+    stage, outline = stage_of(episode), outline_of(episode)
+    described = stage.embed(stage.describe(episode, outline.exchanges))
+    return _turn_list(stage, outline.exchanges), described, outline.is_whole
+
+
+def _colours(stage: Stage) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(stage.tool_kinds.values()), cycle(KIND_COLOURS))) | {OTHER: NEUTRAL}
+
+
+def _turn_list(stage: Stage, exchanges: Sequence[Exchange]) -> list[Json]:
+    colours, rows = _colours(stage), []
+    for exchange in exchanges:
+        counts = Counter(stage.tool_kinds.get(call.name, OTHER) for call in exchange.reply.calls)
+        rows.append({
+            "calls": counts.total(),
+            "kinds": [(kind, colour, counts[kind]) for kind, colour in colours.items() if counts[kind]],
+            "refused": sum(result.refused for result in exchange.results),
+        })  # fmt: skip
+    return rows
+
+
+def _turn(episode: Episode, number: int) -> Json:
+    try:
+        exchange = next(exchanges_of(episode, number=number - 1))
+    except (StopIteration, JsonLimitError):
+        raise Http404 from None
+    stage, calls = stage_of(episode), exchange.reply.calls
+    colours, folder = _colours(stage), pictures_url(episode)
+    # A track's own stage shows the pictures.
+    sent = [] if stage.template else episode.pictures.filter(turn=number - 1).order_by("id")
+    return {
+        "number": number,
+        "has_tools": bool(stage.tool_kinds),
+        "receipt": exchange.receipt,
+        "template": stage.turn_template,
+        "described": stage.describe_turn(episode, exchange, number),
+        "words": _shortened(exchange.reply.text.strip(), MAX_WORDS_CHARS),
+        "pictures": {row.name: picture_url(folder, row.name) for row in sent},
+        "calls": [
+            _call(stage, call, result) | {"colour": colours[stage.tool_kinds.get(call.name, OTHER)]}
+            for call, result in islice(zip_longest(calls, exchange.results), MAX_CALLS_PER_REPLY)
+        ],
+        "has_more_calls": len(calls) > MAX_CALLS_PER_REPLY,
+    }
+
+
+def _call(stage: Stage, call: Call, result: Result | None) -> Json:
+    if not result:
+        gist, flag = "", "no result"
+    elif result.refused:
+        gist, flag = str(result.value["error"]), "refused"
+    else:
+        gist, warns = stage.gist(result)
+        flag = "caution" if warns else ""
+    return {
+        "name": printable(call.name, 60),
+        "gist": printable(gist, MAX_GIST_CHARS),
+        "flag": flag,
+        "arguments": "Not a JSON object." if call.arguments is None else _json(call.arguments),
+        "result": _json(result.value) if result else "",
+    }
+
+
+def _json(value: Json) -> str:
+    """A line for each key."""
+    lines = (f"{key}: {json.dumps(item, ensure_ascii=False)}" for key, item in value.items())
+    return _shortened("\n".join(lines), MAX_JSON_CHARS)
+
+
+def _shortened(text: str, limit: int) -> str:
+    rest = f"\n… and {len(text) - limit:,} more characters, which the API has." if len(text) > limit else ""
+    return text[:limit].encode(errors="replace").decode() + rest  # A model can write half a surrogate pair.
+
+
+_EPISODE = "submissions/<uuid:pk>/episodes/<uuid:episode_id>/"
+urlpatterns = [
+    path(_EPISODE, show, name="replay"),
+    path(f"{_EPISODE}turns/<int:number>/", show, name="replay-turn"),
+    path(f"{_EPISODE}turns/<int:number>/panel/", panel, name="replay-panel"),
+    path(f"{_EPISODE}pictures/<str:name>", picture, name="replay-picture"),
+]

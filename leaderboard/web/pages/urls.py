@@ -1,0 +1,47 @@
+from django.urls import path
+
+from leaderboard.tracks.mapping import gallery, play
+from leaderboard.tracks.mapping import replay as mapping_replay
+from leaderboard.tracks.vqa import browser
+from leaderboard.web.pages import credits, manual, plotly
+from leaderboard.web.pages.accounts import account, approval, deleting, github, signing_in, teams
+from leaderboard.web.pages.boards import board, comparison, exports, profile, scorings
+from leaderboard.web.pages.runs import publishing, replay, reports, submission, submit, upload
+
+urlpatterns = [
+    path("", board.home, name="home"),
+    path(plotly.ROUTE, plotly.script, name="plotly"),
+    path("leaderboard/", board.first_board, name="leaderboard"),
+    path("papers/<slug:track>/", board.paper, name="paper"),
+    path("compare/", comparison.show, name="compare"),
+    path("model/", profile.show, name="model"),
+    *exports.urlpatterns,
+    path("splits/<slug:slug>/", board.show, name="board"),
+    path("submit/", submit.submit, name="submit"),
+    path("submit/upload/", upload.upload, name="upload"),
+    path("submissions/<uuid:pk>/download/", upload.download, name="download"),
+    path("submissions/<uuid:pk>/", submission.show, name="submission"),
+    path("submissions/<uuid:pk>/progress/", submission.progress, name="progress"),
+    path("submissions/<uuid:pk>/resume/", submission.resume, name="resume"),
+    path("splits/<slug:slug>/scorings/", scorings.show, name="scorings"),
+    path("submissions/<uuid:pk>/report/", reports.report, name="report"),
+    path("reports/<uuid:pk>/", reports.answer, name="report-answer"),
+    path("credits/", credits.show, name="credits"),
+    *publishing.urlpatterns,
+    *account.urlpatterns,
+    *approval.urlpatterns,
+    *deleting.urlpatterns,
+    *signing_in.urlpatterns,
+    *github.urlpatterns,
+    *teams.urlpatterns,
+    *manual.urlpatterns,
+    *replay.urlpatterns,
+    *mapping_replay.urlpatterns,
+    *play.urlpatterns,
+    *browser.urlpatterns,
+    path(
+        "submissions/<uuid:pk>/episodes/<uuid:episode_id>/reconstruction.jpg",
+        gallery.reconstruction,
+        name="reconstruction",
+    ),
+]

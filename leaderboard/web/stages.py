@@ -1,0 +1,51 @@
+"""What a track adds to the replay of an episode. The turn list, words, calls and results are shared."""
+
+from collections.abc import Mapping, Sequence
+from urllib.parse import quote
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.urls import reverse
+from django.utils.html import json_script
+
+from benchmark.dialogue import Json, Result
+from benchmark.turns.transcript import Exchange
+from leaderboard.models import Episode
+
+
+class Stage:
+    """As it stands, it shows the pictures that were sent and nothing of the task."""
+
+    template = ""  # for the space beside the transcript
+    turn_template = ""  # in place of a turn's pictures, words and calls
+    stylesheet = ""
+    script = "replay.js"  # A track's own imports this one, and listens to it.
+    shift_keys = ""  # what its script steps through with Shift and an arrow
+    tool_kinds: Mapping[str, str] = {}
+
+    def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json | None:
+        """For the template and the API alike."""
+        return None
+
+    def embed(self, described: Json | None) -> str:
+        """That as markup, which is kept, and which the template gets as `described`."""
+        return json_script(described, "episode")
+
+    def describe_turn(self, episode: Episode, exchange: Exchange, number: int) -> Json | None:
+        """For `turn_template`. Turns count from 1."""
+        return None
+
+    def gist(self, result: Result) -> tuple[str, bool]:
+        """A call that was not refused in a few words, and whether its result warns of something."""
+        return "", False
+
+    def redraw(self, request: HttpRequest, episode: Episode, name: str) -> HttpResponse:
+        """A picture that is not stored."""
+        raise Http404
+
+
+def pictures_url(episode: Episode) -> str:
+    return reverse("replay", args=[episode.submission_id, episode.pk]) + "pictures/"
+
+
+def picture_url(folder_url: str, name: str) -> str:
+    return folder_url + quote(name, safe="")

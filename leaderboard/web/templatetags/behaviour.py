@@ -1,0 +1,23 @@
+from collections.abc import Iterable
+from itertools import islice
+from urllib.parse import urlencode
+
+from django import template
+from django.urls import reverse
+
+from benchmark.dialogue import Json
+from leaderboard.models import Split, Submission
+from leaderboard.web.api.analyses import MAX_RUNS
+from leaderboard.web.track_pages import charts_of
+
+register = template.Library()
+
+
+@register.simple_tag
+def behaviour_figures(split: Split, submissions: Iterable[Submission]) -> list[Json]:
+    query = urlencode([("run", submission.pk) for submission in islice(submissions, MAX_RUNS)])
+    return [
+        {"chart": chart, "url": f"{reverse('api-behaviour', args=[split.slug, name])}?{query}"}
+        for name, chart in charts_of(split).items()
+        if query and (chart.on_hidden_splits or not split.hidden)
+    ]

@@ -1,0 +1,1 @@
+"""What every package needs and that knows no scene: errors, files and the disk."""

@@ -1,0 +1,95 @@
+"""Content-addressed storage: tasks, meshes, textures and pictures are each kept once, by hash."""
+
+import hashlib
+import shutil
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TypeAlias
+
+from scenes.base.drafts import IMPORT_PREFIX, holding_or_refusing, staging_folder
+from scenes.base.files import write_atomically
+from scenes.base.pending_calls import DISK_CALLS
+
+Digest: TypeAlias = str
+"""A SHA-256 in hexadecimal."""
+
+BLOBS = "blobs"
+
+
+def digest_of(data: bytes) -> Digest:
+    return hashlib.sha256(data).hexdigest()
+
+
+def key_of(digest: Digest) -> str:
+    """A blob's path in a home, a bucket or a folder of backups."""
+    return f"{BLOBS}/{digest[:2]}/{digest}"
+
+
+class Blobs:
+    """In a folder. `scenes.blobs.in_bucket` keeps them in a bucket, where any call may raise StorageError."""
+
+    def __init__(self, root: Path) -> None:
+        self.root = root
+
+    def put(self, data: bytes) -> Digest:
+        digest = digest_of(data)
+        with DISK_CALLS.one():
+            if not (path := self._path(digest)).exists():
+                write_atomically(path, data, keep_reserve=True)
+        return digest
+
+    def put_many(self, files: Iterable[bytes]) -> list[Digest]:
+        return [self.put(data) for data in files]
+
+    def get(self, digest: Digest) -> bytes:
+        """Raises FileNotFoundError if there is none."""
+        with DISK_CALLS.one():
+            return self._path(digest).read_bytes()
+
+    def has(self, digest: Digest) -> bool:
+        return self._path(digest).exists()
+
+    def lacking(self, digests: Collection[Digest]) -> list[Digest]:
+        return [digest for digest in digests if not self.has(digest)]
+
+    def delete(self, digest: Digest) -> None:
+        self._path(digest).unlink(missing_ok=True)
+
+    def digests(self) -> Iterator[Digest]:
+        return (path.name for path in self.root.glob("??/[!.]*"))  # A kill may have left a draft.
+
+    @contextmanager
+    def staging(self, *, kept_as: str | None = None) -> Iterator["Blobs"]:
+        """A store whose blobs join this one if the block succeeds.
+
+        If it fails they vanish or, given `kept_as`, wait for the next block of that name.
+        """
+        self.root.mkdir(parents=True, exist_ok=True)
+        with (
+            _kept_folder(self.root / f"{IMPORT_PREFIX}{kept_as}") if kept_as else staging_folder(self.root)
+        ) as folder:
+            yield (staged := Blobs(folder))
+            self._adopt(staged)
+
+    def _adopt(self, staged: "Blobs") -> None:
+        for digest in staged.digests():
+            (final := self._path(digest)).parent.mkdir(exist_ok=True)
+            staged._path(digest).replace(final)
+
+    def _path(self, digest: Digest) -> Path:
+        return self.root / digest[:2] / digest
+
+
+@contextmanager
+def _kept_folder(folder: Path) -> Iterator[Path]:
+    """One process's at a time. It is removed when the block succeeds, or if it is empty."""
+    folder.mkdir(mode=0o700, exist_ok=True)
+    with holding_or_refusing(folder, "The same import is already running."):
+        try:
+            yield folder
+        except BaseException:
+            if not any(folder.iterdir()):
+                folder.rmdir()
+            raise
+        shutil.rmtree(folder)

@@ -1,0 +1,1 @@
+"""Shapes, lights and poses in memory."""

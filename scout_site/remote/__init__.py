@@ -1,0 +1,1 @@
+"""Talking to a site from a user's machine. Needs no Django."""

@@ -1,0 +1,1 @@
+"""The web server, and what it decides before Django sees a request."""

@@ -1,0 +1,39 @@
+"""What a worker does for each kind of job."""
+
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from datetime import timedelta
+
+from leaderboard.accounts import erasing
+from leaderboard.background import jobs, notices
+from leaderboard.boards import analysing, rank_ranges, scoring
+from leaderboard.models.analyses import ANALYSE
+from leaderboard.moderation import seasons
+from leaderboard.rescoring import previews, switching
+from leaderboard.runs import controls, counting_flaws
+from leaderboard.uploads import replaying
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """Both are given the job's subject. They may be killed, repeated, or run beside a stale copy."""
+
+    do: Callable[[str], None]
+    give_up: Callable[[str], None] = lambda subject: None
+    lane: str = "long"  # Each lane has slots of its own, so that no re-scoring holds up a run's score.
+    first_retry: timedelta = jobs.FIRST_RETRY  # Each later one waits twice as long.
+
+
+JOB_KINDS: Mapping[str, JobKind] = {
+    scoring.SCORE: JobKind(scoring.score_run, scoring.give_up_scoring, lane="brief"),
+    notices.SEND_NOTICE: JobKind(notices.send_notice, lane="mail", first_retry=notices.FIRST_RETRY),
+    replaying.REPLAY_UPLOAD: JobKind(replaying.replay_upload, replaying.give_up),
+    rank_ranges.COMPARE_TOP: JobKind(rank_ranges.compare_top),
+    seasons.NEXT_SEASON: JobKind(seasons.make_requested_season),
+    ANALYSE: JobKind(analysing.analyse_standing),
+    controls.CHECK_CONTROLS: JobKind(controls.check_controls),
+    counting_flaws.COUNT_FLAWS: JobKind(counting_flaws.count_flaws),
+    erasing.ERASE: JobKind(erasing.erase_abandoned),
+    previews.PREVIEW: JobKind(previews.build_preview, previews.give_up_preview),
+    switching.SWITCH: JobKind(switching.make_waiting_switch, switching.give_up_switch),
+}
