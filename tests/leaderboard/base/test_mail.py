@@ -101,7 +101,7 @@ def test_an_approval_is_mailed(server, staff, worker):
 
 
 def test_one_module_sends_all_mail():
-    root = Path(__file__).parents[2]
+    root = Path(__file__).parents[3]
     sources = (
         path
         for package in ("leaderboard", "workers", "scout_site")

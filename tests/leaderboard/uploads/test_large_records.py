@@ -13,7 +13,7 @@ from leaderboard.boards.analysing import analyse_standing
 from leaderboard.models import Analysis, Episode, Standing, Submission, Turn
 from leaderboard.rescoring import previews
 from leaderboard.splits.indexing import index_split
-from tests.leaderboard.test_uploads import TRACE, download, headline, try_upload
+from tests.leaderboard.uploads.test_uploads import TRACE, download, headline, try_upload
 from tests.support.questions import question_records
 from tests.support.recordings import APIS, as_zip, native_call, record_episode, record_run
 from tests.support.replays import address_of, transcript

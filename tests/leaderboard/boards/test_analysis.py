@@ -24,7 +24,7 @@ from leaderboard.rescoring.switching import make_switch, plan_apply, plan_rollba
 from leaderboard.splits.indexing import index_split
 from leaderboard.tracks.mapping.charts import CHARTS
 from leaderboard.web.pages import drawing
-from tests.leaderboard.test_uploads import add_sample, add_split, try_upload  # noqa: F401
+from tests.leaderboard.uploads.test_uploads import add_sample, add_split, try_upload  # noqa: F401
 from tests.shared_data import shared
 from tests.support.endpoint import FINISH, PLAN_SCORES, follow
 from tests.support.exchanges import submit

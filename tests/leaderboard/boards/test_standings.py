@@ -134,7 +134,7 @@ def store_a_run_as_released():
 
 @pytest.mark.slow
 def test_standings_of_the_first_release_gain_the_new_columns(service):
-    code = "import tests.leaderboard.test_standings as here; here.store_a_run_as_released()"
+    code = "import tests.leaderboard.boards.test_standings as here; here.store_a_run_as_released()"
     environment = service.environment | {"DJANGO_SETTINGS_MODULE": "scout_site.settings"}
     subprocess.run([sys.executable, "manage.py", "shell", "-c", code], env=environment, check=True)
     service.serve()

@@ -6,7 +6,7 @@ import pytest
 from playwright.sync_api import expect
 
 from leaderboard.models import Episode, Split, Submission
-from tests.leaderboard.test_uploads import try_upload
+from tests.leaderboard.uploads.test_uploads import try_upload
 from tests.support.browser import assert_accessible, screenshots
 from tests.support.recordings import record_run, without
 from tests.support.replays import MARKUP, SOFA_MARKS, WORDS, address_of, talk

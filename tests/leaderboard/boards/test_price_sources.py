@@ -5,7 +5,7 @@ import json
 import pytest
 from django.test import Client
 
-from tests.leaderboard.test_uploads import upload  # noqa: F401
+from tests.leaderboard.uploads.test_uploads import upload  # noqa: F401
 from tests.support.endpoint import PLAN, Raw
 from tests.support.recordings import read_folder
 from tests.support.wire import WIRES, Say

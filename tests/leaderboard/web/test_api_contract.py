@@ -20,7 +20,7 @@ from leaderboard.runs.submitting import submit_baseline
 from leaderboard.splits.indexing import index_split
 from leaderboard.web.figures.comparison import FIGURES
 from leaderboard.web.track_pages import charts_of
-from tests.leaderboard.test_uploads import try_upload
+from tests.leaderboard.uploads.test_uploads import try_upload
 from tests.support.endpoint import PLAN, follow
 from tests.support.recordings import record_run
 from tests.support.traffic import add_short_split, always

@@ -16,7 +16,7 @@ from leaderboard.queue.sweeping import sweep
 from leaderboard.rescoring import previews, switching
 from leaderboard.rescoring.upgrading import rescore_outdated_boards
 from leaderboard.runs.quota_use import quota_of
-from tests.leaderboard.test_uploads import try_upload
+from tests.leaderboard.uploads.test_uploads import try_upload
 from tests.support.board import add_run
 from tests.support.recordings import record_run
 from tests.support.staff import CENTERS, SOFA, SWAPPED_CHAIRS, add_played, add_scored, shown

@@ -48,6 +48,6 @@ def store_migrate_and_check():
 
 @pytest.mark.slow
 def test_keys_gain_owners_and_unsent_notices_are_sent(service):
-    code = "import tests.leaderboard.test_account_migrations as here; here.store_migrate_and_check()"
+    code = "import tests.leaderboard.accounts.test_account_migrations as here; here.store_migrate_and_check()"
     environment = service.environment | {"DJANGO_SETTINGS_MODULE": "scout_site.settings"}
     subprocess.run([sys.executable, "manage.py", "shell", "-c", code], env=environment, check=True)

@@ -12,7 +12,7 @@ from django.test.utils import CaptureQueriesContext
 from PIL import Image
 
 from leaderboard.models import Episode, Split, Submission, Task, Turn
-from tests.leaderboard.test_uploads import add_sample, add_split, try_upload  # noqa: F401
+from tests.leaderboard.uploads.test_uploads import add_sample, add_split, try_upload  # noqa: F401
 from tests.shared_data import shared
 from tests.support.endpoint import PLAN_SCORES
 from tests.support.recordings import APIS, read_folder, record_run, without
