@@ -8,6 +8,8 @@ from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from uuid import uuid4
 
+from msgspec.structs import replace
+
 from benchmark.clients.caveats import INPUT_STOPPED_GROWING
 from benchmark.clients.costs.prices import Prices
 from benchmark.clients.diagnosis import Refusal
@@ -106,13 +108,16 @@ class EndpointModel:
             if not refusal:
                 assert receipt
                 return receipt
-            if receipt:
-                self._set_aside(turn, receipt)
             url = without_secrets(self._format.url(stream=stream))
             reason = refusal.explain(url, quote=self._quote_errors)
             if adjustment := self._adjustment_for(url.rpartition("/")[2], refusal):
                 self._adopt([adjustment])
+            if receipt:  # With the adjustment, which would otherwise be paid for again after a pause.
+                self._set_aside(turn, replace(receipt, adjustments=tuple(sorted(self._adjustments))))
+            if adjustment:
                 self._on_retry(f"{refusal.said.rstrip('.')}. Asking again, with the change {adjustment}.")
+                if receipt:  # It may have used up the cost cap.
+                    self._before_retry()
             elif refusal.ending:
                 return self._in_place_of_a_reply(turn, refusal.ending, reason)
             else:

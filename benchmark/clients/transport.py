@@ -19,13 +19,14 @@ from benchmark.clients.addresses import AddressGuard, UnknownHostError
 from benchmark.clients.alarm import Alarm
 from benchmark.clients.answer import SILENCE_S, Answer, past_limit, stored_form
 from benchmark.clients.bodies import JunkError, chunks_of, read_body
+from benchmark.clients.diagnosis import diagnose, embedded_error
 from benchmark.clients.endpoint import EPISODE_HEADER, MIN_SECRET_IN_ERRORS, MIN_SECRET_IN_REPLIES, Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import MAX_CONTINUATIONS
 from benchmark.clients.loose_json import JsonLimitError, as_object, dump, printable
 from benchmark.clients.network import direct_route, keep_alive, users_route
 from benchmark.clients.stopper import Stopper
-from benchmark.faults import StoppedError
+from benchmark.faults import NeedsOwnerError, StoppedError
 from scenes.base.errors import InputError
 
 DEADLINE_S = 1_800.0
@@ -92,7 +93,7 @@ class HttpTransport:
             continued = [f"{dump(settings)[:-1]},".encode(), body[0][1:], *body[1:]]
             try:
                 answer = self._continued(answer, self._send_once(self._urls[stream], continued, started))
-            except StoppedError:  # The part that has come is paid for.
+            except (StoppedError, NeedsOwnerError):  # The part that has come is paid for.
                 break
         return replace(answer, seconds=time.monotonic() - started)
 
@@ -127,6 +128,8 @@ class HttpTransport:
         if rest.trouble == "too_large":
             return rest
         if rest.trouble or not self._format.is_reply(later := as_object(json.loads(rest.body))):
+            if not (refusal := diagnose(rest)).transient:
+                raise NeedsOwnerError(refusal.said)
             self._stopper.wait(min(rest.retry_after_s or CONTINUATION_WAIT_S, SILENCE_S))
             return so_far
         try:
@@ -164,8 +167,9 @@ class HttpTransport:
         chunks, status = self._timed(chunks_of(response)), response.status_code
         try:
             value = read_body(chunks, self._format)
-            is_error = not response.is_success or as_object(value).get("error")
-            body = stored_form(value, self._hide_in_error if is_error else self._hide_in_reply)
+            fields = as_object(value)
+            is_reply = response.is_success and self._format.is_reply(fields) and not embedded_error(fields)
+            body = stored_form(value, self._hide_in_reply if is_reply else self._hide_in_error)
         except JsonLimitError as error:
             return past_limit(error, status=status)
         except JunkError as junk:

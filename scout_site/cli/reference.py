@@ -21,6 +21,7 @@ def reference(
     owner: str,
     name: str | None,
     private: bool,
+    no_stream: bool,
     concurrency: int,
     max_cost_usd: float | None,
     max_pictures: int | None,
@@ -52,7 +53,9 @@ def reference(
             f"A model has up to {MAX_MODEL_LENGTH} characters, and an effort {MAX_EFFORT_LENGTH}."
         )
     title = ((name or "").strip() or endpoint.model)[:MAX_NAME_LENGTH]
-    request = RunRequest(title, endpoint, not private, concurrency, max_cost_usd, max_pictures)
+    request = RunRequest(
+        title, endpoint, not private, concurrency, max_cost_usd, max_pictures, stream=not no_stream
+    )
     splits = [split_named(slug) for slug in dict.fromkeys(slugs)]
     for run in submit_reference(owner=staff, splits=splits, request=request):
         click.echo(run.pk)

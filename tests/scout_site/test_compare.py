@@ -15,6 +15,7 @@ def play(scout, split_store, endpoint, tmp_path, monkeypatch):
 
     def play(out, calls, *options, split="six"):
         endpoint.reply = follow([[*calls, FINISH]])
+        options += ("--no-preflight",)
         scout("run", "--split", split, "--out", out, "--base-url", endpoint.url, "--model", "m", *options)
 
     return play

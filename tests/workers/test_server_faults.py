@@ -97,6 +97,14 @@ def test_calls_that_come_as_text_in_a_stream_are_asked_for_again(start, endpoint
     assert sum(request.streams for request in endpoint.requests) == 1
 
 
+def test_asking_again_without_a_stream_keeps_within_the_cap(start, endpoint):
+    leaked = Say(text='<tool_call>{"name": "list_entities"}</tool_call>', tokens=(1_500_000, 0, 0))
+    endpoint.after_preflight(lambda request: leaked)
+    paused = start(settings=PRICED, max_cost_usd=2)[1]()
+    assert (paused["status"], len(endpoint.played())) == ("paused", 1)
+    assert paused["endpoint"]["adjustments"] == ["no_stream"]
+
+
 def test_a_reply_too_large_to_take_makes_the_cost_unknown_and_trips_the_cap(start, endpoint):
     endpoint.after_preflight(lambda request: Say(text="x" * 5_000_000))
     endpoint.streams = False

@@ -135,6 +135,14 @@ def test_a_continued_reply_is_one_turn_and_each_request_is_paid_for(table, endpo
     )
 
 
+def test_a_refusal_to_continue_is_not_repeated_and_the_first_part_is_paid_for(table, endpoint):
+    begun = Raw(gemini("CONTINUATION", continuationToken="one"))
+    endpoint.reply = lambda request: begun if len(endpoint.requests) == 1 else failure(401, "Expired")
+    with pytest.raises(NeedsOwnerError, match="Expired"):
+        table.play("gemini")
+    assert (len(endpoint.requests), len(table.log.paid())) == (3, 1)
+
+
 def test_a_reply_cut_off_at_the_cap_is_not_continued_although_it_has_a_token(table, endpoint):
     endpoint.signed, cut = False, Raw(gemini("MAX_TOKENS", continuationToken="more"))
     endpoint.reply = lambda request: Say([FINISH]) if request.seen.turn else cut

@@ -111,3 +111,12 @@ def test_bad_settings_are_refused_by_cause_without_being_quoted(settings, cause)
     with pytest.raises(InputError, match=cause) as caught:
         Endpoint(**{"api": "chat", "base_url": "https://h", "model": "m", **settings})
     assert "secret" not in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    "body", [{"choices": [{"error": {"message": "Bad key k3y"}}]}, {"detail": "Bad key k3y"}]
+)
+def test_a_short_key_is_struck_out_of_a_success_that_is_no_reply(table, endpoint, body):
+    endpoint.reply = lambda request: Raw(body)
+    with pytest.raises(NeedsOwnerError, match=r"Bad key \[secret\]"):
+        table.play(api_key="k3y")
