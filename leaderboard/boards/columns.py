@@ -14,8 +14,8 @@ from benchmark.dialogue import Json
 from benchmark.scores.metrics import POOLINGS, Metric, Pooling, Tally, measure
 from benchmark.scores.statistics import estimate
 from benchmark.track import Track
+from leaderboard.base.amounts import dollars, duration, rounded
 from leaderboard.models import Standing, Turn
-from leaderboard.web.templatetags.formats import dollars, duration, rounded
 
 Scope: TypeAlias = Literal["all_episodes", "finished_only"]
 LAST = 1e300

@@ -6,14 +6,26 @@ from statistics import fmean
 import msgspec
 from django.db.models import QuerySet
 
+from benchmark.clients.providers import SELF_HOSTED
 from benchmark.scores.controls import FLAG_ABOVE, excess
 from benchmark.splits import secret_task_seeds
+from benchmark.track import Recipe
 from leaderboard.base.storage import split_store
-from leaderboard.models import Episode, Submission
-from leaderboard.runs.control_counts import control_recipe
+from leaderboard.models import Episode, Split, Submission
 from scenes.blobs import Digest
 
 CHECK_CONTROLS = "check_controls"
+
+
+def control_count(split: Split, *, provider: str) -> int:
+    return split.track.control_count if control_recipe(split, provider=provider) else 0
+
+
+def control_recipe(split: Split, *, provider: str) -> Recipe | None:
+    """None for a run without controls. Only a split that records its recipe can have more of its kind."""
+    if split.hidden and provider == SELF_HOSTED:
+        return split_store().manifest(split.slug).recipe or None
+    return None
 
 
 def generate_controls(submission: Submission) -> Iterator[Digest]:

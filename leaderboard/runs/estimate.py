@@ -4,7 +4,7 @@ from benchmark.clients.costs.prices import Prices, episode_cost_range_usd
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.providers import provider_name
 from leaderboard.models import Split
-from leaderboard.runs.control_counts import control_count
+from leaderboard.runs.controls import control_count
 
 
 @dataclass(frozen=True, slots=True)

@@ -9,12 +9,12 @@ import msgspec
 from scenes.base.errors import InputError
 from scenes.base.files import read_json
 from scenes.datasets.paths import Folder
-from scenes.datasets.urdf import load_urdf
 from scenes.geometry.lighting import Lighting, PointLight
 from scenes.geometry.shapes import Surface
 from scenes.geometry.transforms import scaling
 from scenes.gltf import load_gltf
 from scenes.official.habitat import Instance, SceneInstance, no_such_object, y_up_to_z_up
+from scenes.official.urdf import load_urdf
 from scenes.room import Target
 
 ASSETS = "assets/scene_datasets/replica_cad_dataset"

@@ -9,10 +9,10 @@ import pytest
 from PIL import Image
 
 from scenes.base.errors import InputError
-from scenes.datasets.urdf import load_urdf
 from scenes.geometry.shapes import bounds
 from scenes.geometry.transforms import scaling
 from scenes.gltf import load_gltf
+from scenes.official.urdf import load_urdf
 from tests.scenes.gltf_files import square
 from tests.scenes.gltf_pictures import front_view
 from tests.shared_data import shared

@@ -2,8 +2,8 @@ import numpy as np
 import pytest
 
 from scenes.base.errors import InputError
-from scenes.datasets.urdf import load_urdf
 from scenes.geometry.shapes import bounds
+from scenes.official.urdf import load_urdf
 from tests.scenes.gltf_files import box
 
 VISUAL = '<visual><geometry><mesh filename="part.glb" scale="1, 2, 3"/></geometry></visual>'

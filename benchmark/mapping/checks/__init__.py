@@ -11,7 +11,7 @@ from benchmark.mapping.checks.sizes import check_sizes
 from benchmark.mapping.checks.visibility import Lookout
 from benchmark.track import Budgets
 from scenes.blobs import Blobs
-from scenes.geometry.contact import world_triangles
+from scenes.contact import world_triangles
 from scenes.render import Renderer
 from scenes.room import Room
 

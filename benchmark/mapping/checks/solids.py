@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from scenes.camera import Floats
-from scenes.geometry.contact import intersect
+from scenes.contact import intersect
 from scenes.room import Room
 
 TOUCH_M = 0.001

@@ -10,12 +10,12 @@ from django.utils.html import format_html
 from leaderboard.models import Split, Submission, User
 from leaderboard.models.submissions import Moderation, Status
 from leaderboard.moderation.evidence import SUBMISSION_FIELDS
-from leaderboard.moderation.evidence_download import evidence_response
 from leaderboard.moderation.moderating import clear_flag, moderate
 from leaderboard.moderation.reasons import VERDICT_AUDIENCES
 from leaderboard.moderation.retrying import retry_episodes
 from leaderboard.rescoring.previews import start_preview
 from leaderboard.web.admin.base import Act, ActForm, ReadOnlyAdmin, admin_url, reason_form
+from leaderboard.web.api.evidence import evidence_response
 from scenes.base.errors import InputError
 
 SHOWN = ("owner", "team", "split", *SUBMISSION_FIELDS)

@@ -22,12 +22,12 @@ from leaderboard.base.errors import ConflictError
 from leaderboard.installation.operations import operations
 from leaderboard.models import AuditEntry, Report, Scoring, Submission, User
 from leaderboard.moderation import moderating
-from leaderboard.moderation.evidence_download import evidence_response
 from leaderboard.moderation.reports import answer_report
 from leaderboard.moderation.retrying import retry_episodes
 from leaderboard.rescoring import previews, switching
 from leaderboard.rescoring.history import all_scorings, compare, destination, named
 from leaderboard.web.api import staff_shapes as shapes
+from leaderboard.web.api.evidence import evidence_response
 
 ModelT = TypeVar("ModelT", bound=Model)
 

@@ -10,12 +10,12 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.render import DEFAULT_LOOK, RgbAndIds, usable_cores
 from scenes.render.cache import MEMORY_CAP_BYTES, AssetCache
 from scenes.render.cpu.assets import shape_asset, texture_asset
 from scenes.render.cpu.kernel import render
 from scenes.render.cpu.layout import CpuLayout, band_pitch, band_rows
 from scenes.render.cpu.records import BATCH, BATCHES, DEPTH_STEPS, STRIP, WAITING, aligned_zeros
+from scenes.render.interface import DEFAULT_LOOK, RgbAndIds, usable_cores
 from scenes.scene import Sketch
 
 

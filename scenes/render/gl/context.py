@@ -5,7 +5,7 @@ from itertools import count
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from scenes.render import RendererError
+from scenes.render.interface import RendererError
 
 if TYPE_CHECKING:
     from moderngl import Context

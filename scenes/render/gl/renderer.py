@@ -15,10 +15,10 @@ from numpy.typing import NDArray
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.geometry.shapes import Mesh
-from scenes.render import DEFAULT_LOOK, usable_cores
 from scenes.render.cache import MEMORY_CAP_BYTES, AssetCache
 from scenes.render.gl.device import Device, Frame
 from scenes.render.gl.layout import GlLayout
+from scenes.render.interface import DEFAULT_LOOK, usable_cores
 from scenes.render.owner import Owner
 from scenes.render.textures import load_mip_levels
 from scenes.scene import Sketch, load_shape

@@ -14,7 +14,7 @@ if TYPE_CHECKING:
 @split_option
 def import_ai2thor(rooms: tuple[str, ...], slug: str) -> None:
     """Make a public split that AI2-THOR draws. ROOMS are iTHOR names or ProcTHOR .json files."""
-    from scenes.simulators.thor.sources import read_sources
+    from scenes.render.thor.sources import read_sources
 
     sources = read_sources(rooms)
 
@@ -22,7 +22,7 @@ def import_ai2thor(rooms: tuple[str, ...], slug: str) -> None:
         from benchmark.track import TaskSource
         from leaderboard.base.storage import split_store
         from scenes.render.proof import open_proved_renderer
-        from scenes.simulators.thor.renderer import ThorRenderer
+        from scenes.render.thor.renderer import ThorRenderer
 
         thor = cast(ThorRenderer, open_proved_renderer("ai2thor", split_store().blobs))
         return TaskSource(

@@ -16,8 +16,8 @@ from benchmark.splits import SplitStore, task_seeds
 from benchmark.splits.checking import check_split
 from benchmark.tracks import TRACKS
 from scenes.camera import Pose
+from scenes.contact import intersect, world_triangles
 from scenes.datasets.paths import Folder
-from scenes.geometry.contact import intersect, world_triangles
 from scenes.geometry.lighting import Lighting
 from scenes.render import open_renderer
 from scenes.room import Room, Target

@@ -9,7 +9,7 @@ from benchmark.dialogue import Ending
 from leaderboard.accounts.erasing import request_missed_erasure
 from leaderboard.models import AuditEntry, Episode, Submission, Upload, User
 from leaderboard.queue.sweeping import sweep
-from leaderboard.runs.quota_use import attempts_of
+from leaderboard.runs.quota import attempts_of
 from tests.support.confirming import remove
 from tests.support.site import KEY, Account, Gate
 from tests.support.waiting import join, wait_until

@@ -15,7 +15,7 @@ from leaderboard.models import AuditEntry, Episode, Scoring, Submission, Task
 from leaderboard.queue.sweeping import sweep
 from leaderboard.rescoring import previews, switching
 from leaderboard.rescoring.upgrading import rescore_outdated_boards
-from leaderboard.runs.quota_use import quota_of
+from leaderboard.runs.quota import quota_of
 from tests.leaderboard.uploads.test_uploads import try_upload
 from tests.support.board import add_run
 from tests.support.recordings import record_run

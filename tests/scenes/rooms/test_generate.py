@@ -17,7 +17,7 @@ from benchmark.mapping.checks.sizes import check_sizes
 from benchmark.mapping.checks.visibility import Lookout, free_places_m
 from scenes.blobs import Blobs, digest_of
 from scenes.camera import Lens
-from scenes.geometry.contact import world_triangles
+from scenes.contact import world_triangles
 from scenes.render import open_renderer
 from scenes.room import START_HEIGHT_M, START_PITCH_DEG
 from scenes.rooms import generate_room

@@ -9,7 +9,7 @@ from benchmark.splits import SplitStore, task_seeds
 from benchmark.tracks import TRACKS
 from scenes.base.errors import InputError
 from scenes.blobs import Blobs
-from scenes.geometry.contact import intersect, world_triangles
+from scenes.contact import intersect, world_triangles
 from scenes.rooms import shapes
 from scenes.rooms.catalogue import CATALOGUE
 from scenes.rooms.kinds import KINDS

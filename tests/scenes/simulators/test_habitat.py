@@ -13,8 +13,8 @@ from scenes.geometry.lighting import Lighting, PointLight, Sun
 from scenes.geometry.transforms import axis_turn, scaling, translation
 from scenes.gltf import load_gltf
 from scenes.render import open_renderer
+from scenes.render.habitat.conversions import camera_state, light_vectors, write_objects
 from scenes.scene import load_scene, store_scene
-from scenes.simulators.habitat.conversions import camera_state, light_vectors, write_objects
 from tests.scenes.gltf_files import png
 from tests.scenes.render.studio import BLUE, ORIGIN, RED, real_rooms, wall
 

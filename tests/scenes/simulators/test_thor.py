@@ -13,7 +13,7 @@ from scenes.base.errors import InputError
 from scenes.blobs import Blobs
 from scenes.camera import Lens, Pose
 from scenes.render import open_renderer
-from scenes.simulators.thor.conversions import (
+from scenes.render.thor.conversions import (
     ThorScene,
     camera_arguments,
     category_of,
@@ -21,7 +21,7 @@ from scenes.simulators.thor.conversions import (
     store_room,
     stray_targets,
 )
-from scenes.simulators.thor.sources import read_sources
+from scenes.render.thor.sources import read_sources
 
 
 def xyz(*values):

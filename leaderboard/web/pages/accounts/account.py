@@ -12,7 +12,7 @@ from leaderboard.accounts import losses
 from leaderboard.accounts.tokens import issue_token, revoke_token
 from leaderboard.models import Split, Submission, User
 from leaderboard.runs.access import Viewer, own, visible_to
-from leaderboard.runs.quota_use import quotas_of
+from leaderboard.runs.quota import quotas_of
 from leaderboard.web.pages.confirming import ask_first
 
 RUNS_PER_PAGE = 20

@@ -16,11 +16,9 @@ from numpy.typing import NDArray
 from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.render import Renderer, RendererError, open_renderer
+from scenes.render.interface import Renderer, RendererError
 from scenes.render.owner import Owner
-from scenes.room import Room
-from scenes.scene import Sketch, simulator_of
-from scenes.simulators.thor.conversions import (
+from scenes.render.thor.conversions import (
     Json,
     ThorScene,
     camera_arguments,
@@ -28,6 +26,8 @@ from scenes.simulators.thor.conversions import (
     store_room,
     stray_targets,
 )
+from scenes.room import Room
+from scenes.scene import Sketch, simulator_of
 
 BUILD_VARIABLE = "SCOUT_AI2THOR_BUILD"
 KNOWN_ROOM = "FloorPlan1"
@@ -75,7 +75,9 @@ class ThorRenderer:
     @cached_property
     def _for_preflights(self) -> Renderer:
         """A preflight only tries an endpoint, in a room of no split, which Unity cannot load."""
-        return open_renderer("cpu", self.blobs)
+        from scenes.render.cpu.renderer import CpuRenderer
+
+        return CpuRenderer(self.blobs)
 
 
 class _Session:

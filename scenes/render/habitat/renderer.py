@@ -12,10 +12,10 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
-from scenes.render import RendererError
+from scenes.render.habitat.conversions import camera_state, light_vectors, write_objects
+from scenes.render.interface import RendererError
 from scenes.render.owner import Owner
 from scenes.scene import Sketch, load_scene
-from scenes.simulators.habitat.conversions import camera_state, light_vectors, write_objects
 
 KEPT_SCENES = 16  # Habitat frees meshes and textures only when the simulator closes.
 
