@@ -79,7 +79,7 @@ def _waiters(runs: list[Submission], running: Counter[UUID]) -> list[Waiter]:
                 is_suspect=episode.is_suspect,
                 trials=episode.trials,
                 has_yielded=episode.return_by is not None,
-                is_due=episode.return_by is not None and episode.return_by <= episode.now,
+                is_due=episode.return_by is not None and episode.return_by <= vars(episode)["now"],
                 size_bytes=episode.size_bytes,
             )
     return [first.get(run.pk) or Waiter(run.pk, run.owner_id, running[run.pk]) for run in runs]
