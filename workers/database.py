@@ -13,7 +13,7 @@ from django.db import InterfaceError, InternalError, OperationalError, connectio
 
 from leaderboard.base.disk_space import blame_the_disk
 from leaderboard.base.storage import keep_this_thread_away
-from scenes.base.pending_calls import UnderWay
+from scenes.base.pending_calls import PendingCalls
 
 P = ParamSpec("P")
 T = TypeVar("T")
@@ -32,7 +32,7 @@ class Database:
         connections = 1 if connection.vendor == "sqlite" else POSTGRES_CONNECTIONS
         self._threads = ThreadPoolExecutor(connections, "database", initializer=keep_this_thread_away)
         self._failed_at = 0.0
-        self.calls = UnderWay()
+        self.calls = PendingCalls()
 
     def __call__(self, service: Callable[P, T], /, *args: P.args, **kwargs: P.kwargs) -> T:
         """Retries through an outage of any length, so `service` must be safe to repeat."""

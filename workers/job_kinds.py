@@ -20,13 +20,13 @@ class JobKind:
 
     do: Callable[[str], None]
     give_up: Callable[[str], None] = lambda subject: None
-    lane: str = "long"  # Each lane has slots of its own, so that no re-scoring holds up a run's score.
+    group: str = "long"  # Each group has slots of its own, so that no re-scoring holds up a run's score.
     first_retry: timedelta = jobs.FIRST_RETRY  # Each later one waits twice as long.
 
 
 JOB_KINDS: Mapping[str, JobKind] = {
-    scoring.SCORE: JobKind(scoring.score_run, scoring.give_up_scoring, lane="brief"),
-    notices.SEND_NOTICE: JobKind(notices.send_notice, lane="mail", first_retry=notices.FIRST_RETRY),
+    scoring.SCORE: JobKind(scoring.score_run, scoring.give_up_scoring, group="brief"),
+    notices.SEND_NOTICE: JobKind(notices.send_notice, group="mail", first_retry=notices.FIRST_RETRY),
     replaying.REPLAY_UPLOAD: JobKind(replaying.replay_upload, replaying.give_up),
     rank_ranges.COMPARE_TOP: JobKind(rank_ranges.compare_top),
     seasons.NEXT_SEASON: JobKind(seasons.make_requested_season),

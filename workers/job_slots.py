@@ -15,12 +15,12 @@ from leaderboard.models import Job
 from scenes.base.errors import StorageError
 from scenes.base.pending_calls import DISK_CALLS
 from workers.database import Database, apart
+from workers.isolation import Isolation
 from workers.job_kinds import JOB_KINDS, JobKind
 from workers.log_context import logging_about
-from workers.trial import Trial
 
-SLOTS_PER_LANE = 2
-JOB_SLOTS = SLOTS_PER_LANE * len({job_kind.lane for job_kind in JOB_KINDS.values()})
+SLOTS_PER_GROUP = 2
+JOB_SLOTS = SLOTS_PER_GROUP * len({job_kind.group for job_kind in JOB_KINDS.values()})
 LEAVE_HUNG_AFTER_S = 30.0
 MOST_HUNG = 8  # Each keeps a thread and a connection.
 
@@ -29,10 +29,14 @@ logger = logging.getLogger(__name__)
 
 class JobSlots:
     def __init__(
-        self, database: Database, job_kinds: Mapping[str, JobKind] = JOB_KINDS, *, trial: Trial | None = None
+        self,
+        database: Database,
+        job_kinds: Mapping[str, JobKind] = JOB_KINDS,
+        *,
+        isolation: Isolation | None = None,
     ) -> None:
         self._database, self._job_kinds = database, job_kinds
-        self._trial = trial or Trial(database)
+        self._isolation = isolation or Isolation(database)
         self._hung: list[threading.Thread] = []
         self._held: dict[UUID | None, Job] = {}
         self._closed = False
@@ -50,7 +54,7 @@ class JobSlots:
                 del self._held[job.lease_token]
 
     def could_claim(self) -> bool:
-        return bool(kinds := self._kinds_with_room()) and self._database(jobs.jobs_are_due, kinds)
+        return bool(kinds := self._kinds_with_a_free_slot()) and self._database(jobs.jobs_are_due, kinds)
 
     def renew_leases(self) -> None:
         if tokens := self.tokens:
@@ -65,25 +69,29 @@ class JobSlots:
             self._database(jobs.postpone_job, job)
 
     def _claim(self) -> Job | None:
-        with self._trial.claiming:
-            self._trial.review()
-            if not (self._trial.admits(is_suspect=False) and (kinds := self._kinds_with_room())):
+        with self._isolation.claiming:
+            self._isolation.review()
+            if not (
+                self._isolation.admits(needs_isolation=False) and (kinds := self._kinds_with_a_free_slot())
+            ):
                 return None
-            if job := self._database(jobs.claim_job, kinds, suspects_too=self._trial.admits(is_suspect=True)):
-                self._trial.note_claim(job)
+            if job := self._database(
+                jobs.claim_job, kinds, isolated_too=self._isolation.admits(needs_isolation=True)
+            ):
+                self._isolation.note_claim(job)
                 self._held[job.lease_token] = job
             return job
 
-    def _kinds_with_room(self) -> list[str]:
+    def _kinds_with_a_free_slot(self) -> list[str]:
         hung = sum(thread.is_alive() for thread in self._hung)
         if (
             self._closed
             or hung >= MOST_HUNG
-            or not (disk_space.has_room() and storage_outage.storage_is_up())
+            or not (disk_space.has_space() and storage_outage.storage_is_up())
         ):
             return []
-        busy = Counter(self._job_kinds[job.kind].lane for job in list(self._held.values()))
-        return [kind for kind, job_kind in self._job_kinds.items() if busy[job_kind.lane] < SLOTS_PER_LANE]
+        busy = Counter(self._job_kinds[job.kind].group for job in list(self._held.values()))
+        return [kind for kind, job_kind in self._job_kinds.items() if busy[job_kind.group] < SLOTS_PER_GROUP]
 
     def _do(self, job: Job) -> None:
         job_kind = self._job_kinds[job.kind]

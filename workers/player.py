@@ -6,8 +6,8 @@ from contextlib import ExitStack, closing
 
 from django.conf import settings
 
-from benchmark.clients.model import PATIENT, EndpointModel
-from benchmark.clients.preflight import PREFLIGHT_PATIENCE
+from benchmark.clients.model import DEFAULT_RETRIES, EndpointModel
+from benchmark.clients.preflight import PREFLIGHT_RETRIES
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport, Transport
 from benchmark.dialogue import Briefing, Ending, Json
@@ -27,7 +27,7 @@ from workers import secret_key
 from workers.database import Database
 from workers.log_context import logging_about
 from workers.relay_transport import RelayTransport
-from workers.seat import Seat, SeatedModel
+from workers.slot import Slot, YieldingModel
 from workers.turn_log import DatabaseLog
 
 PAUSE_AFTER_OUR_FAULT_S = 1.0
@@ -36,9 +36,9 @@ logger = logging.getLogger(__name__)
 
 
 class Player:
-    def __init__(self, database: Database, renderer: Renderer, seat: Seat) -> None:
-        self._database, self._renderer, self._seat = database, renderer, seat
-        self._lease, self._stopper = seat.lease, seat.stopper
+    def __init__(self, database: Database, renderer: Renderer, slot: Slot) -> None:
+        self._database, self._renderer, self._slot = database, renderer, slot
+        self._lease, self._stopper = slot.lease, slot.stopper
         self._answer_so_far: Json | None = None
 
     def run(self) -> None:
@@ -104,7 +104,7 @@ class Player:
                 looks = baseline.looks and not (baseline.reads_truth and self._renderer.look == DEFAULT_LOOK)
             else:
                 briefing, looks = environment.briefing, True
-                model = SeatedModel(self._endpoint_model(briefing, log, stack), briefing, self._seat)
+                model = YieldingModel(self._endpoint_model(briefing, log, stack), briefing, self._slot)
             try:
                 return play(environment, model, log, with_pictures=looks)
             finally:
@@ -146,7 +146,7 @@ class Player:
             stopper=self._stopper,
             set_aside=log.save_reply,
             prices=submission.prices,
-            patience=PREFLIGHT_PATIENCE if episode.is_preflight else PATIENT,
+            retries=PREFLIGHT_RETRIES if episode.is_preflight else DEFAULT_RETRIES,
             adjustments=submission.adjustments,
             before_retry=self._ease_off,
             quote_errors=episode.is_preflight or not submission.split.hidden,

@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterable
 
-from leaderboard.models.oversight import Lack
-from leaderboard.queue.waiting_line import Waiter
+from leaderboard.models.oversight import Shortage
+from leaderboard.queue.waiting_line import WaitingRun
 
 # An account may hold this much for each part that is still free, so equals get equal shares and room is left.
 HELD_PER_FREE = 3
@@ -26,32 +26,32 @@ class Shares:
         self._free, self._spare = slots - self._slots.total(), slots // SLOTS_PER_SPARE
         self._free_bytes = memory_bytes - self._bytes.total()
 
-    def lack(self, waiter: Waiter) -> Lack | None:
+    def lack(self, waiter: WaitingRun) -> Shortage | None:
         """What keeps its next episode from starting here."""
         held, size_bytes = self._slots[waiter.owner_id], EPISODE_BYTES + waiter.size_bytes
         rationed, left_bytes = held and not waiter.is_due, self._free_bytes - size_bytes
         if self._free <= (self._spare if rationed else 0) or (
             rationed and held >= HELD_PER_FREE * self._free
         ):
-            return Lack.SLOTS
+            return Shortage.SLOTS
         wanted_bytes = self._bytes[waiter.owner_id] + size_bytes if rationed else 0
-        return Lack.MEMORY if self._slots and wanted_bytes > HELD_PER_FREE * left_bytes else None
+        return Shortage.MEMORY if self._slots and wanted_bytes > HELD_PER_FREE * left_bytes else None
 
     def must_yield(self, owner: Owner) -> bool:
         """Memory is past its budget, and this account holds at least the average."""
         is_heavy = self._bytes[owner] * len(self._bytes) >= self._bytes.total()
         return self._free_bytes < 0 and is_heavy and self._slots.total() > 1
 
-    def should_yield(self, owner: Owner, line: Iterable[Waiter]) -> bool:
+    def should_yield(self, owner: Owner, line: Iterable[WaitingRun]) -> bool:
         if self._slots[owner] > 1 and self._bytes[owner] > HELD_PER_FREE * self._free_bytes:
             return True
         return any(self._is_in_the_way(owner, waiter) for waiter in line if waiter.owner_id is not None)
 
-    def _is_in_the_way(self, owner: Owner, waiter: Waiter) -> bool:
+    def _is_in_the_way(self, owner: Owner, waiter: WaitingRun) -> bool:
         if not (lack := self.lack(waiter)):
             return False
-        held = self._slots if lack is Lack.SLOTS else self._bytes
+        held = self._slots if lack is Shortage.SLOTS else self._bytes
         if waiter.is_due:
             return held[owner] >= held[waiter.owner_id]
         # With less of a lead, the two would only change places.
-        return lack is Lack.SLOTS and held[owner] >= held[waiter.owner_id] + 2
+        return lack is Shortage.SLOTS and held[owner] >= held[waiter.owner_id] + 2

@@ -18,8 +18,8 @@ from leaderboard.queue.heartbeats import beat, process_name
 from scenes.base.drafts import remove_drafts
 from workers.database import Database, apart
 from workers.job_slots import JobSlots
+from workers.silence_timer import SilenceTimer
 from workers.slots import Slots
-from workers.watch import Watch
 
 BEAT_S = 1.0
 MINUTE_S = 60.0
@@ -34,7 +34,7 @@ class Timers:
         self._database, self._slots, self._job_slots = database, slots, job_slots
         self._reported: dict[str, object] = {}
         self._leases, self._relays = (
-            Watch[UUID](longest_gap_s=1.5 * BEAT_S, write=self._report) for _ in range(2)
+            SilenceTimer[UUID](longest_gap_s=1.5 * BEAT_S, write=self._report) for _ in range(2)
         )
 
     def start(self) -> None:
@@ -59,7 +59,7 @@ class Timers:
     def _troubles(self) -> dict[str, object]:
         held_back = {str(run): lack for run, lack in self._slots.held_back.items()}
         return {
-            "has_room": disk_space.has_room(),
+            "has_room": disk_space.has_space(),
             "stalled": storage_outage.storage_is_stalled(),
             "held_back": held_back,
         }
@@ -80,7 +80,7 @@ class Timers:
         self._job_slots.renew_leases()
 
     def _sweep(self) -> None:
-        if not disk_space.has_room():  # Owners cannot resume nor relays report, so nothing may time out.
+        if not disk_space.has_space():  # Owners cannot resume nor relays report, so nothing may time out.
             return
         self._take_back_lost_leases()
         self._pause_runs_of_silent_relays()

@@ -12,11 +12,11 @@ from scenes.base.disk import waiting_for_room
 from scenes.render.proof import open_proved_renderer
 from workers import secret_key
 from workers.database import Database
+from workers.isolation import Isolation
 from workers.job_slots import JOB_SLOTS, JobSlots
 from workers.slots import Slots
 from workers.tasks import register_tasks
 from workers.timers import Timers
-from workers.trial import Trial
 
 # Threads beyond the episodes' own, so that other tasks never wait behind an episode.
 SPARE_THREADS = 4
@@ -29,12 +29,15 @@ logger = logging.getLogger(__name__)
 class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
         self.database = database = Database()
-        trial = Trial(database)
+        isolation = Isolation(database)
         with waiting_for_room():  # The proof stores its scene.
             self._slots = Slots(
-                database, open_proved_renderer(renderer, split_store().blobs), count=slots, trial=trial
+                database,
+                open_proved_renderer(renderer, split_store().blobs),
+                count=slots,
+                isolation=isolation,
             )
-        self._job_slots = job_slots = JobSlots(database, trial=trial)
+        self._job_slots = job_slots = JobSlots(database, isolation=isolation)
         self._keeper = Timers(database, self._slots, job_slots)
         register_tasks(app, self._slots, job_slots)
         # The bare controller installs no signal handlers, which leaves stopping to us.

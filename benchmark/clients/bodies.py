@@ -21,7 +21,7 @@ STREAM_OPENINGS = (b"data:", b"event", b"id:", b"retry", b":")
 BETWEEN_OBJECTS = re.compile(r"(?<=\})[ \t\r]*\n\s*(?=\{)")
 
 
-class JunkError(Exception):
+class NotJsonError(Exception):
     """Its text is what came in place of JSON."""
 
 
@@ -94,7 +94,7 @@ def _joined(texts: Iterable[str], api: Format) -> Json:
                 so_far, unchecked_bytes, unchecked_values = dump(joiner.reply()), 0, 0
                 require_small(len(so_far))
                 require_few_values(count_values(so_far))
-    except (httpx2.RequestError, JunkError):
+    except (httpx2.RequestError, NotJsonError):
         if not joiner.done:  # A connection lost after the last word has still delivered a paid reply.
             raise
     if not joiner.done:
@@ -112,4 +112,4 @@ def _parsed(text: str) -> Any:
     try:
         return parse(text)
     except JSONDecodeError:
-        raise JunkError(text) from None
+        raise NotJsonError(text) from None

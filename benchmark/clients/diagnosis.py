@@ -7,7 +7,7 @@ from dataclasses import dataclass, replace
 from typing import Any
 
 from benchmark.clients.answer import SILENCE_S, Answer
-from benchmark.clients.error_codes import Cause, any_of, cause_of
+from benchmark.clients.error_codes import ErrorCause, any_of, cause_of
 from benchmark.clients.loose_json import (
     as_object,
     as_objects,
@@ -23,9 +23,9 @@ TRANSIENT_STATUSES = (408, 409, 425, 429)
 GATEWAY_TIME_OUTS = (502, 504, 524)
 CODE_KEYS = ("code", "type", "status", "error_type", "error_code", "limit_source", "provider_code")
 ENDINGS = {
-    Cause.OVERFLOW: Ending.CONTEXT_OVERFLOW,
-    Cause.TOO_LARGE: Ending.CONTEXT_OVERFLOW,
-    Cause.FILTERED: Ending.CONTENT_FILTER,
+    ErrorCause.OVERFLOW: Ending.CONTEXT_OVERFLOW,
+    ErrorCause.TOO_LARGE: Ending.CONTEXT_OVERFLOW,
+    ErrorCause.FILTERED: Ending.CONTENT_FILTER,
 }
 CHECK_THE_KEY = "Check the API key, and that it may use this model."
 SLOW_DOWN = "Lower the concurrency, or raise the account's rate limit."
@@ -35,14 +35,14 @@ SILENCE_WAS_CUT = (
     "proxy's read time-out, or have the server stream its reasoning."
 )
 ADVICE = {
-    Cause.BUSY: SLOW_DOWN,
-    Cause.NO_CREDIT: ADD_CREDIT,
-    Cause.BAD_KEY: CHECK_THE_KEY,
-    Cause.BLOCKED: "Check the account with its provider.",
-    Cause.OVERFLOW: "Give the model a longer context, or lower max_pictures.",
-    Cause.TOO_LARGE: "The provider limits a request's size in bytes. Lower max_pictures.",
-    Cause.FILTERED: "A content filter refused the request.",
-    Cause.BAD_PICTURE: "The endpoint must take JPEG pictures as data in the request.",
+    ErrorCause.BUSY: SLOW_DOWN,
+    ErrorCause.NO_CREDIT: ADD_CREDIT,
+    ErrorCause.BAD_KEY: CHECK_THE_KEY,
+    ErrorCause.BLOCKED: "Check the account with its provider.",
+    ErrorCause.OVERFLOW: "Give the model a longer context, or lower max_pictures.",
+    ErrorCause.TOO_LARGE: "The provider limits a request's size in bytes. Lower max_pictures.",
+    ErrorCause.FILTERED: "A content filter refused the request.",
+    ErrorCause.BAD_PICTURE: "The endpoint must take JPEG pictures as data in the request.",
 }
 ADVICE_BY_STATUS = {
     401: CHECK_THE_KEY,
@@ -132,14 +132,14 @@ def _judge(status: int, said: str, codes: list[str], words: str) -> Refusal:
     # An ending cannot be undone, so only a refusal of this very request earns one.
     if cause in ENDINGS and (status < 300 or status in (400, 403, 413, 422)):
         return Refusal(status, said, ADVICE[cause], ending=ENDINGS[cause], objection=words)
-    if cause in (Cause.NO_CREDIT, Cause.BAD_KEY, Cause.BAD_PICTURE):
+    if cause in (ErrorCause.NO_CREDIT, ErrorCause.BAD_KEY, ErrorCause.BAD_PICTURE):
         transient = False
     elif status < 300:  # A code that is not known is doubtful, and so pauses the run.
-        transient = cause in (Cause.BUSY, Cause.BROKEN) or not (codes or cause)
+        transient = cause in (ErrorCause.BUSY, ErrorCause.BROKEN) or not (codes or cause)
     else:
-        transient = cause is Cause.BUSY or status in TRANSIENT_STATUSES or status >= 500
+        transient = cause is ErrorCause.BUSY or status in TRANSIENT_STATUSES or status >= 500
     # llama.cpp reports its chat template's objections as a 500.
-    objects = status in (200, 400, 403, 422) and cause is not Cause.NO_CREDIT and not transient
+    objects = status in (200, 400, 403, 422) and cause is not ErrorCause.NO_CREDIT and not transient
     objects |= status == 501 or "jinja" in words.lower()
     advice = (cause and ADVICE.get(cause)) or _advice(status, words)
     return Refusal(status, said, advice, transient, objection=words if objects else "")

@@ -31,7 +31,7 @@ logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Patience:
+class RetryPolicy:
     """The defaults ride out about four minutes of failures."""
 
     attempts: int = 10
@@ -44,7 +44,7 @@ class Patience:
         return min(self.first_wait_s * 2.0 ** (failures - 1), self.longest_wait_s) * random.uniform(0.8, 1.2)
 
 
-PATIENT = Patience()
+DEFAULT_RETRIES = RetryPolicy()
 
 
 class EndpointModel:
@@ -59,14 +59,14 @@ class EndpointModel:
         stopper: Stopper,
         set_aside: Callable[[int, Receipt], object],
         prices: Prices | None = None,
-        patience: Patience = PATIENT,
+        retries: RetryPolicy = DEFAULT_RETRIES,
         adjustments: Collection[str] = (),
         before_retry: Callable[[], None] = lambda: None,
         on_retry: Callable[[str], None] = lambda why: None,
         quote_errors: bool = True,
     ) -> None:
         self._endpoint, self._briefing, self._transport = endpoint, briefing, transport
-        self._stopper, self._prices, self._patience = stopper, prices, patience
+        self._stopper, self._prices, self._retries = stopper, prices, retries
         self._set_aside, self._before_retry, self._on_retry = set_aside, before_retry, on_retry
         self._adjustments, self._quote_errors = frozenset(adjustments), quote_errors
         self._format, self._tools = FORMATS[endpoint.api](endpoint), [tool.name for tool in briefing.tools]
@@ -187,15 +187,15 @@ class EndpointModel:
         raise EpisodeOverError(ending, reason)
 
     def _wait(self, turn: int, failures: list[Refusal], reason: str) -> None:
-        refusal, patience = failures[-1], self._patience
+        refusal, retries = failures[-1], self._retries
         if not refusal.transient:
             raise NeedsOwnerError(reason, waiver=refusal.waiver)
-        if len(failures) >= patience.attempts or sum(f.costly for f in failures) >= patience.costly_attempts:
+        if len(failures) >= retries.attempts or sum(f.costly for f in failures) >= retries.costly_attempts:
             raise NeedsOwnerError(f"Gave up after {len(failures)} tries. {reason}")
         asked_s = refusal.retry_after_s or 0.0
-        if asked_s > patience.longest_retry_after_s:
+        if asked_s > retries.longest_retry_after_s:
             raise NeedsOwnerError(f"The endpoint asks for a wait of {asked_s / 60:,.0f} minutes. {reason}")
-        wait_s = max(asked_s, patience.wait_s(len(failures)))
+        wait_s = max(asked_s, retries.wait_s(len(failures)))
         fields = {"event": "retry", "turn": turn, "status": refusal.status, "wait_s": round(wait_s, 1)}
         logger.info("The endpoint failed, and will be asked again.", extra=fields)
         self._on_retry(f"{reason} Trying again in {wait_s:.0f} s (try {len(failures) + 1}).")

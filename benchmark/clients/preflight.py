@@ -4,12 +4,12 @@ import json
 from collections.abc import Sequence
 
 from benchmark.clients.input_growth import MIN_TOKENS_PER_PICTURE
-from benchmark.clients.model import Patience
+from benchmark.clients.model import RetryPolicy
 from benchmark.dialogue import Ending, Flaw, Receipt
 from benchmark.episode import Outcome
 
 # Someone is watching the preflight, and wants to hear soon that the address is wrong.
-PREFLIGHT_PATIENCE = Patience(attempts=4)
+PREFLIGHT_RETRIES = RetryPolicy(attempts=4)
 NO_TOOL_CALL = (
     "The model replied without calling a tool. Check that it supports tool calls and that the "
     "server parses them (in vLLM, --enable-auto-tool-choice and --tool-call-parser)."

@@ -18,7 +18,7 @@ from msgspec.structs import replace
 from benchmark.clients.addresses import AddressGuard, UnknownHostError
 from benchmark.clients.alarm import Alarm
 from benchmark.clients.answer import SILENCE_S, Answer, past_limit, stored_form
-from benchmark.clients.bodies import JunkError, chunks_of, read_body
+from benchmark.clients.bodies import NotJsonError, chunks_of, read_body
 from benchmark.clients.diagnosis import diagnose, embedded_error
 from benchmark.clients.endpoint import EPISODE_HEADER, MIN_SECRET_IN_ERRORS, MIN_SECRET_IN_REPLIES, Endpoint
 from benchmark.clients.formats import FORMATS
@@ -172,7 +172,7 @@ class HttpTransport:
             body = stored_form(value, self._hide_in_reply if is_reply else self._hide_in_error)
         except JsonLimitError as error:
             return past_limit(error, status=status)
-        except JunkError as junk:
+        except NotJsonError as junk:
             return Answer(printable(self._hide_in_error(str(junk)), 300), status, "junk")
         if not response.is_closed:
             # Only once a stream has ended can the next turn use this connection, and save a TLS handshake.

@@ -16,7 +16,7 @@ UNREADABLE = "unreadable"
 
 
 @dataclass(frozen=True)
-class Note:
+class DrivingNote:
     outcome: str
     situation: str
     scores: dict[str, float]
@@ -37,15 +37,17 @@ def situation_of(scenario: Scenario) -> str:
 class DrivingAnalyst:
     tool_kinds: Mapping[str, str] = {}
 
-    def examine(self, played: Played[Scenario]) -> Note:
+    def examine(self, played: Played[Scenario]) -> DrivingNote:
         drive = drive_of(played.task, played.answer)
         touched = drive.touched()
-        return Note(outcome_of(drive), situation_of(played.task), scores_of(drive), drive.choices, touched)
+        return DrivingNote(
+            outcome_of(drive), situation_of(played.task), scores_of(drive), drive.choices, touched
+        )
 
-    def row(self, note: Note) -> Json:
+    def row(self, note: DrivingNote) -> Json:
         return {"outcome": note.outcome, "situation": note.situation, "touched": note.touched, **note.scores}
 
-    def summarize(self, notes: Sequence[Note], *, hidden: bool) -> Json | None:
+    def summarize(self, notes: Sequence[DrivingNote], *, hidden: bool) -> Json | None:
         if hidden and len(notes) < MIN_HIDDEN_TASKS:
             return None
         outcomes = Counter(note.outcome for note in notes)
@@ -63,7 +65,7 @@ class DrivingAnalyst:
         }
 
 
-def _by_situation(notes: Sequence[Note]) -> list[Json]:
+def _by_situation(notes: Sequence[DrivingNote]) -> list[Json]:
     counts = Counter(note.situation for note in notes)
     safe = Counter(note.situation for note in notes if note.scores["safe_arrival"])
     return [

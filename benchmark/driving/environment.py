@@ -4,7 +4,7 @@ from functools import cache, partial
 
 from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
 from benchmark.driving.drive import Choice, Drive
-from benchmark.driving.prompts import Wording
+from benchmark.driving.prompts import DrivingWording
 from benchmark.metavqa.parsing import parse_choice
 from benchmark.metavqa.vehicle import ACTIONS
 from benchmark.track import Budgets
@@ -34,7 +34,7 @@ class DrivingEnvironment:
             raise InputError("The driving track has no tools to leave out.")
         if budgets.picture_size_px > PICTURE_PX:
             raise InputError(f"The driving track's pictures are at most {PICTURE_PX} px wide.")
-        self._wording, self._renderer, self._budgets = Wording(budgets), renderer, budgets
+        self._wording, self._renderer, self._budgets = DrivingWording(budgets), renderer, budgets
         self.briefing = Briefing(self._wording.instructions, keeps_history=False)
         self.drive = Drive(scenario)
 

@@ -33,7 +33,7 @@ Answer with one capital letter and nothing else.""",
 }
 
 
-class Wording:
+class DrivingWording:
     """The texts above, or an ablation's own."""
 
     def __init__(self, budgets: Budgets) -> None:

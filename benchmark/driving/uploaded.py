@@ -19,7 +19,7 @@ from benchmark.uploads.traced import Traces, settings_in
 from scenes.traffic.scenario import Scenario
 
 
-class _Audit(WithoutTools, DrivingEnvironment):
+class _DrivingAudit(WithoutTools, DrivingEnvironment):
     pass
 
 
@@ -61,7 +61,7 @@ class DrivingRun:
 
     def fits(self, name: str, task: Scenario) -> bool:
         """Letters fit any scenario, so only the copy beside them can tell. It is never what is scored."""
-        _Audit(task, NoRenderer(), self.about.budgets)  # refuses impossible ablations
+        _DrivingAudit(task, NoRenderer(), self.about.budgets)  # refuses impossible ablations
         path = self._folders[name] / SCENARIO_FILE
         return path not in self._files or self._files.json(path, Scenario) == without_map(task)
 
@@ -69,7 +69,7 @@ class DrivingRun:
         stated, budgets = self._stated[name], self.about.budgets
         if name not in self._traces.paths:
             return Replayed(Ending.UNTRACED, {"actions": drive_of(task, stated).choices})
-        audit = _Audit(task, NoRenderer(), budgets)
+        audit = _DrivingAudit(task, NoRenderer(), budgets)
         check = _Actions(stated["actions"] if stated else (), in_format_1=self._in_format_1).check
         replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns, check_action=check)
         replayed = self._traces.replayed(name, replay)

@@ -5,9 +5,9 @@ from functools import partial
 from msgspec.structs import replace
 
 from benchmark.dialogue import Briefing, Call, Cue, Ending, Flaw, Json, Reply, View
-from benchmark.mapping.prompts import Wording
+from benchmark.mapping.prompts import MappingWording
 from benchmark.mapping.survey import LENS, Survey
-from benchmark.mapping.tools import RefusedError, offered_tools, read_call
+from benchmark.mapping.tools import RefusedCallError, offered_tools, read_call
 from benchmark.track import Budgets
 from scenes.camera import Pose
 from scenes.render import Renderer
@@ -19,7 +19,7 @@ REMIND_AT_REPLIES_LEFT = (10, 3)
 
 class MappingEnvironment:
     def __init__(self, room: Room, renderer: Renderer, budgets: Budgets) -> None:
-        self._wording, self._tools = Wording(budgets), offered_tools(without=budgets.without_tools)
+        self._wording, self._tools = MappingWording(budgets), offered_tools(without=budgets.without_tools)
         self.briefing = Briefing(self._wording.say("instructions"), list(self._tools.values()))
         self.survey = Survey(room, max_pictures=budgets.max_pictures)
         self._renderer = renderer
@@ -35,7 +35,7 @@ class MappingEnvironment:
     def execute(self, call: Call) -> Json:
         try:
             result = self.survey.run(read_call(call, self._tools))
-        except RefusedError as refusal:
+        except RefusedCallError as refusal:
             result = {"error": str(refusal)}
         self._last_call_finished = "finished" in result
         self._asked_to_finish |= self._last_call_finished

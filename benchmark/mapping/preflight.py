@@ -61,7 +61,7 @@ class MappingPreflight:
         if not reply.calls:
             return self._episode.respond(reply)
         self._called_a_tool = True
-        with suppress(tools.RefusedError):  # at the picture budget
+        with suppress(tools.RefusedCallError):  # at the picture budget
             while self._may_capture:
                 self._episode.survey.run(TURN_BETWEEN_PICTURES)
                 self._episode.survey.run(tools.CaptureImage())

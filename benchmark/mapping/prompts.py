@@ -42,7 +42,7 @@ pictures, counting the first.""",
 }
 
 
-class Wording:
+class MappingWording:
     """The texts above, or an ablation's own, with their blanks filled in."""
 
     def __init__(self, budgets: Budgets) -> None:

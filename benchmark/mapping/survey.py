@@ -7,7 +7,7 @@ from msgspec.structs import replace
 
 from benchmark.dialogue import Json
 from benchmark.mapping import prompts, tools
-from benchmark.mapping.tools import RefusedError
+from benchmark.mapping.tools import RefusedCallError
 from benchmark.mapping.triangulation import Fix, Judgement, triangulate
 from scenes.camera import Floats, Lens, Pose
 from scenes.room import Room
@@ -99,42 +99,46 @@ class Survey:
 
     def _capture(self) -> Json:
         if len(self.frames) >= self._max_pictures:
-            raise RefusedError(f"All {self._max_pictures} pictures have been taken. Work from those.")
+            raise RefusedCallError(f"All {self._max_pictures} pictures have been taken. Work from those.")
         name = frame_name(len(self.frames))
         self.frames[name], self.told[name] = self.camera, self._reported(self.camera)
         return {"path": name, "width": LENS.width, "height": LENS.height, "pose": self._describe(self.camera)}
 
     def _go_to(self, world_m: Floats) -> Json:
         if self.is_past(np.abs(world_m).max(), WORLD_BOUND_M, "refusal"):
-            raise RefusedError("That is outside the world. Stay nearer to the start.")
+            raise RefusedCallError("That is outside the world. Stay nearer to the start.")
         x, y, z = world_m.tolist()
         self.camera = replace(self.camera, x=x, y=y, z=z)
         return self._describe(self.camera)
 
     def _step(self, forward: float, right: float, up: float) -> Json:
         if self.is_past(math.hypot(forward, right, up), MAX_STEP_M, "refusal"):
-            raise RefusedError("A step may be at most 1 m long. Take several, or use set_camera_position.")
+            raise RefusedCallError(
+                "A step may be at most 1 m long. Take several, or use set_camera_position."
+            )
         level = replace(self.camera, pitch_deg=0.0).rotation
         return self._go_to(self.camera.position + level @ np.array([forward, -right, up]))
 
     def _turn(self, yaw_deg: float, pitch_deg: float) -> Json:
         if self.is_past(max(abs(yaw_deg), abs(pitch_deg)), MAX_TURN_DEG, "refusal"):
-            raise RefusedError("A turn may be at most 180 degrees each way.")
+            raise RefusedCallError("A turn may be at most 180 degrees each way.")
         pitch = min(max(self.camera.pitch_deg + pitch_deg, -MAX_PITCH_DEG), MAX_PITCH_DEG)
         self.camera = replace(self.camera, yaw_deg=self.camera.yaw_deg + yaw_deg, pitch_deg=pitch)
         return self._describe(self.camera)
 
     def _triangulate(self, entity: str, observations: list[tools.Observation]) -> Json:
         if entity not in self.ids:
-            raise RefusedError("That id is not in list_entities.")
+            raise RefusedCallError("That id is not in list_entities.")
         if not 2 <= len(observations) <= tools.MAX_OBSERVATIONS:
-            raise RefusedError(f"Give from 2 to {tools.MAX_OBSERVATIONS} observations.")
+            raise RefusedCallError(f"Give from 2 to {tools.MAX_OBSERVATIONS} observations.")
         if any(seen.frame not in self.frames for seen in observations):
             last = frame_name(len(self.frames) - 1)
-            raise RefusedError(f"Unknown frame. The frames so far are {frame_name(0)} to {last}.")
+            raise RefusedCallError(f"Unknown frame. The frames so far are {frame_name(0)} to {last}.")
         pixels = np.array([seen.pixel_xy for seen in observations])
         if (pixels < 0).any() or (pixels >= [LENS.width, LENS.height]).any():
-            raise RefusedError("A pixel is outside the frame: each coordinate is at least 0 and below 512.")
+            raise RefusedCallError(
+                "A pixel is outside the frame: each coordinate is at least 0 and below 512."
+            )
         positions, rotations = zip(*(self.told[seen.frame] for seen in observations), strict=True)
         directions = np.einsum("nij,nj->ni", rotations, LENS.rays(pixels))
         fix = triangulate(np.array(positions), directions, self.is_past)

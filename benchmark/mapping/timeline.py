@@ -23,7 +23,7 @@ PLAIN_NAME = re.compile(r"\w+\.png")
 
 
 @dataclass(frozen=True, slots=True)
-class Mark:
+class PixelMark:
     frame: str
     pixel_xy: tuple[float, float]
 
@@ -34,7 +34,7 @@ class Triangulation:
 
     call: int  # its place among the turn's results
     id: str
-    marks: Sequence[Mark]
+    marks: Sequence[PixelMark]
     point_m: Floats | None = None  # in the world
     ray_rms_m: float | None = None
     cautioned: bool = False
@@ -113,7 +113,7 @@ def _triangulation(room: Room, call: int, result: Result) -> Triangulation | Non
         marked = msgspec.convert(result.call.arguments, _Marked)
     except (msgspec.ValidationError, UnicodeError):
         return None
-    marks = [Mark(_file_name(seen.frame), seen.pixel_xy) for seen in marked.observations]
+    marks = [PixelMark(_file_name(seen.frame), seen.pixel_xy) for seen in marked.observations]
     if result.refused:
         return Triangulation(call, marked.id, marks)
     fix = result.value

@@ -15,7 +15,7 @@ MAX_OBSERVATIONS = 256
 Number = Annotated[float, Meta(ge=-1e150, le=1e150)]
 
 
-class RefusedError(Exception):
+class RefusedCallError(Exception):
     """The message goes to the model as the call's result."""
 
 
@@ -129,13 +129,13 @@ ARGUMENTS: dict[str, type[Arguments]] = {
 
 def read_call(call: Call, offered: Collection[str] = ARGUMENTS) -> Arguments:
     if call.name not in offered:
-        raise RefusedError(f"There is no such tool. The tools are: {', '.join(offered)}.")
+        raise RefusedCallError(f"There is no such tool. The tools are: {', '.join(offered)}.")
     if call.arguments is None:
-        raise RefusedError("The arguments are not a whole JSON object. Were they cut off?")
+        raise RefusedCallError("The arguments are not a whole JSON object. Were they cut off?")
     try:
         return msgspec.convert(call.arguments, ARGUMENTS[call.name])
     except (msgspec.ValidationError, UnicodeError) as error:
-        raise RefusedError(f"Wrong arguments: {error!s:.200}") from error
+        raise RefusedCallError(f"Wrong arguments: {error!s:.200}") from error
 
 
 def _describe(name: str, arguments: type[Arguments]) -> Tool:

@@ -5,7 +5,7 @@ from typing import Literal, TypeAlias
 
 import numpy as np
 
-from benchmark.mapping.tools import RefusedError
+from benchmark.mapping.tools import RefusedCallError
 from scenes.camera import Floats
 
 MIN_BASELINE_M = 0.05
@@ -31,18 +31,20 @@ def triangulate(
 ) -> Fix:
     """The point with the least squared distance to (n, 3) rays."""
     if is_past(MIN_BASELINE_M, _lengths(origins[:, None] - origins).max(), "refusal"):
-        raise RefusedError("No two of these frames were taken 5 cm apart. Move the camera, then look again.")
+        raise RefusedCallError(
+            "No two of these frames were taken 5 cm apart. Move the camera, then look again."
+        )
     directions = directions / _lengths(directions)[:, None]
     across = IDENTITY - directions[:, :, None] * directions[:, None, :]
     normal_matrix = across.sum(axis=0)
     most, _, least = np.linalg.svd(normal_matrix, compute_uv=False).tolist()
     if is_past(condition := most / least if least else math.inf, MAX_CONDITION, "refusal"):
-        raise RefusedError("These rays are nearly parallel. Look from farther to the side.")
+        raise RefusedCallError("These rays are nearly parallel. Look from farther to the side.")
     point = np.linalg.solve(normal_matrix, np.einsum("nij,nj->i", across, origins))
     offsets = point - origins
     depths = np.einsum("ni,ni->n", offsets, directions)
     if is_past(MIN_DEPTH_M, depths.min(), "refusal"):
-        raise RefusedError("These rays meet behind a camera. The marks may not be of the same point.")
+        raise RefusedCallError("These rays meet behind a camera. The marks may not be of the same point.")
     distances = _lengths(np.einsum("nij,nj->ni", across, offsets))
     widest = min(max((directions @ directions.T).min(), -1.0), 1.0)
     return Fix(

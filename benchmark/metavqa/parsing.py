@@ -26,7 +26,7 @@ _LABEL_END = re.compile(r"[.:,;!]| ?[-\u2013\u2014(]| (?:because|since|as|the|it
 _LEAD = re.compile(rf"(?:[:{BOX}]|\bis\b)[\s{BOX}]*")
 
 
-class Kind(IntEnum):
+class Firmness(IntEnum):
     """From the weakest to the firmest."""
 
     REJECTED = auto()  # It is not B.
@@ -39,15 +39,15 @@ class Kind(IntEnum):
     DECLARED = auto()  # Answer: B
 
 
-LINE_KINDS = (Kind.LABELLED, Kind.NAMED, Kind.ALONE)
+LINE_KINDS = (Firmness.LABELLED, Firmness.NAMED, Firmness.ALONE)
 
 
 @dataclass(slots=True)
 class Statement:
-    kind: Kind
+    kind: Firmness
     letters: set[str]
     at: int
-    line_kind: Kind | None = None  # what it would be as a line of a list
+    line_kind: Firmness | None = None  # what it would be as a line of a list
 
 
 def parse_choice(reply: str, options: Mapping[str, str]) -> str | None:
@@ -76,18 +76,18 @@ def _decided(statements: list[Statement], *, last_line: int) -> set[str]:
     """Of declarations the last counts, as a reply may correct itself. Weaker statements must agree."""
     firmest = max((statement.kind for statement in statements), default=None)
     deciding = [statement for statement in statements if statement.kind is firmest]
-    if firmest is not Kind.DECLARED:
+    if firmest is not Firmness.DECLARED:
         return {letter for statement in deciding for letter in statement.letters}
     last = statements[-1]
-    return (last if last.kind is Kind.ALONE and last.at == last_line else deciding[-1]).letters
+    return (last if last.kind is Firmness.ALONE and last.at == last_line else deciding[-1]).letters
 
 
 def _not_rejected(statements: list[Statement]) -> list[Statement]:
     """Only a firm statement brings back an option that was rejected before it."""
-    rejected_at = {letter: s.at for s in statements if s.kind is Kind.REJECTED for letter in s.letters}
+    rejected_at = {letter: s.at for s in statements if s.kind is Firmness.REJECTED for letter in s.letters}
 
     def stands(statement: Statement) -> bool:
-        since = statement.at if statement.kind >= Kind.CONCLUDED else -1
+        since = statement.at if statement.kind >= Firmness.CONCLUDED else -1
         return not statement.letters or any(rejected_at.get(each, -2) < since for each in statement.letters)
 
     return [statement for statement in statements if stands(statement)]
@@ -115,22 +115,22 @@ def _by_letter(text: str, options: Options) -> Iterator[Statement]:
         read_to = mention.end
 
 
-def _line_kind(mention: Mention, after: str) -> Kind | None:
+def _line_kind(mention: Mention, after: str) -> Firmness | None:
     if _LINE_END.match(after):
-        return Kind.NAMED if mention.with_text else Kind.ALONE
-    return Kind.LABELLED if _LABEL_END.match(after) or after[1:2].isupper() else None
+        return Firmness.NAMED if mention.with_text else Firmness.ALONE
+    return Firmness.LABELLED if _LABEL_END.match(after) or after[1:2].isupper() else None
 
 
 def _kind(
-    before: str, after: str, *, rest: str = "", line: Kind | None = None, certain: bool = True
-) -> Kind | None:
+    before: str, after: str, *, rest: str = "", line: Firmness | None = None, certain: bool = True
+) -> Firmness | None:
     """None where the option is only wondered about. `rest` is `after`, as far as the next option."""
     if (
         phrases.BEFORE_REJECTED.search(before)
         or phrases.AFTER_REJECTED.match(after)
         or phrases.LATER_REJECTED.search(rest)
     ):
-        return Kind.REJECTED
+        return Firmness.REJECTED
     sentence = phrases.SENTENCE_END.split(before)[-1]
     clause = phrases.CLAUSE_END.split(phrases.OPENING_REASON.sub("", sentence))[-1]
     if after.startswith("?") or phrases.SUPPOSITION.search(clause) or phrases.NEGATION.search(clause):
@@ -138,17 +138,17 @@ def _kind(
     if phrases.HEDGE.search(clause) or (
         phrases.SUPPOSITION.search(sentence) and phrases.WOULD.search(clause)
     ):
-        return Kind.MENTIONED
+        return Firmness.MENTIONED
     if phrases.BEFORE_DECLARED.search(before) or phrases.AFTER_DECLARED.match(after):
-        return Kind.DECLARED
+        return Firmness.DECLARED
     if line:
         return line
     if _SENTENCE_END.match(after) and (
         phrases.BEFORE_CONCLUDED.search(sentence) or (certain and not clause.strip())
     ):
-        return Kind.DECLARED if phrases.RETRACTION.search(before) else Kind.CONCLUDED
+        return Firmness.DECLARED if phrases.RETRACTION.search(before) else Firmness.CONCLUDED
     its_clause = phrases.CLAUSE_END.split(phrases.BEFORE_REJECTED.sub("", rest), 1)[0]
-    return Kind.MENTIONED if certain and not phrases.NEGATION.search(its_clause) else None
+    return Firmness.MENTIONED if certain and not phrases.NEGATION.search(its_clause) else None
 
 
 def _by_wording(text: str, options: Options) -> Iterator[Statement]:
@@ -159,11 +159,11 @@ def _by_wording(text: str, options: Options) -> Iterator[Statement]:
         letters = options.worded(rest) or options.worded(phrases.SENTENCE_END.split(rest, 1)[0])
         if letters or phrases.NO_OPTION.match(rest):
             before, read_to = text[max(read_to, lead.end() - CONTEXT_CHARS) : lead.end()], lead.end()
-            if _kind(before, "?" if "?" in rest else "") is Kind.DECLARED:
-                yield Statement(Kind.DECLARED, letters, lead.end())
+            if _kind(before, "?" if "?" in rest else "") is Firmness.DECLARED:
+                yield Statement(Firmness.DECLARED, letters, lead.end())
     first_line, last_line = text.partition("\n")[0], text.rpartition("\n")[2]
     for at, line in ((0, first_line), (len(text) - len(last_line), last_line)):
         if not line.endswith("?") and (letters := options.worded(line)):
-            yield Statement(Kind.WORDED, letters, at)
+            yield Statement(Firmness.WORDED, letters, at)
     if re.match(r"(?i)(?:yes|no)[.,!]", text) and not phrases.NO_OPTION.search(first_line):
-        yield Statement(Kind.WORDED, options.worded(text[:3]), 0)
+        yield Statement(Firmness.WORDED, options.worded(text[:3]), 0)

@@ -14,7 +14,7 @@ from scenes.base.errors import InputError
 
 
 @dataclass(frozen=True)
-class Contender:
+class ComparedRun:
     name: str
     score: Estimate
     difference: Estimate | None  # its score less the first run's
@@ -22,18 +22,18 @@ class Contender:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class FolderComparison:
     scorer: str
     metric: Metric
     pooling: Pooling
     tasks: int
     left_out: list[str]  # tasks that some run lacks
-    runs: list[Contender]
+    runs: list[ComparedRun]
 
 
 def compare_folders(
     folders: Sequence[Path], *, scorer: str | None, metric_key: str | None, pooling: Pooling | None
-) -> Comparison:
+) -> FolderComparison:
     """A folder of repeats counts as one run, whose score on each task is the mean of theirs."""
     groups = [[score_folder(run, scorer=scorer) for run in repeats_in(f) or [f]] for f in folders]
     first = groups[0][0]
@@ -53,7 +53,7 @@ def compare_folders(
         for group in groups
     ]
     contenders = [
-        Contender(
+        ComparedRun(
             str(folder),
             estimate(metric, run, pooling),
             paired_difference(metric, run, runs[0], pooling) if index else None,
@@ -62,7 +62,7 @@ def compare_folders(
         for index, (folder, run) in enumerate(zip(folders, runs, strict=True))
     ]
     left_out = sorted(set.union(*names).difference(shared))
-    return Comparison(first.scorer, metric, pooling, len(shared), left_out, contenders)
+    return FolderComparison(first.scorer, metric, pooling, len(shared), left_out, contenders)
 
 
 def _require_alike(first_folder: Path, first: FolderScores, folder: Path, scored: FolderScores) -> None:

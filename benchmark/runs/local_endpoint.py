@@ -8,7 +8,7 @@ from uuid import uuid4
 from benchmark.clients import preflight
 from benchmark.clients.costs.prices import Prices
 from benchmark.clients.endpoint import Endpoint
-from benchmark.clients.model import PATIENT, EndpointModel, Patience
+from benchmark.clients.model import DEFAULT_RETRIES, EndpointModel, RetryPolicy
 from benchmark.clients.stopper import Stopper
 from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Briefing, Receipt
@@ -47,7 +47,7 @@ class LocalEndpoint:
         *,
         episode_id: str,
         stopper: Stopper,
-        patience: Patience = PATIENT,
+        retries: RetryPolicy = DEFAULT_RETRIES,
     ) -> Iterator[EndpointModel]:
         transport = HttpTransport(self._endpoint, episode_id=episode_id, stopper=stopper, guard=None)
         with closing(transport):
@@ -58,7 +58,7 @@ class LocalEndpoint:
                 stopper=stopper,
                 set_aside=log.save_reply,
                 prices=self._prices,
-                patience=patience,
+                retries=retries,
                 adjustments=self._adjustments.union(recorded_adjustments(self._run)),
                 before_retry=log.before_asking,
                 on_retry=lambda why: self._say(f"{name}: {why}"),
@@ -67,10 +67,10 @@ class LocalEndpoint:
     def check(self, practice: Environment, open_log: Callable[[Path], FolderLog], stopper: Stopper) -> None:
         """Raises NeedsOwnerError if the endpoint cannot play. Each try keeps its own paid replies."""
         folder = self._run / PREFLIGHTS / (episode_id := str(uuid4()))
-        log, patience = open_log(folder), preflight.PREFLIGHT_PATIENCE
+        log, retries = open_log(folder), preflight.PREFLIGHT_RETRIES
         try:
             with self.model(
-                "preflight", practice.briefing, log, episode_id=episode_id, stopper=stopper, patience=patience
+                "preflight", practice.briefing, log, episode_id=episode_id, stopper=stopper, retries=retries
             ) as model:
                 outcome = play(practice, model, log)
             if failure := preflight.failure_of(outcome, log.receipts()):

@@ -7,7 +7,7 @@ from benchmark.splits import SplitStore
 from scenes.base.errors import InputError
 from scenes.blobs import key_of
 from scenes.blobs.bucket import Address, Bucket
-from scenes.blobs.in_bucket import BucketBlobs, Cache
+from scenes.blobs.in_bucket import BlobCache, BucketBlobs
 
 PROBE = b"Scout checks with this file that the bucket is private."
 SPLITS_PROBE = "splits/.probe"
@@ -23,7 +23,7 @@ class BucketSplitStore(SplitStore):
     def __init__(self, home: Path, address: Address, *, cache_bytes: int) -> None:
         self._bucket, self.place = Bucket(address), str(address)
         self.blobs = BucketBlobs(
-            self._bucket, root=home / "staging", cache=Cache(home / "cache", cache_bytes)
+            self._bucket, root=home / "staging", cache=BlobCache(home / "cache", cache_bytes)
         )
         self._manifests: dict[str, bytes] = {}  # A split never changes.
 

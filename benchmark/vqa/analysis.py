@@ -14,7 +14,7 @@ UNPARSED = "none"
 MANY_UNPARSED = 0.25
 
 
-class Note(NamedTuple):
+class VqaNote(NamedTuple):
     """One question."""
 
     type: str
@@ -27,16 +27,16 @@ class Note(NamedTuple):
 class VqaAnalyst:
     tool_kinds: Mapping[str, str] = {}
 
-    def examine(self, played: Played[Frame]) -> list[Note]:
+    def examine(self, played: Played[Frame]) -> list[VqaNote]:
         return notes_on(played.task, played.answer)
 
-    def row(self, note: list[Note]) -> Json:
+    def row(self, note: list[VqaNote]) -> Json:
         unparsed = sum(each.choice == UNPARSED for each in note)
         tags = ["unparsed replies"] if unparsed >= MANY_UNPARSED * len(note) else []
         wrong = [number for number, each in enumerate(note) if each.choice != each.answer]
         return {**_counts(note), "wrong_at": wrong, "unparsed": unparsed, "tags": tags}
 
-    def summarize(self, notes: Sequence[list[Note]], *, hidden: bool) -> Json | None:
+    def summarize(self, notes: Sequence[list[VqaNote]], *, hidden: bool) -> Json | None:
         if hidden and len(notes) < MIN_HIDDEN_TASKS:
             return None
         questions = [each for frame in notes for each in frame]
@@ -52,23 +52,23 @@ class VqaAnalyst:
         }
 
 
-def notes_on(frame: Frame, answer: Json | None) -> list[Note]:
+def notes_on(frame: Frame, answer: Json | None) -> list[VqaNote]:
     return [
-        Note(q.type, q.domain, len(q.options), marked.choice or UNPARSED, q.answer)
+        VqaNote(q.type, q.domain, len(q.options), marked.choice or UNPARSED, q.answer)
         for marked in mark(frame, answer)
         for q in [marked.question]
     ]
 
 
-def by_type(questions: Sequence[Note]) -> list[Json]:
+def by_type(questions: Sequence[VqaNote]) -> list[Json]:
     """A type with no questions has no row."""
-    groups: dict[str, list[Note]] = {name: [] for name in SCORED_TYPES}
+    groups: dict[str, list[VqaNote]] = {name: [] for name in SCORED_TYPES}
     for each in questions:
         groups[each.type].append(each)
     return [{"type": t, "category": CATEGORY_OF[t], **_counts(group)} for t, group in groups.items() if group]
 
 
-def _counts(questions: Sequence[Note]) -> Json:
+def _counts(questions: Sequence[VqaNote]) -> Json:
     correct = sum(each.choice == each.answer for each in questions)
     return {
         "questions": len(questions),
@@ -79,7 +79,7 @@ def _counts(questions: Sequence[Note]) -> Json:
     }
 
 
-def _types_to_show(notes: Sequence[list[Note]]) -> Sequence[str]:
+def _types_to_show(notes: Sequence[list[VqaNote]]) -> Sequence[str]:
     """A category's total less its shown types gives its others, so those must span enough frames too."""
     frames = {
         t: {i for i, frame in enumerate(notes) if any(q.type == t for q in frame)} for t in SCORED_TYPES

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 
 from benchmark.clients.loose_json import printable
-from benchmark.vqa.response_rows import ID_COLUMNS, LABEL, Row
+from benchmark.vqa.response_rows import ID_COLUMNS, LABEL, ResponseRow
 from scenes.base.errors import InputError
 
 
@@ -15,7 +15,7 @@ class Asked:
     text: str  # as `plain` gives it
 
 
-def rows_by_id(rows: Sequence[Row], split: Mapping[str, Asked]) -> dict[str, Row]:
+def rows_by_id(rows: Sequence[ResponseRow], split: Mapping[str, Asked]) -> dict[str, ResponseRow]:
     """Of the ways to read the ids, the first that the most questions' wording bears out."""
 
     def support(ids: Sequence[str]) -> tuple[int, bool]:
@@ -34,7 +34,7 @@ def rows_by_id(rows: Sequence[Row], split: Mapping[str, Asked]) -> dict[str, Row
     return dict(answered)
 
 
-def _stated(rows: Sequence[Row], split: Mapping[str, Asked]) -> Iterator[list[str]]:
+def _stated(rows: Sequence[ResponseRow], split: Mapping[str, Asked]) -> Iterator[list[str]]:
     unpadded = {key.lstrip("0") or "0": key for key in split if key.isdigit()}  # pandas reads "007" as 7
     for column in (*ID_COLUMNS, LABEL):  # Beside a column of ids, a label is just pandas' default index.
         if all(column in row.ids for row in rows):
@@ -42,7 +42,7 @@ def _stated(rows: Sequence[Row], split: Mapping[str, Asked]) -> Iterator[list[st
             yield [key if key in split else unpadded.get(key.removesuffix(".0"), key) for key in written]
 
 
-def _inferred(rows: Sequence[Row], split: Mapping[str, Asked]) -> Iterator[list[str]]:
+def _inferred(rows: Sequence[ResponseRow], split: Mapping[str, Asked]) -> Iterator[list[str]]:
     """Only where every row's wording agrees, since splits share the wording of some questions."""
     if len(rows) == len(split) and all(
         asked.text in (row.question or "") for row, asked in zip(rows, split.values(), strict=True)

@@ -23,14 +23,14 @@ _SHAPES = (
 
 
 @dataclass(frozen=True, slots=True)
-class Row:
+class ResponseRow:
     ids: dict[str, str]  # what may be its question's id, by column
     question: str | None  # as `plain` gives it
     frame: str
     reply: str | None
 
 
-def read_rows(text: str) -> list[Row]:
+def read_rows(text: str) -> list[ResponseRow]:
     """In the file's order, without the questions that are never scored."""
     table = _labelled(json_values(text, _WHERE))
     if any(label == REPLY for label, _ in table):
@@ -85,7 +85,7 @@ def _record(cells: Any) -> Json:
     return cells if isinstance(cells, dict) else {REPLY: cells}
 
 
-def _row(label: Any, record: Json) -> Row:
+def _row(label: Any, record: Json) -> ResponseRow:
     given = {LABEL: label} | {column: record.get(column) for column in ID_COLUMNS}
     ids = {column: found for column, value in given.items() if (found := _as_id(value))}
     if type(reply := record.get(REPLY)) in (int, float):  # pandas makes numbers of digits, and NaN of a gap
@@ -96,7 +96,7 @@ def _row(label: Any, record: Json) -> Row:
     question = plain(storable(stated)) if isinstance(stated := record.get("question"), str) else None
     world = record.get("world")
     frame = as_text(world[0] if isinstance(world, list) and world else world)
-    return Row(ids, question, frame, reply and storable(reply))
+    return ResponseRow(ids, question, frame, reply and storable(reply))
 
 
 def _as_id(value: Any) -> str:

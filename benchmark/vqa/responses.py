@@ -13,7 +13,7 @@ from benchmark.uploads.recorded import About, Discrepancy, Replayed, ReplayedTur
 from benchmark.vqa.frame import Frame, Question
 from benchmark.vqa.records import plain
 from benchmark.vqa.response_ids import Asked, rows_by_id
-from benchmark.vqa.response_rows import Row, read_rows
+from benchmark.vqa.response_rows import ResponseRow, read_rows
 from scenes.base.errors import InputError
 
 RESPONSE_FILES = ("*response*.json", "*response*.jsonl")
@@ -28,7 +28,7 @@ class ResponseFile:
         self.about, self._file = About(api="chat", budgets=budgets), path.name
         self.names: Collection[str] = ()
         check_values(text := files.text(path).read(), "The response file")
-        self._rows, self._answered = read_rows(text), dict[str, Row]()
+        self._rows, self._answered = read_rows(text), dict[str, ResponseRow]()
 
     def sort_into(self, tasks: Tasks[Frame]) -> None:
         split = {q.id: Asked(name, plain(q.text)) for name, load in tasks.items() for q in load().questions}

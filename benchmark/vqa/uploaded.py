@@ -26,7 +26,7 @@ def read_upload(track: Track[Frame], files: RunFiles) -> RecordedRun[Frame]:
     return ResponseFile(files, responses[0], track.budgets)
 
 
-class _Audit(WithoutTools, VqaEnvironment):
+class _VqaAudit(WithoutTools, VqaEnvironment):
     pass
 
 
@@ -35,7 +35,7 @@ class _RunFolder:
         self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
         self._traces = Traces(files, self._folders)
         self.about = self._traces.about(track)
-        _Audit(Frame([]), self.about.budgets, _no_picture)  # which refuses impossible ablations
+        _VqaAudit(Frame([]), self.about.budgets, _no_picture)  # which refuses impossible ablations
         for name in self._folders:  # so that a bad file is refused now
             self._pictures_seen(name)
         self.names = [name for name in self._folders if self._stated(name) or name in self._traces.paths]
@@ -52,7 +52,7 @@ class _RunFolder:
         if name not in self._traces.paths:
             replies = {q.id: storable(stated[q.id]) for q in task.questions if stated and q.id in stated}
             return Replayed(Ending.UNTRACED, {"replies": replies})
-        audit = _Audit(task, budgets, _no_picture)
+        audit = _VqaAudit(task, budgets, _no_picture)
         replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns)
         replayed = self._traces.replayed(name, replay)
         if stated in (None, audit.answer()["replies"]):

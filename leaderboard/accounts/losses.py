@@ -4,7 +4,7 @@ from django.template.defaultfilters import pluralize
 
 from leaderboard.models import ApiToken, Reopening, Submission, User
 from leaderboard.runs.access import holding_key_of
-from leaderboard.runs.orphans import PUBLISHED, fates_of
+from leaderboard.runs.orphans import PUBLISHED, orphaned_runs_of
 
 NAMES_SHOWN = 10
 LINK_ENDS = (
@@ -66,7 +66,7 @@ def of_emptying_team(member: User) -> list[str]:
 
 
 def of_deleting(user: User) -> list[str]:
-    fates = fates_of(user)
+    fates = orphaned_runs_of(user)
     counts = f"{_runs(fates.erased, 'private')} will be erased, and {_runs(fates.open, 'open')} will stop."
     return [counts, *of_emptying_team(user)]
 

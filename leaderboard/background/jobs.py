@@ -11,7 +11,7 @@ from django.db.models.functions import Greatest, Now
 from leaderboard.base import wakeups
 from leaderboard.base.clock import lease_end
 from leaderboard.models import Job
-from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES, TRIALS_AT_A_CLAIM
+from leaderboard.models.crashes import ISOLATE_AFTER_CRASHES, ISOLATIONS_AT_A_CLAIM
 
 AWAITED, WHEN_IDLE, LAST = 0, 1, 2  # priorities
 MAX_TRIES = 5
@@ -43,14 +43,14 @@ def jobs_are_due(kinds: Collection[str]) -> bool:
     return _due().filter(kind__in=kinds).exists()
 
 
-def claim_job(kinds: Collection[str], *, suspects_too: bool = True) -> Job | None:
+def claim_job(kinds: Collection[str], *, isolated_too: bool = True) -> Job | None:
     """A job that is new, or whose worker has failed or died. Each claim counts as a try."""
-    due = _due() if suspects_too else _due().filter(crashes__lt=SUSPECT_AFTER_CRASHES)
-    in_order = due.filter(kind__in=kinds).order_by("-trials", "priority", "id")
+    due = _due() if isolated_too else _due().filter(crashes__lt=ISOLATE_AFTER_CRASHES)
+    in_order = due.filter(kind__in=kinds).order_by("-isolations", "priority", "id")
     for job_id in in_order.values_list("id", flat=True)[:10]:
         token = uuid4()
         if due.filter(pk=job_id).update(
-            lease_token=token, due_at=lease_end(), tries=F("tries") + 1, trials=TRIALS_AT_A_CLAIM
+            lease_token=token, due_at=lease_end(), tries=F("tries") + 1, isolations=ISOLATIONS_AT_A_CLAIM
         ):
             return Job.objects.filter(pk=job_id, lease_token=token).first()
     return None
@@ -77,11 +77,11 @@ def postpone_job(job: Job) -> None:
 
 def fail_job(job: Job) -> None:
     """It stays, for staff to see, until it is requested again."""
-    _held(job).filter(requests=job.requests).update(lease_token=None, due_at=Now(), failed=True, trials=0)
+    _held(job).filter(requests=job.requests).update(lease_token=None, due_at=Now(), failed=True, isolations=0)
 
 
 def _release(job: Job, **changes: object) -> None:
-    _held(job).update(lease_token=None, trials=0, **changes)
+    _held(job).update(lease_token=None, isolations=0, **changes)
 
 
 def _held(job: Job) -> QuerySet[Job]:

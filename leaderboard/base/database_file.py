@@ -19,7 +19,7 @@ def make_shrinkable() -> None:
     """It rewrites the file, once. Where there is no room for that, a later start tries again."""
     if connection.vendor != "sqlite" or _pragma("auto_vacuum") == INCREMENTAL:
         return
-    if disk_space.has_room(2 * _pragma("page_count") * _pragma("page_size")):
+    if disk_space.has_space(2 * _pragma("page_count") * _pragma("page_size")):
         try:
             execute(f"PRAGMA auto_vacuum = {INCREMENTAL}")
             execute("VACUUM")

@@ -13,12 +13,12 @@ NO_ROOM = "The site's storage is full. Nothing was changed, and no quota was use
 _refused_at = -REFUSAL_HOLDS_S
 
 
-def has_room(size_bytes: int = 0) -> bool:
+def has_space(size_bytes: int = 0) -> bool:
     return time.monotonic() - _refused_at >= REFUSAL_HOLDS_S and spare_bytes(settings.SCOUT_HOME) > size_bytes
 
 
 def require_room(size_bytes: int = 0) -> None:
-    if not has_room(size_bytes):
+    if not has_space(size_bytes):
         raise DiskFullError(settings.SCOUT_HOME, "The site's storage is full")
 
 
@@ -26,6 +26,6 @@ def blame_the_disk(error: BaseException) -> bool:
     """Whether `error` is a write that failed for lack of space. If so, new work is held back for a while."""
     global _refused_at
     # Our own refusal must not prolong the hold that caused it.
-    if (full := means_full(error)) and (has_room() or not isinstance(error, DiskFullError)):
+    if (full := means_full(error)) and (has_space() or not isinstance(error, DiskFullError)):
         _refused_at = time.monotonic()
     return full

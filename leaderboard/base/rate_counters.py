@@ -72,9 +72,9 @@ class Counters:
             self._retry_at = time.monotonic() + REDIS_RETRY_S
         try:
             shared = self._shared = self._shared or self._connect()
-            has_room = shared.hit(rate, *key, cost=batch)
+            is_allowed = shared.hit(rate, *key, cost=batch)
             # Redis gives whole seconds, and may round down.
-            end = None if has_room else shared.storage.get_expiry(rate.key_for(*key)) + 0.5
+            end = None if is_allowed else shared.storage.get_expiry(rate.key_for(*key)) + 0.5
         except Exception as error:  # also a URL that Celery can read and the Redis client cannot
             if not self._retry_at:
                 logger.warning("Redis is not answering, so this process counts requests alone: %s", error)

@@ -10,10 +10,10 @@ from benchmark.scores.metrics import Pooling
 from leaderboard.base.sql import execute
 from leaderboard.boards.columns import Column, Scope, columns_of
 from leaderboard.boards.listings import BEST_FIRST, front_of, is_its_entrants_best, mentions
-from leaderboard.boards.ranks import RankRange, Top, all_ranks, current_ranges, ranks_of
+from leaderboard.boards.ranks import RankRange, TopRanges, all_ranks, current_ranges, ranks_of
 from leaderboard.boards.rows import shown
 from leaderboard.models import Listing, Scoring, SortKey, Split, Standing, User
-from leaderboard.models.scorings import Stage
+from leaderboard.models.scorings import ScoringStage
 from leaderboard.models.submissions import ACTIVE, Origin, Submission
 from leaderboard.runs.access import own
 from leaderboard.web.templatetags.runs import why_unranked
@@ -46,7 +46,7 @@ class Row:
 
 
 @dataclass(frozen=True, slots=True)
-class View:
+class BoardOptions:
     """What a reader has chosen. Its fields are the query parameters of the page, the API and the exports."""
 
     sort: str = ""
@@ -65,7 +65,7 @@ class View:
 class Board:
     """A split's published rows in one view. It can be counted and sliced, so a Paginator takes it."""
 
-    def __init__(self, split: Split, view: View) -> None:
+    def __init__(self, split: Split, view: BoardOptions) -> None:
         self.split, self.view, self.track = split, view, split.track
         self.paper = self.track.paper if view.view == "paper" else None
         scoring = paper_scoring(split) if view.view == "paper" else split.current_scoring
@@ -110,7 +110,7 @@ class Board:
         return sorted(rows, key=lambda row: self.headline.sort_value(row.standing)) if self.paper else rows
 
     @cached_property
-    def ranges(self) -> Top | None:
+    def ranges(self) -> TopRanges | None:
         return current_ranges(self.scoring.pk)
 
     def _ids(self, column: Column, start: int = 0, stop: int | None = None) -> list[int]:
@@ -157,7 +157,7 @@ def _published(ids: Sequence[int]) -> list[Standing]:
     return [standing for standing in shown(ids) if standing.public]
 
 
-def _as_rows(standings: Sequence[Standing], ranks: Mapping[int, int], top: Top | None) -> list[Row]:
+def _as_rows(standings: Sequence[Standing], ranks: Mapping[int, int], top: TopRanges | None) -> list[Row]:
     ranges = top.ranges if top else {}
     return [Row(ranks.get(standing.id), standing, ranges.get(standing.id)) for standing in standings]
 
@@ -177,7 +177,7 @@ def paper_scoring(split: Split) -> Scoring | None:
         return None
     if current.scorer == paper.scorer:
         return current
-    earlier = split.scorings.filter(scorer=paper.scorer, stage=Stage.USED)
+    earlier = split.scorings.filter(scorer=paper.scorer, stage=ScoringStage.USED)
     return earlier.order_by("id").last() if current.based_on_id else None
 
 

@@ -43,7 +43,7 @@ class Pair:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
+class RunComparison:
     split: Split
     metric: Metric
     pooling: Pooling
@@ -54,7 +54,7 @@ class Comparison:
 
 def compare(
     viewer: Viewer, run: Sequence[UUID], metric: str = "", pooling: Pooling | None = None
-) -> Comparison:
+) -> RunComparison:
     standings = _standings(viewer, list(dict.fromkeys(run)))
     split = standings[0].submission.split
     metrics = {each.key: each for each in split.track.metrics}
@@ -75,7 +75,7 @@ def compare(
         wins = record(chosen, ours, theirs) if shows_tasks else None
         pairs.append(Pair(first, second, gap, leader if gap.excludes_zero else None, wins))
     tasks = {name: [chosen.pooled([own[name]], "macro") for own in tallies] for name in sorted(tallies[0])}
-    return Comparison(split, chosen, pooling, sides, pairs, tasks if shows_tasks else None)
+    return RunComparison(split, chosen, pooling, sides, pairs, tasks if shows_tasks else None)
 
 
 def _standings(viewer: Viewer, ids: Sequence[UUID]) -> list[Standing]:

@@ -36,7 +36,7 @@ STEPS = f"""
 
 
 @dataclass(frozen=True, slots=True)
-class Top:
+class TopRanges:
     """A board's `RankRanges`, while they hold."""
 
     ranges: dict[int, RankRange]  # by standing
@@ -65,12 +65,12 @@ def contenders(scoring_id: int) -> list[list[int | float]]:
     return list(map(list, top))
 
 
-def current_ranges(scoring_id: int) -> Top | None:
+def current_ranges(scoring_id: int) -> TopRanges | None:
     """None from any change at the top of the board until a worker has caught up."""
     top = contenders(scoring_id)
     stored = "SELECT contenders, ranges, lead FROM leaderboard_rankranges WHERE scoring_id = %s"
     for compared, ranges, lead in execute(stored, scoring_id):
         if decode(compared) == top:
             ids = [int(pk) for pk, _ in top]
-            return Top(dict(zip(ids, decode(ranges), strict=False)), lead and decode(lead))
+            return TopRanges(dict(zip(ids, decode(ranges), strict=False)), lead and decode(lead))
     return None

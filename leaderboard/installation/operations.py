@@ -65,7 +65,8 @@ def operations() -> Operations:
     return Operations(
         queue=_queue(),
         workers=workers,
-        without_room=["the site"] * (not disk_space.has_room()) + [w.name for w in workers if not w.has_room],
+        without_room=["the site"] * (not disk_space.has_space())
+        + [w.name for w in workers if not w.has_room],
         jobs_waiting=Job.objects.filter(failed=False).count(),
         failed_job_count=failed.count(),
         failed_jobs=list(failed.order_by("id")[:SHOWN]),

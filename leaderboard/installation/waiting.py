@@ -6,7 +6,7 @@ from functools import cache, cached_property
 from leaderboard.base import disk_space
 from leaderboard.installation.operations import live_workers
 from leaderboard.models import Heartbeat, Submission
-from leaderboard.models.oversight import Lack
+from leaderboard.models.oversight import Shortage
 from leaderboard.queue.waiting_line import waiting_line
 
 WAITS_FOR_ROOM = (
@@ -14,16 +14,16 @@ WAITS_FOR_ROOM = (
     "and the run goes on by itself once there is room."
 )
 CAUSES = {
-    Lack.WORKER: "No worker is taking episodes of this split. The run goes on by itself once one is.",
-    Lack.SLOTS: "The site is busy, and shares its workers evenly among accounts.",
-    Lack.MEMORY: "The site's memory for conversations is in use, and is shared evenly among accounts.",
-    Lack.TRIAL: "A worker crashed, and the work that it held is being restarted one run at a time.",
+    Shortage.WORKER: "No worker is taking episodes of this split. The run goes on by itself once one is.",
+    Shortage.SLOTS: "The site is busy, and shares its workers evenly among accounts.",
+    Shortage.MEMORY: "The site's memory for conversations is in use, and is shared evenly among accounts.",
+    Shortage.ISOLATION: "A worker crashed, and the work that it held is being restarted one run at a time.",
 }
 
 
 @dataclass(frozen=True, slots=True)
 class Wait:
-    lacks: Lack
+    lacks: Shortage
     place: int  # from 1, for the next episode that any run starts
     runs_waiting: int
     episodes_running: int
@@ -49,7 +49,7 @@ class Waits:
         """Empty if there is none. Each machine has its own disk, and one worker with room is enough."""
         if not run.is_active:
             return ""
-        if not disk_space.has_room() or {worker.has_room for worker in self._workers} == {False}:
+        if not disk_space.has_space() or {worker.has_room for worker in self._workers} == {False}:
             return WAITS_FOR_ROOM
         return str(self.wait(run) or "")
 
@@ -58,9 +58,9 @@ class Waits:
         if not run.is_active or run.is_upload:
             return None
         able = [w for w in self._workers if w.look == run.split.look and w.has_room]
-        lacks = [w.held_back.get(str(run.pk)) for w in able] or [Lack.WORKER]
+        lacks = [w.held_back.get(str(run.pk)) for w in able] or [Shortage.WORKER]
         line = self._line(run.split.look) if all(lacks) else []
         for place, waiter in enumerate(line, 1):
             if waiter.run_id == run.pk:
-                return Wait(Lack(lacks[0]), place, len(line), waiter.running)
+                return Wait(Shortage(lacks[0]), place, len(line), waiter.running)
         return None

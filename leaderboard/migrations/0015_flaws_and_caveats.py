@@ -27,7 +27,7 @@ def count_flaws_later(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("leaderboard", "0014_shares_and_suspects")]
+    dependencies = [("leaderboard", "0014_shares_and_crashes")]
 
     operations = [
         migrations.AddField("turn", "flaw", models.CharField(blank=True, max_length=20)),

@@ -6,11 +6,11 @@ from django.db import models
 from django.utils import timezone
 
 from benchmark.dialogue import Flaw, Receipt, Usage
+from leaderboard.models.crashes import ISOLATE_AFTER_CRASHES, MayCrash
 from leaderboard.models.splits import Task
 from leaderboard.models.submissions import Submission
-from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES, MayCrash
 
-GOES_FIRST = models.Q(return_by__isnull=False) | models.Q(crashes__gte=SUSPECT_AFTER_CRASHES)
+GOES_FIRST = models.Q(return_by__isnull=False) | models.Q(crashes__gte=ISOLATE_AFTER_CRASHES)
 
 
 class State(models.TextChoices):

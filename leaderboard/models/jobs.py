@@ -1,7 +1,7 @@
 from django.db import models
 from django.utils import timezone
 
-from leaderboard.models.suspects import MayCrash
+from leaderboard.models.crashes import MayCrash
 
 
 class Job(MayCrash):

@@ -42,13 +42,13 @@ class Reopening(models.Model):
         return str(self.submission)
 
 
-class Lack(models.TextChoices):
+class Shortage(models.TextChoices):
     """What a run waits for."""
 
     WORKER = "worker"
     SLOTS = "slots"
     MEMORY = "memory"
-    TRIAL = "trial"  # its turn after a crash
+    ISOLATION = "isolation"  # its turn after a crash
 
 
 class Heartbeat(models.Model):
@@ -62,7 +62,7 @@ class Heartbeat(models.Model):
     busy = models.PositiveIntegerField()
     has_room = models.BooleanField(default=True)  # on its disk, and in the storage as it finds it
     stalled = models.BooleanField(default=False)  # Its storage hangs or is down.
-    held_back = models.JSONField(default=dict)  # a `Lack` for each run in line that it has no room for
+    held_back = models.JSONField(default=dict)  # a `Shortage` for each run in line that it has no room for
     seen_at = models.DateTimeField()
 
     class Meta:

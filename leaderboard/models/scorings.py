@@ -8,7 +8,7 @@ from leaderboard.models.splits import Split, Task
 from leaderboard.models.submissions import Submission
 
 
-class Stage(models.TextChoices):
+class ScoringStage(models.TextChoices):
     BUILDING = "building"
     READY = "ready"
     USED = "used"  # It is the board, or once was.
@@ -23,7 +23,7 @@ class Scoring(models.Model):
     excluded = models.JSONField(default=list)  # names of tasks that count for nobody; as secret as the tasks
     replayed = models.ManyToManyField(Submission, related_name="+")  # Their answers are rebuilt from turns.
     based_on = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # what it replaces
-    stage = models.CharField(max_length=10, choices=Stage, default=Stage.USED)
+    stage = models.CharField(max_length=10, choices=ScoringStage, default=ScoringStage.USED)
     error = models.TextField(blank=True)  # why work on it stopped; for staff alone
     created_at = models.DateTimeField(auto_now_add=True)
 
@@ -49,7 +49,7 @@ class Scoring(models.Model):
 
     @property
     def is_preview(self) -> bool:
-        return self.stage != Stage.USED
+        return self.stage != ScoringStage.USED
 
     @property
     def is_current(self) -> bool:

@@ -25,18 +25,18 @@ def file_report(*, reporter: User | None, submission: Submission, text: str) -> 
     recent = Report.objects.filter(reporter=reporter, created_at__gt=timezone.now() - WINDOW)
     if reporter:
         lock_account(reporter)
-        _check_room(recent, PER_ACCOUNT, "An account can send {} reports a day.")
+        _check_limit(recent, PER_ACCOUNT, "An account can send {} reports a day.")
     else:
         lock_submission(submission.pk)
         sign_in = "from readers who have not signed in. Sign in to send yours now."
-        _check_room(
+        _check_limit(
             recent.filter(submission=submission), UNSIGNED_PER_RUN, f"A run takes {{}} a day {sign_in}"
         )
-        _check_room(recent, UNSIGNED_PER_SITE, f"The site takes {{}} reports a day {sign_in}")
+        _check_limit(recent, UNSIGNED_PER_SITE, f"The site takes {{}} reports a day {sign_in}")
     return Report.objects.create(submission=submission, reporter=reporter, text=text)
 
 
-def _check_room(recent: QuerySet[Report], limit: int, rule: str) -> None:
+def _check_limit(recent: QuerySet[Report], limit: int, rule: str) -> None:
     if last := recent.order_by("-created_at")[limit - 1 : limit].first():
         at = last.created_at + WINDOW
         raise QuotaError(

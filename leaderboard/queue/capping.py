@@ -3,7 +3,7 @@
 Each has at most one request in flight. Call everything here with the submission locked.
 """
 
-from benchmark.clients.costs.cap import UNKNOWN_COST, no_room_reason, requests_allowed
+from benchmark.clients.costs.cap import UNKNOWN_COST, cap_reached_reason, requests_allowed
 from benchmark.dialogue import Receipt
 from leaderboard.models import Submission
 from leaderboard.models.episodes import State
@@ -17,7 +17,7 @@ def admit_request(submission: Submission, *, others_in_flight: int) -> bool:
     if others_in_flight < requests_allowed(submission.spending, submission.max_cost_usd):
         return True
     if not others_in_flight:
-        pause(submission, Cause.COST, _no_room(submission))
+        pause(submission, Cause.COST, _cap_reached(submission))
     return False
 
 
@@ -37,10 +37,10 @@ def after_reply(submission: Submission, receipt: Receipt) -> None:
     if receipt.cost_usd is None:
         pause(submission, Cause.COST, UNKNOWN_COST)
     elif not submission.is_active and submission.cause == Cause.COST and submission.reason != UNKNOWN_COST:
-        submission.reason = _no_room(submission)  # A late reply has changed the figure.
+        submission.reason = _cap_reached(submission)  # A late reply has changed the figure.
         submission.save(update_fields=["reason"])
 
 
-def _no_room(submission: Submission) -> str:
+def _cap_reached(submission: Submission) -> str:
     assert submission.max_cost_usd is not None
-    return no_room_reason(submission.spending, submission.max_cost_usd)
+    return cap_reached_reason(submission.spending, submission.max_cost_usd)

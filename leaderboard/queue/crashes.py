@@ -1,8 +1,8 @@
 """Taking work back from a worker that has died, and finding the work that kills workers.
 
-A dead worker held many things, so its death is nobody's fault yet. What was held at two deaths, with no reply
-in between, is a suspect. Workers take up one suspect at a time, which is its trial, and a suspect whose
-worker dies in several trials in a row is set aside.
+A worker holds many episodes and jobs, so one crash does not show which of them caused it. Work that was held
+in two crashes, with no reply in between, is *isolated*: a worker starts only one such run or job at a time.
+Work whose worker dies in several isolations in a row is set aside.
 """
 
 import logging
@@ -22,13 +22,13 @@ from leaderboard.models.episodes import State
 from leaderboard.queue.leases import release
 from leaderboard.runs.status import fail_by_our_fault, lock_submission
 
-MAX_TRIALS = 6  # A worker that is killed from outside may well die in several.
+MAX_ISOLATIONS = 6  # A worker that is killed from outside may well die in several.
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True, slots=True)
-class Holding:
+class SeenLease:
     """A lease as it was seen. Each renewal changes its end."""
 
     token: UUID
@@ -38,18 +38,18 @@ class Holding:
     submission_id: UUID | None = None
 
 
-def holdings() -> list[Holding]:
+def holdings() -> list[SeenLease]:
     episodes = Episode.objects.filter(state=State.RUNNING).values_list(
         "lease_token", "lease_expires_at", LessThan(F("lease_expires_at"), Now()), "pk", "submission"
     )
     jobs = Job.objects.filter(lease_token__isnull=False).values_list(
         "lease_token", "due_at", LessThan(F("due_at"), Now())
     )
-    return [Holding(*row) for rows in (episodes, jobs) for row in rows]
+    return [SeenLease(*row) for rows in (episodes, jobs) for row in rows]
 
 
 @transaction.atomic
-def take_back(lost: Holding) -> None:
+def take_back(lost: SeenLease) -> None:
     """Does nothing if the lease has been renewed since it was seen."""
     if lost.episode_id and lost.submission_id:
         _take_episode_back(lost, lost.episode_id, lost.submission_id)
@@ -57,43 +57,43 @@ def take_back(lost: Holding) -> None:
         _take_job_back(lost)
 
 
-def most_trials() -> int:
+def most_isolations() -> int:
     """Of the jobs, and of the episodes under a lease, which a dead worker may still hold."""
     rivals = (Episode.objects.filter(state=State.RUNNING), Job.objects.filter(failed=False))
-    return max(int(work.aggregate(most=Max("trials", default=0))["most"]) for work in rivals)
+    return max(int(work.aggregate(most=Max("isolations", default=0))["most"]) for work in rivals)
 
 
-def are_on_trial(tokens: Collection[UUID | None]) -> bool:
-    return any(work.exists() for work in _on_trial(tokens))
+def are_isolated(tokens: Collection[UUID | None]) -> bool:
+    return any(work.exists() for work in _isolated(tokens))
 
 
-def acquit(tokens: Collection[UUID | None]) -> None:
-    for work in _on_trial(tokens):
-        work.update(trials=0)
+def end_isolation(tokens: Collection[UUID | None]) -> None:
+    for work in _isolated(tokens):
+        work.update(isolations=0)
 
 
-def _on_trial(tokens: Collection[UUID | None]) -> list[QuerySet[Episode] | QuerySet[Job]]:
-    held = Q(lease_token__in=tokens, trials__gt=0)
+def _isolated(tokens: Collection[UUID | None]) -> list[QuerySet[Episode] | QuerySet[Job]]:
+    held = Q(lease_token__in=tokens, isolations__gt=0)
     return [Episode.objects.filter(held, state=State.RUNNING), Job.objects.filter(held)]
 
 
-def _take_episode_back(lost: Holding, episode_id: UUID, submission_id: UUID) -> None:
+def _take_episode_back(lost: SeenLease, episode_id: UUID, submission_id: UUID) -> None:
     submission = lock_submission(submission_id)
     episode = submission.episodes.filter(pk=episode_id)
     held = episode.filter(lease_token=lost.token, lease_expires_at=lost.ends_at)
-    if not release(held, crashes=F("crashes") + 1, trials=F("trials")):
+    if not release(held, crashes=F("crashes") + 1, isolations=F("isolations")):
         return
     fields = {"event": "expiry", "submission": submission_id, "episode": episode_id}
     logger.warning("The worker on an episode stopped.", extra=fields)
-    if episode.filter(trials__gte=MAX_TRIALS).exists():
+    if episode.filter(isolations__gte=MAX_ISOLATIONS).exists():
         fail_by_our_fault(
             submission, "Workers keep stopping when they play this run, so it has been set aside."
         )
 
 
-def _take_job_back(lost: Holding) -> None:
+def _take_job_back(lost: SeenLease) -> None:
     """Its try does not count. One that is set aside has no tries left, so its next worker gives it up."""
     held = Job.objects.filter(lease_token=lost.token, due_at=lost.ends_at)
-    held.filter(trials__gt=MAX_TRIALS).update(failed=True)  # Even giving it up kills the worker.
-    tries = Case(When(trials__gte=MAX_TRIALS, then=MAX_TRIES), default=Greatest(F("tries") - 1, 0))
+    held.filter(isolations__gt=MAX_ISOLATIONS).update(failed=True)  # Even giving it up kills the worker.
+    tries = Case(When(isolations__gte=MAX_ISOLATIONS, then=MAX_TRIES), default=Greatest(F("tries") - 1, 0))
     held.update(lease_token=None, due_at=Now(), crashes=F("crashes") + 1, tries=tries)

@@ -10,10 +10,10 @@ from django.db.models import QuerySet
 from leaderboard.base.clock import lease_end
 from leaderboard.base.sql import execute
 from leaderboard.models import Episode, Submission
+from leaderboard.models.crashes import ISOLATIONS_AT_A_CLAIM
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Status
-from leaderboard.models.suspects import TRIALS_AT_A_CLAIM
-from leaderboard.queue.waiting_line import Waiter
+from leaderboard.queue.waiting_line import WaitingRun
 from leaderboard.runs.status import lock_submission, set_status
 
 
@@ -40,14 +40,14 @@ class Lease:
         return bool(execute(sql, self.episode.pk.hex, self.token.hex))
 
 
-def claim(line: Sequence[Waiter], *, renderer: str) -> Lease | None:
+def claim(line: Sequence[WaitingRun], *, renderer: str) -> Lease | None:
     """From the first in `line` that still has an episode to start."""
     claims = (_claim_from(waiter, renderer) for waiter in line)
     return next(filter(None, claims), None)
 
 
 @transaction.atomic
-def _claim_from(waiter: Waiter, renderer: str) -> Lease | None:
+def _claim_from(waiter: WaitingRun, renderer: str) -> Lease | None:
     submission = lock_submission(waiter.run_id)
     running = submission.episodes.filter(state=State.RUNNING).count()
     if not submission.is_active or running >= submission.episodes_allowed:
@@ -61,7 +61,7 @@ def _claim_from(waiter: Waiter, renderer: str) -> Lease | None:
         lease_token=token,
         lease_expires_at=lease_end(),
         renderer=renderer,
-        trials=TRIALS_AT_A_CLAIM,
+        isolations=ISOLATIONS_AT_A_CLAIM,
     ):
         return None
     if submission.status == Status.QUEUED:
@@ -77,5 +77,11 @@ def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
 
 
 def release(held: QuerySet[Episode], state: State = State.QUEUED, **changes: object) -> bool:
-    cleared = {"lease_token": None, "lease_expires_at": None, "trials": 0, "return_by": None, "size_bytes": 0}
+    cleared = {
+        "lease_token": None,
+        "lease_expires_at": None,
+        "isolations": 0,
+        "return_by": None,
+        "size_bytes": 0,
+    }
     return bool(held.update(state=state, **cleared | changes))

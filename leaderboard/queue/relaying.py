@@ -74,7 +74,7 @@ def next_request(
     if submission.is_open and (submission.relay_id != relay_id or _silence(submission) > SIGN_OF_LIFE_EVERY):
         submission = _greet(actor, submission.pk, relay_id)
     waiting = RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True)
-    may_ask = submission.is_active and disk_space.has_room()
+    may_ask = submission.is_active and disk_space.has_space()
     request = waiting.exclude(pk__in=holding).order_by("created_at").first() if may_ask else None
     if not request or (submission.max_cost_usd is not None and not _within_cap(submission.pk, holding)):
         return None

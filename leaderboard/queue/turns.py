@@ -62,7 +62,7 @@ def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
     submission = _lock_briefly(lease)
     played = record_reply(submission, lease.episode, turn=turn, receipt=receipt)
     if lease.episode.faults or lease.episode.crashes:  # They are counted only as a lease ends.
-        lease.held().update(faults=0, crashes=0, trials=0)
+        lease.held().update(faults=0, crashes=0, isolations=0)
     if not {*receipt.adjustments} <= {*submission.adjustments}:
         submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
         submission.save(update_fields=["adjustments"])

@@ -13,21 +13,21 @@ from leaderboard.models.submissions import ACTIVE
 
 
 @dataclass(frozen=True, slots=True)
-class Waiter:
+class WaitingRun:
     """A run, and what is known of its next episode."""
 
     run_id: UUID
     owner_id: int | None
     running: int
     episode_id: UUID | None = None  # none for whichever is next in the order of play
-    is_suspect: bool = False
-    trials: int = 0
+    needs_isolation: bool = False
+    isolations: int = 0
     has_yielded: bool = False
     is_due: bool = False  # It has yielded, and must go on soon or lose its prompt cache.
     size_bytes: int = 0
 
 
-def waiting_line(look: str) -> list[Waiter]:
+def waiting_line(look: str) -> list[WaitingRun]:
     running = Episode.objects.filter(state=State.RUNNING).values_list("submission", "submission__owner")
     by_run, by_owner = Counter[UUID](), Counter[int | None]()
     for run_id, owner_id, count in running.annotate(Count("id")):
@@ -48,10 +48,10 @@ def waiting_line(look: str) -> list[Waiter]:
         if run.owner_id is not None or not by_owner[None]
     ]
 
-    def place(waiter: Waiter) -> tuple[object, ...]:
+    def place(waiter: WaitingRun) -> tuple[object, ...]:
         held = by_owner[waiter.owner_id]
         return (
-            -waiter.trials,  # so that if it kills the worker again, nobody else has paid for a request
+            -waiter.isolations,  # so that if it kills the worker again, nobody else has paid for a request
             waiter.owner_id is None,
             held > 0,
             not waiter.is_due,
@@ -62,24 +62,24 @@ def waiting_line(look: str) -> list[Waiter]:
     return sorted(_waiters(runs, by_run), key=place)
 
 
-def _waiters(runs: list[Submission], running: Counter[UUID]) -> list[Waiter]:
+def _waiters(runs: list[Submission], running: Counter[UUID]) -> list[WaitingRun]:
     """In a run, suspects go first, and then the episodes that have yielded."""
     ahead = Episode.objects.filter(GOES_FIRST, submission__in=runs).order_by("-crashes", "return_by")
-    fields = ("submission", "state", "crashes", "trials", "return_by", "size_bytes")
-    first: dict[UUID, Waiter] = {}
+    fields = ("submission", "state", "crashes", "isolations", "return_by", "size_bytes")
+    first: dict[UUID, WaitingRun] = {}
     owners = {run.pk: run.owner_id for run in runs}
     for episode in ahead.only(*fields).annotate(now=Now()):
         # The state is checked here, or the database would choose its index of all that are queued.
         if episode.state == State.QUEUED and (run_id := episode.submission_id) not in first:
-            first[run_id] = Waiter(
+            first[run_id] = WaitingRun(
                 run_id,
                 owners[run_id],
                 running[run_id],
                 episode.pk,
-                is_suspect=episode.is_suspect,
-                trials=episode.trials,
+                needs_isolation=episode.needs_isolation,
+                isolations=episode.isolations,
                 has_yielded=episode.return_by is not None,
                 is_due=episode.return_by is not None and episode.return_by <= vars(episode)["now"],
                 size_bytes=episode.size_bytes,
             )
-    return [first.get(run.pk) or Waiter(run.pk, run.owner_id, running[run.pk]) for run in runs]
+    return [first.get(run.pk) or WaitingRun(run.pk, run.owner_id, running[run.pk]) for run in runs]

@@ -15,14 +15,14 @@ from leaderboard.runs.status import lock_submission
 
 
 @dataclass(frozen=True, slots=True)
-class Cache:
+class PromptCache:
     left_s: float  # until the next request must be on its way
     turn_s: float  # how long a turn of this account takes
     is_renewed: bool  # by a request under this lease
 
 
 @transaction.atomic
-def yield_slot(lease: Lease, *, cache: Cache | None, size_bytes: int, must: bool) -> bool:
+def yield_slot(lease: Lease, *, cache: PromptCache | None, size_bytes: int, must: bool) -> bool:
     """Whether it has let go. It is due back after half of the time left, and has the rest to find a slot."""
     lock_submission(lease.submission.pk)
     if cache and not must and _time_to_return_s(lease, cache.turn_s) > cache.left_s / 2:

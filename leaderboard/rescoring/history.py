@@ -8,13 +8,13 @@ from uuid import UUID
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
 from leaderboard.models import Scoring, Split, Standing, Submission, Switch
-from leaderboard.models.scorings import Stage
+from leaderboard.models.scorings import ScoringStage
 from leaderboard.runs.access import Viewer, sees_tasks
 
 
 def all_scorings() -> QuerySet[Scoring]:
     switches = Switch.objects.filter(
-        Q(new=OuterRef("pk")) | Q(old=OuterRef("pk"), new__stage=Stage.USED), at=None
+        Q(new=OuterRef("pk")) | Q(old=OuterRef("pk"), new__stage=ScoringStage.USED), at=None
     )
     return Scoring.objects.select_related("split").annotate(switching=Exists(switches)).order_by("-id")
 
@@ -43,7 +43,7 @@ def destination(scoring: Scoring) -> Scoring | None:
 
 
 @dataclass(slots=True)
-class Change:
+class RowChange:
     """Scores are the headline's. A run that is unlisted or unranked has no rank."""
 
     id: UUID
@@ -59,26 +59,26 @@ class Change:
 
 
 @dataclass(frozen=True, slots=True)
-class Comparison:
-    changes: list[Change]  # in the new board's order, of the runs whose score or rank differs
+class ScoringComparison:
+    changes: list[RowChange]  # in the new board's order, of the runs whose score or rank differs
     compared: int
     unscored: int  # They are scored before any switch, and no rank here counts them.
     scores_changed: int
     ranks_changed: int
 
 
-def compare(scoring: Scoring) -> Comparison:
+def compare(scoring: Scoring) -> ScoringComparison:
     """With the board as it stands. The changes have no names until they have been through `named`."""
     sign = -1 if scoring.split.track.headline.higher_is_better else 1
     old, new = _rows(scoring.split.current_scoring_id), _rows(scoring.pk)
     both = old.keys() & new.keys()
     old_ranks, new_ranks = _ranks(old, both), _ranks(new, both)
     changes = [
-        Change(run, sign * old[run][0], sign * key, old_ranks.get(run), new_ranks.get(run))
+        RowChange(run, sign * old[run][0], sign * key, old_ranks.get(run), new_ranks.get(run))
         for run, (key, _) in new.items()
         if run in both and (key, new_ranks.get(run)) != (old[run][0], old_ranks.get(run))
     ]
-    return Comparison(
+    return ScoringComparison(
         changes,
         compared=len(both),
         unscored=len(old) - len(both),
@@ -98,7 +98,7 @@ def _ranks(rows: dict[UUID, tuple[float, bool]], among: set[UUID]) -> dict[UUID,
     return dict(zip((run for run, (_, ranked) in rows.items() if ranked and run in among), count(1)))
 
 
-def named(changes: list[Change]) -> list[Change]:
+def named(changes: list[RowChange]) -> list[RowChange]:
     runs = Submission.objects.only("name").in_bulk([change.id for change in changes])
     for change in changes:
         change.name = runs[change.id].name
@@ -106,7 +106,7 @@ def named(changes: list[Change]) -> list[Change]:
 
 
 @dataclass(frozen=True, slots=True)
-class Era:
+class ScoringPeriod:
     """A stretch of time in which a board showed one scoring."""
 
     since: datetime
@@ -119,15 +119,15 @@ class Era:
     reason: str
 
 
-def history(viewer: Viewer, split: Split) -> list[Era]:
+def history(viewer: Viewer, split: Split) -> list[ScoringPeriod]:
     """Newest first."""
     scorings = split.scorings.annotate(replays=Count("replayed")).in_bulk()
 
-    def era(since: datetime, change: str, scoring_id: int, reason: str = "") -> Era:
+    def era(since: datetime, change: str, scoring_id: int, reason: str = "") -> ScoringPeriod:
         scoring = scorings[scoring_id]
         names = scoring.excluded if sees_tasks(viewer, split) else None
         replays = vars(scoring)["replays"] if change == "re-scored" else 0
-        return Era(
+        return ScoringPeriod(
             since, change, scoring.scorer, scoring.version, len(scoring.excluded), names, replays, reason
         )
 

@@ -24,7 +24,7 @@ from leaderboard.boards.columns import spending_of
 from leaderboard.boards.scoring import Marker, answers_of
 from leaderboard.boards.standings import save_standing
 from leaderboard.models import Episode, RebuiltAnswer, Scoring, Split, Submission, Upload, User
-from leaderboard.models.scorings import Stage
+from leaderboard.models.scorings import ScoringStage
 from leaderboard.rescoring.history import unscored
 from leaderboard.runs.status import lock_split, lock_submission
 from leaderboard.runs.transcripts import exchanges_of
@@ -59,15 +59,15 @@ def start_preview(
         "excluded": _checked_exclusions(split, current.excluded if excluded is None else excluded),
     }
     _check_scored(current, chosen)
-    alike = split.scorings.filter(based_on=current, **recipe).exclude(stage=Stage.USED)
+    alike = split.scorings.filter(based_on=current, **recipe).exclude(stage=ScoringStage.USED)
     if chosen:  # Environments have no version, so a finished replay may be out of date.
-        alike = alike.filter(stage=Stage.BUILDING)
+        alike = alike.filter(stage=ScoringStage.BUILDING)
     scoring = next((s for s in alike if set(s.replayed.values_list("id", flat=True)) == chosen), None)
     if scoring:
         scoring.error = ""
         scoring.save(update_fields=["error"])
     else:
-        scoring = split.scorings.create(based_on=current, stage=Stage.BUILDING, **recipe)
+        scoring = split.scorings.create(based_on=current, stage=ScoringStage.BUILDING, **recipe)
         scoring.replayed.set(Submission.objects.only("id").in_bulk(chosen).values())
         record(actor=actor, act="preview", subject=split, scoring=scoring.pk, replayed=len(chosen), **recipe)
     if in_background:
@@ -94,7 +94,7 @@ def _check_scored(current: Scoring, chosen: set[UUID]) -> None:
 @transaction.atomic
 def discard_preview(*, actor: User | None, scoring: Scoring) -> None:
     split = lock_split(scoring.split_id)
-    if not split.scorings.filter(pk=scoring.pk).exclude(stage=Stage.USED).delete()[0]:
+    if not split.scorings.filter(pk=scoring.pk).exclude(stage=ScoringStage.USED).delete()[0]:
         raise ConflictError("Only a preview can be discarded. A scoring that has been used is history.")
     record(actor=actor, act="discard preview", subject=split, scoring=scoring.pk)
 
@@ -118,7 +118,7 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
                 raise ConflictError(
                     f"The submission {submission_id} could not be scored: {error!r}"
                 ) from error
-    Scoring.objects.filter(pk=scoring.pk, stage=Stage.BUILDING).update(stage=Stage.READY)
+    Scoring.objects.filter(pk=scoring.pk, stage=ScoringStage.BUILDING).update(stage=ScoringStage.READY)
     try:
         scoring.refresh_from_db(fields=["stage"])
     except Scoring.DoesNotExist:
@@ -183,7 +183,7 @@ def _rebuilt_answer(marker: Marker, episode: Episode, uploaded: RecordedRun[Any]
 
 
 def build_preview(scoring_id: str) -> None:
-    if scoring := Scoring.objects.filter(pk=scoring_id).exclude(stage=Stage.USED).first():
+    if scoring := Scoring.objects.filter(pk=scoring_id).exclude(stage=ScoringStage.USED).first():
         try:
             complete(scoring)
         except InputError as error:

@@ -10,7 +10,7 @@ from leaderboard.boards.analysing import request_missing_analyses
 from leaderboard.boards.scoring import awaiting_scores, score_if_complete
 from leaderboard.boards.standings import refresh_board
 from leaderboard.models import Episode, Scoring, Switch, User
-from leaderboard.models.scorings import Stage
+from leaderboard.models.scorings import ScoringStage
 from leaderboard.moderation.reasons import check_public_words
 from leaderboard.rescoring.history import unscored
 from leaderboard.rescoring.previews import Progress, complete
@@ -24,7 +24,7 @@ OUTDATED = "The board has been switched since this was asked for. Look at a new 
 def plan_apply(*, actor: User | None, scoring: Scoring, reason: str) -> Switch:
     if not scoring.is_preview or not scoring.based_on:
         raise ConflictError("This scoring has been applied already.")
-    if scoring.stage != Stage.READY:
+    if scoring.stage != ScoringStage.READY:
         raise ConflictError("This preview is not complete yet.")
     if not scoring.code:
         raise ConflictError(f"This release of Scout does not have the scorer {scoring}. Make a new preview.")
@@ -85,11 +85,13 @@ def _switch_if_complete(switch: Switch) -> bool:
         Episode.objects.filter(pk=episode_id).update(answer=answer)
     split.current_scoring = switch.new
     split.save(update_fields=["current_scoring"])
-    split.scorings.filter(pk=switch.new_id).update(stage=Stage.USED, error="")
+    split.scorings.filter(pk=switch.new_id).update(stage=ScoringStage.USED, error="")
     switch.at = timezone.now()
     switch.save()
     split.switches.filter(at=None).delete()
-    split.scorings.exclude(stage=Stage.USED).delete()  # They were previews of changes to the old board.
+    split.scorings.exclude(
+        stage=ScoringStage.USED
+    ).delete()  # They were previews of changes to the old board.
     record(
         actor=switch.actor,
         act="roll back" if switch.is_rollback else "re-score",

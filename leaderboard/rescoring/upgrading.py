@@ -3,7 +3,7 @@
 import logging
 
 from leaderboard.models import Split
-from leaderboard.models.scorings import Stage
+from leaderboard.models.scorings import ScoringStage
 from leaderboard.rescoring.previews import complete, start_preview
 from leaderboard.rescoring.switching import make_switch, plan_apply
 from scenes.base.errors import InputError, StorageError
@@ -21,7 +21,9 @@ def rescore_outdated_boards() -> None:
         scorer = current and split.track.scorers.get(current.scorer)
         if not (current and scorer) or scorer.version <= current.version:
             continue
-        if split.scorings.filter(scorer=current.scorer, version=scorer.version, stage=Stage.USED).exists():
+        if split.scorings.filter(
+            scorer=current.scorer, version=scorer.version, stage=ScoringStage.USED
+        ).exists():
             continue
         logger.warning("Re-scoring the runs of %s, because its scorer has changed.", split)
         try:

@@ -8,7 +8,7 @@ from leaderboard.runs.controls import control_count
 
 
 @dataclass(frozen=True, slots=True)
-class Estimate:
+class CostEstimate:
     input_tokens: int
     output_tokens: int
     cached_usd: float | None
@@ -17,11 +17,11 @@ class Estimate:
 
 def estimate(
     split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
-) -> Estimate:
+) -> CostEstimate:
     track, tasks = split.track, split.task_count + control_count(split, provider=provider_name(endpoint))
     turns = track.typical_usage(track.budgets.changed(max_pictures=max_pictures))
     costs = episode_cost_range_usd(turns, endpoint, prices)
-    return Estimate(
+    return CostEstimate(
         input_tokens=tasks * sum(turn.input_tokens for turn in turns),
         output_tokens=tasks * sum(turn.output_tokens for turn in turns),
         cached_usd=tasks * costs[0] if costs else None,

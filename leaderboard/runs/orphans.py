@@ -14,18 +14,18 @@ PUBLISHED = Q(_FINISHED, public=True, withdrawn_at=None)  # Papers may cite thes
 
 
 @dataclass(frozen=True, slots=True)
-class Fates:
+class OrphanedRuns:
     published: int
     teams: int
     erased: int
     open: int
 
 
-def fates_of(user: User) -> Fates:
+def orphaned_runs_of(user: User) -> OrphanedRuns:
     runs = user.submissions.all()
     unpublished = runs.exclude(PUBLISHED)
     teams = unpublished.filter(Exists(_members().exclude(pk=user.pk))).count()
-    return Fates(
+    return OrphanedRuns(
         runs.filter(PUBLISHED).count(),
         teams,
         unpublished.count() - teams,

@@ -7,7 +7,7 @@ from uuid import UUID
 from django.db import transaction
 from django.utils import timezone
 
-from benchmark.clients.costs.cap import no_room_reason, requests_allowed
+from benchmark.clients.costs.cap import cap_reached_reason, requests_allowed
 from benchmark.clients.endpoint import without_secrets
 from benchmark.clients.formats.base import NO_STREAM
 from benchmark.dialogue import Ending
@@ -21,7 +21,7 @@ from leaderboard.runs.keys import renewed_endpoint
 from leaderboard.runs.orphans import team_keeps
 from leaderboard.runs.quota import check_quota, lock_account
 from leaderboard.runs.status import set_status
-from leaderboard.runs.storing import check_room_to_resume
+from leaderboard.runs.storing import check_storage_to_resume
 from leaderboard.runs.submitting import check_cap, check_endpoint
 from scenes.base.errors import InputError
 
@@ -76,8 +76,8 @@ def resume_run(
         if max_cost_usd is not ...:
             _check_may_set_cap(actor, submission, max_cost_usd)
             submission.max_cost_usd = max_cost_usd
-        _check_cap_leaves_room(submission)
-        check_room_to_resume(submission)
+        _check_cap_allows_a_turn(submission)
+        check_storage_to_resume(submission)
         submission.base_url, submission.sealed_secrets = (
             without_secrets(endpoint.base_url),
             vault.seal(endpoint),
@@ -113,10 +113,10 @@ def _resumable(submission: Submission) -> Submission:
     return submission
 
 
-def _check_cap_leaves_room(submission: Submission) -> None:
+def _check_cap_allows_a_turn(submission: Submission) -> None:
     check_cap(submission.max_cost_usd, price_source=submission.price_source)
     if (cap := submission.max_cost_usd) is not None and not requests_allowed(submission.spending, cap):
-        raise InputError(no_room_reason(submission.spending, cap))
+        raise InputError(cap_reached_reason(submission.spending, cap))
 
 
 def _check_may_set_cap(actor: User, submission: Submission, cap: float | None) -> None:

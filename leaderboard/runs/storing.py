@@ -15,14 +15,14 @@ CHECK_EVERY_BYTES = 16 << 20  # of a run, so that most turns need no sum over th
 REMEDY = "Ask this site's host to raise the limit"
 
 
-def check_room_to_start(owner_id: int) -> None:
+def check_storage_to_start(owner_id: int) -> None:
     if (used := _stored_by(owner_id)) >= (limit := int(SHARE_FOR_NEW_RUNS * settings.SCOUT_ACCOUNT_BYTES)):
         raise ConflictError(
             f"Your runs store {in_megabytes(used)}, and no run starts past {in_megabytes(limit)}. {REMEDY}."
         )
 
 
-def check_room_to_resume(submission: Submission) -> None:
+def check_storage_to_resume(submission: Submission) -> None:
     if reason := _why_it_must_stop(submission):
         raise ConflictError(reason)
 

@@ -22,7 +22,7 @@ from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
 from leaderboard.runs.quota import check_admitted, check_open, check_quota, lock_account
-from leaderboard.runs.storing import check_room_to_start
+from leaderboard.runs.storing import check_storage_to_start
 from scenes.base.errors import InputError
 
 
@@ -79,7 +79,7 @@ def submit_endpoint(
             return earlier
         check_admitted(user=owner, split=split)
         check_quota(user=owner, split=split, at=submission.created_at)
-        check_room_to_start(owner.pk)
+        check_storage_to_start(owner.pk)
         submission.team_id = owner.team_id
         _queue(submission)
     return submission

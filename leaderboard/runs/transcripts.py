@@ -32,25 +32,27 @@ def exchanges_of(episode: Episode, **only: int) -> Iterator[Exchange]:
 
 
 @dataclass(frozen=True, slots=True)
-class Outline:
+class TranscriptOutline:
     """An episode's calls and results. Only the last reply has its words, since it may lack its action."""
 
     exchanges: Sequence[Exchange]
     is_whole: bool  # False if it stops before a turn that is too large to read
 
 
-def outline_of(episode: Episode, *, on_each: Callable[[Exchange], None] = lambda exchange: None) -> Outline:
+def outline_of(
+    episode: Episode, *, on_each: Callable[[Exchange], None] = lambda exchange: None
+) -> TranscriptOutline:
     """`on_each` is given each exchange while it is whole."""
     kept, size_bytes = list[Exchange](), 0
     try:
         for exchange in exchanges_of(episode):
             if (size_bytes := size_bytes + _size_in_memory(exchange)) > MAX_OUTLINE_BYTES:
-                return Outline(kept, is_whole=False)
+                return TranscriptOutline(kept, is_whole=False)
             on_each(exchange)
             kept[-1:] = [*map(_without_words, kept[-1:]), exchange]
     except JsonLimitError:
-        return Outline(kept, is_whole=False)
-    return Outline(kept, is_whole=True)
+        return TranscriptOutline(kept, is_whole=False)
+    return TranscriptOutline(kept, is_whole=True)
 
 
 def _size_in_memory(exchange: Exchange) -> int:

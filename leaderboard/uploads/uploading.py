@@ -24,7 +24,7 @@ from leaderboard.models import Episode, Split, Submission, Task, Upload, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Origin, PriceSource
 from leaderboard.runs.quota import check_admitted, check_open, check_quota, lock_account, next_attempt
-from leaderboard.runs.storing import check_room_to_start
+from leaderboard.runs.storing import check_storage_to_start
 from leaderboard.runs.submitting import repeat_of
 from leaderboard.uploads.replaying import REPLAY_UPLOAD, apply_labels, priced_as
 from scenes.base.errors import InputError
@@ -50,7 +50,7 @@ def submit_upload(
     with split_store().blobs.staging() as staged:  # so that a refusal leaves no file
         if not (idempotency_key and owner.submissions.filter(idempotency_key=idempotency_key).exists()):
             check_quota(user=owner, split=split, at=now)  # before the work of reading, and again below
-            check_room_to_start(owner.pk)
+            check_storage_to_start(owner.pk)
         digests = store_archive(
             file, file.name or "", split.track.upload_files, staged, mark=b"%d" % owner.pk
         )

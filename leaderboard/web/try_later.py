@@ -14,7 +14,7 @@ from django.views import defaults
 
 from leaderboard.base import disk_space, storage_outage
 from leaderboard.base.errors import QuotaError, RateError
-from leaderboard.web.api.reference import PREFIX
+from leaderboard.web.api.openapi import PREFIX
 from scenes.base.errors import StorageError
 
 DOWN = "The site cannot reach its {} just now. Nothing is lost. Try again in a little while."

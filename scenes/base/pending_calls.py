@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 
-class UnderWay:
+class PendingCalls:
     def __init__(self) -> None:
         self._began: dict[int | None, float] = {}  # by thread
 
@@ -28,5 +28,5 @@ class UnderWay:
         return now - self._began.get(thread.ident, now)
 
 
-DISK_CALLS = UnderWay()
+DISK_CALLS = PendingCalls()
 """This process's reads and writes of blobs on a disk. A bucket's have a time limit of their own."""

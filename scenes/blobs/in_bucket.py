@@ -23,7 +23,7 @@ class DamagedBlobError(Exception):
 class BucketBlobs(Blobs):
     """`root` holds only what is being staged."""
 
-    def __init__(self, bucket: Bucket, *, root: Path, cache: "Cache") -> None:
+    def __init__(self, bucket: Bucket, *, root: Path, cache: "BlobCache") -> None:
         super().__init__(root)
         self._bucket, self._cache = bucket, cache
         self._senders = ThreadPoolExecutor(REQUESTS_AT_ONCE, thread_name_prefix="storage")
@@ -67,12 +67,12 @@ class BucketBlobs(Blobs):
             list(senders.map(send, staged.digests()))
 
 
-class Cache:
+class BlobCache:
     """Processes may share one. Each read is checked against its hash, so no write needs to be atomic."""
 
     def __init__(self, folder: Path, cap_bytes: int) -> None:
         self._folder, self._cap_bytes = folder, cap_bytes
-        self._lock, self._room_bytes = threading.Lock(), 0.0
+        self._lock, self._free_bytes = threading.Lock(), 0.0
 
     def get(self, digest: Digest) -> bytes | None:
         with suppress(OSError):
@@ -87,9 +87,9 @@ class Cache:
         with suppress(OSError), self._lock:  # A full disk only makes reading slower.
             if spare_bytes(self._folder) < slack_bytes + len(data):  # Work stops at the reserve.
                 return
-            if len(data) > self._room_bytes:
+            if len(data) > self._free_bytes:
                 self._trim()
-            self._room_bytes -= len(data)
+            self._free_bytes -= len(data)
             (self._folder / digest).write_bytes(data)
 
     def forget(self, digest: Digest) -> None:
@@ -105,4 +105,4 @@ class Cache:
         for _, size, name in sorted(files, reverse=True):
             if (kept_bytes := kept_bytes + size) > self._cap_bytes * (1 - CACHE_SLACK):
                 self.forget(name)
-        self._room_bytes = self._cap_bytes * CACHE_SLACK
+        self._free_bytes = self._cap_bytes * CACHE_SLACK

@@ -21,11 +21,13 @@ class Materials:
         self._images = Images(file, {self._image_of(use) for use in textures})
         self._glows: dict[tuple[int, tuple[Wrap, Wrap]], Glow] = {}
 
-    def source(self, index: int | None) -> schema.Material:
+    def source(self, index: int | None) -> schema.GltfMaterial:
         file = self._file
-        return schema.Material() if index is None else file.pick(file.document.materials, index, "material")
+        return (
+            schema.GltfMaterial() if index is None else file.pick(file.document.materials, index, "material")
+        )
 
-    def convert(self, source: schema.Material) -> Material:
+    def convert(self, source: schema.GltfMaterial) -> Material:
         """Its emission is still to be multiplied by its `glow`, if it has one."""
         if source.extensions.glossiness is not None:
             raise self._file.unsupported("KHR_materials_pbrSpecularGlossiness")
@@ -47,7 +49,7 @@ class Materials:
             double_sided=source.double_sided,
         )
 
-    def glow(self, source: schema.Material) -> Glow | None:
+    def glow(self, source: schema.GltfMaterial) -> Glow | None:
         if (use := _drawn_textures(source)[2]) is None:
             return None
         image, wrap = key = self._image_of(use), self._wrap(use)
@@ -71,7 +73,7 @@ class Materials:
         raise self._file.unsupported(" and ".join(texture.extensions) or "a texture with no image")
 
 
-def _drawn_textures(source: schema.Material) -> list[schema.TextureUse | None]:
+def _drawn_textures(source: schema.GltfMaterial) -> list[schema.TextureUse | None]:
     """Base colour, metallic-roughness and emissive, each where it can show."""
     pbr = source.pbr_metallic_roughness
     return [

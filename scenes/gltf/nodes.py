@@ -49,7 +49,7 @@ def placed_meshes(file: Container) -> list[Placement]:
     return placed
 
 
-def _local_transform(file: Container, node: schema.Node) -> Floats:
+def _local_transform(file: Container, node: schema.GltfNode) -> Floats:
     if node.matrix:
         return np.array(node.matrix).reshape(4, 4).T
     if not np.linalg.norm(node.rotation):

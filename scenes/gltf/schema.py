@@ -130,7 +130,7 @@ class MaterialExtensions(Element):
     )
 
 
-class Material(Element):
+class GltfMaterial(Element):
     pbr_metallic_roughness: MetallicRoughness = msgspec.field(default_factory=MetallicRoughness)
     emissive_factor: tuple[Number, Number, Number] = (0.0, 0.0, 0.0)
     emissive_texture: TextureUse | None = None
@@ -156,12 +156,12 @@ class Primitive(Element):
     extensions: PrimitiveExtensions = msgspec.field(default_factory=PrimitiveExtensions)
 
 
-class Mesh(Element):
+class GltfMesh(Element):
     primitives: list[Primitive]
     weights: tuple[Number, ...] = ()
 
 
-class Node(Element):
+class GltfNode(Element):
     children: list[Index] = []
     mesh: Index | None = None
     skin: Index | None = None
@@ -173,22 +173,22 @@ class Node(Element):
     extensions: dict[str, Any] = {}
 
 
-class Scene(Element):
+class GltfScene(Element):
     nodes: list[Index] = []
 
 
-class Asset(Element):
+class GltfAsset(Element):
     version: Annotated[str, msgspec.Meta(pattern=r"^2\.")]
 
 
 class Document(Element):
-    asset: Asset
+    asset: GltfAsset
     extensions_required: list[str] = []
     scene: Index = 0
-    scenes: list[Scene] = []
-    nodes: list[Node] = []
-    meshes: list[Mesh] = []
-    materials: list[Material] = []
+    scenes: list[GltfScene] = []
+    nodes: list[GltfNode] = []
+    meshes: list[GltfMesh] = []
+    materials: list[GltfMaterial] = []
     textures: list[Texture] = []
     samplers: list[Sampler] = []
     images: list[Image] = []

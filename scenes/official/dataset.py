@@ -18,7 +18,7 @@ from scenes.geometry.shapes import Surface, bounds
 from scenes.official.ground_truth import GroundTruth
 from scenes.official.habitat import Assembly
 from scenes.official.replicacad import Apartment
-from scenes.official.thor import ThorScene
+from scenes.official.thor import ThorSceneReader
 from scenes.room import Room, Target
 from scenes.scene import store_scene
 
@@ -26,10 +26,10 @@ INDEX = "benchmark/prepared_80_index.json"
 BOX_TOLERANCE_M = 0.001
 BUILDERS: dict[str, Callable[[Path, Folder], Assembly]] = {
     "ReplicaCAD": Apartment,
-    "iTHOR": ThorScene,
-    "RoboTHOR": ThorScene,
-    "ArchitecTHOR": ThorScene,
-    "ProcTHOR": partial(ThorScene, stage_turn_deg=-90),
+    "iTHOR": ThorSceneReader,
+    "RoboTHOR": ThorSceneReader,
+    "ArchitecTHOR": ThorSceneReader,
+    "ProcTHOR": partial(ThorSceneReader, stage_turn_deg=-90),
 }
 
 

@@ -20,7 +20,7 @@ LIFT_M = 0.005
 LIFTED_WORDS = ("apple", "potato", "tomato", "lettuce", "soap", "sponge", "plate", "book")
 
 
-class ThorScene:
+class ThorSceneReader:
     lighting = Lighting(suns=(Sun((1.0, 1.0, -1.0), WHITE), Sun((0.0, 0.0, -1.0), WHITE)))
 
     def __init__(self, scene_file: Path, folder: Folder, *, stage_turn_deg: float = 0) -> None:

@@ -8,16 +8,16 @@ from typing import Any, TypeVar
 from cachetools import LRUCache
 
 from scenes.blobs import Blobs, Digest
-from scenes.render.layout import Layout, Outline
+from scenes.render.layout import SceneLayout, ShapeOutline
 from scenes.scene import Scene, Sketch, load_scene
 
 T = TypeVar("T")
-LayoutT = TypeVar("LayoutT", bound=Layout)
+LayoutT = TypeVar("LayoutT", bound=SceneLayout)
 
 MEMORY_CAP_BYTES = 1 << 30
 
 
-class _Overlay(Blobs):
+class _SketchAssets(Blobs):
     """Reads a sketch's own assets, and the store for the rest."""
 
     def __init__(self, stored: Blobs, sketch: Sketch) -> None:
@@ -40,7 +40,7 @@ class AssetCache:
 
         def lay_out(found: Scene) -> LayoutT:
             shapes = {part.shape for part in found.parts}
-            return kind(found, {shape: self.load(Outline, shape, of=scene) for shape in shapes})
+            return kind(found, {shape: self.load(ShapeOutline, shape, of=scene) for shape in shapes})
 
         if isinstance(scene, Sketch):
             return lay_out(scene.scene)
@@ -48,7 +48,7 @@ class AssetCache:
 
     def load(self, loader: Callable[[Blobs, Digest], T], digest: Digest, *, of: Digest | Sketch) -> T:
         """An asset of a scene. What `loader` makes must have `nbytes`."""
-        blobs = _Overlay(self._blobs, of) if isinstance(of, Sketch) else self._blobs
+        blobs = _SketchAssets(self._blobs, of) if isinstance(of, Sketch) else self._blobs
         return self._kept((loader, digest), lambda: loader(blobs, digest))
 
     def _kept(self, key: object, make: Callable[[], T]) -> T:

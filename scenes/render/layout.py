@@ -14,7 +14,7 @@ from scenes.geometry.shapes import Mesh
 from scenes.scene import Scene, load_shape
 
 
-class Outline:
+class ShapeOutline:
     """All that a layout needs to know of a shape's meshes."""
 
     def __init__(self, blobs: Blobs, digest: Digest) -> None:
@@ -24,10 +24,10 @@ class Outline:
         self.nbytes = 512 * (len(meshes) + 1)
 
 
-class Layout:
+class SceneLayout:
     """Holds no mesh or texture, so that those can be shared and dropped on their own."""
 
-    def __init__(self, scene: Scene, shapes: Mapping[Digest, Outline]) -> None:
+    def __init__(self, scene: Scene, shapes: Mapping[Digest, ShapeOutline]) -> None:
         self.parts = parts = [part for part in scene.parts if part.mesh in shapes[part.shape].corners]
         self.lighting = scene.lighting
         self.triangle_counts = [shapes[part.shape].triangle_counts[part.mesh] for part in parts]

@@ -17,7 +17,7 @@ _Jobs: TypeAlias = SimpleQueue[tuple[Callable[[Any], Any], Future[Any]] | None]
 CLOSE_WITHIN_S = 5.0
 
 
-class Owner(Generic[R]):
+class OwnerThread(Generic[R]):
     """Opens the resource on a thread of its own, and closes it there once dropped, or at exit."""
 
     def __init__(self, open_resource: Callable[[], AbstractContextManager[R]], *, name: str) -> None:

@@ -6,7 +6,7 @@ import pkgutil
 from scenes.rooms import furniture
 from scenes.rooms.category import Category
 from scenes.rooms.dice import Dice
-from scenes.rooms.model import Model
+from scenes.rooms.model import ObjectModel
 
 CATALOGUE = {
     member.name: member
@@ -19,7 +19,7 @@ CATALOGUE = {
 class Catalogue:
     """Where a room's objects come from. This one has the parametric designs alone."""
 
-    def build(self, category: Category, dice: Dice) -> Model:
+    def build(self, category: Category, dice: Dice) -> ObjectModel:
         return category.build(dice)
 
     def extras(self, kind: str, dice: Dice) -> list[Category]:

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from scenes.camera import Vector
 from scenes.rooms.dice import Dice
-from scenes.rooms.model import Model, Parts, Use
+from scenes.rooms.model import ObjectModel, Parts, Use
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Category:
     spread: float  # objects are scaled by up to this share either way, so size does not give distance away
     stretch: Vector = RIGID  # and by up to these shares along x, y and z, for a design of fixed proportions
 
-    def build(self, dice: Dice) -> Model:
+    def build(self, dice: Dice) -> ObjectModel:
         if self.design is None:
             raise LookupError(f"Only a stocked catalogue can build a {self.name}.")
         parts = Parts()

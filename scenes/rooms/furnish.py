@@ -9,11 +9,11 @@ from scenes.rooms import groups
 from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.category import Category, On
 from scenes.rooms.dice import Dice
-from scenes.rooms.kinds import Kind
-from scenes.rooms.layout import Layout
-from scenes.rooms.model import Model
+from scenes.rooms.kinds import RoomKind
+from scenes.rooms.layout import RoomLayout
+from scenes.rooms.model import ObjectModel
 from scenes.rooms.piece import Piece
-from scenes.rooms.plan import Floor, Plan, draw_plan
+from scenes.rooms.plan import Floor, FloorPlan, draw_plan
 from scenes.rooms.sight import Sight
 
 START_MARGIN_M = 0.4
@@ -30,11 +30,11 @@ _BAND_SHARES = (0.115, 0.155, 0.25, 0.26, 0.22)
 class _Card:
     room: Sight
     category: Category
-    model: Model | None = None
+    model: ObjectModel | None = None
     turns: int = 0  # how often it has been put back
 
 
-def furnish(kinds: Sequence[Kind], dice: Dice, catalogue: Catalogue = BUILT_IN) -> list[Layout]:
+def furnish(kinds: Sequence[RoomKind], dice: Dice, catalogue: Catalogue = BUILT_IN) -> list[RoomLayout]:
     """35 to 40 objects, all visible. A home that cannot be completed is thrown away for a new one."""
     count = dice.randint(35, 40)
     while True:
@@ -49,7 +49,7 @@ def furnish(kinds: Sequence[Kind], dice: Dice, catalogue: Catalogue = BUILT_IN) 
                 return layouts
 
 
-def _floors(kinds: Sequence[Kind], dice: Dice) -> Iterator[Floor]:
+def _floors(kinds: Sequence[RoomKind], dice: Dice) -> Iterator[Floor]:
     """The more rooms share the targets, the smaller they are, but for the first, which has the doorways."""
     for number, kind in enumerate(kinds):
         scale = 1 - 0.035 * (len(kinds) - 1) * (number > 0)
@@ -57,11 +57,11 @@ def _floors(kinds: Sequence[Kind], dice: Dice) -> Iterator[Floor]:
 
 
 def _arrange(
-    plan: Plan, number: int, kind: Kind, count: float, dice: Dice, catalogue: Catalogue
+    plan: FloorPlan, number: int, kind: RoomKind, count: float, dice: Dice, catalogue: Catalogue
 ) -> Sight | None:
     essentials = {category.name for category in kind.essentials}
     for _ in range(_ATTEMPTS):
-        layout = Layout(plan, number, dice, catalogue)
+        layout = RoomLayout(plan, number, dice, catalogue)
         for group in kind.core:
             group(layout)
         if not _names(layout.pieces) >= essentials:
@@ -77,7 +77,7 @@ def _arrange(
     return None
 
 
-def _fill(rooms: Sequence[Sight], kinds: Sequence[Kind], count: int, dice: Dice) -> bool:
+def _fill(rooms: Sequence[Sight], kinds: Sequence[RoomKind], count: int, dice: Dice) -> bool:
     deck, decks = deque[_Card](), (dice.shuffled(_cards(rooms, kinds, dice)) for _ in range(_DECKS))
     while len(pieces := [piece for room in rooms for piece in room.layout.pieces]) < count:
         if not (deck := deck or deque(next(decks, ()))):
@@ -97,13 +97,13 @@ def _fill(rooms: Sequence[Sight], kinds: Sequence[Kind], count: int, dice: Dice)
     return len(_names(pieces)) < len(pieces) == count
 
 
-def _cards(rooms: Sequence[Sight], kinds: Sequence[Kind], dice: Dice) -> Iterator[_Card]:
+def _cards(rooms: Sequence[Sight], kinds: Sequence[RoomKind], dice: Dice) -> Iterator[_Card]:
     for room, kind in zip(rooms, kinds, strict=True):
         for category in (*kind.extras, *room.layout.catalogue.extras(kind.name, dice)):
             yield _Card(room, category)
 
 
-def _fellow(layout: Layout, category: Category) -> Piece | None:
+def _fellow(layout: RoomLayout, category: Category) -> Piece | None:
     """Books are mostly kept with books, and mugs with mugs."""
     fellows = [piece for piece in layout.pieces if piece.category is category]
     return fellows[0] if fellows and isinstance(category.spot, On) and layout.dice.chance(0.7) else None
@@ -117,5 +117,5 @@ def _names(pieces: Sequence[Piece]) -> set[str]:
     return {piece.category.name for piece in pieces}
 
 
-def _has_a_start(layout: Layout) -> bool:
+def _has_a_start(layout: RoomLayout) -> bool:
     return len(layout.standing_room_m(START_MARGIN_M)) > 0

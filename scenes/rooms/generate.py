@@ -11,7 +11,7 @@ from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.dice import Dice
 from scenes.rooms.furnish import START_MARGIN_M, furnish
 from scenes.rooms.kinds import home_at
-from scenes.rooms.layout import Layout
+from scenes.rooms.layout import RoomLayout
 from scenes.rooms.shell import build_stage, light
 from scenes.rooms.walking import STEP_M
 from scenes.scene import store_scene
@@ -49,7 +49,7 @@ def generate_room(
     )
 
 
-def _start(layouts: Sequence[Layout], dice: Dice) -> Pose:
+def _start(layouts: Sequence[RoomLayout], dice: Dice) -> Pose:
     """Anywhere in the home that a person could stand with elbow room, facing any way."""
     places_m = [place for layout in layouts for place in layout.standing_room_m(START_MARGIN_M).tolist()]
     x_m, y_m, z_m = dice.choice(places_m)

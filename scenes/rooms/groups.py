@@ -8,11 +8,11 @@ from scenes.rooms.block import Block
 from scenes.rooms.catalogue import CATALOGUE
 from scenes.rooms.category import Category
 from scenes.rooms.dice import Dice
-from scenes.rooms.layout import FROM_WALL_M, Layout
-from scenes.rooms.model import SIDES, Model
+from scenes.rooms.layout import FROM_WALL_M, RoomLayout
+from scenes.rooms.model import SIDES, ObjectModel
 from scenes.rooms.piece import Piece
 
-Group: TypeAlias = Callable[[Layout], object]
+Group: TypeAlias = Callable[[RoomLayout], object]
 
 _ATTEMPTS = 8
 
@@ -22,11 +22,13 @@ def one(name: str) -> Group:
     return lambda layout: layout.add(category)
 
 
-def _found(layout: Layout, name: str) -> list[Piece]:
+def _found(layout: RoomLayout, name: str) -> list[Piece]:
     return [piece for piece in layout.pieces if piece.category.name == name]
 
 
-def _either_side(layout: Layout, anchor: Piece, name: str, model: Model | None = None) -> Piece | None:
+def _either_side(
+    layout: RoomLayout, anchor: Piece, name: str, model: ObjectModel | None = None
+) -> Piece | None:
     model = model or layout.build(CATALOGUE[name])
     first, second = layout.dice.shuffled(SIDES)
     return layout.add_by(anchor, CATALOGUE[name], first, model) or layout.add_by(
@@ -34,21 +36,21 @@ def _either_side(layout: Layout, anchor: Piece, name: str, model: Model | None =
     )
 
 
-def entrance(layout: Layout) -> None:
+def entrance(layout: RoomLayout) -> None:
     if (door := layout.add(CATALOGUE["door"])) and layout.dice.chance(0.4):
         _either_side(layout, door, "light_switch")
 
 
-def heating(layout: Layout) -> None:
+def heating(layout: RoomLayout) -> None:
     if (windows := _found(layout, "window")) and layout.dice.chance(0.5):
         layout.add_by(windows[0], CATALOGUE["radiator"])
 
 
-def fitted_kitchen(layout: Layout) -> None:
+def fitted_kitchen(layout: RoomLayout) -> None:
     """One run of units from a corner. The fridge ends the run, or stands apart if the wall is short."""
     dice, style = layout.dice, layout.dice.randbytes(32)
 
-    def matching(name: str) -> tuple[Category, Model]:
+    def matching(name: str) -> tuple[Category, ObjectModel]:
         # Every cupboard throws for its width, its body and its handles in that order.
         return CATALOGUE[name], CATALOGUE[name].build(Dice(style))
 
@@ -66,7 +68,7 @@ def fitted_kitchen(layout: Layout) -> None:
             layout.add_by(_found(layout, below)[0], category, model=model)
 
 
-def _run(layout: Layout, wall: Block, side: int, units: Sequence[tuple[Category, Model]]) -> bool:
+def _run(layout: RoomLayout, wall: Block, side: int, units: Sequence[tuple[Category, ObjectModel]]) -> bool:
     """All of the units, side by side from one end of the wall, or none."""
     before, left_m = list(layout.pieces), wall.size_m[0] / 2 - FROM_WALL_M
     for category, model in units:
@@ -77,12 +79,12 @@ def _run(layout: Layout, wall: Block, side: int, units: Sequence[tuple[Category,
     return True
 
 
-def second_counter(layout: Layout) -> None:
+def second_counter(layout: RoomLayout) -> None:
     for counter in _found(layout, "kitchen_counter"):
         layout.add(counter.category, model=counter.model)
 
 
-def dining_set(layout: Layout) -> None:
+def dining_set(layout: RoomLayout) -> None:
     dice, chair = layout.dice, CATALOGUE["chair"]
     top, seat = layout.build(CATALOGUE["dining_table"]), layout.build(chair)
     places = [(bearing_deg, 0.0) for bearing_deg in (0, 90, 180, 270)]
@@ -102,7 +104,7 @@ def dining_set(layout: Layout) -> None:
         layout.pieces = before
 
 
-def place_settings(layout: Layout) -> None:
+def place_settings(layout: RoomLayout) -> None:
     for table in _found(layout, "dining_table"):
         for names in (("plate", "bowl"), ("wine_glass", "mug")):
             model = layout.build(category := CATALOGUE[layout.dice.choice(names)])
@@ -110,7 +112,7 @@ def place_settings(layout: Layout) -> None:
                 layout.add(category, on=table, near=chair, model=model)
 
 
-def lounge(layout: Layout) -> None:
+def lounge(layout: RoomLayout) -> None:
     """A sofa that faces the television across a coffee table."""
     dice = layout.dice
     categories = [CATALOGUE[name] for name in ("sofa", "tv_stand", "coffee_table")]
@@ -129,7 +131,7 @@ def lounge(layout: Layout) -> None:
         layout.pieces = before
 
 
-def sofa_comforts(layout: Layout) -> None:
+def sofa_comforts(layout: RoomLayout) -> None:
     for sofa in _found(layout, "sofa"):
         cushion = layout.build(CATALOGUE["cushion"])
         for side, name in zip(layout.dice.shuffled(SIDES), ("side_table", "floor_lamp"), strict=True):
@@ -138,14 +140,14 @@ def sofa_comforts(layout: Layout) -> None:
         layout.add_by(sofa, CATALOGUE["painting"])
 
 
-def armchairs(layout: Layout) -> None:
+def armchairs(layout: RoomLayout) -> None:
     model = layout.build(armchair := CATALOGUE["armchair"])
     for table in _found(layout, "coffee_table"):
         for bearing_deg in layout.dice.sample((90, 270), layout.dice.randint(1, 2)):
             layout.add_around(table, armchair, bearing_deg=bearing_deg, gap_m=0.3, askew_deg=25, model=model)
 
 
-def sleeping_corner(layout: Layout) -> None:
+def sleeping_corner(layout: RoomLayout) -> None:
     if not (bed := layout.add(CATALOGUE["bed"])):
         return
     pillow = layout.build(CATALOGUE["pillow"])
@@ -154,7 +156,7 @@ def sleeping_corner(layout: Layout) -> None:
     _either_side(layout, bed, "nightstand")
 
 
-def bedside(layout: Layout) -> None:
+def bedside(layout: RoomLayout) -> None:
     for bed, stand in zip(_found(layout, "bed"), _found(layout, "nightstand"), strict=False):
         _either_side(layout, bed, "nightstand", stand.model)
     lamp = layout.build(CATALOGUE["table_lamp"])
@@ -163,7 +165,7 @@ def bedside(layout: Layout) -> None:
             layout.add(CATALOGUE["table_lamp"], on=stand, model=lamp)
 
 
-def writing_desk(layout: Layout) -> tuple[Piece | None, Piece | None]:
+def writing_desk(layout: RoomLayout) -> tuple[Piece | None, Piece | None]:
     if not (desk := layout.add(CATALOGUE["desk"])):
         return None, None
     gap_m, shift_m = layout.dice.uniform(-0.15, 0.15), layout.dice.within(0.25)
@@ -172,14 +174,14 @@ def writing_desk(layout: Layout) -> tuple[Piece | None, Piece | None]:
     )
 
 
-def workstation(layout: Layout) -> None:
+def workstation(layout: RoomLayout) -> None:
     desk, near = writing_desk(layout)
     for name in ("computer_monitor", "keyboard", "computer_mouse") if desk else ():
         piece = layout.add(CATALOGUE[name], on=desk, near=near)
         near = piece if name == "keyboard" else near
 
 
-def bath(layout: Layout) -> None:
+def bath(layout: RoomLayout) -> None:
     model = layout.build(tub := CATALOGUE["bathtub"])
     any(
         _run(layout, wall, side, [(tub, model)])
@@ -187,7 +189,7 @@ def bath(layout: Layout) -> None:
     )
 
 
-def shower(layout: Layout) -> None:
+def shower(layout: RoomLayout) -> None:
     for tub in _found(layout, "bathtub"):
         layout.add_by(tub, CATALOGUE["shower_head"])
         layout.add_around(
@@ -195,11 +197,11 @@ def shower(layout: Layout) -> None:
         )
 
 
-def washstand(layout: Layout) -> None:
+def washstand(layout: RoomLayout) -> None:
     if vanity := layout.add(CATALOGUE["bathroom_vanity"]):
         layout.add_by(vanity, CATALOGUE["mirror"])
 
 
-def lavatory(layout: Layout) -> None:
+def lavatory(layout: RoomLayout) -> None:
     if toilet := layout.add(CATALOGUE["toilet"]):
         _either_side(layout, toilet, "toilet_paper")

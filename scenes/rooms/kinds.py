@@ -16,7 +16,7 @@ Span: TypeAlias = tuple[float, float]
 
 
 @dataclass(frozen=True)
-class Kind:
+class RoomKind:
     name: str
     length_m: Span
     width_m: Span
@@ -35,7 +35,7 @@ def _categories(names: str) -> tuple[Category, ...]:
 _DRY_FLOORS = (finishes.floorboards, finishes.floorboards, finishes.carpet)
 _DRY_WALLS = (finishes.paint, finishes.paint, finishes.wallpaper)
 
-KITCHEN = Kind(
+KITCHEN = RoomKind(
     name="kitchen",
     length_m=(3.8, 4.8),
     width_m=(3.0, 3.9),
@@ -59,7 +59,7 @@ KITCHEN = Kind(
         house_plant wall_clock calendar painting power_outlet cardboard_box bucket
     """),
 )
-LIVING_ROOM = Kind(
+LIVING_ROOM = RoomKind(
     name="living_room",
     length_m=(4.2, 5.4),
     width_m=(3.5, 4.3),
@@ -83,7 +83,7 @@ LIVING_ROOM = Kind(
         wall_clock wall_shelf power_outlet cardboard_box electric_fan bench remote_control
     """),
 )
-BEDROOM = Kind(
+BEDROOM = RoomKind(
     name="bedroom",
     length_m=(3.7, 4.8),
     width_m=(3.1, 4.0),
@@ -107,7 +107,7 @@ BEDROOM = Kind(
         painting mirror calendar wall_shelf power_outlet electric_fan speaker alarm_clock
     """),
 )
-BATHROOM = Kind(
+BATHROOM = RoomKind(
     name="bathroom",
     length_m=(3.0, 3.8),
     width_m=(2.5, 3.1),
@@ -131,7 +131,7 @@ BATHROOM = Kind(
         candle vase power_outlet radiator tissue_box rubber_duck painting cardboard_box water_bottle
     """),
 )
-OFFICE = Kind(
+OFFICE = RoomKind(
     name="office",
     length_m=(3.5, 4.7),
     width_m=(2.9, 3.8),
@@ -159,7 +159,7 @@ OFFICE = Kind(
 KINDS = (KITCHEN, LIVING_ROOM, BEDROOM, BATHROOM, OFFICE)
 
 
-def home_at(index: int, dice: Dice) -> list[Kind]:
+def home_at(index: int, dice: Dice) -> list[RoomKind]:
     """Any eight homes in a row are each kind of room alone, and apartments of two, three and four rooms."""
     if (place := index % (len(KINDS) + 3)) < len(KINDS):
         return [KINDS[place]]

@@ -13,9 +13,9 @@ from scenes.rooms.block import Block, half_extents_m
 from scenes.rooms.catalogue import BUILT_IN, Catalogue
 from scenes.rooms.category import AgainstWall, Category, Hung, InOpen, NearWall, On, Spot
 from scenes.rooms.dice import Dice
-from scenes.rooms.model import SIDES, Model, Use
+from scenes.rooms.model import SIDES, ObjectModel, Use
 from scenes.rooms.piece import Piece
-from scenes.rooms.plan import Plan, walls_of
+from scenes.rooms.plan import FloorPlan, walls_of
 from scenes.rooms.walking import FloorGrid
 
 SKIRTING_DEPTH_M = 0.008
@@ -27,10 +27,10 @@ _WORTH_HANGING_OVER = Use.BEDHEAD | Use.DESK | Use.SEAT | Use.SIDE
 _Place: TypeAlias = tuple[Block, Piece | None]
 
 
-class Layout:
+class RoomLayout:
     """Each way of adding an object returns None, and changes nothing, when it finds no place."""
 
-    def __init__(self, plan: Plan, room: int, dice: Dice, catalogue: Catalogue = BUILT_IN) -> None:
+    def __init__(self, plan: FloorPlan, room: int, dice: Dice, catalogue: Catalogue = BUILT_IN) -> None:
         self.space = plan.spaces[room]
         self.dice = dice
         self.catalogue = catalogue
@@ -41,7 +41,7 @@ class Layout:
         self._passages = [replace(gap, size_m=(gap.size_m[0] + 0.2, 1.5, 3)) for gap in self.doorways]
         self._floor = FloorGrid(self.space, self.doorways)
 
-    def build(self, category: Category) -> Model:
+    def build(self, category: Category) -> ObjectModel:
         return self.catalogue.build(category, self.dice)
 
     def add(
@@ -50,7 +50,7 @@ class Layout:
         *,
         on: Piece | None = None,
         near: Piece | None = None,
-        model: Model | None = None,
+        model: ObjectModel | None = None,
     ) -> Piece | None:
         """Puts an object wherever its category belongs."""
         spot = category.spot
@@ -67,12 +67,12 @@ class Layout:
             places = sorted(places, key=lambda place: math.dist(place[0].base_m, near.block.base_m))
         return self._first_free(category, model, places)
 
-    def add_along(self, wall: Block, category: Category, model: Model, along_m: float) -> Piece | None:
+    def add_along(self, wall: Block, category: Category, model: ObjectModel, along_m: float) -> Piece | None:
         """`along_m` runs to the right from the middle of the wall."""
         return self._first_free(category, model, [(self._at_wall(wall, model, category.spot, along_m), None)])
 
     def add_by(
-        self, anchor: Piece, category: Category, side: int = 0, model: Model | None = None
+        self, anchor: Piece, category: Category, side: int = 0, model: ObjectModel | None = None
     ) -> Piece | None:
         """On the same wall as `anchor`: to its left (-1), to its right (1), or over or under it (0)."""
         model = model or self.build(category)
@@ -89,7 +89,7 @@ class Layout:
         gap_m: float,
         shift_m: float = 0,
         askew_deg: float = 0,
-        model: Model | None = None,
+        model: ObjectModel | None = None,
     ) -> Piece | None:
         """On the floor, facing `anchor` from its front (0), right (90), back (180) or left (270).
 
@@ -126,7 +126,7 @@ class Layout:
     def _obstacles(self) -> list[Block]:
         return [piece.block for piece in self.pieces if not piece.is_walkable and not piece.host]
 
-    def _at_wall(self, wall: Block, model: Model, spot: Spot, along_m: float) -> Block:
+    def _at_wall(self, wall: Block, model: ObjectModel, spot: Spot, along_m: float) -> Block:
         height_m, gap_m, turn_deg = 0.0, FROM_WALL_M, 0.0
         if isinstance(spot, Hung):
             height_m, gap_m = self.dice.uniform(spot.lowest_m, spot.highest_m), 0.0
@@ -136,7 +136,7 @@ class Layout:
         out_m = gap_m + half_extents_m(model.size_m, turn_deg)[1]
         return wall.neighbour((along_m, -out_m, height_m), model.size_m, turn_deg)
 
-    def _anywhere(self, model: Model, spot: Spot) -> Block:
+    def _anywhere(self, model: ObjectModel, spot: Spot) -> Block:
         """People leave the middle of the floor free: they use corners, and put one thing next to another."""
         dice, width_m = self.dice, model.size_m[0]
         if isinstance(spot, InOpen) and (spot.squared or model.size_m[2] < 0.04):
@@ -160,7 +160,7 @@ class Layout:
         )
         return self._at_wall(wall, model, spot, along_m)
 
-    def _in_open(self, model: Model, spot: InOpen) -> Block:
+    def _in_open(self, model: ObjectModel, spot: InOpen) -> Block:
         turn_deg = self.dice.choice((0, 90, 180, 270)) + (0 if spot.squared else self.dice.within(12))
         x_m, y_m = (
             self.dice.within(max(0, side_m / 2 - half_m - min(spot.margin_m, 0.6)))
@@ -170,7 +170,7 @@ class Layout:
         )
         return self.space.neighbour((x_m, y_m, 0), model.size_m, turn_deg)
 
-    def _on_ledges(self, model: Model, spot: On, hosts: Sequence[Piece]) -> Iterator[_Place]:
+    def _on_ledges(self, model: ObjectModel, spot: On, hosts: Sequence[Piece]) -> Iterator[_Place]:
         ledges = [(host, ledge) for host in hosts for ledge in host.model.ledges if ledge.use & spot.uses]
         # A bookcase's five shelves draw about twice as many things as one of them would.
         weights = [
@@ -191,7 +191,7 @@ class Layout:
             yield host.block.neighbour((x_m, y_m, z_m), model.size_m, turn_deg), host
 
     def _first_free(
-        self, category: Category, model: Model, places: Iterable[_Place], companion: Piece | None = None
+        self, category: Category, model: ObjectModel, places: Iterable[_Place], companion: Piece | None = None
     ) -> Piece | None:
         for block, host in places:
             piece = Piece(category, model, block, host, None if companion else _access(category, block))

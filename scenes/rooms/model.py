@@ -53,7 +53,7 @@ class Ledge:
 
 
 @dataclass(frozen=True, eq=False)
-class Model:
+class ObjectModel:
     """The origin is the middle of the underside of its box."""
 
     size_m: Vector
@@ -62,24 +62,24 @@ class Model:
     part_boxes_m: Floats  # (parts, 2, 3): lowest and highest corners
 
     @staticmethod
-    def centered(surfaces: Sequence[Surface], ledges: Sequence[Ledge], part_boxes_m: Floats) -> "Model":
+    def centered(surfaces: Sequence[Surface], ledges: Sequence[Ledge], part_boxes_m: Floats) -> "ObjectModel":
         """From parts that lie anywhere."""
         low_m, high_m = part_boxes_m[:, 0].min(axis=0), part_boxes_m[:, 1].max(axis=0)
         offset_m = -(low_m + (high_m - low_m) * (0.5, 0.5, 0))
-        return Model(
+        return ObjectModel(
             _vector(high_m - low_m),
             tuple(replace(s, mesh=shapes.transformed(s.mesh, np.eye(3), offset_m)) for s in surfaces),
             tuple(replace(ledge, center_m=_vector(offset_m + ledge.center_m)) for ledge in ledges),
             part_boxes_m + offset_m,
         )
 
-    def scaled(self, scale: float | Vector) -> "Model":
+    def scaled(self, scale: float | Vector) -> "ObjectModel":
         """The meshes stay as they are, so every size of a library's model is stored as one shape."""
 
         def grown(values: Vector) -> Vector:
             return _vector(np.array(values) * scale)
 
-        return Model(
+        return ObjectModel(
             grown(self.size_m),
             tuple(surface.moved(np.diag([*grown((1, 1, 1)), 1])) for surface in self.surfaces),
             tuple(Ledge(ledge.use, grown(ledge.size_m), grown(ledge.center_m)) for ledge in self.ledges),
@@ -199,7 +199,7 @@ class Parts:
     def surfaces(self) -> list[Surface]:
         return [Surface(shapes.merged(meshes), material) for material, meshes in self._meshes.items()]
 
-    def model(self, scale: float | Vector) -> Model:
+    def model(self, scale: float | Vector) -> ObjectModel:
         points = [mesh.positions for meshes in self._meshes.values() for mesh in meshes]
         boxes_m = np.array([(part.min(axis=0), part.max(axis=0)) for part in points], dtype=np.float64)
-        return Model.centered(self.surfaces(), self._ledges, boxes_m).scaled(scale)
+        return ObjectModel.centered(self.surfaces(), self._ledges, boxes_m).scaled(scale)

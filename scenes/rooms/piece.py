@@ -9,7 +9,7 @@ from scenes.camera import Floats
 from scenes.geometry.shapes import Surface
 from scenes.rooms.block import Block
 from scenes.rooms.category import Category
-from scenes.rooms.model import Model
+from scenes.rooms.model import ObjectModel
 
 _GAP_M = 0.004
 _WALKABLE_HEIGHT_M = 0.04
@@ -19,7 +19,7 @@ CUBE_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 @dataclass(frozen=True, eq=False)
 class Piece:
     category: Category
-    model: Model
+    model: ObjectModel
     block: Block
     host: "Piece | None"  # what it stands on, unless that is the floor
     access: Block | None  # the space before it, which stays empty

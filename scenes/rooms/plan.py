@@ -23,7 +23,7 @@ class Doorway:
 
 
 @dataclass(frozen=True)
-class Plan:
+class FloorPlan:
     spaces: tuple[Block, ...]
     doorways: tuple[Doorway, ...]
 
@@ -42,7 +42,7 @@ def walls_of(space: Block) -> list[Block]:
     ]
 
 
-def draw_plan(floors: Sequence[Floor], dice: Dice) -> Plan:
+def draw_plan(floors: Sequence[Floor], dice: Dice) -> FloorPlan:
     """Each later room adjoins the first, flush with one of its corners, and opens into it."""
     centre_m = (dice.within(_MOST_FROM_ORIGIN_M), dice.within(_MOST_FROM_ORIGIN_M), 0)
     hub = Block(centre_m, 0, (*dice.choice((floors[0], floors[0][::-1])), dice.uniform(2.45, 2.9)))
@@ -54,7 +54,7 @@ def draw_plan(floors: Sequence[Floor], dice: Dice) -> Plan:
             doorways.append(Doorway((0, len(spaces)), gap))
             spaces.append(space)
         if not any(a.overlaps(b, PARTITION_M - 1e-6) for i, a in enumerate(spaces) for b in spaces[:i]):
-            return Plan(tuple(spaces), tuple(doorways))
+            return FloorPlan(tuple(spaces), tuple(doorways))
 
 
 def _annex(wall: Block, floor: Floor, dice: Dice) -> tuple[Block, Block]:

@@ -12,15 +12,15 @@ from scenes.geometry.shapes import Material, Surface
 from scenes.rooms import finishes, shapes
 from scenes.rooms.block import Block
 from scenes.rooms.dice import Dice
-from scenes.rooms.kinds import Kind
-from scenes.rooms.layout import SKIRTING_DEPTH_M, Layout
+from scenes.rooms.kinds import RoomKind
+from scenes.rooms.layout import SKIRTING_DEPTH_M, RoomLayout
 from scenes.rooms.model import FACE_UP, FORWARD, SIDES, Parts
 from scenes.rooms.plan import DOORWAY_HEIGHT_M, PARTITION_M
 
 _CASING_M = 0.08
 
 
-def build_stage(layouts: Sequence[Layout], kinds: Sequence[Kind], dice: Dice) -> list[Surface]:
+def build_stage(layouts: Sequence[RoomLayout], kinds: Sequence[RoomKind], dice: Dice) -> list[Surface]:
     """Each face is drawn from inside only, so a camera that strays out of the home still sees into it."""
     parts, trim = Parts(), dice.choice((finishes.WHITE, finishes.WHITE, finishes.wood(dice)))
     for layout, kind in zip(layouts, kinds, strict=True):

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from scenes.camera import Floats
 from scenes.rooms.block import Block
 from scenes.rooms.category import On
-from scenes.rooms.layout import Layout
+from scenes.rooms.layout import RoomLayout
 from scenes.rooms.piece import CUBE_CORNERS, Piece
 
 _VIEWPOINTS_TRIED = 16
@@ -26,7 +26,7 @@ class Sight:
     Only places in the same room count, so no wall is ever in the way.
     """
 
-    def __init__(self, layout: Layout) -> None:
+    def __init__(self, layout: RoomLayout) -> None:
         """Removes the pieces that are hidden already."""
         self.layout = layout
         self._boxes_m, self._marks_m = cache(_part_boxes_m), cache(_marks_m)

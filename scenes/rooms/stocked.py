@@ -14,7 +14,7 @@ from scenes.rooms.category import Category
 from scenes.rooms.dice import Dice
 from scenes.rooms.ledges import open_ledges
 from scenes.rooms.library_categories import ADDED, TOPS
-from scenes.rooms.model import Model
+from scenes.rooms.model import ObjectModel
 from scenes.sweethome.labels import Label, labels
 from scenes.sweethome.library import Library, installed_libraries, library_path
 
@@ -36,7 +36,7 @@ class StockedCatalogue(Catalogue):
                 self._stock[label.category].append(label)
         self.model = cache(self._read)
 
-    def build(self, category: Category, dice: Dice) -> Model:
+    def build(self, category: Category, dice: Dice) -> ObjectModel:
         if not (stock := self._stock.get(category.name)):
             return category.build(dice)
         choice = dice.randrange(len(stock) + (_DESIGN_WEIGHT if category.design else 0))
@@ -52,13 +52,13 @@ class StockedCatalogue(Catalogue):
         ]
         return dice.shuffled(suited)[:_EXTRAS_PER_ROOM]
 
-    def _read(self, label: Label) -> Model:
+    def _read(self, label: Label) -> ObjectModel:
         surfaces = self._libraries[label.library].surfaces(label.id)
         triangles_m = np.concatenate([s.mesh.positions[s.mesh.triangles] for s in surfaces]).astype(
             np.float64
         )
         use = TOPS.get(label.category)
-        return Model.centered(
+        return ObjectModel.centered(
             surfaces, open_ledges(triangles_m, use) if use else (), _part_boxes_m(triangles_m)
         )
 

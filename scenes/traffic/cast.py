@@ -10,7 +10,7 @@ from scenes.traffic.footprints import overlap
 from scenes.traffic.kinds import COLORS, LIVERIES, SIZES_M, Kind
 from scenes.traffic.motion import STEPS, TIMES_S, follow
 from scenes.traffic.scenario import Actor
-from scenes.traffic.streets import PAVEMENT_M, START_M, Plan, Street
+from scenes.traffic.streets import PAVEMENT_M, START_M, Street, StreetPlan
 
 CARS: tuple[Kind, ...] = ("hatchback", "sedan", "sports car", "SUV", "pickup")
 TRAFFIC: tuple[Kind, ...] = (*CARS, *CARS, "truck", "truck", "bus", "police car", "ambulance", "motorcycle")
@@ -21,7 +21,7 @@ def actor(dice: Dice, kind: Kind, states: Floats) -> Actor:
     return Actor.of(kind, dice.choice(LIVERIES.get(kind, COLORS)), SIZES_M[kind], states)
 
 
-class Cast:
+class ActorSet:
     """Admits an actor only if it never touches one that is already there."""
 
     def __init__(self, dice: Dice, ego: Actor, staged: list[Actor]) -> None:
@@ -38,7 +38,7 @@ class Cast:
             self._taken = np.concatenate([self._taken, [footprints]])
 
 
-def populate(dice: Dice, cast: Cast, plan: Plan, cruise_mps: float) -> None:
+def populate(dice: Dice, cast: ActorSet, plan: StreetPlan, cruise_mps: float) -> None:
     busy = dice.uniform(0.6, 1.3)
     if dice.chance(0.6):
         _road_works(dice, cast, plan.main, START_M + dice.uniform(15, 80))
@@ -52,7 +52,7 @@ def populate(dice: Dice, cast: Cast, plan: Plan, cruise_mps: float) -> None:
             _roadside(dice, cast, street, (start_m + 8, stop_m - 8), busy)
 
 
-def _roadside(dice: Dice, cast: Cast, street: Street, span_m: tuple[float, float], busy: float) -> None:
+def _roadside(dice: Dice, cast: ActorSet, street: Street, span_m: tuple[float, float], busy: float) -> None:
     line, kerb_m = street.middle, -street.half_width_m
     for along_m in _spots(dice, *span_m, 110 / busy):
         cast.admit("bike", follow(line, along_m + dice.uniform(2, 4) * TIMES_S, street.parking))
@@ -71,7 +71,7 @@ def _roadside(dice: Dice, cast: Cast, street: Street, span_m: tuple[float, float
         cast.admit("pedestrian", walk)
 
 
-def _road_works(dice: Dice, cast: Cast, street: Street, along_m: float) -> None:
+def _road_works(dice: Dice, cast: ActorSet, street: Street, along_m: float) -> None:
     if street.gap_m and street.gap_m[0] - 22 < along_m < street.gap_m[1] + 6:
         along_m = street.gap_m[1] + 8
     cast.admit("warning sign", follow(street.middle, along_m, street.parking))

@@ -49,14 +49,18 @@ class Camera:
 
 
 @dataclass(frozen=True)
-class Frame:
+class TrafficPicture:
     rgb: NDArray[np.uint8]
     ids: NDArray[np.int32]  # `bodies[i]` is i + 1, and all else is 0
 
 
-def draw_frame(renderer: Renderer, road: Road, bodies: Sequence[Body], ego: Body, camera: Camera) -> Frame:
+def draw_frame(
+    renderer: Renderer, road: Road, bodies: Sequence[Body], ego: Body, camera: Camera
+) -> TrafficPicture:
     """The ego itself is not drawn."""
-    return Frame(*draw_with_ids(renderer, sketch_of(road, bodies, ego), camera.pose(ego), camera.lens))
+    return TrafficPicture(
+        *draw_with_ids(renderer, sketch_of(road, bodies, ego), camera.pose(ego), camera.lens)
+    )
 
 
 def sketch_of(road: Road, bodies: Sequence[Body], ego: Body) -> Sketch:

@@ -6,7 +6,7 @@ import numpy as np
 
 from scenes.camera import Floats
 from scenes.rooms.dice import Dice
-from scenes.traffic.cast import CARS, Cast, populate
+from scenes.traffic.cast import CARS, ActorSet, populate
 from scenes.traffic.footprints import overlap
 from scenes.traffic.hazards import HAZARDS, hazards_of
 from scenes.traffic.kinds import EGO_SIZE_M
@@ -36,7 +36,7 @@ def generate_scenario(
         steady = _ego(plan.route, np.full(STEPS, cruise_mps))
         if ego := _yielding(plan.route, cruise_mps, steady, hazard.actor) if hazard else steady:
             break
-    cast = Cast(dice, ego, [hazard.actor] if hazard else [])
+    cast = ActorSet(dice, ego, [hazard.actor] if hazard else [])
     if dice.chance(0.4):  # A follower, so that stopping for good is not safe.
         behind_m = START_M - 2.5 * cruise_mps - 8
         speeds = np.interp(TIMES_S - 1, TIMES_S, ego.states(STEPS)[:, 3])

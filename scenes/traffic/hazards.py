@@ -10,7 +10,7 @@ from scenes.rooms.dice import Dice
 from scenes.traffic.cast import CARS, actor
 from scenes.traffic.motion import TIMES_S, dip, follow, travelled
 from scenes.traffic.scenario import Actor
-from scenes.traffic.streets import CROSSING_M, LANE_M, START_M, Plan
+from scenes.traffic.streets import CROSSING_M, LANE_M, START_M, StreetPlan
 
 
 @dataclass(frozen=True)
@@ -19,14 +19,14 @@ class Hazard:
     crossing_m: float | None = None  # along the main street, if it needs one painted
 
 
-def hard_braking(dice: Dice, plan: Plan, cruise_mps: float) -> Hazard:
+def hard_braking(dice: Dice, plan: StreetPlan, cruise_mps: float) -> Hazard:
     at_s, hold_s = dice.uniform(1, 3), dice.uniform(1.5, 3)
     speeds = dip(cruise_mps, at_s=at_s, to_mps=0, hold_s=hold_s, down_mps2=6.5, up_mps2=2)
     along_m = START_M + 6 + cruise_mps * dice.uniform(1.0, 1.5) + travelled(speeds)
     return Hazard(actor(dice, dice.choice([*CARS, "truck"]), follow(plan.route, along_m)))
 
 
-def cut_in(dice: Dice, plan: Plan, cruise_mps: float) -> Hazard:
+def cut_in(dice: Dice, plan: StreetPlan, cruise_mps: float) -> Hazard:
     """From the next lane, or from the parking strip."""
     meet_s, slow_mps = dice.uniform(3.5, 5), cruise_mps * dice.uniform(0.3, 0.45)
     speeds = np.interp(TIMES_S, [meet_s + 1.5, meet_s + 5], [slow_mps, cruise_mps])
@@ -36,7 +36,7 @@ def cut_in(dice: Dice, plan: Plan, cruise_mps: float) -> Hazard:
     return Hazard(actor(dice, dice.choice(CARS), follow(plan.route, along_m, left_m)))
 
 
-def crossing_pedestrian(dice: Dice, plan: Plan, cruise_mps: float) -> Hazard:
+def crossing_pedestrian(dice: Dice, plan: StreetPlan, cruise_mps: float) -> Hazard:
     gap_m = plan.main.gap_m
     along_m = gap_m[0] - CROSSING_M / 2 - 0.5 if gap_m else START_M + cruise_mps * dice.uniform(3.5, 5.5)
     meet_s = (along_m - START_M - 2) / cruise_mps
@@ -46,7 +46,7 @@ def crossing_pedestrian(dice: Dice, plan: Plan, cruise_mps: float) -> Hazard:
     return Hazard(walker, _abreast(plan, along_m) if painted else None)
 
 
-def crossing_car(dice: Dice, plan: Plan, cruise_mps: float) -> Hazard:
+def crossing_car(dice: Dice, plan: StreetPlan, cruise_mps: float) -> Hazard:
     """It creeps over the junction: a faster one on a collision course would stay outside the picture."""
     assert plan.side
     street = dice.choice([plan.side, plan.side.reversed()])
@@ -56,7 +56,7 @@ def crossing_car(dice: Dice, plan: Plan, cruise_mps: float) -> Hazard:
     return Hazard(actor(dice, dice.choice(CARS), follow(street.middle, along_m, street.lane(0))))
 
 
-HAZARDS: dict[str, Callable[[Dice, Plan, float], Hazard]] = {
+HAZARDS: dict[str, Callable[[Dice, StreetPlan, float], Hazard]] = {
     "hard braking": hard_braking,
     "cut-in": cut_in,
     "crossing pedestrian": crossing_pedestrian,
@@ -72,6 +72,6 @@ def _eased(share: Floats) -> Floats:
     return np.asarray((1 - np.cos(np.pi * share.clip(0, 1))) / 2)
 
 
-def _abreast(plan: Plan, along_route_m: float) -> float:
+def _abreast(plan: StreetPlan, along_route_m: float) -> float:
     """A lane is longer or shorter than the middle of a bend, but has the same points."""
     return float(np.interp(along_route_m, plan.route.distances_m, plan.main.middle.distances_m))

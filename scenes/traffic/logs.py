@@ -84,7 +84,7 @@ def read_log(path: Path) -> Log:
     )
 
 
-class _Metadata(msgspec.Struct):
+class _LogMetadata(msgspec.Struct):
     sdc_id: str | int
     ts: Any = None
 
@@ -110,7 +110,7 @@ class _PickledFeature(msgspec.Struct):
 
 class _Pickled(msgspec.Struct):
     length: int
-    metadata: _Metadata
+    metadata: _LogMetadata
     tracks: Annotated[dict[str, _PickledTrack], Meta(max_length=MAX_ACTORS)]
     map_features: Annotated[dict[str, _PickledFeature], Meta(max_length=MAX_FEATURES)]
 

@@ -53,7 +53,7 @@ class Street:
 
 
 @dataclass(frozen=True)
-class Plan:
+class StreetPlan:
     main: Street
     side: Street | None  # it crosses from the ego's right to its left
     route: Line  # the ego's, which follows its lane of the main street until any turn
@@ -66,7 +66,7 @@ class Plan:
         return [way for street in (self.main, self.side) if street for way in (street, street.reversed())]
 
 
-def plan_streets(dice: Dice, layout: str, *, may_turn: bool) -> Plan:
+def plan_streets(dice: Dice, layout: str, *, may_turn: bool) -> StreetPlan:
     lanes = dice.choice([1, 2, 2])
     lane = dice.randrange(lanes)
     if layout == "junction":
@@ -77,26 +77,26 @@ def plan_streets(dice: Dice, layout: str, *, may_turn: bool) -> Plan:
     headings = turned * (dice.choice([-1, 1]) if layout == "bend" else 0)
     middle = Line(np.cumsum(2.0 * np.column_stack([np.cos(headings), np.sin(headings)]), axis=0))
     main = Street(middle, lanes)
-    return Plan(main, None, Line(middle.beside(main.lane(lane))), lane, turns=False)
+    return StreetPlan(main, None, Line(middle.beside(main.lane(lane))), lane, turns=False)
 
 
-def _junction(dice: Dice, lanes: int, lane: int, turn: int) -> Plan:
+def _junction(dice: Dice, lanes: int, lane: int, turn: int) -> StreetPlan:
     x_m, side_lanes = START_M + dice.uniform(32, 48), dice.choice([1, 1, 2])
     across_m, along_m = (count * LANE_M + PARKING_M for count in (lanes, side_lanes))
     main = Street(Line(np.array([(0, 0), (LENGTH_M, 0)])), lanes, (x_m - along_m, x_m + along_m))
     side = Street(Line(np.array([(x_m, -200), (x_m, 200)])), side_lanes, (200 - across_m, 200 + across_m))
     if not turn:
-        return Plan(main, side, Line(main.middle.beside(main.lane(lane))), lane, turns=False)
+        return StreetPlan(main, side, Line(main.middle.beside(main.lane(lane))), lane, turns=False)
     lane, radius_m = (0, 12.0) if turn > 0 else (lanes - 1, 9.0)
     corner = np.array([x_m - turn * side.lane(0 if turn > 0 else side_lanes - 1), main.lane(lane)])
     angles = np.linspace(0, np.pi / 2, 24)
     arc = corner + radius_m * np.column_stack([np.sin(angles) - 1, turn * (1 - np.cos(angles))])
     before = np.linspace((0, corner[1]), arc[0], 100)
     after = np.linspace(arc[-1], (corner[0], turn * 200), 200)
-    return Plan(main, side, Line(np.vstack([before, arc, after])), lane, turns=True)
+    return StreetPlan(main, side, Line(np.vstack([before, arc, after])), lane, turns=True)
 
 
-def build_road(dice: Dice, plan: Plan, crossings_m: list[float]) -> Road:
+def build_road(dice: Dice, plan: StreetPlan, crossings_m: list[float]) -> Road:
     features = [plan.main.crossing(along_m) for along_m in crossings_m]
     centre_line = dice.choice(CENTRE_LINES[: 3 - plan.main.lanes])
     for street in plan.streets[::2]:
@@ -131,7 +131,7 @@ def _band(street: Street, right_m: float, left_m: float, *span_m: float) -> Floa
     return np.vstack([street.middle.beside(right_m, *span_m), street.middle.beside(left_m, *span_m)[::-1]])
 
 
-def _scenery(dice: Dice, plan: Plan) -> Iterator[Feature]:
+def _scenery(dice: Dice, plan: StreetPlan) -> Iterator[Feature]:
     """Set back from the road and its junction, so that it hides little that moves."""
     built_up, lots = dice.uniform(0.2, 0.9), np.empty((0, 5))
     for street in plan.streets:

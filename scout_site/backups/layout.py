@@ -27,7 +27,7 @@ DIGEST = re.compile("[0-9a-f]{64}")
 COPIES_AT_ONCE = 8
 
 
-class Table(msgspec.Struct, frozen=True):
+class SavedTable(msgspec.Struct, frozen=True):
     columns: list[str]
     rows: int
     last_id: int | None  # the highest ever given out, so that a deleted account's is not given again
@@ -39,7 +39,7 @@ class Index(msgspec.Struct, frozen=True):
     made_at: datetime
     with_keys: bool
     migrations: list[tuple[str, str]]
-    tables: dict[str, Table]
+    tables: dict[str, SavedTable]
     splits: list[str]
     blobs: int
     lacking: int = 0  # blobs that the site had lost or damaged, and no earlier backup had

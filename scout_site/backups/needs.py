@@ -7,10 +7,10 @@ from pathlib import Path
 from typing import Any
 
 from scenes.blobs import Digest
-from scout_site.backups.layout import Table, table_file
+from scout_site.backups.layout import SavedTable, table_file
 
 
-def named_by_rows(backup: Path, tables: Mapping[str, Table]) -> Iterator[Digest]:
+def named_by_rows(backup: Path, tables: Mapping[str, SavedTable]) -> Iterator[Digest]:
     def column(table: str, name: str) -> Iterator[Any]:
         if table in tables:  # An older release has fewer.
             position = tables[table].columns.index(name)

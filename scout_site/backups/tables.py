@@ -18,7 +18,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, Field, Model, Value
 
 from scenes.base.disk import require_room
-from scout_site.backups.layout import Table, in_batches, new_gzip
+from scout_site.backups.layout import SavedTable, in_batches, new_gzip
 from scout_site.schema import Migration
 
 Models: TypeAlias = Mapping[str, type[Model]]  # by table
@@ -60,7 +60,7 @@ def long_transaction() -> Iterator[None]:
         yield
 
 
-def save_table(model: type[Model], path: Path, *, blank: Collection[str] = ()) -> Table:
+def save_table(model: type[Model], path: Path, *, blank: Collection[str] = ()) -> SavedTable:
     """The columns in `blank` are saved as empty text."""
     fields, count = fields_of(model), 0
     wanted = [Value("") if column in blank else field.attname for column, field in fields.items()]
@@ -71,10 +71,10 @@ def save_table(model: type[Model], path: Path, *, blank: Collection[str] = ()) -
             require_room(path)
             file.writelines(f"{encode(row)}\n" for row in batch)
             count += len(batch)
-    return Table(list(fields), count, _last_id(model))
+    return SavedTable(list(fields), count, _last_id(model))
 
 
-def load_table(model: type[Model], path: Path, table: Table) -> None:
+def load_table(model: type[Model], path: Path, table: SavedTable) -> None:
     """In plain SQL, because saving a model would set its automatic dates anew."""
     database, quote = transaction.get_connection(), connection.ops.quote_name
     fields = [fields_of(model)[column] for column in table.columns]

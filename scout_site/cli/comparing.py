@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 import click
 
 if TYPE_CHECKING:
-    from benchmark.runs.comparing import Comparison
+    from benchmark.runs.comparing import FolderComparison
     from benchmark.scores.metrics import Pooling
     from benchmark.scores.statistics import Estimate
 
@@ -63,7 +63,7 @@ def compare(
             click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip())
 
 
-def _rows(result: "Comparison") -> list[list[str]]:
+def _rows(result: "FolderComparison") -> list[list[str]]:
     def cells(found: "Estimate | None", plus: str = "") -> list[str]:
         if found is None:
             return ["", ""]

@@ -9,7 +9,7 @@ from scout_site.bootstrap import set_up_site
 
 if TYPE_CHECKING:
     from leaderboard.models import Scoring, Split
-    from leaderboard.rescoring.history import Comparison
+    from leaderboard.rescoring.history import ScoringComparison
 
 ROWS_SHOWN = 40
 
@@ -89,7 +89,7 @@ def _progress(runs: Sequence[UUID]) -> Iterable[UUID]:
 
 
 def _print_json(
-    split: "Split", old: "Scoring", new: "Scoring", comparison: "Comparison", *, applied: bool
+    split: "Split", old: "Scoring", new: "Scoring", comparison: "ScoringComparison", *, applied: bool
 ) -> None:
     from leaderboard.rescoring.history import named
     from leaderboard.web.api.staff_shapes import ChangeOutput, ComparisonOutput
@@ -103,7 +103,7 @@ def _print_json(
 
 
 def _print_table(
-    split: "Split", old: "Scoring", new: "Scoring", comparison: "Comparison", *, applied: bool
+    split: "Split", old: "Scoring", new: "Scoring", comparison: "ScoringComparison", *, applied: bool
 ) -> None:
     from benchmark.clients.loose_json import printable
     from leaderboard.rescoring.history import named

@@ -66,7 +66,7 @@ CHECKS: dict[str, Check] = {
     "migrations": _migrations,
     "broker": _broker,
     "storage": _storage,
-    "disk": disk_space.has_room,
+    "disk": disk_space.has_space,
 }
 
 

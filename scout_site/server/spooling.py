@@ -24,7 +24,7 @@ ACCOUNTS_PER_ADDRESS = 2
 RETRY_AFTER_S = 10
 
 
-class RefusedError(Exception):
+class RefusedRequestError(Exception):
     def __init__(self, status: int, detail: str) -> None:
         super().__init__(detail)
         self.status = status
@@ -40,7 +40,7 @@ def sender_of(headers: Mapping[str, str]) -> User:
     # After a change of secret key Django renames the session, and the browser would never hear the name.
     vars(request.session)["cycle_key"] = lambda: None
     if not isinstance(user := bearer_of(request) or get_user(request), User):
-        raise RefusedError(
+        raise RefusedRequestError(
             401, f"Sign in, or send a valid token, to send more than {in_megabytes(FREE_BYTES)}."
         )
     return user
@@ -63,7 +63,9 @@ class Spool:
             most = settings.SCOUT_MAX_UPLOAD_BYTES + FREE_BYTES
             # Django copies the file out of the body. A body of unknown length may well be small.
             if 2 * int(headers.get("CONTENT_LENGTH", 0)) > shutil.disk_usage(tempfile.gettempdir()).free:
-                raise RefusedError(507, "The site has no room for an upload of this size now. Tell its host.")
+                raise RefusedRequestError(
+                    507, "The site has no room for an upload of this size now. Tell its host."
+                )
         holders = {
             ("account", user.pk, is_upload): most,
             ("address", address, is_upload): ACCOUNTS_PER_ADDRESS * most,
@@ -72,7 +74,7 @@ class Spool:
         with self._lock:
             for holder, limit in holders.items():
                 if self._held[holder] + size_bytes > limit:
-                    raise RefusedError(
+                    raise RefusedRequestError(
                         429,
                         f"This {holder[0]} is sending too much at once: the limit is {in_megabytes(limit)}. "
                         "Try again when the rest has arrived.",

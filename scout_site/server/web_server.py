@@ -23,9 +23,9 @@ from waitress.utilities import Error, RequestEntityTooLarge
 
 from benchmark.uploads.limits import archive_too_large, in_megabytes
 from leaderboard.base.rate_limits import network_of
-from scout_site.server.lanes import LANES, LaneThreads, lane_of
 from scout_site.server.proxy import client_address
-from scout_site.server.spooling import FREE_BYTES, RETRY_AFTER_S, RefusedError, Spool
+from scout_site.server.spooling import FREE_BYTES, RETRY_AFTER_S, RefusedRequestError, Spool
+from scout_site.server.thread_pools import POOLS, PoolThreads, pool_of
 
 PAGE_THREADS, CONNECTIONS = 8, 500
 # A page gives up the GIL at each row that it reads, and then waits this long for a thread that computes.
@@ -97,9 +97,9 @@ class _Parser(HTTPRequestParser):
 
     def close(self) -> None:
         super().close()
-        self.give_room_back()
+        self.release_space()
 
-    def give_room_back(self) -> None:
+    def release_space(self) -> None:
         if release := vars(self).pop("release", None):  # One of two threads gets it.
             release()
 
@@ -119,7 +119,7 @@ class _Admission:
                 size_bytes=request.content_length or request.adj.max_request_body_size,
                 is_upload=request.is_upload,
             )
-        except RefusedError as refusal:
+        except RefusedRequestError as refusal:
             request.refuse(refusal.status, str(refusal))
         except Exception:
             logger.exception("Could not tell who sends a large body")
@@ -182,7 +182,7 @@ class _Channel(HTTPChannel):
 
     def write_soon(self, data: bytes) -> int:
         for request in self.requests[:1]:  # before the client can hear, and send the next
-            request.give_room_back()
+            request.release_space()
         return super().write_soon(data)
 
     def readable(self) -> bool:
@@ -204,24 +204,24 @@ class _Channel(HTTPChannel):
 
 
 class _Dispatcher:
-    """Hands each request to its lane's threads, and all other tasks to Waitress's own."""
+    """Hands each request to its pool's threads, and all other tasks to Waitress's own."""
 
     def __init__(self, add_quick_task: Callable[[Any], None]) -> None:
         self._add_quick_task = add_quick_task
-        self._lanes = {lane: LaneThreads(lane) for lane in LANES}
+        self._pools = {pool: PoolThreads(pool) for pool in POOLS}
 
     def add_task(self, task: _Channel | _Admission) -> None:
-        if not (isinstance(task, _Channel) and self._joins_a_lane(task)):
+        if not (isinstance(task, _Channel) and self._joins_a_pool(task)):
             self._add_quick_task(task)
 
-    def _joins_a_lane(self, channel: _Channel) -> bool:
+    def _joins_a_pool(self, channel: _Channel) -> bool:
         request = channel.requests[0]
-        if request.error or not (lane := lane_of(request.command, request.path, is_upload=request.is_upload)):
+        if request.error or not (pool := pool_of(request.command, request.path, is_upload=request.is_upload)):
             return False
         sender = client_address(channel.addr[0], request.headers.get("X_FORWARDED_FOR", ""))
         try:
-            self._lanes[lane].add(network_of(sender), channel.service)
-        except RefusedError as refusal:
+            self._pools[pool].add(network_of(sender), channel.service)
+        except RefusedRequestError as refusal:
             request.refuse(refusal.status, str(refusal))
             return False
         return True

@@ -16,7 +16,7 @@ from benchmark.splits.in_bucket import BucketSplitStore
 from scenes.base.errors import InputError, StorageError
 from scenes.blobs import digest_of, key_of
 from scenes.blobs.bucket import Address, Bucket
-from scenes.blobs.in_bucket import Cache, DamagedBlobError
+from scenes.blobs.in_bucket import BlobCache, DamagedBlobError
 from scout_site.monitoring.logs import JsonLine
 from tests.support.rooms import add_box_split
 from tests.support.waiting import free_port
@@ -127,7 +127,7 @@ def test_damage_in_the_cache_is_mended_and_damage_in_the_bucket_is_never_returne
 @given(st.lists(st.binary(min_size=1, max_size=120), max_size=60))
 def test_the_cache_stays_within_its_size_and_keeps_what_is_in_use(tmp_path_factory, files):
     folder = tmp_path_factory.mktemp("cache")
-    cache = Cache(folder, 1000)
+    cache = BlobCache(folder, 1000)
     for data in files:
         cache.keep(digest_of(data), data)
         assert cache.get(digest_of(data)) == (data if len(data) <= 100 else None)

@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from benchmark.clients.model import Patience
+from benchmark.clients.model import RetryPolicy
 from tests.support.endpoint import FINISH, LOOK, PLAN, Raw, failure, follow
 from tests.support.wire import Say
 
@@ -55,7 +55,7 @@ def test_streams_can_be_turned_off(run, endpoint):
 
 
 def test_a_retry_says_when_and_why(run, endpoint, monkeypatch):
-    monkeypatch.setattr(Patience, "wait_s", lambda self, failures: 0)
+    monkeypatch.setattr(RetryPolicy, "wait_s", lambda self, failures: 0)
     endpoint.reply = lambda r: failure(503, "Loading") if len(endpoint.requests) == 1 else follow(PLAN)(r)
     (line,) = [line for line in run(*ONE_ROOM).stderr.splitlines() if "Loading" in line]
     assert line.startswith("box_room_0: POST http://")

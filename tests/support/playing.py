@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from benchmark.clients.endpoint import Endpoint
-from benchmark.clients.model import EndpointModel, Patience
+from benchmark.clients.model import EndpointModel, RetryPolicy
 from benchmark.clients.stopper import Stopper
 from benchmark.clients.transport import HttpTransport
 from benchmark.episode import play
@@ -13,7 +13,7 @@ from benchmark.mapping.environment import MappingEnvironment
 from benchmark.runs.folder_log import FolderLog
 from benchmark.track import Budgets
 
-HASTY = Patience(attempts=3, first_wait_s=0.001)
+HASTY = RetryPolicy(attempts=3, first_wait_s=0.001)
 
 
 @dataclass
@@ -39,7 +39,7 @@ class Table:
         deadline_s=20,
         stopper=None,
         adjustments=(),
-        patience_attempts=3,
+        max_attempts=3,
         **settings,
     ):
         endpoint = Endpoint(**{"api": api, "base_url": self.url, "model": "mock", **settings})
@@ -56,6 +56,6 @@ class Table:
                 stopper=stopper,
                 set_aside=self.log.save_reply,
                 adjustments=adjustments,
-                patience=replace(HASTY, attempts=patience_attempts),
+                retries=replace(HASTY, attempts=max_attempts),
             )
             return play(environment, model, self.log)

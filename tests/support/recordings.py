@@ -9,7 +9,7 @@ import numpy as np
 
 from benchmark.dialogue import Call
 from benchmark.mapping.survey import Survey
-from benchmark.mapping.tools import RefusedError, offered_tools, read_call
+from benchmark.mapping.tools import RefusedCallError, offered_tools, read_call
 from scenes.official import ground_truth_of
 
 APIS = ("responses", "chat", "anthropic", "gemini")
@@ -74,7 +74,7 @@ def record_episode(room, plan=PLAN, *, api="responses", model="mock", max_turns=
                     if given
                     else survey.run(read_call(Call(name, arguments), offered_tools(without=())))
                 )
-            except RefusedError:
+            except RefusedCallError:
                 result = {"error": "in the reference's words"}
             if "path" in result:
                 result["path"] = f"/home/ada/outputs/{room.name}/{result['path']}"

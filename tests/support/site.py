@@ -105,7 +105,7 @@ def bob(site, endpoint):
 
 @pytest.fixture
 def new_worker(site, database, renderer, monkeypatch):
-    for name in ("PATIENT", "PREFLIGHT_PATIENCE"):
+    for name in ("DEFAULT_RETRIES", "PREFLIGHT_RETRIES"):
         monkeypatch.setattr(f"workers.player.{name}", HASTY)
     monkeypatch.setattr("workers.player.PAUSE_AFTER_OUR_FAULT_S", 0)
     workers = []

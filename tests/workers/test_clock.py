@@ -18,7 +18,7 @@ from tests.support.waiting import join, wait_until
 def watch(new_worker, monkeypatch):
     """Another worker, which sweeps so many times with so many seconds before each."""
     clock = type("Clock", (), {"now": 0.0, "monotonic": lambda self: self.now})()
-    monkeypatch.setattr("workers.watch.time", clock)
+    monkeypatch.setattr("workers.silence_timer.time", clock)
 
     def watch(times, *, every_s=1, worker=new_worker()):  # noqa: B008
         for _ in range(times):

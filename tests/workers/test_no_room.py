@@ -15,7 +15,7 @@ from scenes.base.disk import RESERVE_SETTING, DiskFullError, spare_bytes
 from scenes.base.drafts import remove_drafts
 from scenes.base.errors import InputError
 from scenes.blobs import Blobs, digest_of
-from scenes.blobs.in_bucket import Cache
+from scenes.blobs.in_bucket import BlobCache
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import Account
 from workers.job_kinds import JobKind
@@ -71,7 +71,7 @@ def test_a_job_that_meets_a_full_disk_spends_no_try(site, database):
     jobs.request_job("write", 1)
     JobSlots(database, {"write": JobKind(write)}).work_while_there_is_work()
     assert list(Job.objects.filter(kind="write").values_list("tries", "failed")) == [(0, False)]
-    assert not disk_space.has_room()
+    assert not disk_space.has_space()
 
 
 def test_a_file_too_large_for_what_is_left_holds_work_back(tmp_path, monkeypatch):
@@ -80,7 +80,7 @@ def test_a_file_too_large_for_what_is_left_holds_work_back(tmp_path, monkeypatch
     Blobs(tmp_path).put(bytes(2000))
     with pytest.raises(DiskFullError) as refusal:
         Blobs(tmp_path).put(bytes(2 << 20))
-    assert (disk_space.has_room(), disk_space.blame_the_disk(refusal.value), disk_space.has_room()) == (
+    assert (disk_space.has_space(), disk_space.blame_the_disk(refusal.value), disk_space.has_space()) == (
         True,
         True,
         False,
@@ -89,7 +89,7 @@ def test_a_file_too_large_for_what_is_left_holds_work_back(tmp_path, monkeypatch
 
 def test_the_bucket_s_cache_leaves_room_for_work(disk):
     """Nothing would empty it, so the machine would never work again."""
-    cache = Cache(disk.folder / "cache", 100 << 20)
+    cache = BlobCache(disk.folder / "cache", 100 << 20)
     for number in range(70):
         cache.keep(digest_of(data := bytes([number]) * (1 << 20)), data)
     assert cache.get(digest_of(bytes(1 << 20)))

@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from leaderboard.models import Episode
-from leaderboard.queue.waiting_line import Waiter
+from leaderboard.queue.waiting_line import WaitingRun
 from leaderboard.splits.indexing import index_split
 from scout_site.cli.status import describe
 from tests.support.endpoint import FINISH, PLAN_SCORES, SUBMIT
@@ -126,7 +126,7 @@ def test_an_episode_that_has_yielded_goes_on_before_its_cache_expires(crowded, m
 
 def test_no_episode_yields_if_it_could_not_be_back_in_time(crowded, model, monkeypatch):
     worker, _ = crowded
-    monkeypatch.setattr("workers.seat.CACHE_LIFE_S", 30)  # which is all needed for resuming
+    monkeypatch.setattr("workers.slot.CACHE_LIFE_S", 30)  # which is all needed for resuming
     for _ in range(8):
         model.let_one_reply(worker)
     assert (model.models(), resting().count()) == ({"alice": 6, "bob": 2}, 0)
@@ -168,7 +168,7 @@ def test_histories_are_held_within_the_memory_budget(alice, new_worker, many, en
     def reply(request):
         if (turn := request.seen.turn) == 0:
             together.wait(60)
-        with_history = [seat.size_bytes for seat in list(worker.slots._seats.values()) if seat.cache_life_s]
+        with_history = [slot.size_bytes for slot in list(worker.slots._held.values()) if slot.cache_life_s]
         held.append(sum(with_history))
         return Say([LIST], text="x" * 500_000) if turn < 6 else Say([SUBMIT, FINISH])
 
@@ -185,7 +185,7 @@ def test_accounts_whose_replies_never_come_leave_a_slot_for_a_newcomer(concurren
     held = []
 
     def lack(owner):
-        return Shares(held, slots=128, memory_bytes=768 << 20).lack(Waiter(uuid4(), owner, 0))
+        return Shares(held, slots=128, memory_bytes=768 << 20).lack(WaitingRun(uuid4(), owner, 0))
 
     for owner, concurrency in enumerate(concurrencies, 1):
         for _ in range(concurrency):

@@ -19,7 +19,7 @@ from tests.support.traffic import add_short_split
 from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
 from workers.job_kinds import JOB_KINDS, JobKind
-from workers.job_slots import SLOTS_PER_LANE, JobSlots
+from workers.job_slots import SLOTS_PER_GROUP, JobSlots
 
 
 @pytest.fixture
@@ -73,10 +73,10 @@ def test_a_job_that_hangs_on_a_file_gives_up_its_slot_and_its_lease(
 def test_long_jobs_hold_up_no_score(ended, alice, database):
     over = threading.Event()
     slots = JobSlots(database, {SCORE: JOB_KINDS[SCORE], "long": JobKind(lambda subject: over.wait(60))})
-    for subject in range(SLOTS_PER_LANE + 1):
+    for subject in range(SLOTS_PER_GROUP + 1):
         jobs.request_job("long", subject)
     Job.objects.filter(kind=SCORE).update(priority=jobs.LAST)
-    threads = [threading.Thread(target=slots.work_while_there_is_work) for _ in range(SLOTS_PER_LANE + 1)]
+    threads = [threading.Thread(target=slots.work_while_there_is_work) for _ in range(SLOTS_PER_GROUP + 1)]
     for thread in threads:
         thread.start()
     wait_until(lambda: alice.read(ended)["status"] == "done")

@@ -28,16 +28,16 @@ def requests_allowed(spending: Spending, cap_usd: float | None) -> int:
     """How many may be in flight at once. At 0, the cap leaves no room for another turn."""
     if cap_usd is None:
         return NO_LIMIT
-    room_usd = cap_usd - spending.known_cost_usd
-    if room_usd <= ROUNDING_USD or room_usd + ROUNDING_USD < spending.latest_usd:
+    left_usd = cap_usd - spending.known_cost_usd
+    if left_usd <= ROUNDING_USD or left_usd + ROUNDING_USD < spending.latest_usd:
         return 0
-    fitting = min(room_usd / max(MARGIN * spending.dearest_usd, ROUNDING_USD), NO_LIMIT**2)
+    fitting = min(left_usd / max(MARGIN * spending.dearest_usd, ROUNDING_USD), NO_LIMIT**2)
     # A few replies say little about many requests. So for n requests after k replies, where n > k, the margin
     # is n / k times as wide, and n * n / k must fit. A lone request needs no margin.
     return max(1, int(min(fitting, math.sqrt(fitting * spending.recent_replies), NO_LIMIT)))
 
 
-def no_room_reason(spending: Spending, cap_usd: float) -> str:
+def cap_reached_reason(spending: Spending, cap_usd: float) -> str:
     spent_usd, latest_usd = spending.known_cost_usd, spending.latest_usd
     digits = _digits(cap_usd, spent_usd, latest_usd)
     # Rounded up, so that a cap above the figure shown is enough.
@@ -81,7 +81,7 @@ class CostCap:
         """Why a request was refused, if any was."""
         if not self._refused or self._cap_usd is None:
             return ""
-        return UNKNOWN_COST if self._cost_unknown else no_room_reason(self._spending, self._cap_usd)
+        return UNKNOWN_COST if self._cost_unknown else cap_reached_reason(self._spending, self._cap_usd)
 
     def admit(self, episode: Stopper) -> None:
         """The episode has a place until it asks again or leaves. StoppedError if there will never be one."""

@@ -33,7 +33,7 @@ CLOSED_MODEL = re.compile(
 
 
 @dataclass(frozen=True, slots=True)
-class Listing:
+class ListedModel:
     seller: "Provider"
     model: "ModelInfo"
     regional: bool  # The address or the name keeps inference within a region, and the list's price does not.
@@ -84,7 +84,7 @@ def _costs_more_in_a_region(model_id: str) -> bool:
 
 
 @lru_cache(maxsize=256)
-def _listing(base_url: str, asked: str, served: str) -> Listing | None:
+def _listing(base_url: str, asked: str, served: str) -> ListedModel | None:
     """The price at this provider or, where the list has none, at the model's maker."""
     from genai_prices.data_snapshot import get_snapshot  # takes a second to load
 
@@ -97,9 +97,11 @@ def _listing(base_url: str, asked: str, served: str) -> Listing | None:
         if here and (model := here[0].find_model(name.removeprefix("models/"), all_providers=sellers)):
             # A cloud may resell at the maker's prices, whose tiers the library applies only for the maker.
             owner = next(s for s in (here[0], *sellers) if any(model is listed for listed in s.models))
-            return Listing(owner, model, regional)
+            return ListedModel(owner, model, regional)
         if closed := CLOSED_MODEL.fullmatch(name):
             makers = (s for s in sellers if s.model_match and s.model_match.is_match(closed["name"]))
             if (maker := next(makers, None)) and (model := maker.find_model(closed["name"])):
-                return Listing(maker, model, regional or bool(REGIONAL_BEDROCK_NAME.search(asked.lower())))
+                return ListedModel(
+                    maker, model, regional or bool(REGIONAL_BEDROCK_NAME.search(asked.lower()))
+                )
     return None

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from benchmark.analysis import MIN_HIDDEN_TASKS, Played
 from benchmark.dialogue import Json
 from benchmark.mapping.analysis import breakdowns, curves, diagnostics, grids
-from benchmark.mapping.analysis.notes import Note, take_note
+from benchmark.mapping.analysis.notes import MappingNote, take_note
 from benchmark.mapping.tools import TOOLS
 from benchmark.track import Budgets
 from scenes.room import Room
@@ -17,13 +17,13 @@ class MappingAnalyst:
     def __init__(self, scorer: str, budgets: Budgets) -> None:
         self._scorer, self._budgets = scorer, budgets
 
-    def examine(self, played: Played[Room]) -> Note:
+    def examine(self, played: Played[Room]) -> MappingNote:
         return take_note(played, self._scorer, self._budgets)
 
-    def row(self, note: Note) -> Json:
+    def row(self, note: MappingNote) -> Json:
         return diagnostics.row(note)
 
-    def summarize(self, notes: Sequence[Note], *, hidden: bool) -> Json | None:
+    def summarize(self, notes: Sequence[MappingNote], *, hidden: bool) -> Json | None:
         answered = sum(bool(note.errors_m) for note in notes)
         if hidden and (len(notes) < MIN_HIDDEN_TASKS or 0 < answered < MIN_HIDDEN_TASKS):
             return None

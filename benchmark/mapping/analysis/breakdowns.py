@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from benchmark.analysis import MIN_HIDDEN_TASKS
 from benchmark.dialogue import Json
-from benchmark.mapping.analysis.notes import Note
+from benchmark.mapping.analysis.notes import MappingNote
 from scenes.room import Room, Target
 
 SIZE_EDGES_M = (0.15, 0.3, 0.6, 1.2)  # of the longest side
@@ -17,7 +17,7 @@ SIZES = ("under 15 cm", "15 to 30 cm", "30 to 60 cm", "60 to 120 cm", "120 cm or
 Members: TypeAlias = list[tuple[int, float | None]]  # for each object, its room's number and its IoU
 
 
-def summarize(notes: Sequence[Note], *, hidden: bool) -> Json:
+def summarize(notes: Sequence[MappingNote], *, hidden: bool) -> Json:
     def rows(name_of: Callable[[Room, Target], str]) -> list[Json]:
         groups: dict[str, Members] = defaultdict(list)
         for number, note in enumerate(notes):

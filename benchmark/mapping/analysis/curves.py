@@ -5,15 +5,15 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmark.dialogue import Json
-from benchmark.mapping.analysis.notes import THRESHOLDS, Note
+from benchmark.mapping.analysis.notes import THRESHOLDS, MappingNote
 from scenes.camera import Floats
 
 
-def recall(notes: Sequence[Note]) -> Json:
+def recall(notes: Sequence[MappingNote]) -> Json:
     return {"thresholds": list(THRESHOLDS), **_pooled(notes, np.array([note.hits for note in notes]))}
 
 
-def score_by_turn(notes: Sequence[Note], *, min_rooms: int) -> Json | None:
+def score_by_turn(notes: Sequence[MappingNote], *, min_rooms: int) -> Json | None:
     """An episode that has ended keeps its score. None if any prediction was made at an unknown turn."""
     histories = [note.conduct.iou_sums if note.conduct else () for note in notes]
     if not any(histories) or any(note.errors_m and not note.conduct for note in notes):
@@ -39,7 +39,7 @@ def _checkpoints(sums: Floats, min_rooms: int) -> list[int]:
     return [*turns, last]
 
 
-def _pooled(notes: Sequence[Note], sums: Floats) -> Json:
+def _pooled(notes: Sequence[MappingNote], sums: Floats) -> Json:
     targets = np.array([len(note.ious) for note in notes])
     return {
         "macro": (sums / targets[:, None]).mean(axis=0).tolist(),

@@ -4,7 +4,7 @@ import statistics
 from collections.abc import Sequence
 
 from benchmark.dialogue import Json
-from benchmark.mapping.analysis.notes import Note
+from benchmark.mapping.analysis.notes import MappingNote
 from benchmark.mapping.survey import POOR_RAY_RMS_M
 
 MIN_COVERAGE = 0.9
@@ -13,7 +13,7 @@ EARLY_BY_REPLIES = 10
 TAGS = ("incomplete_coverage", "low_residual_misplaced", "geometry_cautions", "finished_early")
 
 
-def row(note: Note) -> Json:
+def row(note: MappingNote) -> Json:
     success = _succeeded(note)
     return {
         "coverage": _coverage(note),
@@ -23,7 +23,7 @@ def row(note: Note) -> Json:
     }
 
 
-def summarize(notes: Sequence[Note]) -> Json:
+def summarize(notes: Sequence[MappingNote]) -> Json:
     failures = [_tags(note) for note in notes if not _succeeded(note)]
     traced = sum(len(note.errors_m) for note in notes if note.conduct)
     supported = sum(len(note.conduct.residuals_m) for note in notes if note.conduct)
@@ -35,15 +35,15 @@ def summarize(notes: Sequence[Note]) -> Json:
     }
 
 
-def _coverage(note: Note) -> float:
+def _coverage(note: MappingNote) -> float:
     return len(note.errors_m) / len(note.ious)
 
 
-def _succeeded(note: Note) -> bool:
+def _succeeded(note: MappingNote) -> bool:
     return _coverage(note) >= MIN_COVERAGE and statistics.fmean(note.errors_m.values()) <= MAX_ERROR_M
 
 
-def _tags(note: Note) -> dict[str, bool]:
+def _tags(note: MappingNote) -> dict[str, bool]:
     """Only those that can be told."""
     tags = {"incomplete_coverage": _coverage(note) < MIN_COVERAGE}
     if conduct := note.conduct:

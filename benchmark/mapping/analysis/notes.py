@@ -28,7 +28,7 @@ class Conduct:
 
 
 @dataclass(frozen=True, slots=True)
-class Note:
+class MappingNote:
     room: Room
     ious: Sequence[float | None]  # by target; None for one without a prediction
     hits: Sequence[float]  # at each of THRESHOLDS
@@ -36,12 +36,12 @@ class Note:
     conduct: Conduct | None  # None if the turns are unknown, or do not lead to the answer
 
 
-def take_note(played: Played[Room], scorer: str, budgets: Budgets) -> Note:
+def take_note(played: Played[Room], scorer: str, budgets: Budgets) -> MappingNote:
     room, predictions = played.task, played.answer["predictions"] if played.answer else {}
     named, ious, errors = pair_up(room, predictions, scorer)
     credited = {found.target: found.iou for found in match(room, predictions, scorer)}
     nearest = zip(*best_pairs(-errors), strict=True)
-    return Note(
+    return MappingNote(
         room=room,
         ious=[credited.get(index) for index in range(len(room.targets))],
         hits=[best_total(ious > threshold) for threshold in THRESHOLDS],

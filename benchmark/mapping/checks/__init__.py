@@ -8,7 +8,7 @@ from benchmark.findings import Finding
 from benchmark.mapping.checks import solids
 from benchmark.mapping.checks.difficulty import Trials
 from benchmark.mapping.checks.sizes import check_sizes
-from benchmark.mapping.checks.visibility import Lookout
+from benchmark.mapping.checks.visibility import VisibilityCheck
 from benchmark.track import Budgets
 from scenes.blobs import Blobs
 from scenes.contact import world_triangles
@@ -27,7 +27,7 @@ _FLAWS = {
 class RoomInspection:
     def __init__(self, blobs: Blobs, renderer: Renderer, budgets: Budgets, scorer: str) -> None:
         self._blobs = blobs
-        self._lookout, self._trials = Lookout(blobs, renderer), Trials(renderer, budgets, scorer)
+        self._visibility, self._trials = VisibilityCheck(blobs, renderer), Trials(renderer, budgets, scorer)
         self._rooms: list[Room] = []
         self._faults: defaultdict[str, list[str]] = defaultdict(list)
 
@@ -36,7 +36,7 @@ class RoomInspection:
         checks = {"boxes": solids.wrong_boxes}
         if _is_generated(task):
             checks |= {"support": solids.floating, "overlap": solids.intersecting}
-            checks |= {"visibility": self._lookout.unseen}
+            checks |= {"visibility": self._visibility.unseen}
         for name, check in checks.items():
             self._faults[name] += [f"{task.name}: {fault}" for fault in check(task, triangles)]
         self._trials.play(task)

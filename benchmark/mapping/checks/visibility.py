@@ -48,7 +48,7 @@ def free_places_m(room: Room, triangles: Sequence[Floats]) -> Floats:
     return np.column_stack([places_m, np.full(len(places_m), room.start.z)])
 
 
-class _Scratch(Blobs):
+class _OneMoreBlob(Blobs):
     """Reads through to a store, and holds one more blob in memory."""
 
     def __init__(self, blobs: Blobs) -> None:
@@ -62,9 +62,9 @@ class _Scratch(Blobs):
         return self._held.get(digest) or self._blobs.get(digest)
 
 
-class Lookout:
+class VisibilityCheck:
     def __init__(self, blobs: Blobs, renderer: Renderer) -> None:
-        self._renderer, self._scratch = renderer, _Scratch(blobs)
+        self._renderer, self._scratch = renderer, _OneMoreBlob(blobs)
         self._solo_renderer = open_renderer("cpu", self._scratch)
 
     def unseen(self, room: Room, triangles: Sequence[Floats]) -> Iterator[str]:

@@ -33,7 +33,7 @@ class GrantForm(ReasonForm):
     field_order = ("split", "runs")
 
 
-class DeleteForm(ReasonForm):
+class StaffDeleteForm(ReasonForm):
     name = forms.CharField(help_text="Type the account's name to confirm.")
 
     def clean_name(self) -> None:
@@ -125,7 +125,7 @@ class AccountAdmin(ActingAdmin, UserAdmin[User]):
             "open runs stop. Published runs stay under “Deleted account”, and a team keeps its own. Ban the "
             "account first if its mailbox should not open the hidden splits again.",
             lambda actor, user, reason, name: delete_account(actor=actor, user=user, reason=reason),
-            form=DeleteForm,
+            form=StaffDeleteForm,
             losses=losses.of_deleting,
             single=True,
         ),

@@ -8,7 +8,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 
 from leaderboard.models import Scoring, Switch, User
-from leaderboard.models.scorings import Stage
+from leaderboard.models.scorings import ScoringStage
 from leaderboard.moderation.reasons import Audience
 from leaderboard.rescoring.history import all_scorings, compare, destination, named, state_of
 from leaderboard.rescoring.previews import discard_preview
@@ -40,7 +40,7 @@ class ScoringAdmin(ReadOnlyAdmin):
             "The split's other previews are deleted.",
             _switching(plan_apply),
             form=reason_form(Audience.PUBLIC),
-            applies=lambda scoring: scoring.stage == Stage.READY,
+            applies=lambda scoring: scoring.stage == ScoringStage.READY,
             single=True,
         ),
         Act(

@@ -6,7 +6,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchmark.scores.metrics import POOLINGS
-from leaderboard.boards.comparison import Comparison, compare
+from leaderboard.boards.comparison import RunComparison, compare
 from leaderboard.runs.access import viewer_of
 from leaderboard.web.api.analyses import ReadInBrowser
 from leaderboard.web.api.outputs import Plain
@@ -69,7 +69,7 @@ class ComparisonOutput(Plain):
     )
 
 
-def comparison_for(request: HttpRequest) -> Comparison:
+def comparison_for(request: HttpRequest) -> RunComparison:
     return compare(viewer_of(request), **ComparisonQuery.parse(request.GET))
 
 

@@ -9,7 +9,7 @@ from rest_framework import serializers
 from benchmark.dialogue import Flaw, Json
 from leaderboard.installation.waiting import Waits
 from leaderboard.models import Split, Submission, Turn
-from leaderboard.models.oversight import Lack
+from leaderboard.models.oversight import Shortage
 from leaderboard.runs.access import sees_details, viewer_of
 from leaderboard.runs.details import share_url, warnings_of
 
@@ -138,7 +138,7 @@ class UploadOutput(Plain):
 class WaitOutput(Plain):
     """Why the site starts no more of a run's episodes for now. `reason` says it in words."""
 
-    lacks = serializers.ChoiceField(Lack.choices)
+    lacks = serializers.ChoiceField(Shortage.choices)
     place = serializers.IntegerField(
         help_text="From 1, in the line for the next episode that any run starts."
     )

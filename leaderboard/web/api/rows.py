@@ -13,7 +13,7 @@ from rest_framework.renderers import JSONRenderer
 from benchmark.clients.caveats import CAVEATS
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import POOLINGS
-from leaderboard.boards.board import Row, View
+from leaderboard.boards.board import BoardOptions, Row
 from leaderboard.boards.columns import SPENDING, Column
 from leaderboard.models.submissions import MAX_NAME_LENGTH, Origin
 from leaderboard.web.api.outputs import Plain, ScoresOutput
@@ -57,8 +57,8 @@ class ViewQuery(Query):
     )
 
     @classmethod
-    def chosen(cls, parameters: QueryDict) -> View:
-        return View(**cls.parse(parameters)) if parameters else View()
+    def chosen(cls, parameters: QueryDict) -> BoardOptions:
+        return BoardOptions(**cls.parse(parameters)) if parameters else BoardOptions()
 
 
 class AxisQuery(Query):

@@ -4,7 +4,7 @@ from django.views.decorators.csrf import csrf_exempt
 from rest_framework.routers import SimpleRouter
 
 from leaderboard.web.api import analyses, comparison, episodes, papers, split_files
-from leaderboard.web.api.reference import SchemaView
+from leaderboard.web.api.openapi import SchemaView
 from leaderboard.web.api.scorings import HistoryView
 from leaderboard.web.api.splits import SplitViewSet
 from leaderboard.web.api.submissions import SubmissionViewSet

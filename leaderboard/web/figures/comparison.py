@@ -1,13 +1,13 @@
 from benchmark.dialogue import Json
 from leaderboard.boards.colours import NEUTRAL, colour_of
-from leaderboard.boards.comparison import Comparison
+from leaderboard.boards.comparison import RunComparison
 from leaderboard.web.figures.board import names_axis, score_axis
 from leaderboard.web.figures.specs import figure, label, no_figure
 
 MARKS = ("circle", "square-open", "x", "diamond-open")  # Runs of one model share a colour.
 
 
-def differences(comparison: Comparison) -> Json:
+def differences(comparison: RunComparison) -> Json:
     """Each pair's gap and its interval, in the colour of the better run where there is one."""
     metric, pairs = comparison.metric, comparison.pairs
     names = [f"{pair.first.letter} \N{MINUS SIGN} {pair.second.letter}" for pair in pairs]
@@ -49,7 +49,7 @@ def differences(comparison: Comparison) -> Json:
     )
 
 
-def task_by_task(comparison: Comparison) -> Json:
+def task_by_task(comparison: RunComparison) -> Json:
     if comparison.tasks is None:
         return no_figure("This split's tasks are hidden, so only totals are shown.")
     metric, sides = comparison.metric, comparison.sides

@@ -7,7 +7,7 @@ from django.urls import path
 
 from leaderboard.queue.sweeping import MAX_PAUSE
 from leaderboard.runs.hidden_access import email_is_enough
-from leaderboard.web.api.reference import sections
+from leaderboard.web.api.openapi import sections
 
 
 def rules(request: HttpRequest) -> HttpResponse:

@@ -9,7 +9,7 @@ from leaderboard.base import rate_limits
 from leaderboard.base.errors import RateError
 from leaderboard.models import User
 from leaderboard.web.api.authentication import bearer_of
-from leaderboard.web.api.reference import PREFIX
+from leaderboard.web.api.openapi import PREFIX
 from leaderboard.web.throttling import guessing
 from leaderboard.web.try_later import too_many
 

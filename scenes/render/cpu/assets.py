@@ -16,7 +16,7 @@ from scenes.scene import load_shape
 
 
 @dataclass(frozen=True)
-class Asset:
+class PackedAsset:
     """`address` is that of the first array, a table that holds the addresses of the others."""
 
     arrays: list[NDArray[Any]]
@@ -24,7 +24,7 @@ class Asset:
     nbytes: int
 
 
-def shape_asset(blobs: Blobs, digest: Digest) -> Asset:
+def shape_asset(blobs: Blobs, digest: Digest) -> PackedAsset:
     meshes = load_shape(blobs, digest)
     table, arrays = np.zeros(len(meshes), MESH), []
     for record, mesh in zip(table, meshes, strict=True):
@@ -45,7 +45,7 @@ def _vertices(mesh: Mesh) -> Records:
     return np.concatenate([mesh.positions, mesh.uvs[:, :1], mesh.normals, mesh.uvs[:, 1:]], axis=1, out=rows)
 
 
-def texture_asset(blobs: Blobs, digest: Digest) -> Asset:
+def texture_asset(blobs: Blobs, digest: Digest) -> PackedAsset:
     rgba, *smaller = load_mip_levels(blobs, digest)
     levels = [cv2.copyMakeBorder(level, 1, 1, 1, 1, cv2.BORDER_WRAP).ravel() for level in (rgba, *smaller)]
     table, texels = np.zeros(1, TEXTURE), np.concatenate(levels)
@@ -56,5 +56,7 @@ def texture_asset(blobs: Blobs, digest: Digest) -> Asset:
     return _asset(table, [texels])
 
 
-def _asset(table: Records, arrays: list[NDArray[Any]]) -> Asset:
-    return Asset([table, *arrays], table.ctypes.data, table.nbytes + sum(array.nbytes for array in arrays))
+def _asset(table: Records, arrays: list[NDArray[Any]]) -> PackedAsset:
+    return PackedAsset(
+        [table, *arrays], table.ctypes.data, table.nbytes + sum(array.nbytes for array in arrays)
+    )

@@ -20,7 +20,7 @@ from scenes.render.cpu.records import (
     WIDE,
     Records,
 )
-from scenes.render.layout import Layout, Outline, axes_to_screen, world_to_screen
+from scenes.render.layout import SceneLayout, ShapeOutline, axes_to_screen, world_to_screen
 from scenes.scene import Scene
 
 WRAPS = {"repeat": REPEAT, "clamp": CLAMP, "mirror": MIRROR}
@@ -35,8 +35,8 @@ def band_pitch(lens: Lens) -> int:
     return lens.width // LANES * LANES + WIDE
 
 
-class CpuLayout(Layout):
-    def __init__(self, scene: Scene, shapes: Mapping[Digest, Outline]) -> None:
+class CpuLayout(SceneLayout):
+    def __init__(self, scene: Scene, shapes: Mapping[Digest, ShapeOutline]) -> None:
         super().__init__(scene, shapes)
         self.cluster_count = sum(-(-count // CLUSTER_TRIANGLES) for count in self.triangle_counts)
         self._surfaces = np.zeros(len(self.parts), SURFACE)

@@ -23,7 +23,7 @@ Draw: TypeAlias = "tuple[bytes, str | None, Texture | None, VertexArray, tuple[i
 
 
 @dataclass(frozen=True)
-class Frame:
+class DrawList:
     size: tuple[int, int]
     uniforms: dict[str, Any]
     lights: bytes
@@ -67,7 +67,7 @@ class Device:
         self._check()
         return texture
 
-    def render(self, frame: Frame, out: NDArray[np.uint8]) -> None:
+    def render(self, frame: DrawList, out: NDArray[np.uint8]) -> None:
         """Fill `out`, which is (height, width, 4)."""
         context, target = self._context, self._target(frame.size)
         context.gc()

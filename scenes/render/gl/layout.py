@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from scenes.blobs import Digest
 from scenes.camera import Lens, Pose
-from scenes.render.layout import Layout, Outline
+from scenes.render.layout import SceneLayout, ShapeOutline
 from scenes.scene import Scene
 
 WRAPS = {"repeat": 0, "clamp": 1, "mirror": 2}
@@ -30,8 +30,8 @@ SURFACE = np.dtype(
 )
 
 
-class GlLayout(Layout):
-    def __init__(self, scene: Scene, shapes: Mapping[Digest, Outline]) -> None:
+class GlLayout(SceneLayout):
+    def __init__(self, scene: Scene, shapes: Mapping[Digest, ShapeOutline]) -> None:
         super().__init__(scene, shapes)
         if len(self.lighting.points) + len(self.lighting.suns) > MAX_LIGHTS:
             raise ValueError(f"The scene has over {MAX_LIGHTS} lights, which is all that gl draws.")

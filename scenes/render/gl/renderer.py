@@ -16,10 +16,10 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.geometry.shapes import Mesh
 from scenes.render.cache import MEMORY_CAP_BYTES, AssetCache
-from scenes.render.gl.device import Device, Frame
+from scenes.render.gl.device import Device, DrawList
 from scenes.render.gl.layout import GlLayout
 from scenes.render.interface import DEFAULT_LOOK, usable_cores
-from scenes.render.owner import Owner
+from scenes.render.owner import OwnerThread
 from scenes.render.textures import load_mip_levels
 from scenes.scene import Sketch, load_shape
 
@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 
 
 @dataclass(frozen=True)
-class _Shape:
+class _UploadedShape:
     array: "VertexArray"
     runs: list[tuple[int, int]]  # each mesh's first index, and how many it has
     nbytes: int
@@ -47,7 +47,7 @@ class GlRenderer:
     def __init__(
         self, blobs: Blobs, *, gpu_only: bool = False, memory_cap_bytes: int = MEMORY_CAP_BYTES
     ) -> None:
-        self._owner = owner = Owner(lambda: closing(Device(gpu_only=gpu_only)), name="gl")
+        self._owner = owner = OwnerThread(lambda: closing(Device(gpu_only=gpu_only)), name="gl")
         self.device = owner.call(lambda device: device.name)
         self.blobs, self._cache = blobs, AssetCache(blobs, memory_cap_bytes)
         self._shape, self._texture = partial(_load_shape, owner), partial(_load_texture, owner)
@@ -79,7 +79,7 @@ class GlRenderer:
             finally:
                 self._idle_buffers.append(buffer)
 
-    def _frame(self, scene: Digest | Sketch, pose: Pose, lens: Lens, *, wants_ids: bool) -> Frame:
+    def _frame(self, scene: Digest | Sketch, pose: Pose, lens: Lens, *, wants_ids: bool) -> DrawList:
         layout, load = self._cache.layout(GlLayout, scene), partial(self._cache.load, of=scene)
         places = layout.places_in_view(pose, lens)
         parts = [layout.parts[place] for place in places.tolist()]
@@ -94,16 +94,16 @@ class GlRenderer:
             for shape in [shapes[part.shape]]
         ]
         uniforms = layout.uniforms(pose, lens) | {"wants_ids": wants_ids}
-        return Frame((lens.width, lens.height), uniforms, layout.light_block(pose), draws)
+        return DrawList((lens.width, lens.height), uniforms, layout.light_block(pose), draws)
 
 
-def _load_shape(owner: Owner[Device], blobs: Blobs, digest: Digest) -> _Shape:
+def _load_shape(owner: OwnerThread[Device], blobs: Blobs, digest: Digest) -> _UploadedShape:
     meshes = load_shape(blobs, digest)
     vertices = np.concatenate([_vertices(mesh) for mesh in meshes])
     first_vertices = accumulate((len(mesh.positions) for mesh in meshes), initial=0)
     indices = np.concatenate([mesh.triangles + at for mesh, at in zip(meshes, first_vertices, strict=False)])
     counts = [mesh.triangles.size for mesh in meshes]
-    return _Shape(
+    return _UploadedShape(
         owner.call(lambda device: device.upload_shape(vertices, indices)),
         list(zip(accumulate(counts, initial=0), counts, strict=False)),
         vertices.nbytes + indices.nbytes,
@@ -115,7 +115,7 @@ def _vertices(mesh: Mesh) -> NDArray[np.float32]:
     return np.hstack([mesh.positions, mesh.normals, mesh.uvs, colors])
 
 
-def _load_texture(owner: Owner[Device], blobs: Blobs, digest: Digest) -> _Texture:
+def _load_texture(owner: OwnerThread[Device], blobs: Blobs, digest: Digest) -> _Texture:
     levels = load_mip_levels(blobs, digest)
     texture = owner.call(lambda device: device.upload_texture(levels))
     return _Texture(texture, sum(level.nbytes for level in levels))

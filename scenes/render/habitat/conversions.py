@@ -13,7 +13,7 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Pose
 from scenes.geometry.lighting import Lighting
 from scenes.render.cache import AssetCache
-from scenes.render.layout import Layout
+from scenes.render.layout import SceneLayout
 from scenes.scene import Part, load_shape
 
 TO_HABITAT = np.array([[1.0, 0, 0], [0, 0, 1], [0, -1, 0]])
@@ -40,7 +40,7 @@ def light_vectors(lighting: Lighting) -> list[tuple[list[float], list[float]]]:
 
 def write_objects(blobs: Blobs, scene: Digest, folder: Path) -> list[Path]:
     """A glTF file for the stage and for each object, already in its place. Returns their config files."""
-    layout = AssetCache(blobs, cap_bytes=0).layout(Layout, scene)
+    layout = AssetCache(blobs, cap_bytes=0).layout(SceneLayout, scene)
     files = defaultdict[int, _Gltf](lambda: _Gltf(blobs, folder))
     shapes = {shape: load_shape(blobs, shape) for shape in {part.shape for part in layout.parts}}
     for place, part in enumerate(layout.parts):

@@ -14,7 +14,7 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.render.habitat.conversions import camera_state, light_vectors, write_objects
 from scenes.render.interface import RendererError
-from scenes.render.owner import Owner
+from scenes.render.owner import OwnerThread
 from scenes.scene import Sketch, load_scene
 
 KEPT_SCENES = 16  # Habitat frees meshes and textures only when the simulator closes.
@@ -34,7 +34,7 @@ class HabitatRenderer:
             ) from error
         self.device = f"habitat-sim {habitat_sim.__version__}"
         self.blobs = blobs
-        self._owner = Owner(lambda: closing(_Session(habitat_sim, blobs)), name="habitat")
+        self._owner = OwnerThread(lambda: closing(_Session(habitat_sim, blobs)), name="habitat")
 
     def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["COLOR"][..., :3], np.uint8))

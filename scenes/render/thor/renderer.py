@@ -17,7 +17,7 @@ from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.render.interface import Renderer, RendererError
-from scenes.render.owner import Owner
+from scenes.render.owner import OwnerThread
 from scenes.render.thor.conversions import (
     Json,
     ThorScene,
@@ -49,7 +49,7 @@ class ThorRenderer:
         except ImportError as error:
             raise RendererError(f"The ai2thor renderer needs Scout's ai2thor extra ({error}).") from error
         self.device, self.blobs = f"ai2thor {version('ai2thor')} with {build.name}", blobs
-        self._owner = Owner(lambda: closing(_Session(Controller, build, blobs)), name="ai2thor")
+        self._owner = OwnerThread(lambda: closing(_Session(Controller, build, blobs)), name="ai2thor")
 
     def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         if isinstance(scene, Sketch) or not simulator_of(self.blobs, scene):

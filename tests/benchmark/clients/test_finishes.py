@@ -73,7 +73,7 @@ def test_a_servers_fault_pauses_and_is_paid_for_but_never_played(
 ):
     endpoint.reply = lambda request: stopped(api, reason)
     with pytest.raises(NeedsOwnerError, match=said):
-        table.play(api, patience_attempts=10)
+        table.play(api, max_attempts=10)
     assert (table.log.receipts(), Spending.of(table.log.paid()).flaws) == ([], {"server_fault": requests})
 
     endpoint.reply = follow(PLAN)

@@ -234,7 +234,7 @@ def test_a_proxy_that_cuts_a_silent_stream_is_named_and_not_paid_ten_times(table
 
     endpoint.reply = lambda request: Raw(thinking())
     with pytest.raises(NeedsOwnerError, match="a proxy may cut requests while the model thinks"):
-        table.play(patience_attempts=10)
+        table.play(max_attempts=10)
     assert len(endpoint.requests) < 10
 
 

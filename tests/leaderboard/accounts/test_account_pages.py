@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-from leaderboard.web.api.reference import sections
+from leaderboard.web.api.openapi import sections
 from tests.support.browser import assert_accessible, screenshots
 
 PASSWORD = "a long phrase 1"

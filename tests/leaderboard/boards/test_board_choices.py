@@ -8,7 +8,7 @@ import pytest
 from rest_framework.serializers import Serializer
 
 from benchmark.scores.pareto import pareto_front
-from leaderboard.boards.board import Board, View, with_ranks
+from leaderboard.boards.board import Board, BoardOptions, with_ranks
 from leaderboard.boards.columns import COST
 from leaderboard.boards.publishing import describe_run, publish_run, withdraw_run
 from leaderboard.boards.rank_ranges import compare_top
@@ -58,7 +58,7 @@ def test_any_view_has_the_rows_and_the_front_that_plain_python_finds(split):
     orders = [{}, {"sort": "cost"}, {"pooling": "micro"}, {"view": "paper"}]
     filters = [{}, {"q": "USER-1 model"}, {"q": "lab"}, {"origin": "uploaded", "open_weights": True}]
     for order, wanted, runs in product(orders, filters, ["all", "best"]):
-        board = Board(split, View(**order, **wanted, runs=runs))
+        board = Board(split, BoardOptions(**order, **wanted, runs=runs))
         expected = chosen_plainly(board, standings)
         assert expected
         assert ([row.standing for row in board], board.count()) == (expected, len(expected)), board.view

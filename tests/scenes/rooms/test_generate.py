@@ -14,7 +14,7 @@ from scipy.stats import spearmanr
 
 from benchmark.mapping.checks import solids
 from benchmark.mapping.checks.sizes import check_sizes
-from benchmark.mapping.checks.visibility import Lookout, free_places_m
+from benchmark.mapping.checks.visibility import VisibilityCheck, free_places_m
 from scenes.blobs import Blobs, digest_of
 from scenes.camera import Lens
 from scenes.contact import world_triangles
@@ -140,7 +140,7 @@ def test_boxes_are_true_and_nothing_floats_or_intersects(room, triangles):
 
 
 def test_every_target_is_in_clear_view_from_two_places(room, triangles, blobs, renderer):
-    assert list(Lookout(blobs, renderer).unseen(room, triangles)) == []
+    assert list(VisibilityCheck(blobs, renderer).unseen(room, triangles)) == []
 
 
 def test_the_world_origin_is_not_the_middle_of_the_home(rooms):

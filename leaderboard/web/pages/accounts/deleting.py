@@ -13,12 +13,12 @@ from django.views.decorators.debug import sensitive_post_parameters
 from leaderboard.accounts.deleting import delete_account
 from leaderboard.accounts.losses import of_emptying_team
 from leaderboard.models import User
-from leaderboard.runs.orphans import fates_of
+from leaderboard.runs.orphans import orphaned_runs_of
 from leaderboard.web.pages.accounts.account import signed_in
 from scenes.base.errors import InputError
 
 
-class DeleteForm(forms.Form):
+class DeleteAccountForm(forms.Form):
     name = forms.CharField(label="Type your account's name", widget=forms.TextInput({"autocomplete": "off"}))
     password = forms.CharField(label="Your password", strip=False, widget=forms.PasswordInput)
 
@@ -42,7 +42,7 @@ class DeleteForm(forms.Form):
 @never_cache
 def delete(request: HttpRequest) -> HttpResponse:
     user = signed_in(request)
-    form = DeleteForm(request.POST if request.method == "POST" else None, user=user)
+    form = DeleteAccountForm(request.POST if request.method == "POST" else None, user=user)
     if form.is_valid():
         try:
             delete_account(actor=user, user=user)
@@ -52,7 +52,7 @@ def delete(request: HttpRequest) -> HttpResponse:
             logout(request)
             messages.success(request, "Your account is deleted.")
             return redirect("home")
-    context = {"form": form, "fates": fates_of(user), "team_losses": of_emptying_team(user)}
+    context = {"form": form, "fates": orphaned_runs_of(user), "team_losses": of_emptying_team(user)}
     return render(request, "accounts/delete.html", context, status=400 if form.errors else 200)
 
 

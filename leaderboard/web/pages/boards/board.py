@@ -10,7 +10,7 @@ from benchmark.scores.metrics import POOLINGS
 from benchmark.scores.statistics import MIN_TASKS, Estimate
 from benchmark.tracks import TRACKS
 from leaderboard.boards import board as boards
-from leaderboard.boards.board import PAGE_SIZE, Board, Row, View
+from leaderboard.boards.board import PAGE_SIZE, Board, BoardOptions, Row
 from leaderboard.boards.columns import COST, FINISHED, SPENDING, Column, interval_of
 from leaderboard.boards.reported import beside_the_paper, paper_columns, reported_rows
 from leaderboard.models import Split, User
@@ -19,13 +19,13 @@ from leaderboard.splits.listing import splits_by_track
 from leaderboard.web.api.papers import paper_or_404
 from leaderboard.web.api.rows import AxisQuery, ViewQuery
 from leaderboard.web.exports.citations import cite_board
-from leaderboard.web.pages.boards.table import Table
+from leaderboard.web.pages.boards.table import BoardTable
 from leaderboard.web.track_pages import tasks_link
 from scenes.base.errors import InputError
 
 ROWS_AT_HOME = 8
 RUNS_IN_BEHAVIOUR = 5
-VIEW_PARAMETERS = tuple(View.__dataclass_fields__)
+VIEW_PARAMETERS = tuple(BoardOptions.__dataclass_fields__)
 
 
 def split_or_404(slug: str) -> Split:
@@ -37,10 +37,10 @@ def home(request: HttpRequest) -> HttpResponse:
     track = split.track if split else next(iter(TRACKS.values()))
     context: Json = {"split": split, "track": track, "paper_table": track.paper and _paper_table(track.name)}
     if split:
-        board = Board(split, View())
+        board = Board(split, BoardOptions())
         rows = board[:ROWS_AT_HOME]
         columns = [board.headline, *(board.columns[m.key] for m in track.measures), FINISHED, COST]
-        context |= {"table": Table(rows, columns, board.scope, board.pooling), **_glance(board, rows)}
+        context |= {"table": BoardTable(rows, columns, board.scope, board.pooling), **_glance(board, rows)}
     return render(request, "home.html", context)
 
 
@@ -70,7 +70,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         board, axis = Board(split, ViewQuery.chosen(request.GET)), AxisQuery.column(request.GET)
         chosen = {name: request.GET[name] for name in VIEW_PARAMETERS if request.GET.get(name)}
     except InputError as fault:
-        board, axis, chosen, error = Board(split, View()), COST, {}, str(fault)
+        board, axis, chosen, error = Board(split, BoardOptions()), COST, {}, str(fault)
 
     def url_with(**changes: str) -> str:
         return "?" + urlencode({name: value for name, value in (chosen | changes).items() if value})
@@ -82,14 +82,14 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     rows = list(page)
     if board.paper:
         columns = [*paper_columns(board.track), FINISHED]
-        table = Table(list(beside_the_paper(board, rows)), columns, board.scope, board.pooling)
+        table = BoardTable(list(beside_the_paper(board, rows)), columns, board.scope, board.pooling)
     else:
         columns = [
             column
             for column in board.columns.values()
             if column.is_shown_by_default or column is board.sorted_by
         ]
-        table = Table(rows, columns, board.scope, board.pooling, board.sorted_by, sort_url)
+        table = BoardTable(rows, columns, board.scope, board.pooling, board.sorted_by, sort_url)
     own = (
         boards.unpublished(split, request.user) if isinstance(request.user, User) and not board.paper else []
     )
@@ -102,7 +102,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "error": error,
         "page": page,
         "table": table,
-        "unpublished": Table(own, columns, board.scope, board.pooling),
+        "unpublished": BoardTable(own, columns, board.scope, board.pooling),
         "counted": counted,
         "has_intervals": counted >= MIN_TASKS,
         "ranges_pending": counted >= MIN_TASKS and any(row.rank for row in rows) and not board.ranges,
@@ -129,9 +129,9 @@ def _tabs() -> Json:
     return {"splits": splits_by_track(), "papers": papers}
 
 
-def _paper_table(track_name: str) -> Table:
+def _paper_table(track_name: str) -> BoardTable:
     track, paper = paper_or_404(track_name)
-    return Table(reported_rows(track), paper_columns(track), "finished_only", paper.pooling)
+    return BoardTable(reported_rows(track), paper_columns(track), "finished_only", paper.pooling)
 
 
 def _to_explain(rows: Sequence[Row]) -> list[object]:

@@ -5,7 +5,7 @@ from django.views.decorators.cache import never_cache
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import POOLINGS
 from leaderboard.boards.columns import DATE, Column, columns_of
-from leaderboard.boards.comparison import Comparison, Pair
+from leaderboard.boards.comparison import Pair, RunComparison
 from leaderboard.web.api.comparison import comparison_for
 from scenes.base.errors import InputError
 
@@ -37,7 +37,7 @@ def show(request: HttpRequest) -> HttpResponse:
     return render(request, "compare.html", context)
 
 
-def _in_words(comparison: Comparison, pair: Pair) -> Json:
+def _in_words(comparison: RunComparison, pair: Pair) -> Json:
     gap = pair.difference
     value, *bounds = (
         comparison.metric.display_gap(n) for n in (gap.value, gap.low, gap.high) if n is not None
@@ -45,7 +45,7 @@ def _in_words(comparison: Comparison, pair: Pair) -> Json:
     return {"pair": pair, "gap": value, "interval": " to ".join(bounds)}
 
 
-def _cells(comparison: Comparison, column: Column) -> list[tuple[str, bool]]:
+def _cells(comparison: RunComparison, column: Column) -> list[tuple[str, bool]]:
     """Each run's figure, and whether it alone is the best."""
     standings = [side.row.standing for side in comparison.sides]
     first, second, *_ = sorted(map(column.sort_value, standings))

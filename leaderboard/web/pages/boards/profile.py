@@ -12,7 +12,7 @@ from benchmark.tracks import TRACKS
 from leaderboard.boards.columns import COST, columns_of
 from leaderboard.boards.profiles import OnSplit, reported_of, results_of
 from leaderboard.boards.reported import paper_columns
-from leaderboard.web.pages.boards.table import Table
+from leaderboard.web.pages.boards.table import BoardTable
 
 
 def show(request: HttpRequest) -> HttpResponse:
@@ -38,8 +38,8 @@ def _on_track(model: str, track: Track[Any], results: Sequence[OnSplit]) -> Json
             "rank": ranked.rows[0].rank,
             "score": columns[0].show(ranked.rows[0].standing),
         },
-        "boards": [(each, Table(each.rows, columns, "all_episodes", pooling)) for each in own],
+        "boards": [(each, BoardTable(each.rows, columns, "all_episodes", pooling)) for each in own],
         "reported": reported
         and track.paper
-        and Table(reported, paper_columns(track), "finished_only", track.paper.pooling),
+        and BoardTable(reported, paper_columns(track), "finished_only", track.paper.pooling),
     }

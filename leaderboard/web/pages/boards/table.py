@@ -24,7 +24,7 @@ ANY_RUN = str(UUID(int=0))
 
 
 @dataclass(frozen=True)
-class Table:
+class BoardTable:
     rows: Sequence[Row]
     columns: Sequence[Column]  # the headline first
     scope: Scope

@@ -29,7 +29,7 @@ MAX_LINKS_REMEMBERED = 100
 
 
 @dataclass(frozen=True)
-class Change:
+class PublishingAct:
     service: Callable[..., None]
     done: str = ""
     form: type[OwnerForm] = OwnerForm
@@ -39,26 +39,26 @@ class Change:
 
 
 CHANGES = {
-    "pause": Change(owner_acts.pause_run),
-    "cancel": Change(owner_acts.cancel_run, losses=losses.of_cancelling, act="Cancel the run"),
-    "describe": Change(publishing.describe_run, "The details are saved.", DetailsForm, DetailsInput),
+    "pause": PublishingAct(owner_acts.pause_run),
+    "cancel": PublishingAct(owner_acts.cancel_run, losses=losses.of_cancelling, act="Cancel the run"),
+    "describe": PublishingAct(publishing.describe_run, "The details are saved.", DetailsForm, DetailsInput),
     # Buttons, since a box could be ticked and left unsaved while another form publishes the name.
-    "hide-name": Change(partial(publishing.describe_run, anonymous=True), "The run is anonymous."),
-    "show-name": Change(
+    "hide-name": PublishingAct(partial(publishing.describe_run, anonymous=True), "The run is anonymous."),
+    "show-name": PublishingAct(
         partial(publishing.describe_run, anonymous=False),
         "The run is no longer anonymous.",
         losses=losses.of_naming,
         act="Show who made it",
     ),
-    "publish": Change(publishing.publish_run, "Your choices are saved.", PublishForm, PublishInput),
-    "share": Change(publishing.share_run, "The private link is ready."),
-    "unshare": Change(
+    "publish": PublishingAct(publishing.publish_run, "Your choices are saved.", PublishForm, PublishInput),
+    "share": PublishingAct(publishing.share_run, "The private link is ready."),
+    "unshare": PublishingAct(
         publishing.revoke_link,
         "The private link no longer works.",
         losses=losses.of_revoking_link,
         act="Revoke the link",
     ),
-    "withdraw": Change(
+    "withdraw": PublishingAct(
         publishing.withdraw_run,
         "The run is withdrawn. Its attempt still counts.",
         losses=losses.of_revoking_link,

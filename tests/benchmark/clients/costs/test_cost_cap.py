@@ -5,7 +5,7 @@ import time
 
 import pytest
 
-from benchmark.clients.costs.cap import no_room_reason, requests_allowed
+from benchmark.clients.costs.cap import cap_reached_reason, requests_allowed
 from benchmark.clients.costs.spending import Spending
 from benchmark.dialogue import Receipt
 from tests.support.endpoint import PLAN
@@ -62,7 +62,7 @@ def test_concurrency_starts_at_one_and_is_whole_far_from_the_cap():
 
 
 def test_small_amounts_are_given_with_enough_digits():
-    said = no_room_reason(Spending.of([paid(0.00123)] * 3), 0.004)
+    said = cap_reached_reason(Spending.of([paid(0.00123)] * 3), 0.004)
     assert [word.rstrip(".,") for word in said.split() if "$" in word] == [
         *("$0.0037", "$0.0040", "$0.0012", "$0.0050")
     ]

@@ -7,7 +7,7 @@ from typing import Generic, TypeVar
 K = TypeVar("K")
 
 
-class Watch(Generic[K]):
+class SilenceTimer(Generic[K]):
     """Is shown signs of life again and again, and says for how long each has stayed the same.
 
     Only time that was watched counts. While the database or this process stood still, nobody could give one.

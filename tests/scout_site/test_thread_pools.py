@@ -15,13 +15,13 @@ from django.urls import get_resolver
 from leaderboard.models import Submission
 from leaderboard.web.pages import plotly
 from scenes.blobs import key_of
-from scout_site.server.lanes import ACTS, LANE_OF_ROUTE, TRANSFERS, Lane, LaneThreads, lane_of
-from scout_site.server.spooling import RefusedError
+from scout_site.server.spooling import RefusedRequestError
+from scout_site.server.thread_pools import ACTS, POOL_OF_ROUTE, TRANSFERS, PoolThreads, ThreadPool, pool_of
 from tests.support.walking import urls_about, walk
 
 
 def test_addresses_take_turns_and_none_holds_every_thread():
-    lane, started, finish = LaneThreads(Lane("tests", 2, 1)), SimpleQueue(), {}
+    pool, started, finish = PoolThreads(ThreadPool("tests", 2, 1)), SimpleQueue(), {}
 
     def work(name):
         started.put(name)
@@ -29,7 +29,7 @@ def test_addresses_take_turns_and_none_holds_every_thread():
 
     for name in ("a1", "a2", "a3", "b1", "b2", "c1"):
         finish[name] = threading.Event()
-        lane.add(name[0], partial(work, name))
+        pool.add(name[0], partial(work, name))
     assert {started.get(timeout=60), started.get(timeout=60)} == {"a1", "b1"}
     for ended, following in [("a1", "a2"), ("a2", "c1"), ("b1", "b2"), ("c1", "a3")]:
         finish[ended].set()
@@ -38,19 +38,19 @@ def test_addresses_take_turns_and_none_holds_every_thread():
 
 
 def test_only_so_many_wait_and_a_newcomer_always_may():
-    lane, finish = LaneThreads(Lane("tests", 1, 1, waiting=3, waiting_per_address=2)), threading.Event()
+    pool, finish = PoolThreads(ThreadPool("tests", 1, 1, waiting=3, waiting_per_address=2)), threading.Event()
 
     def status(address):
         try:
-            return lane.add(address, partial(finish.wait, 60))
-        except RefusedError as refusal:
+            return pool.add(address, partial(finish.wait, 60))
+        except RefusedRequestError as refusal:
             return refusal.status
 
     assert [status(address) for address in "aaaabbc"] == [None, None, None, 429, None, 503, None]
     finish.set()
 
 
-def test_whatever_is_streamed_or_drawn_has_a_lane(alice, worker):
+def test_whatever_is_streamed_or_drawn_has_a_pool(alice, worker):
     run = alice.submit()
     worker.drain()
     run = Submission.objects.get(pk=run)
@@ -61,10 +61,10 @@ def test_whatever_is_streamed_or_drawn_has_a_lane(alice, worker):
         if response.streaming or response.get("Content-Type") == "image/jpeg"
     ]
     assert len(slow) > 8
-    assert [path for path in slow if not lane_of("GET", path)] == []
-    assert LANE_OF_ROUTE.keys() <= get_resolver().reverse_dict.keys()
-    assert lane_of("GET", f"///submissions/{run.pk}/download/") is TRANSFERS
-    assert (lane_of("GET", "/accounts/login/"), lane_of("POST", "/accounts/login/")) == (None, ACTS)
+    assert [path for path in slow if not pool_of("GET", path)] == []
+    assert POOL_OF_ROUTE.keys() <= get_resolver().reverse_dict.keys()
+    assert pool_of("GET", f"///submissions/{run.pk}/download/") is TRANSFERS
+    assert (pool_of("GET", "/accounts/login/"), pool_of("POST", "/accounts/login/")) == (None, ACTS)
 
 
 @pytest.mark.slow

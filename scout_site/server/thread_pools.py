@@ -1,4 +1,4 @@
-"""Which threads answer a request. Slow routes have lanes of their own, so that pages never wait for them."""
+"""Which threads answer a request. Slow routes have pools of their own, so that pages never wait for them."""
 
 import logging
 import threading
@@ -10,13 +10,13 @@ from queue import SimpleQueue
 from django.urls import Resolver404, resolve
 
 from leaderboard.web.throttling.middleware import RELAYING
-from scout_site.server.spooling import RefusedError
+from scout_site.server.spooling import RefusedRequestError
 
 logger = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Lane:
+class ThreadPool:
     """A request that waits holds a connection and no thread. The limits leave connections for pages."""
 
     what: str  # follows "Too many"
@@ -26,16 +26,16 @@ class Lane:
     waiting_per_address: int = 40
 
 
-TRANSFERS = Lane("downloads and uploads", threads=3, threads_per_address=1)
-VIEWS = Lane("replays, pictures and comparisons", threads=3, threads_per_address=2)
-ACTS = Lane(
+TRANSFERS = ThreadPool("downloads and uploads", threads=3, threads_per_address=1)
+VIEWS = ThreadPool("replays, pictures and comparisons", threads=3, threads_per_address=2)
+ACTS = ThreadPool(
     "changes", threads=4, threads_per_address=2
 )  # They hash passwords, and wait on DNS, mail or locks.
 # A relay brings paid replies, as many at once as its runs have episodes.
-RELAY = Lane("relay requests", threads=4, threads_per_address=3, waiting=160, waiting_per_address=160)
-LANES = (TRANSFERS, VIEWS, ACTS, RELAY)
+RELAY = ThreadPool("relay requests", threads=4, threads_per_address=3, waiting=160, waiting_per_address=160)
+POOLS = (TRANSFERS, VIEWS, ACTS, RELAY)
 
-LANE_OF_ROUTE = {
+POOL_OF_ROUTE = {
     **dict.fromkeys(
         ["export", "download", "api-submission-download", "staff-submission-evidence"], TRANSFERS
     ),
@@ -48,43 +48,45 @@ LANE_OF_ROUTE = {
 }
 
 
-def lane_of(method: str, path: str, *, is_upload: bool = False) -> Lane | None:
+def pool_of(method: str, path: str, *, is_upload: bool = False) -> ThreadPool | None:
     """None for a page, or another request that is as quick."""
     try:
         route = resolve(f"/{path.lstrip('/')}").view_name  # Waitress joins leading slashes in the same way.
     except Resolver404:
         return None
-    return TRANSFERS if is_upload else LANE_OF_ROUTE.get(route, None if method in ("GET", "HEAD") else ACTS)
+    return TRANSFERS if is_upload else POOL_OF_ROUTE.get(route, None if method in ("GET", "HEAD") else ACTS)
 
 
-class LaneThreads:
+class PoolThreads:
     """Addresses take turns, so that one's thirty requests do not hold up another's one."""
 
-    def __init__(self, lane: Lane) -> None:
-        self._lane, self._lock = lane, threading.Lock()
+    def __init__(self, pool: ThreadPool) -> None:
+        self._pool, self._lock = pool, threading.Lock()
         self._started = SimpleQueue[tuple[str, Callable[[], None]]]()
         self._waiting: dict[str, deque[Callable[[], None]]] = {}  # by address, in the order of their turns
         self._running = Counter[str]()
-        for _ in range(lane.threads):  # Daemons, unlike an executor's, so that no download holds up a stop.
-            threading.Thread(target=self._serve, name="lane", daemon=True).start()
+        for _ in range(pool.threads):  # Daemons, unlike an executor's, so that no download holds up a stop.
+            threading.Thread(target=self._serve, name="pool", daemon=True).start()
 
     def add(self, address: str, work: Callable[[], None]) -> None:
-        lane = self._lane
+        pool = self._pool
         with self._lock:
-            if len(self._waiting.get(address, ())) >= lane.waiting_per_address:
-                raise RefusedError(
+            if len(self._waiting.get(address, ())) >= pool.waiting_per_address:
+                raise RefusedRequestError(
                     429,
-                    f"Too many {lane.what} from this address: {lane.waiting_per_address} are waiting. "
+                    f"Too many {pool.what} from this address: {pool.waiting_per_address} are waiting. "
                     "Try again when they are done.",
                 )
-            if sum(map(len, self._waiting.values())) >= lane.waiting and address in self._waiting:
-                raise RefusedError(503, f"Too many {lane.what} are waiting. Try again in a little while.")
+            if sum(map(len, self._waiting.values())) >= pool.waiting and address in self._waiting:
+                raise RefusedRequestError(
+                    503, f"Too many {pool.what} are waiting. Try again in a little while."
+                )
             self._waiting.setdefault(address, deque()).append(work)
             self._start_next()
 
     def _start_next(self) -> None:
-        allowed = [each for each in self._waiting if self._running[each] < self._lane.threads_per_address]
-        if not allowed or self._running.total() >= self._lane.threads:
+        allowed = [each for each in self._waiting if self._running[each] < self._pool.threads_per_address]
+        if not allowed or self._running.total() >= self._pool.threads:
             return
         address = min(allowed, key=self._running.__getitem__)
         work = (queue := self._waiting.pop(address)).popleft()

@@ -24,7 +24,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="episode",
-            name="trials",
+            name="isolations",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddField(
@@ -44,7 +44,7 @@ class Migration(migrations.Migration):
         ),
         migrations.AddField(
             model_name="job",
-            name="trials",
+            name="isolations",
             field=models.PositiveIntegerField(default=0),
         ),
         migrations.AddIndex(

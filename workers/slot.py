@@ -16,9 +16,9 @@ COPIES_OF_A_REPLY = 3  # while it is read and stored
 
 
 @dataclass
-class Seat:
+class Slot:
     lease: Lease
-    offer: Callable[["Seat"], None]  # Raises StoppedError if the seat is taken.
+    offer: Callable[["Slot"], None]  # Raises StoppedError if the slot is taken.
     stopper: Stopper = field(default_factory=Stopper)
     size_bytes: int = 0
     cache_life_s: float | None = None  # none while there is no cache to lose
@@ -41,32 +41,32 @@ class Seat:
         return self.cache_life_s - RESUMING_S - (time.monotonic() - self.asked_at)
 
 
-class SeatedModel:
-    """Keeps a seat's figures up to date, and offers it before each request and each recorded reply."""
+class YieldingModel:
+    """Keeps a slot's figures up to date, and offers it before each request and each recorded reply."""
 
-    def __init__(self, model: EndpointModel, briefing: Briefing, seat: Seat) -> None:
-        self._model, self._briefing, self._seat = model, briefing, seat
+    def __init__(self, model: EndpointModel, briefing: Briefing, slot: Slot) -> None:
+        self._model, self._briefing, self._slot = model, briefing, slot
         self._reply_bytes = 0
 
     def show(self, prompt: Prompt) -> None:
         self._model.show(prompt)
         size_bytes = self._model.history_bytes + COPIES_OF_A_REPLY * self._reply_bytes
         # While it replays, it is still on its way to the size that it had when it yielded.
-        replaying = self._seat.last_turn_s is None
-        self._seat.size_bytes = max(size_bytes, self._seat.size_bytes if replaying else 0)
+        replaying = self._slot.last_turn_s is None
+        self._slot.size_bytes = max(size_bytes, self._slot.size_bytes if replaying else 0)
 
     def ask(self, turn: int) -> Receipt:
-        self._seat.offer(self._seat)
-        self._seat.asked_at = time.monotonic()
+        self._slot.offer(self._slot)
+        self._slot.asked_at = time.monotonic()
         receipt = self._model.ask(turn)
-        self._seat.last_turn_s = time.monotonic() - self._seat.asked_at
+        self._slot.last_turn_s = time.monotonic() - self._slot.asked_at
         return receipt
 
     def accept(self, receipt: Receipt) -> Reply:
-        seat, self._reply_bytes = self._seat, len(receipt.body)
+        slot, self._reply_bytes = self._slot, len(receipt.body)
         if self._briefing.keeps_history:
             is_long = receipt.usage and receipt.usage.cache_write_1h_tokens
-            seat.cache_life_s = LONG_CACHE_LIFE_S if is_long else CACHE_LIFE_S
-        if seat.last_turn_s is None:
-            seat.offer(seat)
+            slot.cache_life_s = LONG_CACHE_LIFE_S if is_long else CACHE_LIFE_S
+        if slot.last_turn_s is None:
+            slot.offer(slot)
         return self._model.accept(receipt)

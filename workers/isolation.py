@@ -5,17 +5,17 @@ import time
 from uuid import UUID
 
 from leaderboard.models import Episode, Job
-from leaderboard.models.suspects import SUSPECT_AFTER_CRASHES
+from leaderboard.models.crashes import ISOLATE_AFTER_CRASHES
 from leaderboard.queue import crashes
-from leaderboard.queue.waiting_line import Waiter
+from leaderboard.queue.waiting_line import WaitingRun
 from workers.database import Database
 
-FIRST_TRIAL_S = 5.0
+FIRST_ISOLATION_S = 5.0
 LONGER_BY = 3  # with each further crash, so that one which kills slowly is caught too
-ALONE_FOR_S = 10.0  # Nothing else starts in this much of a trial.
+ALONE_FOR_S = 10.0  # Nothing else starts in this much of an isolation.
 
 
-class Trial:
+class Isolation:
     """The suspect is a job, or a run with all its suspected episodes. Hold `claiming` to call a method."""
 
     def __init__(self, database: Database) -> None:
@@ -24,21 +24,24 @@ class Trial:
         self._tokens: list[UUID | None] = []
         self._ends_at = self._alone_until = 0.0
 
-    def admits(self, *, is_suspect: bool) -> bool:
-        return not self._tokens or (not is_suspect and time.monotonic() >= self._alone_until)
+    def admits(self, *, needs_isolation: bool) -> bool:
+        return not self._tokens or (not needs_isolation and time.monotonic() >= self._alone_until)
 
-    def admits_run(self, waiter: Waiter) -> bool:
+    def admits_run(self, waiter: WaitingRun) -> bool:
         """A suspect waits for any likelier one, so that it pays for no request that a crash will waste."""
         if self._tokens and waiter.run_id == self._run_id:
             return True
-        if not self.admits(is_suspect=waiter.is_suspect):
+        if not self.admits(needs_isolation=waiter.needs_isolation):
             return False
-        return not waiter.is_suspect or waiter.trials >= self._database(crashes.most_trials)
+        return not waiter.needs_isolation or waiter.isolations >= self._database(crashes.most_isolations)
 
     def note_claim(self, work: Episode | Job) -> None:
-        if not work.is_suspect:
+        if not work.needs_isolation:
             return
-        now, length_s = time.monotonic(), FIRST_TRIAL_S * LONGER_BY ** (work.crashes - SUSPECT_AFTER_CRASHES)
+        now, length_s = (
+            time.monotonic(),
+            FIRST_ISOLATION_S * LONGER_BY ** (work.crashes - ISOLATE_AFTER_CRASHES),
+        )
         if not self._tokens:
             self._ends_at, self._alone_until = now, now + ALONE_FOR_S
         self._run_id = work.submission_id if isinstance(work, Episode) else None
@@ -48,7 +51,7 @@ class Trial:
     def review(self) -> None:
         """It is over when its time is up, or when each suspect has got a reply or been let go of."""
         if self._tokens and (
-            time.monotonic() >= self._ends_at or not self._database(crashes.are_on_trial, self._tokens)
+            time.monotonic() >= self._ends_at or not self._database(crashes.are_isolated, self._tokens)
         ):
-            self._database(crashes.acquit, self._tokens)
+            self._database(crashes.end_isolation, self._tokens)
             self._tokens = []
