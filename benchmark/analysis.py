@@ -3,12 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeVar
+from typing import Any, Generic, Protocol, TypeVar
 
 from benchmark.dialogue import Json
-
-if TYPE_CHECKING:  # It loads the model clients, which a track alone does not need.
-    from benchmark.turns.transcript import Exchange
+from benchmark.turns.transcript import Exchange
 
 TaskT = TypeVar("TaskT")
 NoteT = TypeVar("NoteT")
@@ -25,7 +23,7 @@ class Played(Generic[TaskT]):
     task: TaskT
     ending: str
     answer: Json | None
-    exchanges: "Sequence[Exchange] | None"  # None when the turns are not known, which is not the same as none
+    exchanges: Sequence[Exchange] | None  # None when the turns are not known, which is not the same as none
 
 
 class Analyst(Protocol[TaskT, NoteT]):
@@ -40,6 +38,21 @@ class Analyst(Protocol[TaskT, NoteT]):
 
     def summarize(self, notes: Sequence[NoteT], *, hidden: bool) -> Json | None:
         """If `hidden`, nothing may rest on under MIN_HIDDEN_TASKS tasks, even by subtraction."""
+
+
+class PlainAnalyst:
+    """Adds nothing to what is counted for every track."""
+
+    tool_kinds: Mapping[str, str] = {}
+
+    def examine(self, played: Played[Any]) -> None:
+        return None
+
+    def row(self, note: None) -> Json:
+        return {}
+
+    def summarize(self, notes: Sequence[None], *, hidden: bool) -> None:
+        return None
 
 
 @dataclass(frozen=True)

@@ -24,3 +24,11 @@ class Inspection(Protocol[TaskT_contra]):
     def examine(self, task: TaskT_contra) -> None: ...
 
     def findings(self) -> list[Finding]: ...
+
+
+class NoInspection:
+    def examine(self, task: object) -> None:
+        pass
+
+    def findings(self) -> list[Finding]:
+        return []

@@ -1,55 +1,35 @@
-"""What a kind of test supplies. The queue, ranking and run folders know tracks only through this."""
+"""The base class of a track. The queue, ranking and run folders know tracks only through it."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Generator, Mapping, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Generic, Protocol, TypeAlias, TypeVar
+from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
 
-from benchmark.analysis import Analyst
+from benchmark.analysis import Analyst, PlainAnalyst
+from benchmark.budgets import Budgets as Budgets
 from benchmark.dialogue import Call, Json, Prompt, Usage
 from benchmark.episode import Environment
-from benchmark.findings import Inspection
+from benchmark.findings import Inspection, NoInspection
+from benchmark.one_question import practice_question
 from benchmark.scores.metrics import Metric, Tally
 from benchmark.scores.papers import Paper
+from benchmark.turns.no_renderer import NoRenderer
+from benchmark.uploads import plain
+from benchmark.uploads.files import RunFiles
+from benchmark.uploads.recorded import RecordedRun
 from scenes.base.errors import InputError
-from scenes.blobs import Blobs, Digest
+from scenes.blobs import Blobs, Digest, digests_in
 from scenes.datasets.paths import Folder
 from scenes.render import DEFAULT_LOOK, Renderer
-
-if TYPE_CHECKING:
-    from benchmark.uploads.files import RunFiles
-    from benchmark.uploads.recorded import RecordedRun
 
 TaskT = TypeVar("TaskT")
 
 Script: TypeAlias = Generator[Sequence[Call] | str, Prompt, None]
 """A baseline in play: it yields each reply, as calls or as text, and is sent the prompt that follows."""
-
-
-class Budgets(msgspec.Struct, frozen=True, omit_defaults=True):
-    """What an episode is played under. A track has its own, and an ablation changes them."""
-
-    max_turns: int
-    max_pictures: int
-    picture_size_px: int = 384  # as sent
-    without_tools: tuple[str, ...] = ()
-    prompts: dict[str, str] = {}  # texts that replace the track's, by name
-
-    def changed(self, **changes: Any) -> "Budgets":
-        """A change that is None or empty is no change."""
-        return msgspec.structs.replace(self, **{name: value for name, value in changes.items() if value})
-
-    def differences(self, standard: "Budgets") -> list[str]:
-        phrases = {
-            "max_turns": f"{self.max_turns} replies",
-            "max_pictures": f"{self.max_pictures} pictures",
-            "picture_size_px": f"pictures of {self.picture_size_px} px",
-            "without_tools": f"no {', '.join(self.without_tools)}",
-            "prompts": "its own prompts",
-        }
-        return [text for name, text in phrases.items() if getattr(self, name) != getattr(standard, name)]
 
 
 @dataclass(frozen=True)
@@ -103,54 +83,80 @@ def refuse_options(track_name: str, options: Json) -> None:
         raise InputError(f"--{given[0]} does not apply to the {track_name} track.")
 
 
-class Track(Protocol[TaskT]):
-    name: str
+class Track(ABC, Generic[TaskT]):
+    """A subclass sets the first six attributes, and writes `environment` and a way to make tasks."""
+
+    name: str  # the same as its entry point's
     title: str
     summary: str
-    protocol_version: int
-    task_type: type[TaskT]
-    budgets: Budgets
+    task_type: type[TaskT]  # a `msgspec.Struct`
     metrics: Sequence[Metric]
-    headline: Metric
-    measures: Sequence[Metric]  # shown beside the scores, to explain them
-    paper: Paper | None
     scorers: Mapping[str, Scorer[TaskT]]
-    default_scorer: str
-    baselines: Mapping[str, Baseline[TaskT]]
-    control_count: int  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
-    scores_file_stem: str  # of the JSON and CSV files at the top of a run folder
-    upload_files: Sequence[str]  # patterns for the names of the files that an upload keeps
 
-    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[TaskT]:
-        """Each task must fetch every file that it is made from, so that a resumed import sees changes."""
+    position = 100  # Tracks are listed by this, and then by name.
+    protocol_version = 1
+    budgets = Budgets(max_turns=1, max_pictures=1)
+    measures: Sequence[Metric] = ()  # shown beside the scores, to explain them
+    paper: Paper | None = None
+    baselines: Mapping[str, Baseline[TaskT]] = {}
+    control_count = 8  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
+    scores_file_stem = "scores"  # of the JSON and CSV files at the top of a run folder
+    upload_files: Sequence[str] = plain.FILES  # patterns for the names of the files that an upload keeps
 
-    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[TaskT]: ...
+    @cached_property
+    def headline(self) -> Metric:
+        return self.metrics[0]
 
-    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[TaskT]:
-        """The checks that `scenes check` runs on a split that has this scorer."""
+    @cached_property
+    def default_scorer(self) -> str:
+        return next(iter(self.scorers))
 
-    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[TaskT, Any]:
-        """The diagnostics and figure data of a run that was played under these budgets."""
-
-    def scene_of(self, task: TaskT) -> str: ...
-
-    def files_of(self, task: TaskT, blobs: Blobs) -> set[Digest]:
-        """Every blob that playing this task needs, apart from the task's own."""
-
+    @abstractmethod
     def environment(self, task: TaskT, renderer: Renderer, budgets: Budgets) -> Environment:
         """Raises InputError for an ablation that this track cannot play."""
 
+    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[TaskT]:
+        raise InputError(f"The {self.name} track has no generator. Try `scout scenes import`.")
+
+    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[TaskT]:
+        """Each task must fetch every file that it is made from, so that a resumed import sees changes."""
+        raise InputError(f"The {self.name} track imports no dataset. Try `scout scenes generate`.")
+
+    def files_of(self, task: TaskT, blobs: Blobs) -> set[Digest]:
+        """Every blob that playing this task needs, apart from the task's own. By default, those it names."""
+        return digests_in(msgspec.json.encode(task))
+
+    def scene_of(self, task: TaskT) -> Digest:
+        """What `scenes render` draws."""
+        raise InputError(f"A task of the {self.name} track has no scene to draw.")
+
+    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[TaskT]:
+        """The checks that `scenes check` runs on a split that has this scorer."""
+        return NoInspection()
+
+    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[TaskT, Any]:
+        """The diagnostics and figure data of a run that was played under these budgets."""
+        return PlainAnalyst()
+
     def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
         """A short episode on a task of no split. It ends as finished if the endpoint can play this track."""
+        return practice_question(budgets)
 
     def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
         """Each turn of an episode that uses its whole budget, with no caching, for estimates of cost."""
+        return [Usage(1_000 * (turn + 1), 300) for turn in range(budgets.max_turns)]
 
     def write_episode(self, folder: Path, task: TaskT, answer: Json | None) -> None:
         """The truth and the answer, in the files that this field's tools read."""
+        plain.write_episode(folder, task, answer)
 
-    def read_episodes(self, run: "RunFiles") -> Mapping[str, tuple[TaskT, Json | None]]:
+    def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[TaskT, Json | None]]:
         """The inverse of `write_episode`, by task name. It takes the files at their word."""
+        return plain.read_episodes(run, self.task_type)
 
-    def read_upload(self, run: "RunFiles") -> "RecordedRun[TaskT]":
+    def read_upload(self, run: RunFiles) -> RecordedRun[TaskT]:
         """Trusts nothing in the files. Raises InputError if they cannot be replayed."""
+        return plain.PlainRun(self, run, lambda task, budgets: self.environment(task, NoRenderer(), budgets))
+
+    def reads_truth(self, baseline: str) -> bool:
+        return baseline in self.baselines and self.baselines[baseline].reads_truth

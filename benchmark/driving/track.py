@@ -15,9 +15,7 @@ from benchmark.driving.scoring import MEASURES, METRICS, SCORERS
 from benchmark.driving.uploaded import DrivingRun
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.scores.metrics import Metric
-from benchmark.scores.papers import Paper
-from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource, refuse_options
+from benchmark.track import Budgets, Recipe, TaskSource, Track, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -31,27 +29,27 @@ from scenes.traffic.scenario import MAX_STEPS, Scenario
 DECISIONS, PROMPT_TOKENS, PICTURE_TOKENS, REPLY_TOKENS = 30, 300, 1_700, 300
 
 
-class DrivingTrack:
+class DrivingTrack(Track[Scenario]):
     name = "driving"
     title = "MetaVQA driving"
     summary = (
         "A model drives a car through traffic. Every half second it gets a marked picture, its speed and "
         "the way to its destination, and picks one of eight actions."
     )
+    position = 3
     protocol_version = 1
     task_type = Scenario
     # Enough replies for the longest scenario. With no history, a model never holds a second picture.
     budgets = Budgets(max_turns=MAX_STEPS // STEPS_PER_DECISION, max_pictures=1, picture_size_px=PICTURE_PX)
-    metrics: Sequence[Metric] = METRICS
-    headline = METRICS[0]
-    measures: Sequence[Metric] = MEASURES
-    paper: Paper | None = PAPER
-    scorers: Mapping[str, Scorer[Scenario]] = SCORERS
+    metrics = METRICS
+    measures = MEASURES
+    paper = PAPER
+    scorers = SCORERS
     default_scorer = "light-vehicle"
-    baselines: Mapping[str, Baseline[Scenario]] = BASELINES
+    baselines = BASELINES
     control_count = 8
     scores_file_stem = "driving_metrics"
-    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.SCENARIO_FILE, files.DRIVE_FILE)
+    upload_files = (*TRACED_RUN_FILES, files.SCENARIO_FILE, files.DRIVE_FILE)
 
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Scenario]:
         from scenes.traffic.importing import find_scenarios, import_scenario

@@ -13,9 +13,7 @@ from benchmark.mapping.paper import PAPER
 from benchmark.mapping.preflight import MappingPreflight
 from benchmark.mapping.scoring import MEASURES, METRICS, SCORERS
 from benchmark.mapping.uploaded import MappingRun
-from benchmark.scores.metrics import Metric
-from benchmark.scores.papers import Paper
-from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource
+from benchmark.track import Budgets, Recipe, TaskSource, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -33,26 +31,26 @@ RESULT_TOKENS_PER_TURN = 400
 REPLY_TOKENS = 800
 
 
-class MappingTrack:
+class MappingTrack(Track[Room]):
     name = "mapping"
     title = "SpatialScout"
     summary = (
         "A model gets one picture of a room, a camera that it can move, and a list of objects. "
         "It has 100 replies to say where each object is, in metres."
     )
+    position = 1
     protocol_version = 1
     task_type = Room
     budgets = Budgets(max_turns=100, max_pictures=100)
-    metrics: Sequence[Metric] = METRICS
-    headline = METRICS[0]
-    measures: Sequence[Metric] = MEASURES
-    paper: Paper | None = PAPER
-    scorers: Mapping[str, Scorer[Room]] = SCORERS
+    metrics = METRICS
+    measures = MEASURES
+    paper = PAPER
+    scorers = SCORERS
     default_scorer = "official"
-    baselines: Mapping[str, Baseline[Room]] = BASELINES
+    baselines = BASELINES
     control_count = 8
     scores_file_stem = "eight_metrics"
-    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.TRUTH_FILE, files.PREDICTIONS_FILE)
+    upload_files = (*TRACED_RUN_FILES, files.TRUTH_FILE, files.PREDICTIONS_FILE)
 
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Room]:
         dataset = open_dataset(folder, batch=options.get("batch"))

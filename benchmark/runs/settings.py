@@ -6,10 +6,10 @@ from uuid import UUID, uuid4
 import msgspec
 from msgspec.structs import replace
 
+from benchmark.budgets import Budgets
 from benchmark.clients.caveats import DEFAULT_THINKING
 from benchmark.dialogue import Json
 from benchmark.runs.format_1 import supply_actions
-from benchmark.track import Budgets
 from scenes.base.errors import InputError
 from scenes.base.files import read_json, write_json
 from scenes.base.formats import Header

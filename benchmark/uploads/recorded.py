@@ -6,8 +6,8 @@ from typing import Protocol, TypeVar
 
 import msgspec
 
+from benchmark.budgets import Budgets
 from benchmark.dialogue import Ending, Json, Receipt
-from benchmark.track import Budgets
 
 TaskT_contra = TypeVar("TaskT_contra", contravariant=True)
 

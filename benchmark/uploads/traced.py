@@ -4,17 +4,17 @@ from collections import Counter
 from collections.abc import Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
-from typing import Annotated
+from typing import Annotated, Protocol
 
 import msgspec
 
+from benchmark.budgets import Budgets
 from benchmark.clients.endpoint import check_extra_body
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import as_count, as_object, as_text, printable
 from benchmark.dialogue import Ending, Json
 from benchmark.runs.settings import FILE_NAME as SETTINGS_FILE
 from benchmark.runs.settings import FORMAT, RunSettings
-from benchmark.track import Budgets, TaskT, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.limits import MAX_PICTURE_PX, MAX_REPLIES, MAX_TRACE_LINES, TooLargeError
 from benchmark.uploads.recorded import About, Replayed
@@ -29,6 +29,16 @@ TRACED_RUN_FILES = (SETTINGS_FILE, LABELS_FILE, INFO_FILE, TRACE_FILE, "token_us
 READS_TRUTH = "It reads the true answers."
 # Why a trace stops, which only the harness that was there can say.
 UNSEEN_ENDINGS = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
+
+
+class Rules(Protocol):
+    """The part of a track that a run's settings are compared with."""
+
+    name: str
+    protocol_version: int
+    budgets: Budgets
+
+    def reads_truth(self, baseline: str) -> bool: ...
 
 
 class Labels(msgspec.Struct):
@@ -48,12 +58,11 @@ def settings_in(files: RunFiles) -> RunSettings | None:
     return files.json(paths[0], RunSettings)
 
 
-def departures(settings: RunSettings, track: Track[TaskT]) -> Json:
+def departures(settings: RunSettings, track: Rules) -> Json:
     """Repeated in each episode's info, since people pack or copy scenes without the run's settings."""
-    baseline = track.baselines.get(settings.model) if settings.api == "baseline" else None
     return {
         "variant": settings.budgets.differences(track.budgets),
-        "reads_truth": bool(baseline and baseline.reads_truth),
+        "reads_truth": settings.api == "baseline" and track.reads_truth(settings.model),
     }
 
 
@@ -85,7 +94,7 @@ class Traces:
             return replace(replayed, ending=Ending(said), reason=replayed.reason * (said == replayed.ending))
         return replayed
 
-    def about(self, track: Track[TaskT]) -> About:
+    def about(self, track: Rules) -> About:
         settings, infos = settings_in(self._files), self.infos.values()
         if settings and settings.track != track.name:
             raise InputError(

@@ -7,9 +7,7 @@ from benchmark.analysis import Analyst
 from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.scores.metrics import Metric
-from benchmark.scores.papers import Paper
-from benchmark.track import Baseline, Budgets, Recipe, Scorer, TaskSource, refuse_options
+from benchmark.track import Budgets, Recipe, TaskSource, Track, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -37,26 +35,25 @@ TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 35, 2_200, 200
 PREFLIGHT_SEED = bytes(32)  # Every split's seeds are HMACs, so none is this one.
 
 
-class VqaTrack:
+class VqaTrack(Track[Frame]):
     name = "vqa"
     title = "MetaVQA questions"
     summary = (
         "A model gets a picture from a car's front camera, with numbers on the objects in it. It answers "
         "multiple-choice questions on where they are, and on what would happen if the car moved."
     )
+    position = 2
     protocol_version = 1
     task_type = Frame
     budgets = Budgets(max_turns=MAX_QUESTIONS, max_pictures=1, picture_size_px=1920)
-    metrics: Sequence[Metric] = METRICS
-    headline = METRICS[0]
-    measures: Sequence[Metric] = ()
-    paper: Paper | None = PAPER
-    scorers: Mapping[str, Scorer[Frame]] = SCORERS
+    metrics = METRICS
+    paper = PAPER
+    scorers = SCORERS
     default_scorer = "strict"
-    baselines: Mapping[str, Baseline[Frame]] = BASELINES
+    baselines = BASELINES
     control_count = 4
     scores_file_stem = "accuracy"
-    upload_files: Sequence[str] = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, *RESPONSE_FILES)
+    upload_files = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, *RESPONSE_FILES)
 
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Frame]:
         from benchmark.vqa.importing import QuestionFile  # slow to load, and seldom needed

@@ -1,6 +1,7 @@
 """Content-addressed storage: tasks, meshes, textures and pictures are each kept once, by hash."""
 
 import hashlib
+import re
 import shutil
 from collections.abc import Collection, Iterable, Iterator
 from contextlib import contextmanager
@@ -19,6 +20,11 @@ BLOBS = "blobs"
 
 def digest_of(data: bytes) -> Digest:
     return hashlib.sha256(data).hexdigest()
+
+
+def digests_in(document: bytes) -> set[Digest]:
+    """Every string of a JSON document that has the form of a digest."""
+    return {found.decode() for found in re.findall(rb'"([0-9a-f]{64})"', document)}
 
 
 def key_of(digest: Digest) -> str:

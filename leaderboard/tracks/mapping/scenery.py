@@ -51,7 +51,7 @@ def assess(room: Room, predictions: Json, scorer: str) -> Json:
     """`target` and `box` are places among the objects: the one credited, and the one whose box moves."""
     tally = SCORERS[scorer].tally(room, {"predictions": predictions, "finished": True})
     return {
-        "mean_iou": MappingTrack.headline.pooled([tally], "macro"),
+        "mean_iou": MappingTrack().headline.pooled([tally], "macro"),
         **measure(MEASURES, [tally]),
         "placed": [
             {
