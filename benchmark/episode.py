@@ -131,6 +131,10 @@ class Referee:
             return Stop(Ending.OVER_LIMIT, f"More than {MAX_CALLS_PER_EPISODE:,} tool calls.")
         return response
 
+    def play_turn(self, reply: Reply) -> tuple[list[Result], Cue | Stop]:
+        calls = enumerate(self.calls_to_run(reply))
+        return [Result(call, self.execute(call, index)) for index, call in calls], self.close_turn(reply)
+
 
 def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures: bool = True) -> Outcome:
     """Play to the end, asking the model only for the turns that the log lacks."""
@@ -152,9 +156,8 @@ def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures:
             if action is None:  # It is saved after the reply, so that no fault in a parser can lose that.
                 action = log.save_action(turn, interpreter.action_in(reply.text))
             reply = replace(reply, action=action)
-        calls = enumerate(referee.calls_to_run(reply))
-        results = [Result(call, referee.execute(call, index)) for index, call in calls]
-        if isinstance(response := referee.close_turn(reply), Stop):
+        results, response = referee.play_turn(reply)
+        if isinstance(response, Stop):
             return Outcome(response.ending, response.reason, environment.answer(), turn + 1, results)
         cue = response
         del reply  # The history has it now, and the next one may be minutes away.

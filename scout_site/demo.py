@@ -2,7 +2,8 @@
 
 from functools import partial
 
-from benchmark.splits import secret_task_seeds, seed_of, task_seeds
+from benchmark.splits import secret_task_seeds
+from benchmark.splits.standard import PUBLIC, public_seeds
 from benchmark.tracks import TRACKS
 from leaderboard.base.locks import alone_in
 from leaderboard.base.storage import split_store
@@ -10,8 +11,6 @@ from leaderboard.runs.submitting import submit_baselines
 from leaderboard.splits.indexing import index_split
 from scenes.base.disk import waiting_for_room
 
-# Baselines play in this order, so the small splits have their rows first.
-PUBLIC = (("mapping", "dev", 10), ("vqa", "vqa-dev", 10), ("driving", "driving-dev", 10))
 HIDDEN = (("mapping", "hidden", 80), ("vqa", "vqa-hidden", 40), ("driving", "driving-hidden", 60))
 
 
@@ -19,8 +18,9 @@ HIDDEN = (("mapping", "hidden", 80), ("vqa", "vqa-hidden", 40), ("driving", "dri
 def add_demo() -> None:
     """Safe to repeat, and to interrupt. Of machines that start together, one does the work."""
     with alone_in("demo"):
+        # Baselines play in this order, so the small splits have their rows first.
         for track, slug, count in PUBLIC:
-            _add(track, slug, task_seeds(seed_of(slug), count), hidden=False)
+            _add(track, slug, public_seeds(slug, count), hidden=False)
         for track, slug, count in HIDDEN:
             _add(track, slug, secret_task_seeds(count), hidden=True)
 

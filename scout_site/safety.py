@@ -12,7 +12,7 @@ from django.conf import settings
 from django.core import checks
 
 from scenes.base.errors import InputError
-from scout_site.home import is_strong
+from scout_site.secret_key import is_strong
 
 LOCAL_NAMES = ("localhost", "127.0.0.1", "::1")
 

@@ -13,11 +13,12 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 
 from benchmark.clients.transport import DEADLINE_S
+from benchmark.home import cache_bytes, scout_home, storage_address
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
 from leaderboard.web import templatetags
 from scenes.base.variables import number_setting
-from scout_site.home import cache_bytes, is_strong, scout_home, secret_key, storage_address
 from scout_site.monitoring import logs
+from scout_site.secret_key import is_strong, secret_key
 from scout_site.server.static_files import fingerprint
 from scout_site.service_urls import service_url
 

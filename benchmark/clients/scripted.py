@@ -20,12 +20,23 @@ class ScriptedModel:
         self._next = next(self._script) if self._next is None else self._script.send(prompt)
 
     def ask(self, turn: int) -> Receipt:
-        message: Json = {"role": "assistant", "content": self._next}
-        if not isinstance(self._next, str):
-            functions = [{"name": call.name, "arguments": dump(call.arguments)} for call in self._next or ()]
-            message |= {"content": None, "tool_calls": [{"function": function} for function in functions]}
-        body = dump({"choices": [{"message": message}]})
+        if isinstance(reply := self._next or "", str):
+            body = completion(reply)
+        else:
+            body = completion([{"name": call.name, "arguments": dump(call.arguments)} for call in reply])
         return Receipt(id=uuid4().hex, body=body, seconds=0.0, usage=Usage(0, 0), cost_usd=0.0)
 
     def accept(self, receipt: Receipt) -> Reply:
-        return read_completion(json.loads(receipt.body), self._call_ids)[0]
+        return reply_in(receipt.body, self._call_ids)
+
+
+def completion(reply: str | list[Json]) -> str:
+    """The body of a chat completion that says this text, or calls these functions."""
+    message: Json = {"role": "assistant", "content": reply}
+    if not isinstance(reply, str):
+        message |= {"content": None, "tool_calls": [{"function": function} for function in reply]}
+    return dump({"choices": [{"message": message}]})
+
+
+def reply_in(body: str, ids: CallIds) -> Reply:
+    return read_completion(json.loads(body), ids)[0]

@@ -10,6 +10,8 @@ from functools import partial
 from pathlib import Path
 from uuid import uuid5
 
+from benchmark.agents.loading import NamedAgent
+from benchmark.agents.model import AgentModel
 from benchmark.clients.costs.cap import CostCap
 from benchmark.clients.costs.prices import Prices
 from benchmark.clients.costs.spending import Spending
@@ -44,13 +46,13 @@ from scenes.render import Renderer, require_look
 
 
 class LocalRun:
-    """`player` is an endpoint, or the name of a baseline. `say` is told of retries and warnings."""
+    """`player` is an endpoint, an agent or the name of a baseline. `say` is told of retries and warnings."""
 
     def __init__(
         self,
         split_store: SplitStore,
         manifest: Manifest,
-        player: Endpoint | str,
+        player: Endpoint | NamedAgent | str,
         out: Path,
         *,
         budgets: Budgets,
@@ -65,7 +67,12 @@ class LocalRun:
         )
         if self._baseline and budgets.without_tools:
             raise InputError("A baseline is a fixed script, and cannot do without a tool.")
-        self._endpoint = Endpoint("chat", "http://baseline", player) if isinstance(player, str) else player
+        self._agent = player if isinstance(player, NamedAgent) else None
+        if isinstance(player, Endpoint):
+            self._endpoint, self._api = player, player.api
+        else:
+            name, self._api = (player, "baseline") if isinstance(player, str) else (player.name, "agent")
+            self._endpoint = Endpoint("chat", "http://unused", name)
         choose(FORMATS, self._endpoint.api, kind="API format")
         self._local_endpoint = LocalEndpoint(
             self._endpoint, out, prices=prices, adjustments=() if stream else [NO_STREAM], say=say
@@ -96,7 +103,7 @@ class LocalRun:
             ThreadPoolExecutor(concurrency) as pool,
         ):
             # Before the settings are recorded, so that they can still be mended.
-            if preflight and not self._baseline and not recorded_settings(self._out):
+            if preflight and self._api in FORMATS and not recorded_settings(self._out):
                 require_empty(self._out)
                 pool.submit(self._preflight, renderer).result()
             self._recorded = record_settings(self._out, self._settings(tasks, concurrency))
@@ -172,7 +179,7 @@ class LocalRun:
             scorer=manifest.scorer,
             budgets=self._budgets,
             model=endpoint.model,
-            api="baseline" if self._baseline else endpoint.api,
+            api=self._api,
             reasoning_effort=endpoint.reasoning_effort,
             extra_body=endpoint.extra_body,
             tasks=list(tasks),
@@ -202,6 +209,8 @@ class LocalRun:
             model: Model
             if self._baseline:
                 model = ScriptedModel(self._baseline.script(task, renderer))
+            elif self._agent:
+                model = AgentModel(self._agent.make, environment.briefing)
             else:
                 episode_id = str(uuid5(self._recorded.id, name))
                 model = stack.enter_context(

@@ -24,8 +24,9 @@ def rebuild(track: Track[Any], task: object, budgets: Budgets, replies: Iterable
     referee, results = Referee(environment), []
     environment.opening()
     for reply in replies:
-        results = [referee.execute(call, index) for index, call in enumerate(referee.calls_to_run(reply))]
-        if isinstance(response := referee.close_turn(reply), Stop):
+        played, response = referee.play_turn(reply)
+        results = [result.value for result in played]
+        if isinstance(response, Stop):
             return Rebuilt(environment.answer(), results, response)
     return Rebuilt(environment.answer(), results, None)
 

@@ -6,7 +6,8 @@ from typing import Protocol, runtime_checkable
 
 import numpy as np
 
-from scenes.blobs import Blobs, Digest, digest_of
+from scenes.blobs import Blobs, digest_of
+from scenes.blobs.in_memory import MemoryBlobs
 from scenes.render import DEFAULT_LOOK, SIMULATORS, Renderer, RendererError, open_renderer
 from scenes.render.known_scene import CARDS, CUT_OUT, LENS, POSE, expectation, store_known_scene
 from scenes.render.room_proof import room_fault
@@ -23,24 +24,10 @@ class DrawsOwnRooms(Protocol):
     def known_room(self) -> Room: ...
 
 
-class _Overlay(Blobs):
-    """Keeps the known scene in memory, because the store under it may be read-only."""
-
-    def __init__(self, stored: Blobs) -> None:
-        self._stored = stored
-        self._added: dict[Digest, bytes] = {}
-
-    def put(self, data: bytes) -> Digest:
-        self._added[digest := digest_of(data)] = data
-        return digest
-
-    def get(self, digest: Digest) -> bytes:
-        return self._added.get(digest) or self._stored.get(digest)
-
-
 def open_proved_renderer(name: str, blobs: Blobs) -> Renderer:
     """The renderer for real work. Only `auto` gives way to `cpu` when the GPU draws wrongly."""
-    renderer = open_renderer(name, overlay := _Overlay(blobs))
+    # The known scene stays in memory, because the store may be read-only.
+    renderer = open_renderer(name, overlay := MemoryBlobs(blobs))
     if name in SIMULATORS:
         _require_pass(renderer, blobs)
     try:
@@ -55,7 +42,7 @@ def open_proved_renderer(name: str, blobs: Blobs) -> Renderer:
 
 def check_renderer(name: str, blobs: Blobs) -> str:
     """A sentence that says what passed. Raises RendererError if it does not."""
-    renderer = open_renderer(name, overlay := _Overlay(blobs))
+    renderer = open_renderer(name, overlay := MemoryBlobs(blobs))
     prove(renderer, overlay)
     if name in SIMULATORS:
         blobs.put(_pass_of(renderer))

@@ -1,4 +1,5 @@
 import json
+import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -9,9 +10,10 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
+from benchmark.home import home_split_store
+from scout_site.cli.agents import agent_from, agent_option, running_users_code
 from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, prices_from, renderer_option
 from scout_site.cli.scoring import json_option, print_scores
-from scout_site.home import home_split_store
 from scout_site.processes import StopSignals
 
 if TYPE_CHECKING:
@@ -32,8 +34,9 @@ EXIT_INTERRUPTED = 130
 @endpoint_options
 @cost_options
 @click.option("--baseline", help="Play this instead of an endpoint, such as random or marker-4px.")
+@agent_option
 @click.option("--tasks", help="Only these tasks, by name, with commas between.")
-@click.option("--concurrency", type=click.IntRange(1, 256), default=4, help="Episodes at once.")
+@click.option("--concurrency", type=click.IntRange(1, 256), help="Episodes at once: 4, or 1 of an agent.")
 @click.option(
     "--repeats", type=click.IntRange(1, 100), help="Play it all N times, into OUT/repeat_1 and so on."
 )
@@ -60,8 +63,9 @@ def run(
     output_price: float | None,
     cached_input_price: float | None,
     baseline: str | None,
+    agent: str | None,
     tasks: str | None,
-    concurrency: int,
+    concurrency: int | None,
     repeats: int | None,
     max_turns: int | None,
     max_pictures: int | None,
@@ -75,28 +79,31 @@ def run(
     as_json: bool,
     **endpoint: Any,
 ) -> None:
-    """Evaluate a model on this machine, with no site.
+    """Evaluate a model or an agent on this machine, with no site.
 
     The key is read from VLM_API_KEY. Every reply is saved as it arrives, and the same command resumes from
-    the same turn. Exit status 3 means that the endpoint or the cost cap needs attention first. A run with an
-    ablation can be uploaded, but is not ranked.
+    the same turn. Exit status 3 means that the endpoint, the agent or the cost cap needs attention first. A
+    run with an ablation can be uploaded, but is not ranked.
 
     \b
       scout run --split dev --base-url http://localhost:8001/v1 --api chat --model M --out runs/full
       scout run ... --without-tool triangulate_observations --out runs/by-eye
+      scout run --split dev --agent my_agent.py:Agent --out runs/mine
       scout compare runs/full runs/by-eye
     """
     from tqdm import tqdm
 
     from benchmark.clients.costs.cap import CostCap
+    from benchmark.clients.endpoint import Endpoint
     from benchmark.faults import NeedsOwnerError, StoppedError
     from benchmark.runs.local import LocalRun
     from benchmark.runs.prompt_file import read_prompts
     from benchmark.runs.repeats import run_folders
+    from benchmark.splits.standard import home_of
     from benchmark.tracks import TRACKS, choose
     from scenes.render.proof import open_proved_renderer
 
-    split_store = home_split_store()
+    split_store = home_split_store(home_of(slug) if agent else None)
     manifest = split_store.manifest(slug)
     track = TRACKS[manifest.track]
     names = _listed(tasks or "") or list(manifest.tasks)
@@ -109,7 +116,7 @@ def run(
         without_tools=tuple(sorted(_listed(",".join(without_tool)))),
         prompts=prompts and read_prompts(prompts),
     )
-    player = baseline or endpoint_from(**endpoint)
+    player = agent_from(agent, instead_of=["baseline", *endpoint]) or baseline or endpoint_from(**endpoint)
     prices, folders = (
         prices_from(input_price, output_price, cached_input_price),
         run_folders(out, repeats=repeats),
@@ -129,11 +136,11 @@ def run(
         for folder in folders
     ]
     cap = CostCap()
-    if max_cost_usd is not None and not isinstance(player, str):
+    if max_cost_usd is not None and isinstance(player, Endpoint):
         cap = CostCap.after((r for local in runs for r in local.paid()), max_cost_usd, player, prices)
     drawer = open_proved_renderer(renderer, split_store.blobs)
-    StopSignals(then=partial(_stop, runs))
-    with tqdm(total=len(names) * len(runs), unit="episode", disable=None) as bar:
+    StopSignals(then=partial(_stop, runs, is_agent=bool(agent)))
+    with running_users_code(), tqdm(total=len(names) * len(runs), unit="episode", disable=None) as bar:
 
         def report(name: str, info: dict[str, Any]) -> None:
             bar.update()
@@ -142,8 +149,8 @@ def run(
             )
             bar.write(line.strip(), file=sys.stderr)
 
-        options: dict[str, Any] = {"concurrency": concurrency, "end_stuck_episodes": end_stuck_episodes}
-        options |= {"on_episode": report, "cap": cap}
+        options: dict[str, Any] = {"concurrency": concurrency or (1 if agent else 4)}
+        options |= {"end_stuck_episodes": end_stuck_episodes, "on_episode": report, "cap": cap}
         try:
             results = [
                 local.play(drawer, tasks=names, preflight=local is runs[0] and not no_preflight, **options)
@@ -198,7 +205,9 @@ def _print_repeats(results: Sequence["FolderScores"], *, as_json: bool) -> None:
         click.echo(f"{metric.key:<28}{metric.display(mean):>10}{metric.display(spread):>10}")
 
 
-def _stop(runs: Sequence["LocalRun"], signals: StopSignals) -> None:
+def _stop(runs: Sequence["LocalRun"], signals: StopSignals, *, is_agent: bool) -> None:
+    if is_agent and signals.hurry.is_set():
+        os._exit(EXIT_INTERRUPTED)  # Nothing else stops a thread. Each of a run's files is whole or absent.
     for local in runs:
         local.stop(abort=signals.hurry.is_set())
     if not signals.hurry.is_set():

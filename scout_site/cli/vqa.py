@@ -8,9 +8,9 @@ from pathlib import Path
 
 import click
 
+from benchmark.home import home_split_store
 from scenes.base.errors import InputError
 from scout_site.cli.scoring import json_option
-from scout_site.home import home_split_store
 
 
 @click.group()

@@ -13,7 +13,7 @@ from django.db import InterfaceError, OperationalError
 from scenes.base.errors import StorageError
 from workers.log_context import current_fields
 
-PACKAGES = ("scout_site", "workers", "leaderboard", "benchmark", "scenes")
+PACKAGES = ("scout_site", "workers", "leaderboard", "scoutkit", "benchmark", "scenes")
 # What a caller may pass as `extra`. Libraries pass whole requests, and those are left out.
 FIELDS = ("event", "submission", "episode", "status", "cause", "ending", "turn", "turns", "wait_s")
 # These speak of the machine or the code. Any other error may quote a key, a link or a hidden scene.

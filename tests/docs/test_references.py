@@ -8,7 +8,7 @@ import pytest
 from scout_site.cli import main
 from tests.docs.manual import PAGES, ROOT, blocks, prose
 
-PACKAGES = ("scout_site", "workers", "leaderboard", "benchmark", "scenes")
+PACKAGES = ("scout_site", "workers", "leaderboard", "scoutkit", "benchmark", "scenes")
 PASSED_TO_PYTEST = ("test", "bench")
 
 

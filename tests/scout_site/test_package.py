@@ -23,7 +23,7 @@ from tests.support.installing import (
 
 pytestmark = pytest.mark.slow
 
-PACKAGES = ("scout_site", "workers", "leaderboard", "benchmark", "scenes")
+PACKAGES = ("scout_site", "workers", "leaderboard", "scoutkit", "benchmark", "scenes")
 LINK = re.compile(r'(?:href|src|data-url|data-plotly)="(/[^"#?]*)"')
 
 

@@ -3,8 +3,8 @@ from typing import TYPE_CHECKING
 
 import click
 
+from benchmark.home import home_split_store
 from scout_site.cli.options import renderer_option
-from scout_site.home import home_split_store
 
 if TYPE_CHECKING:
     from benchmark.findings import Finding

@@ -1,7 +1,7 @@
 import click
 
+from benchmark.home import scout_home
 from scout_site.cli.scenes.adding import add_split, look_option, split_option, track_option
-from scout_site.home import scout_home
 
 
 @click.command("import")

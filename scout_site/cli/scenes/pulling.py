@@ -2,8 +2,8 @@ from functools import partial
 
 import click
 
+from benchmark.home import home_split_store
 from scout_site.cli.options import open_site
-from scout_site.home import home_split_store
 from scout_site.processes import unwind_on_sigterm
 
 

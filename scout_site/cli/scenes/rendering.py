@@ -2,8 +2,8 @@ from pathlib import Path
 
 import click
 
+from benchmark.home import home_split_store
 from scout_site.cli.options import renderer_option
-from scout_site.home import home_split_store
 
 
 @click.command()

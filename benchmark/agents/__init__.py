@@ -1,0 +1,1 @@
+"""Agents: players in plain Python, which are handed observations and return actions."""
