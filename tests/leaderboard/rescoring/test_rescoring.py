@@ -148,7 +148,8 @@ def test_a_run_that_is_erased_while_it_is_tallied_stops_no_rescoring(client, box
     delete_account(actor=alice.user, user=alice.user)
 
     def erase_meanwhile(marker, answers):
-        if all(answer["predictions"] == CENTERS for answer in answers.values()):
+        answers = list(answers)
+        if all(answer["predictions"] == CENTERS for _, answer in answers):
             erase_abandoned("")
         return tallies(marker, answers)
 
