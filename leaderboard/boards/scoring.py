@@ -2,6 +2,7 @@
 
 import logging
 from collections.abc import Iterable, Iterator, Mapping
+from contextlib import closing, contextmanager
 from typing import Any
 from uuid import UUID
 
@@ -53,9 +54,13 @@ class Marker:
         return {name: made.get(pk) or scorer.tally(task, None) for pk, (name, task) in tasks.items()}
 
 
-def answers_of(submission: Submission) -> Iterator[tuple[int, Json | None]]:
+@contextmanager
+def answers_of(submission: Submission) -> Iterator[Iterable[tuple[int, Json | None]]]:
     """With their tasks' ids, a few at a time, since an answer may hold every word of its replies."""
-    return submission.episodes.scored().values_list("task", "answer").iterator(ANSWERS_AT_ONCE)
+    answers = submission.episodes.scored().values_list("task", "answer")
+    # If a scorer crashes, the cursor must close here, and not later in whichever thread collects it.
+    with closing(answer for answer in answers.iterator(ANSWERS_AT_ONCE)) as rows:
+        yield rows
 
 
 def awaiting_scores() -> QuerySet[Submission]:
@@ -98,7 +103,8 @@ def score_if_complete(submission_id: UUID) -> None:
                 waiting.filter(status__in=OPEN).update(reason=AWAITS_RESCORING, sealed_secrets="")
             return
         try:
-            tallies = Marker(scoring).tallies(answers_of(submission))
+            with answers_of(submission) as answers:
+                tallies = Marker(scoring).tallies(answers)
         except (DatabaseError, StorageError):
             raise
         except Exception:

@@ -141,7 +141,8 @@ def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bo
     else:
         changed = _replay(marker, submission) if replay else []
         rebuilt = {each.episode.task_id: each.after for each in changed}
-        tallies = marker.tallies((pk, rebuilt.get(pk, answer)) for pk, answer in answers_of(submission))
+        with answers_of(submission) as answers:
+            tallies = marker.tallies((pk, rebuilt.get(pk, answer)) for pk, answer in answers)
     spent = spending_of(row) if row.scoring.excluded == scoring.excluded else None
     with transaction.atomic():
         submission = lock_submission(submission_id)

@@ -162,7 +162,7 @@ def _add_played_run(split, owner, distinct, turns, renderer):
 
 def _add_rivals(run, count, others):
     """Each did as well as `run` on some tasks, and gave no answer to the rest. They have no turns."""
-    split, standing, dice = run.split, run.standings.get(), random.Random()
+    split, standing, dice = run.split, run.standings.get(), random.Random(count)
     tasks, tally = list(split.tasks.all()), split.current_scoring.code.tally
     tallies = msgspec.convert(standing.tallies, dict[str, Tally])
     missing = {task.name: tally(task.load(split.track), None) for task in tasks}

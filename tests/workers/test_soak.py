@@ -21,8 +21,6 @@ from tests.support.cluster import PaidModel, headline
 from tests.support.recordings import record_run
 from tests.support.rooms import add_box_split
 
-pytestmark = pytest.mark.soak
-
 SECONDS = 60 * float(os.environ.get("SOAK_MINUTES", 10))
 AT_ONCE = 200
 # More than 200 are kept going, since a killed worker's episodes stand still until their leases end.
@@ -32,12 +30,14 @@ KILL_EVERY_S, UPLOAD_EVERY_S, READ_EVERY_S = 40, 20, 0.5
 FLAT = 1.1  # the last fifth against the third, by when the caches and the thread pool have filled
 LINK = re.compile(r'(?:href|src)="(/(?!static/|accounts/)[^"#]*)')
 
+pytestmark = pytest.mark.soak
+
 
 class Soak:
     def __init__(self, cluster, endpoint):
         self.cluster, self.endpoint, self.over = cluster, endpoint, threading.Event()
         endpoint.reply = self.model = PaidModel(cluster, looks=TURNS - 1)
-        endpoint.keeps_bodies = False
+        endpoint.keeps_bodies, self._dice = False, random.Random(0)
         self.model.think = self._think
         self.web = cluster.serve()[0]
         self.steady, *self.mortals = (cluster.start("worker") for _ in range(3))
@@ -64,9 +64,8 @@ class Soak:
         return run
 
     def _think(self, request):
-        self.over.wait(
-            random.uniform(*THINKS_S) if request.seen.turn > 1 else 3
-        )  # A preflight has two turns.
+        is_past_preflight = request.seen.turn > 1  # A preflight has two turns.
+        self.over.wait(self._dice.uniform(*THINKS_S) if is_past_preflight else 3)
 
     def _every(self, seconds):
         while not self.over.wait(seconds):

@@ -1,6 +1,7 @@
 """The driving track through the site's API and pages."""
 
 import json
+from uuid import uuid4
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -11,6 +12,7 @@ from playwright.sync_api import expect
 
 from benchmark.runs.scoring import score_folder
 from leaderboard.models import Episode, Picture, Scoring, Split, Submission
+from leaderboard.moderation import seasons
 from leaderboard.rescoring import previews
 from leaderboard.runs.submitting import submit_baselines
 from leaderboard.splits.indexing import index_split
@@ -18,7 +20,7 @@ from tests.support.browser import assert_accessible, load_figures, screenshots
 from tests.support.endpoint import failure
 from tests.support.recordings import as_zip
 from tests.support.traffic import add_driving_split, add_short_split, always
-from tests.support.walking import urls_about, walk
+from tests.support.walking import leaks, urls_about
 
 STRAIGHT = {
     "safe_arrival": 0.5,
@@ -127,15 +129,30 @@ def test_a_run_of_another_split_with_the_same_names_is_sent_there(alice, split_s
     assert b"It looks like north" in try_upload(alice, as_zip(files), split="south").content
 
 
-def test_a_hidden_split_shows_nothing_of_its_scenarios(alice, worker, split_store, endpoint):
-    endpoint.reply = always("E")
+def test_no_route_shows_a_hidden_scenario_until_it_is_published(alice, worker, split_store, endpoint):
+    endpoint.reply = always("Answer: E, I reckon")
     split = index_split(add_short_split(split_store, "closed-roads", hidden=True))
     run = alice.submit(split=split.slug, public=True)
     worker.drain()
     assert scores(alice.read(run)) == STRAIGHT
-    secrets = [b"blocked_road", b"clear_road", b"driven_path", b"\xff\xd8\xff", b"arrived safely"]
-    for url, _, body in walk(alice.pages, list(urls_about(split, [Submission.objects.get(pk=run)]))):
-        assert not [secret for secret in secrets if secret in body and not url.startswith("/docs/")], url
+    Submission.objects.update(public_transcripts=True, share_token=uuid4())
+    secrets = {
+        "a scenario's name": ["blocked_road", "clear_road"],
+        "a file's hash": [task.digest for task in split.tasks.all()],
+        "the model's words": ["I reckon"],
+        "one drive's path": ["driven_path"],
+        "one drive's ending": ["arrived safely"],
+    }
+    urls = list(urls_about(split, [Submission.objects.get(pk=run)]))
+    submitter = Client(headers={"Authorization": f"Bearer {alice.token}"})
+    submitter.force_login(alice.user)
+    Split.objects.exclude(pk=split.pk).update(hidden=True)  # so that any picture at all is a leak
+    assert leaks(submitter, urls, secrets) == {}
+
+    # The same walk must be able to find each of them.
+    seasons.retire_split(split, actor=None)
+    seasons.publish_split(split, actor=None)
+    assert leaks(submitter, urls, secrets).keys() == {*secrets, "a picture", "a file"}
 
 
 def test_the_home_page_keeps_to_the_first_track_that_has_a_split(site, split_store):
