@@ -29,7 +29,7 @@ def blobs(tmp_path_factory):
 @pytest.fixture(scope="module")
 def name_targets(blobs, pytestconfig):
     for package in ("torch", "transformers"):
-        pytest.importorskip(package, reason="needs `uv sync --inexact --group recognition`")
+        pytest.importorskip(package, reason="needs `uv sync --inexact --extra vision`")
     from tests.speed.recognition.owl import Owl
 
     owl, renderer = Owl(pytestconfig.cache.mkdir("owl")), open_renderer("cpu", blobs)
