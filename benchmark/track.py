@@ -78,6 +78,15 @@ class TaskSource(Generic[TaskT]):
         return cls(list(indices), load, scorer, recipe)
 
 
+@dataclass(frozen=True)
+class StandardSplit:
+    """A generated split that a new site starts with. A public one's seed is its name."""
+
+    slug: str
+    count: int
+    hidden: bool = False
+
+
 def refuse_options(track_name: str, options: Json) -> None:
     if given := [name for name, value in options.items() if value]:
         raise InputError(f"--{given[0]} does not apply to the {track_name} track.")
@@ -99,6 +108,7 @@ class Track(ABC, Generic[TaskT]):
     measures: Sequence[Metric] = ()  # shown beside the scores, to explain them
     paper: Paper | None = None
     baselines: Mapping[str, Baseline[TaskT]] = {}
+    standard_splits: Sequence[StandardSplit] = ()
     control_count = 8  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
     scores_file_stem = "scores"  # of the JSON and CSV files at the top of a run folder
     upload_files: Sequence[str] = plain.FILES  # patterns for the names of the files that an upload keeps
@@ -157,6 +167,9 @@ class Track(ABC, Generic[TaskT]):
     def read_upload(self, run: RunFiles) -> RecordedRun[TaskT]:
         """Trusts nothing in the files. Raises InputError if they cannot be replayed."""
         return plain.PlainRun(self, run, lambda task, budgets: self.environment(task, NoRenderer(), budgets))
+
+    def upgrade_run(self, folder: Path, api: str) -> None:
+        """Called before a run folder of format 1 is resumed, to add what its turns lack."""
 
     def reads_truth(self, baseline: str) -> bool:
         return baseline in self.baselines and self.baselines[baseline].reads_truth

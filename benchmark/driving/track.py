@@ -4,7 +4,7 @@ from typing import Any
 
 from benchmark.analysis import Analyst
 from benchmark.dialogue import Json, Usage
-from benchmark.driving import files
+from benchmark.driving import files, format_1
 from benchmark.driving.analysis import DrivingAnalyst
 from benchmark.driving.baselines import BASELINES
 from benchmark.driving.checks import ScenarioInspection
@@ -15,7 +15,7 @@ from benchmark.driving.scoring import MEASURES, METRICS, SCORERS
 from benchmark.driving.uploaded import DrivingRun
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.track import Budgets, Recipe, TaskSource, Track, refuse_options
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -47,6 +47,7 @@ class DrivingTrack(Track[Scenario]):
     scorers = SCORERS
     default_scorer = "light-vehicle"
     baselines = BASELINES
+    standard_splits = (StandardSplit("driving-dev", 10), StandardSplit("driving-hidden", 60, hidden=True))
     control_count = 8
     scores_file_stem = "driving_metrics"
     upload_files = (*TRACED_RUN_FILES, files.SCENARIO_FILE, files.DRIVE_FILE)
@@ -100,6 +101,9 @@ class DrivingTrack(Track[Scenario]):
 
     def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[Scenario, Json | None]]:
         return files.read_episodes(run)
+
+    def upgrade_run(self, folder: Path, api: str) -> None:
+        format_1.supply_actions(folder, api=api)
 
     def read_upload(self, run: RunFiles) -> RecordedRun[Scenario]:
         return DrivingRun(self, run)

@@ -5,13 +5,13 @@ from dataclasses import replace
 
 from benchmark.clients.loose_json import printable
 from benchmark.dialogue import Ending
+from benchmark.driving import format_1
 from benchmark.driving.drive import Choice
 from benchmark.driving.environment import DrivingEnvironment, action_in
 from benchmark.driving.files import DRIVE_FILE, EPISODE_MARKERS, SCENARIO_FILE, stated_answer, without_map
 from benchmark.driving.scoring import drive_of
-from benchmark.runs import format_1
 from benchmark.track import Track
-from benchmark.turns.rebuilding import NoRenderer
+from benchmark.turns.no_renderer import NoRenderer
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, Replayed
 from benchmark.uploads.replay import Replay, WithoutTools

@@ -17,6 +17,7 @@ import numpy as np
 from benchmark.dialogue import Call
 from benchmark.mapping.scoring import box_iou
 from benchmark.mapping.survey import to_task_frame
+from benchmark.splits import seed_of, task_seeds
 from benchmark.track import Script
 from scenes.base.files import read_json
 from scenes.camera import Vector
@@ -83,7 +84,6 @@ def stored_fit() -> Fit:
 def _store_fit() -> None:
     from tqdm import tqdm
 
-    from benchmark.splits import seed_of, task_seeds
     from scenes.blobs import Blobs
     from scenes.rooms import GENERATOR_VERSION, generate_room
 

@@ -13,7 +13,7 @@ from benchmark.mapping.paper import PAPER
 from benchmark.mapping.preflight import MappingPreflight
 from benchmark.mapping.scoring import MEASURES, METRICS, SCORERS
 from benchmark.mapping.uploaded import MappingRun
-from benchmark.track import Budgets, Recipe, TaskSource, Track
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -48,6 +48,7 @@ class MappingTrack(Track[Room]):
     scorers = SCORERS
     default_scorer = "official"
     baselines = BASELINES
+    standard_splits = (StandardSplit("dev", 10), StandardSplit("hidden", 80, hidden=True))
     control_count = 8
     scores_file_stem = "eight_metrics"
     upload_files = (*TRACED_RUN_FILES, files.TRUTH_FILE, files.PREDICTIONS_FILE)

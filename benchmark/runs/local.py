@@ -106,7 +106,8 @@ class LocalRun:
             if preflight and self._api in FORMATS and not recorded_settings(self._out):
                 require_empty(self._out)
                 pool.submit(self._preflight, renderer).result()
-            self._recorded = record_settings(self._out, self._settings(tasks, concurrency))
+            settings = self._settings(tasks, concurrency)
+            self._recorded = record_settings(self._out, settings, self._track.upgrade_run)
             remove_drafts(self._out, older_than_s=0)
             # With every task's truth in place from the start, one that was never played still counts as 0.
             for name in tasks:

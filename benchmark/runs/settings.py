@@ -1,5 +1,6 @@
 """What a run folder records about its run, so that a resume cannot mix two experiments."""
 
+from collections.abc import Callable
 from pathlib import Path
 from uuid import UUID, uuid4
 
@@ -9,7 +10,6 @@ from msgspec.structs import replace
 from benchmark.budgets import Budgets
 from benchmark.clients.caveats import DEFAULT_THINKING
 from benchmark.dialogue import Json
-from benchmark.runs.format_1 import supply_actions
 from scenes.base.errors import InputError
 from scenes.base.files import read_json, write_json
 from scenes.base.formats import Header
@@ -45,7 +45,8 @@ def recorded_settings(run: Path) -> RunSettings | None:
     return read_json(path, RunSettings)
 
 
-def record_settings(run: Path, settings: RunSettings) -> RunSettings:
+def record_settings(run: Path, settings: RunSettings, upgrade: Callable[[Path, str], None]) -> RunSettings:
+    """`upgrade` is the track's `upgrade_run`."""
     if (recorded := recorded_settings(run)) is None:
         require_empty(run)
         write_json(run / FILE_NAME, settings)
@@ -55,7 +56,7 @@ def record_settings(run: Path, settings: RunSettings) -> RunSettings:
             _require_same(run, field, getattr(recorded, field), getattr(settings, field))
     tasks = list(dict.fromkeys(recorded.tasks + settings.tasks))
     if read_json(run / FILE_NAME, Header).format == 1:
-        supply_actions(run, track=recorded.track, api=recorded.api)
+        upgrade(run, recorded.api)
         if (
             recorded.api == "anthropic"
             and recorded.reasoning_effort

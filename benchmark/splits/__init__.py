@@ -17,7 +17,7 @@ from benchmark.tracks import TRACKS, choose
 from scenes.base.errors import InputError
 from scenes.base.files import parse_json, write_atomically
 from scenes.base.formats import require_format
-from scenes.blobs import BLOBS, Blobs, Digest, digest_of
+from scenes.blobs import BLOBS, Blobs, Digest, digest_of, digests_in
 from scenes.render import DEFAULT_LOOK
 
 TaskT = TypeVar("TaskT")
@@ -75,7 +75,9 @@ def load_task(track: Track[TaskT], blobs: Blobs, digest: Digest) -> TaskT:
 
 def named_by_split(manifest: Manifest, store: Blobs) -> Iterator[Digest]:
     """Its tasks and their files."""
-    track = TRACKS[manifest.track]
+    if not (track := TRACKS.get(manifest.track)):
+        yield from _reachable(manifest.tasks.values(), store)
+        return
     for digest in manifest.tasks.values():
         yield digest
         try:
@@ -84,6 +86,18 @@ def named_by_split(manifest: Manifest, store: Blobs) -> Iterator[Digest]:
             yield Path(error.filename).name
         except (InputError, msgspec.DecodeError):
             pass  # One task that cannot be read must not stop every backup and erasure.
+
+
+def _reachable(tasks: Iterable[Digest], store: Blobs) -> Iterator[Digest]:
+    """Without the track's code to ask, any blob that a task or one of its files names counts."""
+    waiting = list(tasks)
+    seen = set(waiting)
+    while waiting:
+        yield (digest := waiting.pop())
+        with suppress(FileNotFoundError):
+            named = digests_in(store.get(digest)) - seen
+            waiting += named.difference(store.lacking(named))
+            seen |= named
 
 
 def task_file(task: object, *, stored_as: Digest | None = None) -> bytes:

@@ -1,18 +1,29 @@
-"""The public splits that every new site has. Their seeds are their names, so any machine can make them."""
+"""The splits that every new site has. Any machine can make the public ones, whose seeds are their names."""
 
 from functools import partial
 from pathlib import Path
+from typing import Any
 
 from benchmark.home import scout_home, storage_address
-from benchmark.splits import SplitStore, seed_of, task_seeds
+from benchmark.splits import Manifest, SplitStore, secret_task_seeds, seed_of, task_seeds
+from benchmark.track import StandardSplit, Track
 from benchmark.tracks import TRACKS
 
-PUBLIC = (("mapping", "dev", 10), ("vqa", "vqa-dev", 10), ("driving", "driving-dev", 10))
 GENERATED = "generated"
 
 
-def public_seeds(slug: str, count: int) -> list[bytes]:
-    return task_seeds(seed_of(slug), count)
+def standard_splits() -> list[tuple[Track[Any], StandardSplit]]:
+    """The public ones come first."""
+    splits = [(track, split) for track in TRACKS.values() for split in track.standard_splits]
+    return sorted(splits, key=lambda pair: pair[1].hidden)
+
+
+def add_standard(store: SplitStore, track: Track[Any], split: StandardSplit) -> Manifest:
+    """Unless the store has a split of that name already."""
+    if split.slug in store.slugs():
+        return store.manifest(split.slug)
+    seeds = secret_task_seeds(split.count) if split.hidden else task_seeds(seed_of(split.slug), split.count)
+    return store.add(split.slug, track, partial(track.generate_tasks, seeds, options={}), hidden=split.hidden)
 
 
 def home_of(slug: str) -> Path:
@@ -20,12 +31,11 @@ def home_of(slug: str) -> Path:
 
     That copy is kept apart so that a site's split of the same name can still be pulled, and then wins.
     """
-    home, recipes = scout_home(), {slug: (track, count) for track, slug, count in PUBLIC}
-    if slug not in recipes or storage_address() or slug in SplitStore(home).slugs():
+    home = scout_home()
+    if storage_address() or slug in SplitStore(home).slugs():
         return home
-    (track, count), store = recipes[slug], SplitStore(home / GENERATED)
-    if slug not in store.slugs():
-        store.add(
-            slug, TRACKS[track], partial(TRACKS[track].generate_tasks, public_seeds(slug, count), options={})
-        )
-    return home / GENERATED
+    for track, split in standard_splits():
+        if split.slug == slug and not split.hidden:
+            add_standard(SplitStore(home / GENERATED), track, split)
+            return home / GENERATED
+    return home

@@ -2,14 +2,12 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from typing import Any, NoReturn
+from typing import Any
 
 from benchmark.dialogue import Json, Reply
 from benchmark.episode import Referee, Stop
 from benchmark.track import Budgets, Track
-from scenes.blobs import Blobs, Digest
-from scenes.camera import Lens, Pose
-from scenes.scene import Sketch
+from benchmark.turns.no_renderer import NoRenderer
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,13 +31,3 @@ def rebuild(track: Track[Any], task: object, budgets: Budgets, replies: Iterable
 
 def rebuild_answer(track: Track[Any], task: object, budgets: Budgets, replies: Iterable[Reply]) -> Json:
     return rebuild(track, task, budgets, replies).answer
-
-
-class NoRenderer:
-    name = look = device = "none"
-    blobs: Blobs
-
-    def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NoReturn:
-        raise AssertionError("An environment draws only when a view is asked for.")
-
-    object_ids = draw

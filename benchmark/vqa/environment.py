@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from functools import cache, partial
 
-from benchmark.dialogue import Briefing, Call, Cue, Ending, Json, Reply, View
+from benchmark.dialogue import Call, Cue, Ending, Json, Reply, View
+from benchmark.one_question import briefing_without_tools, storable
 from benchmark.track import Budgets
 from benchmark.vqa.frame import Frame, Question
-from scenes.base.errors import InputError
 from scenes.blobs import Digest
 
 INSTRUCTIONS = (
@@ -17,11 +17,7 @@ INSTRUCTIONS = (
 
 class VqaEnvironment:
     def __init__(self, frame: Frame, budgets: Budgets, load: Callable[[Digest], bytes]) -> None:
-        if budgets.without_tools:
-            raise InputError("The vqa track has no tools to take away.")
-        if unknown := budgets.prompts.keys() - {"instructions"}:
-            raise InputError(f"There is no prompt named {min(unknown)!r}. Choose from: instructions.")
-        self.briefing = Briefing(budgets.prompts.get("instructions", INSTRUCTIONS), keeps_history=False)
+        self.briefing = briefing_without_tools(INSTRUCTIONS, budgets)
         self._frame, self._budgets, self._load = frame, budgets, load
         self._picture = cache(self._as_sent)
         self._replies: dict[str, str] = {}
@@ -55,8 +51,3 @@ class VqaEnvironment:
 
 def picture_name(frame: Frame, question: Question) -> str:
     return f"picture_{frame.pictures.index(question.picture)}"
-
-
-def storable(text: str) -> str:
-    """Without NULs and half surrogates, which a database's JSON cannot hold."""
-    return text.encode(errors="replace").decode().replace("\0", "\N{REPLACEMENT CHARACTER}")

@@ -9,8 +9,8 @@ from typing import Annotated
 import msgspec
 
 from benchmark.clients.loose_json import printable
+from benchmark.one_question import storable
 from benchmark.uploads.files import RunFiles
-from benchmark.vqa.environment import storable
 from benchmark.vqa.frame import MAX_QUESTIONS, Domain, Frame, Question
 from benchmark.vqa.kinds import SCORED_TYPES, UNSCORED
 from benchmark.vqa.pictures import DAMAGE, as_jpeg

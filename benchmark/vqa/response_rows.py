@@ -7,7 +7,7 @@ from typing import Any
 
 from benchmark.clients.loose_json import as_text, printable
 from benchmark.dialogue import Json
-from benchmark.vqa.environment import storable
+from benchmark.one_question import storable
 from benchmark.vqa.kinds import UNSCORED
 from benchmark.vqa.records import json_values, plain
 from scenes.base.errors import InputError

@@ -7,7 +7,7 @@ from benchmark.analysis import Analyst
 from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.track import Budgets, Recipe, TaskSource, Track, refuse_options
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track, refuse_options
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -51,6 +51,7 @@ class VqaTrack(Track[Frame]):
     scorers = SCORERS
     default_scorer = "strict"
     baselines = BASELINES
+    standard_splits = (StandardSplit("vqa-dev", 10), StandardSplit("vqa-hidden", 40, hidden=True))
     control_count = 4
     scores_file_stem = "accuracy"
     upload_files = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, *RESPONSE_FILES)

@@ -4,12 +4,13 @@ from dataclasses import replace
 from typing import NoReturn
 
 from benchmark.dialogue import Ending
+from benchmark.one_question import storable
 from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, RecordedRun, Replayed
 from benchmark.uploads.replay import Replay, WithoutTools
 from benchmark.uploads.traced import Traces
-from benchmark.vqa.environment import VqaEnvironment, storable
+from benchmark.vqa.environment import VqaEnvironment
 from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
 from benchmark.vqa.frame import Frame
 from benchmark.vqa.responses import ResponseFile, response_files

@@ -21,7 +21,9 @@ SMALL_DEMO = """
 from scout_site.bootstrap import set_up_site
 set_up_site()
 from scout_site import demo
-demo.PUBLIC, demo.HIDDEN = (), [("mapping", "hidden", 2)]
+from benchmark.track import StandardSplit
+from benchmark.tracks import TRACKS
+demo.standard_splits = lambda: [(TRACKS["mapping"], StandardSplit("hidden", 2, hidden=True))]
 demo.add_demo()
 """
 

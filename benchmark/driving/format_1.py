@@ -31,10 +31,8 @@ def action_in(reply: str) -> str:
     return _LETTERS.get(_LIMITS.sub("", text.removesuffix(".").casefold()), "")
 
 
-def supply_actions(run: Path, *, track: str, api: str) -> None:
+def supply_actions(run: Path, *, api: str) -> None:
     """Makes the folder's turns those of format 2. It is safe to repeat."""
-    if track != "driving":
-        return
     for turns in run.glob("*/turns"):
         receipts = (log := FolderLog(turns.parent)).receipts()
         exchanges = read_exchanges(api if api in FORMATS else "chat", receipts, [()] * len(receipts))
