@@ -23,7 +23,7 @@ from tests.support.service import Service
 from tests.support.site import KEY
 from tests.support.wire import Say
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("manual")]  # They share one site.
 
 # A line that matches is left out, for this reason.
 NOT_RUN = {

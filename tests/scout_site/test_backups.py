@@ -16,7 +16,7 @@ from scenes.scene import load_scene
 from scout_site.backups.layout import backups_in, file_digest
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
 from tests.support.recordings import as_zip, read_folder, record_run
-from tests.support.servers import Stack, missing_servers, running_seaweedfs
+from tests.support.servers import Stack, missing_servers
 from tests.support.service import Service
 from tests.support.site import KEY, Gate
 
@@ -32,12 +32,12 @@ Upload.objects.create(submission=run, size_bytes=1, file_digests=dict(a="{upload
 
 
 @pytest.fixture(scope="module")
-def servers():
+def servers(seaweedfs):
     if missing_servers():
         pytest.skip("Needs PostgreSQL and Redis.")
-    with running_seaweedfs() as bucket, ExitStack() as stack:
+    with ExitStack() as stack:
         stack.callback((postgres := Stack("postgres")).stop)
-        yield postgres.start(), bucket
+        yield postgres.start(), seaweedfs
 
 
 @pytest.fixture

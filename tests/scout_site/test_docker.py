@@ -29,7 +29,7 @@ from tests.support.recordings import as_zip, record_run
 from tests.support.rooms import add_box_split
 from tests.support.site import KEY, Gate, submission_body
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("docker")]  # They share one site.
 
 PASSWORD = "a long walk to the sea"
 METRICS_TOKEN = "for-prometheus-alone"

@@ -2,6 +2,7 @@
 
 import json
 import re
+import sys
 import zipfile
 from contextlib import closing
 
@@ -24,6 +25,8 @@ from tests.support.installing import (
 pytestmark = pytest.mark.slow
 
 PACKAGES = ("scout_site", "workers", "leaderboard", "scoutkit", "benchmark", "scenes")
+# Every other test runs from a clone on this Python.
+OTHER_PYTHONS = [version for version in ("3.11", "3.12", "3.13") if not sys.version.startswith(version)]
 LINK = re.compile(r'(?:href|src|data-url|data-plotly)="(/[^"#?]*)"')
 
 
@@ -95,17 +98,19 @@ def check_local_runs(service, endpoint):
 def test_pip_installs_a_working_site_and_command(how, version, source, wheel, endpoint, tmp_path):
     """With the newest libraries that pip finds, and not those of uv.lock."""
     call(find_python(version, or_this_one=True), "-m", "venv", venv := tmp_path / "venv")
-    call(venv / "bin/pip", "install", wheel if how == "wheel" else f"git+{source.as_uri()}")
+    call(venv / "bin/pip", "install", "--no-compile", wheel if how == "wheel" else f"git+{source.as_uri()}")
     make_read_only(venv)
     command, home = [*HEEDING_PERMISSIONS, venv / "bin/scout"], tmp_path / "user"
-    with closing(installed_service(home, command, HOME=home, XDG_CACHE_HOME=home / "cache")) as service:
+    # Compiling the modules as they are imported takes far less time than pip's compiling them all.
+    caches = {"XDG_CACHE_HOME": home / "cache", "PYTHONPYCACHEPREFIX": tmp_path / "bytecode"}
+    with closing(installed_service(home, command, HOME=home, **caches)) as service:
         check_pages_and_files(service, check_a_run_on_the_site(service, endpoint))
         check_local_runs(service, endpoint)
         assert "Traceback" not in service.log
     assert any((home / "cache").rglob("*.nbc"))  # the compiled renderer
 
 
-@pytest.mark.parametrize("version", ["3.11", "3.12", "3.13"])
+@pytest.mark.parametrize("version", OTHER_PYTHONS)
 def test_the_script_in_a_clone_works_on_python(version, source, endpoint, tmp_path):
     python = find_python(version)
     call("git", "clone", source, clone := tmp_path / "clone")

@@ -270,7 +270,7 @@ def headline(state):
     return state["scores"]["all_episodes"]["macro"]["all_mean_iou"]
 
 
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="session")
 def seaweedfs():
     with running_seaweedfs() as server:
         yield server

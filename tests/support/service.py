@@ -8,6 +8,7 @@ import sys
 from contextlib import closing, suppress
 
 import httpx2
+import psycopg
 import pytest
 
 from benchmark.splits import SplitStore
@@ -96,6 +97,21 @@ class Service:
             connection.execute("BEGIN IMMEDIATE")
             process.send_signal(signal.SIGSTOP)
             os.waitpid(process.pid, os.WUNTRACED)
+
+    def sql(self, statement):
+        if self.stack.postgres:
+            connection = psycopg.connect(self.environment["DATABASE_URL"], autocommit=True)
+        else:
+            connection = sqlite3.connect(self.home / "scout.sqlite3", timeout=30, isolation_level=None)
+        with closing(connection):
+            connection.execute(statement)
+
+    def expire_leases(self):
+        """A worker still watches an expired lease for a third of SCOUT_LEASE_S before it takes it."""
+        for table, end in (("episode", "lease_expires_at"), ("job", "due_at")):
+            self.sql(
+                f"UPDATE leaderboard_{table} SET {end} = '2000-01-01 00:00' WHERE lease_token IS NOT NULL"
+            )
 
     def kill(self, process):
         with suppress(ProcessLookupError):

@@ -61,7 +61,7 @@ def test_twenty_kills_at_random_moments_change_nothing(service, endpoint):
         return Say(plan[request.seen.turn])
 
     service.add_boxes(count=6)
-    service.environment["SCOUT_LEASE_S"] = "4"  # The default is tested below, once.
+    service.environment["SCOUT_LEASE_S"] = "3"  # The default is tested below, once.
     endpoint.keeps_bodies, endpoint.reply = False, reply
     process = service.serve()
     run = service.submit(endpoint, concurrency=3, endpoint={"max_pictures": 100})
@@ -72,6 +72,7 @@ def test_twenty_kills_at_random_moments_change_nothing(service, endpoint):
         time.sleep(dice.uniform(0, 1.5))
         assert service.read(run)["status"] == "running"
         service.kill(process)
+        service.expire_leases()
         time.sleep(0.3)  # for the mock to finish reading what was sent
         # Only an episode's latest request can have been in flight.
         in_flight.update({r.episode: r.seen.turn for r in endpoint.requests[before:]}.items())
@@ -141,11 +142,12 @@ def test_a_broker_outage_stops_no_episode_and_refuses_no_submission(service, end
 
 @on_postgres
 def test_replies_that_arrive_in_a_database_outage_longer_than_the_lease_are_kept(service, endpoint):
+    service.environment["SCOUT_LEASE_S"] = "3"
     _, run, gate = start_and_hold(service, endpoint)
     service.wait(lambda: len(gate.waiting) == 3)
     service.stack.postgres.stop()
     gate.open()
-    time.sleep(18)
+    time.sleep(5)  # No update can expire a lease while the database is down.
     service.stack.postgres.start()
     assert_undisturbed(service, run, timeout_s=30)
     assert set(asked(endpoint).values()) == {1}
@@ -153,7 +155,7 @@ def test_replies_that_arrive_in_a_database_outage_longer_than_the_lease_are_kept
 
 @on_each_stack
 def test_a_worker_frozen_past_its_lease_still_hands_in_its_paid_replies(service, endpoint):
-    service.environment["SCOUT_LEASE_S"] = "4"
+    service.environment["SCOUT_LEASE_S"] = "3"
     _, run, gate = start_and_hold(service, endpoint, "--no-worker")
     frozen = service.spawn("worker")
     service.wait(lambda: len(gate.waiting) == 3)
@@ -238,6 +240,7 @@ def test_a_rescoring_that_is_killed_midway_shows_no_mix_and_goes_on(service):
         before, process = staff.scored(), service.spawn(*arguments)
         service.wait(lambda: staff.scored() > before)
         service.kill(process)
+        service.expire_leases()
         assert before < staff.scored() < runs
 
     for _ in range(2):

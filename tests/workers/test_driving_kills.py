@@ -10,7 +10,7 @@ pytestmark = pytest.mark.slow
 
 def test_a_killed_drive_asks_again_only_for_the_decision_that_was_in_flight(service, endpoint):
     add_short_split(service.split_store, "roads")
-    service.environment["SCOUT_LEASE_S"] = "4"
+    service.environment["SCOUT_LEASE_S"] = "3"
     killed = threading.Event()
 
     def reply(request):
@@ -24,6 +24,7 @@ def test_a_killed_drive_asks_again_only_for_the_decision_that_was_in_flight(serv
     run = service.submit(endpoint, split="roads", concurrency=1)
     service.wait(lambda: len(endpoint.played()) == 12, timeout_s=120)
     service.kill(process)
+    service.expire_leases()
     killed.set()
     service.serve()
     scores = service.wait_for(run, "done", timeout_s=120)["scores"]["all_episodes"]["macro"]

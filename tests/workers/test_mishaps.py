@@ -1,9 +1,8 @@
 """A real worker meets a step of the clock, a file that hangs, and a run that kills it."""
 
-import sqlite3
 import threading
 import time
-from contextlib import closing, suppress
+from contextlib import suppress
 
 import psutil
 import pytest
@@ -16,19 +15,15 @@ pytestmark = pytest.mark.slow
 
 
 def test_steps_of_the_clock_make_nobody_pay_twice(service, endpoint):
-    if service.stack.postgres:
-        pytest.skip("It edits SQLite's file.")
     service.add_boxes()
     endpoint.reply = gate = Gate(follow(PLAN), turn=2)
     service.serve()
     service.sign_in()
     run = service.submit(endpoint)
     service.wait(lambda: len(gate.waiting) == 3)
-    step = "UPDATE leaderboard_episode SET lease_expires_at = datetime(lease_expires_at, '-60 seconds')"
-    with closing(sqlite3.connect(service.home / "scout.sqlite3", timeout=30, isolation_level=None)) as rows:
-        for _ in range(100):  # so often that a sweep must come between a step and a renewal
-            rows.execute(step)
-            time.sleep(0.1)
+    for _ in range(100):  # so often that a sweep must come between a step and a renewal
+        service.expire_leases()
+        time.sleep(0.1)
     gate.open()
     service.wait_for(run, "done")
     assert len(endpoint.requests) == 2 + 3 * 4
@@ -65,6 +60,7 @@ def test_a_real_worker_is_killed_by_one_run_until_that_is_set_aside(service, end
             for child in site.children():
                 with suppress(psutil.NoSuchProcess):
                     child.kill()
+            service.expire_leases()
         elif request.seen.turn == 2:
             over.wait(400)
         return follow(PLAN)(request)

@@ -9,7 +9,7 @@ pytestmark = pytest.mark.slow
 
 def test_a_killed_run_asks_again_only_the_question_that_was_in_flight(service, endpoint, tmp_path):
     import_questions(service.split_store, "quiz", write_question_file(tmp_path / "data"))
-    service.environment["SCOUT_LEASE_S"] = "4"
+    service.environment["SCOUT_LEASE_S"] = "3"
     killed = threading.Event()
 
     def reply(request):
@@ -23,6 +23,7 @@ def test_a_killed_run_asks_again_only_the_question_that_was_in_flight(service, e
     run = service.submit(endpoint, split="quiz", concurrency=1)
     service.wait(lambda: len(endpoint.played()) == 7)
     service.kill(process)
+    service.expire_leases()
     killed.set()
     service.serve()
     state = service.wait_for(run, "done", timeout_s=120)
