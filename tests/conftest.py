@@ -1,3 +1,6 @@
+import random
+from unittest import mock
+
 import hypothesis
 import pytest
 
@@ -21,6 +24,23 @@ hypothesis.settings.register_profile(
     "seeded", derandomize=True, deadline=None, max_examples=60, database=None
 )
 hypothesis.settings.load_profile("seeded")
+
+TIMEOUTS_S = {"slow": 600, "speed": 3600, "tiny_vlm": 3600}  # by marker; a quick test's is in pyproject.toml
+
+
+def pytest_collection_modifyitems(items):
+    for item in items:
+        for kind, seconds in TIMEOUTS_S.items():
+            if item.get_closest_marker(kind) and not item.get_closest_marker("timeout"):
+                item.add_marker(pytest.mark.timeout(seconds))
+
+
+@pytest.fixture(autouse=True)
+def _seeded_random():
+    """Fixes the jitter of retries and the order of hidden episodes. A test seeds its own generators."""
+    random.seed(0)
+    with mock.patch("leaderboard.queue.starting.SystemRandom", return_value=random.Random(0)):
+        yield
 
 
 @pytest.fixture(scope="session")

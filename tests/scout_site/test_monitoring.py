@@ -121,6 +121,7 @@ def test_a_check_that_hangs_fails_for_those_who_ask_meanwhile(monkeypatch, lines
     ]
 
 
+@pytest.mark.database
 def test_metrics_are_private(client, db, settings):
     assert client.get("/metrics", headers={"Authorization": "Bearer "}).status_code == 404
     settings.SCOUT_METRICS_TOKEN = TOKEN
@@ -128,6 +129,7 @@ def test_metrics_are_private(client, db, settings):
         assert client.get("/metrics", headers={"Authorization": header}).status_code == 401
 
 
+@pytest.mark.database
 def test_metrics_follow_a_run(alice, worker, endpoint, renderer, scrape):
     endpoint.reply = follow(PLAN)
     alice.submit(split="secret")
@@ -158,6 +160,7 @@ def test_requests_are_counted_by_route_and_never_by_path(client, db, scrape):
     assert scraped["scout_request_seconds_count", "home"] == 2
 
 
+@pytest.mark.database
 def test_the_manual_and_its_alerts_name_the_metrics_that_exist(client, db, scrape):
     client.get("/")
     scraped = {re.sub("_(bucket|count|sum)$", "", key[0]) for key in scrape()}
@@ -208,6 +211,7 @@ def test_a_crash_is_logged_with_its_frames_and_without_its_words(alice, worker, 
     assert not any(word in json.dumps(lines) for word in (KEY, scene))
 
 
+@pytest.mark.database
 def test_an_expired_lease_is_logged_with_its_ids(alice, lines):
     run, episode = alice.submit(), Episode.objects.filter(task=None)
     claim()

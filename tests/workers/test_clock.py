@@ -13,6 +13,8 @@ from tests.support.queueing import claim, skip_preflights, step_clock
 from tests.support.site import Gate
 from tests.support.waiting import join, wait_until
 
+pytestmark = pytest.mark.database
+
 
 @pytest.fixture
 def watch(new_worker, monkeypatch):

@@ -13,6 +13,8 @@ from workers.job_kinds import JobKind
 from workers.job_slots import JobSlots
 from workers.slots import Slots
 
+pytestmark = pytest.mark.database
+
 
 class Life:
     """One worker from its start to its death. It claims as a real one does, and never gets a reply."""

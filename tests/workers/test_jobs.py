@@ -9,6 +9,8 @@ from tests.support.queueing import lose_leases
 from workers.job_kinds import JobKind
 from workers.job_slots import JobSlots
 
+pytestmark = pytest.mark.database
+
 
 @pytest.fixture
 def work(transactional_db, database):

@@ -71,6 +71,7 @@ def test_unknown_cost_is_never_shown_as_zero(alice, worker, endpoint):
     assert ("unknown" in page, "Mock run" in board, "$0" in page + board) == (True, True, False)
 
 
+@pytest.mark.database
 def test_text_that_databases_dislike_is_stored_all_the_same(alice, worker, endpoint):
     nasty = "\0 \ud800"
     calls = [(nasty, {}), ("submit_positions", {"predictions": [{"id": nasty, "xyz_m": [0, 0, 0]}]})]

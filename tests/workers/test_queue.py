@@ -24,6 +24,8 @@ from workers.job_slots import JobSlots
 from workers.slots import Slots
 from workers.timers import Timers
 
+pytestmark = pytest.mark.database
+
 
 @pytest.fixture
 def many(site, split_store):

@@ -30,7 +30,7 @@ KILL_EVERY_S, UPLOAD_EVERY_S, READ_EVERY_S = 40, 20, 0.5
 FLAT = 1.1  # the last fifth against the third, by when the caches and the thread pool have filled
 LINK = re.compile(r'(?:href|src)="(/(?!static/|accounts/)[^"#]*)')
 
-pytestmark = pytest.mark.soak
+pytestmark = [pytest.mark.soak, pytest.mark.timeout(SECONDS + 600)]
 
 
 class Soak:

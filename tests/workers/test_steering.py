@@ -12,6 +12,8 @@ from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.site import KEY, Gate
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.database
+
 
 def assert_done_as_planned(state):
     assert state["status"] == "done", state["reason"]

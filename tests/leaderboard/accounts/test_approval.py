@@ -114,6 +114,7 @@ def test_an_address_counts_as_the_one_that_its_mail_goes_to(confirmed):
     assert confirmed("twin", f"ann@example.org{comment}").try_hidden() == 429
 
 
+@pytest.mark.database
 def test_a_mailboxs_accounts_cannot_race_for_its_last_run(confirmed):
     accounts = [confirmed(f"ann{n}", f"ann+{n}@example.org") for n in range(4)]
 

@@ -14,6 +14,8 @@ from tests.support.confirming import remove
 from tests.support.site import KEY, Account, Gate
 from tests.support.waiting import join, wait_until
 
+pytestmark = pytest.mark.database
+
 
 def delete(account, **fields):
     return account.pages.post("/account/delete/", {"name": account.user.username, **fields})

@@ -1,4 +1,8 @@
+import pytest
+
 from leaderboard.models import User
+
+pytestmark = pytest.mark.database
 
 
 def test_the_second_of_two_sign_ups_at_once_hears_that_the_name_is_taken(site, client, monkeypatch):

@@ -12,6 +12,8 @@ from leaderboard.models import Listing, Scoring, Team, User
 from leaderboard.rescoring import previews, switching
 from tests.support.staff import SOFA, add_scored
 
+pytestmark = pytest.mark.database
+
 PAIRS = 10
 
 

@@ -3,6 +3,8 @@ import pytest
 from tests.support.board import add_rows
 from tests.support.endpoint import PLAN_SCORES
 
+pytestmark = pytest.mark.database
+
 
 def board(client, page=1):
     return client.get("/api/v1/splits/boxes/leaderboard/", {"page": page}).json()

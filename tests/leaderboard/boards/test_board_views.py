@@ -9,6 +9,8 @@ from leaderboard.boards.rank_ranges import compare_top
 from leaderboard.models import Scoring, Team
 from tests.support.board import add_rows, add_run, add_split, tally
 
+pytestmark = pytest.mark.database
+
 API = "/api/v1/splits/six/leaderboard/"
 
 

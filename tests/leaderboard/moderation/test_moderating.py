@@ -205,6 +205,7 @@ def test_a_reporter_sees_the_answer_and_nobody_else_finds_it(client, site, staff
     ]
 
 
+@pytest.mark.database
 def test_reports_are_limited_in_size_and_rate(client, site, bob, monkeypatch):
     monkeypatch.setattr(reports, "UNSIGNED_PER_SITE", 4)
     one, other = (f"/submissions/{add_scored(site['boxes'], 'run', SOFA).pk}/report/" for _ in range(2))

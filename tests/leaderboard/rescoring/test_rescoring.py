@@ -22,6 +22,8 @@ from tests.support.recordings import record_run
 from tests.support.staff import CENTERS, SOFA, SWAPPED_CHAIRS, add_played, add_scored, shown
 from tests.support.waiting import wait_until
 
+pytestmark = pytest.mark.database
+
 OFFICIAL = [(1, "sofa", 0.25), (2, "chairs", 0.0625)]
 INTERCHANGEABLE = [(1, "chairs", 0.5), (2, "sofa", 0.25)]
 

@@ -23,6 +23,8 @@ from scout_site.backups.saving import back_up
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, Raw, follow
 from tests.support.wire import WIRES, Say
 
+pytestmark = pytest.mark.database
+
 
 def stored_by(run, split_store):
     texts = Turn.objects.filter(episode__submission=run).values_list("body", "results")

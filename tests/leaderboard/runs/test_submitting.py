@@ -10,6 +10,8 @@ from leaderboard.models import ApiToken, Episode, Submission
 from tests.support.confirming import press_and_confirm
 from tests.support.site import KEY, submission_body
 
+pytestmark = pytest.mark.database
+
 
 def test_only_a_valid_token_can_submit(client, alice, endpoint):
     def post(**headers):

@@ -372,6 +372,7 @@ def test_an_upload_can_be_cancelled_but_not_paused_resumed_or_relayed(alice, fil
     assert "no episode" in try_upload(alice, download(alice.api, run)).text
 
 
+@pytest.mark.database
 def test_a_replay_that_is_interrupted_or_doubled_counts_everything_once(alice, files, monkeypatch):
     run = try_upload(alice, edit_json(files, PREDICTIONS, lambda p: p["predictions"].pop())).json()["id"]
     save, together = replaying._save, threading.Barrier(2, timeout=30)

@@ -4,6 +4,8 @@ from django.db import DatabaseError, connection
 from leaderboard.audit import record
 from leaderboard.models import AuditEntry
 
+pytestmark = pytest.mark.database
+
 TABLE = AuditEntry._meta.db_table
 
 
