@@ -70,7 +70,7 @@ def record_actions(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [("leaderboard", "0008_approval_and_deletion")]
+    dependencies = [("leaderboard", "0008_release_0_2_0")]
     operations = [
         migrations.AddField("turn", "action", models.TextField(null=True)),
         migrations.RunPython(record_actions, migrations.RunPython.noop),

@@ -20,7 +20,7 @@ from scenes.blobs.in_bucket import DamagedBlobError
 from scout_site.backups import checking, layout, tables
 from scout_site.backups.layout import Index
 from scout_site.backups.saving import NOT_SAVED, Progress
-from scout_site.schema import applied_migrations
+from scout_site.schema import applied_migrations, squashed
 
 FILLED_BY_MIGRATING = ("auth_permission", "django_content_type")
 RESTORED = (
@@ -66,7 +66,7 @@ def _require_empty_database(index: Index) -> None:
                 f"This site has data already (in {name}), and a restore never overwrites any. Restore into a "
                 "new SCOUT_HOME, and a new database if DATABASE_URL is set."
             )
-    if not applied <= set(index.migrations):
+    if not squashed(applied) <= squashed(index.migrations):
         raise InputError(
             "The database is empty, but has the tables of a later release than the backup's. Restore into "
             "one that Scout has not started on."
@@ -101,8 +101,8 @@ def _copy_blobs(backup: Path, target: Blobs, progress: Progress) -> None:
 
 def _make_tables(index: Index) -> None:
     executor = MigrationExecutor(connection)
-    nodes, wanted = executor.loader.graph.node_map, set(index.migrations)
-    executor.migrate([key for key in index.migrations if not wanted & {c.key for c in nodes[key].children}])
+    nodes, wanted = executor.loader.graph.node_map, squashed(index.migrations)
+    executor.migrate([key for key in sorted(wanted) if not wanted & {c.key for c in nodes[key].children}])
 
 
 def _load_rows(backup: Path, index: Index, *, resume: bool) -> None:

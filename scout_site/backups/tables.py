@@ -19,7 +19,7 @@ from django.db.models import AutoField, Field, Model, Value
 
 from scenes.base.disk import require_room
 from scout_site.backups.layout import SavedTable, in_batches, new_gzip
-from scout_site.schema import Migration
+from scout_site.schema import Migration, squashed
 
 Models: TypeAlias = Mapping[str, type[Model]]  # by table
 
@@ -27,7 +27,7 @@ ROWS_AT_ONCE = 200
 
 
 def models_after(migrations: Collection[Migration]) -> Models:
-    apps = MigrationLoader(None).graph.make_state(list(migrations)).apps
+    apps = MigrationLoader(None).graph.make_state(list(squashed(migrations))).apps
     models = apps.get_models(include_auto_created=True)
     return {m._meta.db_table: m for m in models if m._meta.managed and not m._meta.proxy}
 

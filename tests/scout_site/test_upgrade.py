@@ -126,25 +126,29 @@ def test_a_release_s_run_folder_is_resumed(service, endpoint, release):
     assert len(endpoint.requests) == 2 * len(PLAN) - 2  # It had two replies of its first episode.
 
 
-def test_a_newer_release_s_home_is_refused_and_left_as_it_is(service):
+@pytest.mark.parametrize(
+    ("change", "refusal"),
+    [
+        (
+            "INSERT INTO django_migrations VALUES (NULL, 'leaderboard', '9999_next', '2099-01-01')",
+            "newer release of Scout (it has the migration 'leaderboard.9999_next')",
+        ),
+        (
+            "DELETE FROM django_migrations WHERE app = 'leaderboard' AND name >= '0008'",
+            "Upgrade through 0.2.0 first",
+        ),
+    ],
+    ids=["newer", "older"],
+)
+def test_a_home_too_new_or_too_old_is_refused_and_left_as_it_is(service, change, refusal):
     unpack(service, RELEASES[-1])
     service.environment |= ON_SQLITE
     with closing(sqlite3.connect(service.home / "scout.sqlite3", isolation_level=None)) as database:
-        database.execute(
-            "INSERT INTO django_migrations VALUES (NULL, 'leaderboard', '9999_next', '2099-01-01')"
-        )
+        database.execute(change)
     before = read_folder(service.home)
     for command in (["serve", "--port", 0], ["worker"], ["token", "bob"], ["backup", "backups"]):
         said = service.run(*command, status=1).stderr
-        assert "newer release of Scout (it has the migration 'leaderboard.9999_next')" in said
+        assert refusal in said
     after = read_folder(service.home)
     after.pop("scout.sqlite3-shm", None)  # SQLite's locks
     assert {name: data for name, data in after.items() if data} == before
-
-
-def test_accounts_from_before_approvals_keep_the_hidden_splits(service):
-    unpack(service, "0.1.0")
-    service.run("token", "newcomer", **ON_SQLITE)
-    with closing(sqlite3.connect(service.home / "scout.sqlite3")) as database:
-        earlier = "SELECT DISTINCT approved FROM leaderboard_user WHERE username != 'newcomer'"
-        assert database.execute(earlier).fetchall() == [(1,)]

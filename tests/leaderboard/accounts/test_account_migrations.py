@@ -16,7 +16,7 @@ from leaderboard.models import Job, Submission
 
 def store_migrate_and_check():
     """In a process of its own, on an empty database."""
-    executor, released = MigrationExecutor(connection), ("leaderboard", "0008_approval_and_deletion")
+    executor, released = MigrationExecutor(connection), ("leaderboard", "0008_release_0_2_0")
     executor.migrate([released])
     old = executor.loader.project_state(released).apps
 

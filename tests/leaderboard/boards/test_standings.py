@@ -1,18 +1,12 @@
 """What is stored for a row, and the ranks that are derived from it."""
 
 import random
-import subprocess
-import sys
 
-import msgspec
 import pytest
 from django.db import connection, transaction
-from django.db.migrations.executor import MigrationExecutor
 from django.test.utils import CaptureQueriesContext
 
-from benchmark.mapping.scoring import METRICS
-from benchmark.scores.metrics import Tally, summarize
-from benchmark.scores.statistics import estimate
+from benchmark.scores.metrics import Tally
 from leaderboard.boards.rank_ranges import compare_top
 from leaderboard.boards.ranks import current_ranges, ranks_of
 from leaderboard.boards.standings import sync_standings
@@ -20,8 +14,6 @@ from leaderboard.models import Standing
 from tests.support.board import add_rows, add_run, add_split, tally
 
 WOBBLE = [0.03, -0.03] * 5
-TALLIES = {f"r{number}": tally(number / 10) for number in range(6)}
-SCORES = summarize(METRICS, list(TALLIES.values()))
 
 
 def usage(tokens):
@@ -109,42 +101,3 @@ def test_publishing_writes_its_own_row_and_asks_for_a_job(db):
     writes = [query["sql"].split('"')[1] for query in queries if query["sql"][:6] in ("UPDATE", "INSERT")]
     assert set(writes) == {f"leaderboard_{table}" for table in ("standing", "sortkey", "listing", "job")}
     assert list(Standing.objects.exclude(submission=run).values()) == before
-
-
-def store_a_run_as_released():
-    """In a process of its own, on an empty database."""
-    executor, released = MigrationExecutor(connection), ("leaderboard", "0001_initial")
-    executor.migrate([released])
-    old = executor.loader.project_state(released).apps
-
-    def add(kind, **fields):
-        return old.get_model("leaderboard", kind).objects.create(**fields)
-
-    split = add("Split", slug="old", track_name="mapping", protocol_version=1, hidden=False, task_count=6)
-    split.current_scoring = add("Scoring", split=split, scorer="official", version=1)
-    split.save()
-    run = add("Submission", split=split, name="old", origin="run_here", status="done", public=True)
-    for task in (None, add("Task", split=split, name="r0")):  # The first is the preflight.
-        episode = add("Episode", submission=run, task=task, state="done")
-        add("Turn", episode=episode, number=0, played=True, seconds=12, usage=usage(90), cost_usd=3)
-    row = {"public": True, "ranked": True, "submitted_at": run.created_at, "sort_key": -0.25}
-    row |= {"cost_per_task_usd": 0.5, "scores": SCORES, "tallies": msgspec.to_builtins(TALLIES)}
-    add("Standing", scoring=split.current_scoring, submission=run, **row)
-
-
-@pytest.mark.slow
-def test_standings_of_the_first_release_gain_the_new_columns(service):
-    code = "import tests.leaderboard.boards.test_standings as here; here.store_a_run_as_released()"
-    environment = service.environment | {"DJANGO_SETTINGS_MODULE": "scout_site.settings"}
-    subprocess.run([sys.executable, "manage.py", "shell", "-c", code], env=environment, check=True)
-    service.serve()
-
-    def rows(**query):
-        return service.http.get("/api/v1/splits/old/leaderboard/", params=query).json()["results"]
-
-    service.wait(lambda: rows()[0]["rank_range"])
-    (row,), expected = rows(sort="time"), estimate(METRICS[0], TALLIES, "macro")
-    assert (row["scores"], row["cost_per_task_usd"], row["rank_range"]) == (SCORES, 0.5, [1, 1])
-    assert (row["seconds_per_task"], row["tokens_per_task"], row["measures"]["coverage"]) == (12, 100, 0.9)
-    assert row["intervals"]["all_episodes"]["macro"] == [expected.low, expected.high]
-    assert rows(q="OLD", runs="best", origin="run_here") == [row]
