@@ -4,9 +4,6 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
-from django.core import signing
-
-from leaderboard.models.installation import Installation
 
 
 def own_keys() -> list[str]:
@@ -21,17 +18,3 @@ def own_keys() -> list[str]:
 
 def previous_file(path: Path) -> Path:
     return path.with_suffix(".previous")
-
-
-def sites_key() -> str | None:
-    """None if this process lacks it."""
-    check = Installation.objects.values_list("key_check", flat=True).first()
-    return next((key for key in own_keys() if not check or _check_of(key) == check), None)
-
-
-def make_sites_key(key: str) -> None:
-    Installation.objects.update_or_create(pk=1, defaults={"key_check": _check_of(key)})
-
-
-def _check_of(key: str) -> str:
-    return signing.Signer(key=key, salt="scout.joining").sign("scout")

@@ -13,12 +13,12 @@ from leaderboard.base import secret_keys
 from leaderboard.base.errors import ConflictError
 
 
-def seal(endpoint: Endpoint) -> str:
+def seal(endpoint: Endpoint, sites_key: str | None) -> str:
     """With the site's key, which every machine has, even if this one has a newer."""
-    if (key := secret_keys.sites_key()) is None:
+    if sites_key is None:
         raise ConflictError("The site has a new secret key, which this server lacks. Tell the site's host.")
     secrets = {"api_key": endpoint.api_key, "headers": endpoint.headers, "base_url": endpoint.base_url}
-    return _cipher(key).encrypt(json.dumps(secrets).encode()).decode()
+    return _cipher(sites_key).encrypt(json.dumps(secrets).encode()).decode()
 
 
 def unseal(sealed: str) -> Json:

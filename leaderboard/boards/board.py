@@ -1,6 +1,6 @@
 import sys
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
@@ -10,13 +10,12 @@ from benchmark.scores.metrics import Pooling
 from leaderboard.base.sql import execute
 from leaderboard.boards.columns import Column, Scope, columns_of
 from leaderboard.boards.listings import BEST_FIRST, front_of, is_its_entrants_best, mentions
-from leaderboard.boards.ranks import RankRange, TopRanges, all_ranks, current_ranges, ranks_of
-from leaderboard.boards.rows import shown
+from leaderboard.boards.ranks import TopRanges, all_ranks, current_ranges, ranks_of
+from leaderboard.boards.rows import Row, read_rows
 from leaderboard.models import Listing, Scoring, SortKey, Split, Standing, User
 from leaderboard.models.scorings import ScoringStage
 from leaderboard.models.submissions import ACTIVE, Origin, Submission
 from leaderboard.runs.access import own
-from leaderboard.web.templatetags.runs import why_unranked
 from scenes.base.errors import InputError
 
 PAGE_SIZE = 50
@@ -26,23 +25,6 @@ IN_ORDER = f"""
     SELECT standing_id FROM leaderboard_sortkey WHERE scoring_id = %s AND "column" = %s AND public
     ORDER BY {", ".join(BEST_FIRST)} LIMIT %s OFFSET %s
 """
-
-
-@dataclass(slots=True)
-class Row:
-    """What the API, the pages, the figures and the exports all show."""
-
-    rank: int | None
-    standing: Standing
-    rank_range: RankRange | None = None
-    submission: Submission = field(init=False)
-
-    def __post_init__(self) -> None:
-        self.submission = self.standing.submission
-
-    @property
-    def unranked_reason(self) -> str:
-        return why_unranked(self.submission)
 
 
 @dataclass(frozen=True, slots=True)
@@ -97,7 +79,7 @@ class Board:
         ids, ranks = self._ids(self.sorted_by), {} if self.paper else all_ranks(self.scoring.pk)
         top = None if self.paper else self.ranges
         for start in range(0, len(ids), BATCH_SIZE):
-            yield from _as_rows(_published(ids[start : start + BATCH_SIZE]), ranks, top)
+            yield from _ranked(_published(ids[start : start + BATCH_SIZE]), ranks, top)
 
     def best(self, count: int) -> list[Row]:
         return self._rows(self._ids(self.headline, 0, count))
@@ -146,20 +128,22 @@ class Board:
         return matching.filter(is_its_entrants_best(matching)) if self.view.runs == "best" else matching
 
     def _rows(self, ids: Sequence[int]) -> list[Row]:
-        standings = _published(ids)
-        if self.paper or not standings:  # Leaving out unfinished episodes lets a run drop its bad tasks.
-            return _as_rows(standings, {}, None)
-        return _as_rows(standings, ranks_of(self.scoring.pk, ids), self.ranges)
+        rows = _published(ids)
+        if self.paper or not rows:  # Leaving out unfinished episodes lets a run drop its bad tasks.
+            return rows
+        return _ranked(rows, ranks_of(self.scoring.pk, ids), self.ranges)
 
 
-def _published(ids: Sequence[int]) -> list[Standing]:
+def _published(ids: Sequence[int]) -> list[Row]:
     """A run may have been withdrawn since its id was read."""
-    return [standing for standing in shown(ids) if standing.public]
+    return [row for row in read_rows(ids) if row.standing.public]
 
 
-def _as_rows(standings: Sequence[Standing], ranks: Mapping[int, int], top: TopRanges | None) -> list[Row]:
+def _ranked(rows: list[Row], ranks: Mapping[int, int], top: TopRanges | None) -> list[Row]:
     ranges = top.ranges if top else {}
-    return [Row(ranks.get(standing.id), standing, ranges.get(standing.id)) for standing in standings]
+    for row in rows:
+        row.rank, row.rank_range = ranks.get(row.standing.id), ranges.get(row.standing.id)
+    return rows
 
 
 def with_ranks(standings: Sequence[Standing]) -> list[Row]:
@@ -167,7 +151,8 @@ def with_ranks(standings: Sequence[Standing]) -> list[Row]:
     if not standings:
         return []
     scoring_id, ids = standings[0].scoring_id, [standing.pk for standing in standings]
-    return _as_rows(standings, ranks_of(scoring_id, ids), current_ranges(scoring_id))
+    rows = [Row(standing, standing.submission) for standing in standings]
+    return _ranked(rows, ranks_of(scoring_id, ids), current_ranges(scoring_id))
 
 
 def paper_scoring(split: Split) -> Scoring | None:
@@ -184,7 +169,7 @@ def paper_scoring(split: Split) -> Scoring | None:
 def unpublished(split: Split, user: User) -> list[Row]:
     runs = Submission.objects.filter(own(user), split=split, withdrawn_at=None)
     standings = Standing.objects.filter(scoring=split.current_scoring_id, public=False, submission__in=runs)
-    return _as_rows(shown(list(standings.values_list("id", flat=True)[:PAGE_SIZE])), {}, None)
+    return read_rows(list(standings.values_list("id", flat=True)[:PAGE_SIZE]))
 
 
 def baselines_to_come(split: Split) -> int:

@@ -15,6 +15,7 @@ from benchmark.scores.metrics import POOLINGS, Metric, Pooling, Tally, measure
 from benchmark.scores.statistics import estimate
 from benchmark.track import Track
 from leaderboard.base.amounts import dollars, duration, rounded
+from leaderboard.boards.rows import AnyStanding
 from leaderboard.models import Standing, Turn
 
 Scope: TypeAlias = Literal["all_episodes", "finished_only"]
@@ -25,7 +26,7 @@ LAST = 1e300
 class Column:
     key: str
     label: str
-    read: Callable[[Standing], float | None]
+    read: Callable[[AnyStanding], float | None]
     display: Callable[[float], str]
     higher_is_better: bool
     order: str  # the name of its sort keys
@@ -36,10 +37,10 @@ class Column:
     def is_shown_by_default(self) -> bool:
         return self.metric.on_board if self.metric else self is not TOKENS
 
-    def show(self, standing: Standing) -> str:
+    def show(self, standing: AnyStanding) -> str:
         return "\N{EN DASH}" if (value := self.read(standing)) is None else self.display(value)
 
-    def sort_value(self, standing: Standing) -> float:
+    def sort_value(self, standing: AnyStanding) -> float:
         if (value := self.read(standing)) is None:
             return LAST
         return -value if self.higher_is_better else value
@@ -49,15 +50,19 @@ def _spent(key: str, label: str, field: str, display: Callable[[float], str]) ->
     return Column(key, label, attrgetter(field), display, higher_is_better=False, order=key, field=field)
 
 
-def interval_of(standing: Standing, scope: Scope, pooling: Pooling) -> Sequence[float] | None:
+def interval_of(standing: AnyStanding, scope: Scope, pooling: Pooling) -> Sequence[float] | None:
     """The headline's."""
     bounds: Sequence[float] | None = standing.intervals.get(scope, {}).get(pooling)
     return bounds
 
 
-def _finished(standing: Standing) -> float | None:
+def _finished(standing: AnyStanding) -> float | None:
     episodes: int | None = standing.scores["finished_only"]["episodes"]
     return episodes
+
+
+def _timestamp(standing: AnyStanding) -> float | None:
+    return standing.submitted_at.timestamp() if standing.submitted_at else None
 
 
 COST = _spent("cost", "Cost per task", "cost_per_task_usd", dollars)
@@ -65,15 +70,15 @@ TOKENS = _spent("tokens", "Tokens per task", "tokens_per_task", rounded)
 TIME = _spent("time", "Time per task", "seconds_per_task", duration)
 SPENDING = {column.key: column for column in (COST, TOKENS, TIME)}
 FINISHED = Column("finished", "Finished", _finished, str, higher_is_better=True, order="finished")
-DATE = Column("date", "Date", lambda row: row.submitted_at.timestamp(), str, True, order="date")
+DATE = Column("date", "Date", _timestamp, str, True, order="date")
 
 
-def spending_of(standing: Standing) -> Json:
+def spending_of(standing: AnyStanding) -> Json:
     return {column.field: column.read(standing) for column in SPENDING.values()}
 
 
 def score_column(metric: Metric, scope: Scope, pooling: Pooling) -> Column:
-    def read(standing: Standing) -> float | None:
+    def read(standing: AnyStanding) -> float | None:
         value: float | None = standing.scores[scope][pooling][metric.key]
         return value
 
@@ -82,7 +87,7 @@ def score_column(metric: Metric, scope: Scope, pooling: Pooling) -> Column:
 
 
 def measure_column(metric: Metric) -> Column:
-    def read(standing: Standing) -> float | None:
+    def read(standing: AnyStanding) -> float | None:
         value: float | None = standing.measures.get(metric.key)
         return value
 

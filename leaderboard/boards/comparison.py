@@ -10,7 +10,8 @@ from django.http import Http404
 
 from benchmark.scores.metrics import Metric, Pooling, Tally
 from benchmark.scores.statistics import Estimate, Record, estimate, paired_difference, record
-from leaderboard.boards.board import Row, with_ranks
+from leaderboard.boards.board import with_ranks
+from leaderboard.boards.rows import Row
 from leaderboard.models import Split, Standing, Submission
 from leaderboard.runs.access import Viewer, sees_tasks, visible_to
 from scenes.base.errors import InputError
@@ -21,12 +22,9 @@ LETTERS = "ABCD"  # Runs may share a name.
 @dataclass(frozen=True, slots=True)
 class Side:
     letter: str
+    run: Submission
     row: Row
     score: Estimate
-
-    @property
-    def run(self) -> Submission:
-        return self.row.submission
 
     @property
     def title(self) -> str:
@@ -65,8 +63,8 @@ def compare(
     if not any(map(chosen.covers, tallies[0].values())):
         raise InputError(f"No task of {split.slug} counts towards {chosen.key}.")
     sides = [
-        Side(letter, row, estimate(chosen, own, pooling))
-        for letter, row, own in zip(LETTERS, with_ranks(standings), tallies, strict=False)
+        Side(letter, each.submission, row, estimate(chosen, own, pooling))
+        for letter, each, row, own in zip(LETTERS, standings, with_ranks(standings), tallies, strict=False)
     ]
     pairs = []
     for (first, ours), (second, theirs) in combinations(zip(sides, tallies, strict=True), 2):

@@ -5,9 +5,10 @@ from dataclasses import dataclass
 from django.db.models import Exists, OuterRef
 
 from benchmark.tracks import TRACKS
-from leaderboard.boards.board import Row, with_ranks
+from leaderboard.boards.board import with_ranks
 from leaderboard.boards.colours import plain_name
 from leaderboard.boards.reported import reported_rows
+from leaderboard.boards.rows import Row
 from leaderboard.models import Split, Standing, Submission
 
 RUNS_SHOWN = 5  # on each split

@@ -8,9 +8,9 @@ from typing import Any
 from benchmark.scores.metrics import POOLINGS, Metric, summarize
 from benchmark.scores.papers import Reported
 from benchmark.track import Track
-from leaderboard.boards.board import Board, Row
+from leaderboard.boards.board import Board
 from leaderboard.boards.columns import COST, Column, score_column
-from leaderboard.models import Standing, Submission
+from leaderboard.boards.rows import Row, RunValues, StandingValues
 
 REPORTED = "reported"
 
@@ -23,8 +23,8 @@ def _row(track: Track[Any], result: Reported) -> Row:
     scores = {scope: gaps | {"episodes": None} for scope, gaps in summarize(track.metrics, []).items()}
     for pooling, values in result.scores.items():
         scores["finished_only"][pooling].update(values)
-    run = Submission(id=None, name=result.name, model=result.model, origin=REPORTED, description=result.note)
-    return Row(None, Standing(submission=run, scores=scores, cost_per_task_usd=result.cost_per_task_usd))
+    run = RunValues(name=result.name, model=result.model, origin=REPORTED, description=result.note)
+    return Row(StandingValues(scores, cost_per_task_usd=result.cost_per_task_usd), run)
 
 
 def reported_metrics(track: Track[Any]) -> list[Metric]:

@@ -1,33 +1,85 @@
-"""Standings with what a row shows of their runs. The ORM is slow to make the same objects."""
+"""A board's rows, read as plain values: the ORM takes several times as long to make model instances."""
 
 from collections.abc import Sequence
-from datetime import UTC
-from typing import Any, TypeVar
+from dataclasses import dataclass, field, fields
+from datetime import UTC, datetime
+from typing import Any, TypeAlias
 from uuid import UUID
 
-from django.db.models import Model
-from django.db.models.base import ModelState
 from msgspec.json import decode
 
+from benchmark.dialogue import Json
 from leaderboard.base.sql import execute, places_for
-from leaderboard.models import Standing, Submission, Team, User
+from leaderboard.boards.ranks import RankRange
+from leaderboard.models import Standing, Submission
+from leaderboard.models.submissions import RunLabels
 
-M = TypeVar("M", bound=Model)
 
-JSON_FIELDS = ("scores", "intervals", "measures")
-OF_A_STANDING = (
-    *("id", "scoring_id", "submission_id", "public", "ranked", "submitted_at", "sort_key"),
-    *("cost_per_task_usd", "seconds_per_task", "tokens_per_task", *JSON_FIELDS),
-)
-OF_A_RUN = (
-    *("name", "model", "origin", "provider", "reasoning_effort", "max_pictures", "attempt", "price_source"),
-    *("open_weights", "reference", "rankable", "unranked_reason", "moderation", "moderation_reason"),
-    *("adjustments", "anonymous", "owner_id", "team_id"),
-)
+@dataclass(slots=True)
+class StandingValues:
+    """The fields of a Standing that a row shows. A paper's result has only scores and a cost."""
+
+    scores: Json
+    intervals: Json = field(default_factory=dict)
+    measures: Json = field(default_factory=dict)
+    submitted_at: datetime | None = None
+    id: int = 0
+    public: bool = False
+    ranked: bool = False
+    cost_per_task_usd: float | None = None
+    seconds_per_task: float | None = None
+    tokens_per_task: float | None = None
+
+
+@dataclass
+class RunValues(RunLabels):
+    """The fields of a Submission that a row shows. A paper's result has no id."""
+
+    id: UUID | None = None
+    adjustments: Sequence[str] = ()
+    owner: str | None = None
+    team: str | None = None
+    description: str = ""  # only for a paper's result
+    owner_id: int | None = None
+    anonymous: bool = False
+    name: str = ""
+    model: str = ""
+    origin: str = ""
+    provider: str = ""
+    reasoning_effort: str = ""
+    max_pictures: int | None = None
+    attempt: int | None = None
+    price_source: str = ""
+    open_weights: bool = False
+    reference: bool = False
+    rankable: bool = True
+    unranked_reason: str = ""
+    moderation: str = ""
+    moderation_reason: str = ""
+
+    @property
+    def pk(self) -> UUID | None:
+        return self.id
+
+
+AnyStanding: TypeAlias = Standing | StandingValues
+
+
+@dataclass(slots=True)
+class Row:
+    """What the API, the pages, the figures and the exports all show."""
+
+    standing: AnyStanding
+    submission: Submission | RunValues
+    rank: int | None = None
+    rank_range: RankRange | None = None
+
+
+NOT_OF_THE_RUN = {"owner": "owner.username", "team": "team.name", "description": "''"}
+STANDING_COLUMNS = [f"standing.{each.name}" for each in fields(StandingValues)]
+RUN_COLUMNS = [NOT_OF_THE_RUN.get(each.name, f"run.{each.name}") for each in fields(RunValues)]
 SELECT = f"""
-    SELECT owner.username, team.name,
-        {", ".join(f"standing.{name}" for name in OF_A_STANDING)},
-        {", ".join(f"run.{name}" for name in OF_A_RUN)}
+    SELECT {", ".join(STANDING_COLUMNS + RUN_COLUMNS)}
     FROM leaderboard_standing standing
     JOIN leaderboard_submission run ON run.id = standing.submission_id
     LEFT JOIN leaderboard_user owner ON owner.id = run.owner_id
@@ -35,35 +87,21 @@ SELECT = f"""
 """
 
 
-def shown(ids: Sequence[int]) -> list[Standing]:
-    """In the order given, less any that are gone. Other fields are deferred, as after `only`."""
-    if not ids:
+def read_rows(standing_ids: Sequence[int]) -> list[Row]:
+    """Without ranks, in the order given, less any that have been deleted."""
+    if not standing_ids:
         return []
-    records = execute(f"{SELECT} WHERE standing.id IN ({places_for(ids)})", *ids)
-    found = {standing.id: standing for standing in map(_standing, records)}
-    return [found[pk] for pk in ids if pk in found]
+    records = execute(f"{SELECT} WHERE standing.id IN ({places_for(standing_ids)})", *standing_ids)
+    found = {row.standing.id: row for row in map(_row, records)}
+    return [found[pk] for pk in standing_ids if pk in found]
 
 
-def _standing(record: tuple[Any, ...]) -> Standing:
-    username, team_name, *values = record
-    own = dict(zip(OF_A_STANDING, values, strict=False))
-    its_run = dict(zip(OF_A_RUN, values[len(OF_A_STANDING) :], strict=True))
-    for name in JSON_FIELDS:
-        own[name] = decode(own[name])
-    if isinstance(own["submission_id"], str):  # SQLite has neither UUIDs nor time zones.
-        own["submission_id"] = UUID(own["submission_id"])
-        own["submitted_at"] = own["submitted_at"].replace(tzinfo=UTC)
-    its_run["adjustments"] = decode(its_run["adjustments"])
-    its_run["id"] = own["submission_id"]
-    owner = _loaded(User, {"id": pk, "username": username}) if (pk := its_run["owner_id"]) else None
-    team = _loaded(Team, {"id": pk, "name": team_name}) if (pk := its_run["team_id"]) else None
-    return _loaded(Standing, own, submission=_loaded(Submission, its_run, owner=owner, team=team))
-
-
-def _loaded(model: type[M], fields: dict[str, Any], **related: Model | None) -> M:
-    """Made as unpickling makes one, without the constructor's walk through every field."""
-    instance, state = model.__new__(model), ModelState()
-    state.adding, state.fields_cache = False, related
-    instance.__dict__ = fields
-    instance._state = state
-    return instance
+def _row(record: tuple[Any, ...]) -> Row:
+    scores, intervals, measures, submitted_at, *of_standing = record[: len(STANDING_COLUMNS)]
+    run_id, adjustments, *of_run = record[len(STANDING_COLUMNS) :]
+    if isinstance(run_id, str):  # SQLite has neither UUIDs nor time zones.
+        run_id, submitted_at = UUID(run_id), submitted_at.replace(tzinfo=UTC)
+    return Row(
+        StandingValues(decode(scores), decode(intervals), decode(measures), submitted_at, *of_standing),
+        RunValues(run_id, decode(adjustments), *of_run),
+    )

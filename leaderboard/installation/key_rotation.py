@@ -12,6 +12,7 @@ from leaderboard.base import secret_keys, vault
 from leaderboard.base.locks import alone_in
 from leaderboard.installation.shared_settings import OTHER_KEY
 from leaderboard.models import Installation, Submission
+from leaderboard.models.installation import make_sites_key, sites_key
 from scenes.base.errors import InputError
 from scenes.base.files import write_atomically
 
@@ -25,7 +26,7 @@ class Rotation:
 def rotate_key() -> Rotation:
     """Makes the new key if it lives in a file. Otherwise it is SCOUT_SECRET_KEY, which the host has set."""
     with alone_in("migrate"):
-        if secret_keys.sites_key() is None:
+        if sites_key() is None:
             raise InputError(OTHER_KEY)
         if path := settings.SCOUT_SECRET_KEY_FILE:
             _switch()  # An earlier rotation may have been cut short, and its old key is about to go.
@@ -47,7 +48,7 @@ def _replace(path: Path) -> None:
 
 
 def _switch() -> Rotation:
-    secret_keys.make_sites_key(key := secret_keys.own_keys()[0])
+    make_sites_key(key := secret_keys.own_keys()[0])
     resealed = unreadable = 0
     for submission_id, sealed in list(
         Submission.objects.exclude(sealed_secrets="").values_list("id", "sealed_secrets")

@@ -8,6 +8,7 @@ from django.db import connection
 from leaderboard.base import secret_keys
 from leaderboard.base.storage import split_store
 from leaderboard.models import Installation, Split
+from leaderboard.models.installation import make_sites_key, sites_key
 from scenes.base.errors import InputError
 
 OTHER_KEY = (
@@ -32,19 +33,19 @@ def join_storage() -> None:
 
 def join_key() -> None:
     """Call it alone. The first process's key becomes the site's, until `scout rotate-key`."""
-    if (key := secret_keys.sites_key()) is None and _may_be_shared():
+    if (key := sites_key()) is None and _may_be_shared():
         raise InputError(OTHER_KEY)
-    secret_keys.make_sites_key(key or secret_keys.own_keys()[0])
+    make_sites_key(key or secret_keys.own_keys()[0])
 
 
 def has_the_sites_key() -> bool:
-    return secret_keys.sites_key() is not None
+    return sites_key() is not None
 
 
 def adopt() -> None:
     """Makes this process's key and storage the site's."""
     _mark_storage()
-    secret_keys.make_sites_key(secret_keys.own_keys()[0])
+    make_sites_key(secret_keys.own_keys()[0])
 
 
 def _mark_storage() -> None:

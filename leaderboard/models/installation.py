@@ -1,4 +1,7 @@
+from django.core import signing
 from django.db import models
+
+from leaderboard.base.secret_keys import own_keys
 
 
 class Installation(models.Model):
@@ -9,3 +12,17 @@ class Installation(models.Model):
 
     def __str__(self) -> str:
         return "This site"
+
+
+def sites_key() -> str | None:
+    """None if this process lacks it."""
+    check = Installation.objects.values_list("key_check", flat=True).first()
+    return next((key for key in own_keys() if not check or _check_of(key) == check), None)
+
+
+def make_sites_key(key: str) -> None:
+    Installation.objects.update_or_create(pk=1, defaults={"key_check": _check_of(key)})
+
+
+def _check_of(key: str) -> str:
+    return signing.Signer(key=key, salt="scout.joining").sign("scout")

@@ -1,4 +1,5 @@
 import json
+from typing import Any
 from uuid import uuid4
 
 import msgspec
@@ -56,6 +57,9 @@ class Origin(models.TextChoices):
     BASELINE = "baseline", "baseline"
 
 
+ORIGINS = dict(Origin.choices)  # the words for each
+
+
 class Moderation(models.TextChoices):
     HIDDEN = "hidden"  # off the board, and seen by its owner and staff alone
     DISQUALIFIED = "disqualified"  # on the board with the reason, and without a rank
@@ -77,7 +81,46 @@ ACTIVE = (Status.QUEUED, Status.RUNNING)
 OPEN = (*ACTIVE, Status.PAUSED)
 
 
-class Submission(models.Model):
+class RunLabels:
+    """What follows from a run's fields, for a Submission and for the plain values in a board's row."""
+
+    id: Any
+    owner_id: Any
+    owner: Any
+    team: Any
+    anonymous: Any
+    rankable: Any
+    unranked_reason: Any
+    moderation: Any
+    moderation_reason: Any
+    adjustments: Any
+
+    def get_absolute_url(self) -> str:
+        return reverse("submission", args=[self.id])
+
+    @property
+    def byline(self) -> str | None:
+        """The only name for its makers that readers may be shown. Baselines have none."""
+        if self.owner_id is None:
+            return None
+        return "Anonymous" if self.anonymous else str(self.team or self.owner)
+
+    @property
+    def is_ranked(self) -> bool:
+        return bool(self.rankable) and self.moderation != Moderation.DISQUALIFIED
+
+    @property
+    def caveats(self) -> list[str]:
+        return caveats_in(self.adjustments)
+
+    @property
+    def why_unranked(self) -> str:
+        if self.moderation == Moderation.DISQUALIFIED:
+            return self.moderation_reason or "Staff disqualified it."
+        return "" if self.rankable else self.unranked_reason or "It reads the true answers."
+
+
+class Submission(RunLabels, models.Model):
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)
     owner = models.ForeignKey(
         User, models.PROTECT, null=True, related_name="submissions"
@@ -171,23 +214,9 @@ class Submission(models.Model):
     def __str__(self) -> str:
         return self.name
 
-    def get_absolute_url(self) -> str:
-        return reverse("submission", args=[self.id])
-
-    @property
-    def byline(self) -> str | None:
-        """The only name for its makers that readers may be shown. Baselines have none."""
-        if self.owner_id is None:
-            return None
-        return "Anonymous" if self.anonymous else str(self.team or self.owner)
-
     @property
     def is_listed(self) -> bool:
         return self.public and not self.withdrawn_at and self.moderation != Moderation.HIDDEN
-
-    @property
-    def is_ranked(self) -> bool:
-        return self.rankable and self.moderation != Moderation.DISQUALIFIED
 
     @property
     def is_upload(self) -> bool:
@@ -207,10 +236,6 @@ class Submission(models.Model):
         if self.is_upload:
             return False
         return self.status == Status.PAUSED or (self.status == Status.FAILED and self.cause == Cause.OURS)
-
-    @property
-    def caveats(self) -> list[str]:
-        return caveats_in(self.adjustments)
 
     @property
     def spending(self) -> Spending:

@@ -15,6 +15,7 @@ from leaderboard.base import vault
 from leaderboard.base.errors import ConflictError, NotAllowedError
 from leaderboard.models import RelayRequest, Submission, User
 from leaderboard.models.episodes import State
+from leaderboard.models.installation import sites_key
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.runs.acting import check_actor, lock_own_run
 from leaderboard.runs.keys import renewed_endpoint
@@ -80,7 +81,7 @@ def resume_run(
         check_storage_to_resume(submission)
         submission.base_url, submission.sealed_secrets = (
             without_secrets(endpoint.base_url),
-            vault.seal(endpoint),
+            vault.seal(endpoint, sites_key()),
         )
         submission.concurrency = submission.eased_concurrency = concurrency or submission.concurrency
         if stream is not None:

@@ -20,6 +20,7 @@ from leaderboard.base import disk_space, vault, wakeups
 from leaderboard.base.errors import ConflictError
 from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
+from leaderboard.models.installation import sites_key
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
 from leaderboard.runs.quota import check_admitted, check_open, check_quota, lock_account
 from leaderboard.runs.storing import check_storage_to_start
@@ -159,7 +160,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         extra_body=endpoint.extra_body,
         adjustments=[] if request.stream else [NO_STREAM],
         max_pictures=request.max_pictures if (request.max_pictures or budget) < budget else None,
-        sealed_secrets=vault.seal(endpoint),
+        sealed_secrets=vault.seal(endpoint, sites_key()),
         key_owner=owner,
         concurrency=request.concurrency,
         eased_concurrency=request.concurrency,

@@ -76,7 +76,7 @@ def test_a_rotation_may_be_cut_off_at_any_step_again_and_again(key_file, alice, 
 
     for owner, name in (
         (key_rotation, "write_atomically"),
-        (secret_keys, "make_sites_key"),
+        (key_rotation, "make_sites_key"),
         (key_rotation.vault, "reseal"),
     ):
         monkeypatch.setattr(owner, name, fragile(getattr(owner, name)))

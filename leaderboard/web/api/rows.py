@@ -13,8 +13,9 @@ from rest_framework.renderers import JSONRenderer
 from benchmark.clients.caveats import CAVEATS
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import POOLINGS
-from leaderboard.boards.board import BoardOptions, Row
+from leaderboard.boards.board import BoardOptions
 from leaderboard.boards.columns import SPENDING, Column
+from leaderboard.boards.rows import Row
 from leaderboard.models.submissions import MAX_NAME_LENGTH, Origin
 from leaderboard.web.api.outputs import Plain, ScoresOutput
 from scenes.base.errors import InputError
@@ -105,7 +106,7 @@ class RowOutput(Plain):
     caveats = serializers.ListField(
         source="submission.caveats", child=serializers.CharField(), help_text=f"Any of: {', '.join(CAVEATS)}."
     )
-    unranked_reason = serializers.CharField(read_only=True)
+    unranked_reason = serializers.CharField(source="submission.why_unranked", read_only=True)
 
     def to_representation(self, instance: Row) -> Json:
         return row_json(instance)

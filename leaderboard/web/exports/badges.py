@@ -1,7 +1,7 @@
 from django.template.loader import render_to_string
 
-from leaderboard.boards.board import Row
 from leaderboard.boards.columns import score_column
+from leaderboard.boards.rows import Row
 from leaderboard.models import Split
 from leaderboard.models.submissions import Moderation
 

@@ -11,12 +11,12 @@ from django.utils import timezone
 
 from benchmark.dialogue import Json
 from benchmark.scores import latex
-from leaderboard.boards.board import Board, Row
+from leaderboard.boards.board import Board
 from leaderboard.boards.columns import COST, DATE, FINISHED, SPENDING, Column, interval_of
 from leaderboard.boards.reported import beside_the_paper, paper_columns
-from leaderboard.models.submissions import Moderation
+from leaderboard.boards.rows import Row
+from leaderboard.models.submissions import ORIGINS, Moderation
 from leaderboard.web.api.rows import row_json
-from leaderboard.web.templatetags.runs import ORIGINS
 
 JSON_FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -74,7 +74,7 @@ def as_csv(board: Board, url: str) -> Iterator[str]:
                 *[column.read(standing) for column in numbers],
                 *(interval_of(standing, board.scope, board.pooling) or (None, None)),
                 standing.scores["all_episodes"]["episodes"],
-                *map(inert, (*read_run(run), row.unranked_reason)),
+                *map(inert, (*read_run(run), run.why_unranked)),
                 standing.submitted_at and standing.submitted_at.isoformat(timespec="seconds"),
                 *same_in_all,
             ]

@@ -6,10 +6,10 @@ from collections.abc import Mapping, Sequence
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Metric, Pooling
 from benchmark.scores.pareto import pareto_front
-from leaderboard.boards.board import Row
 from leaderboard.boards.colours import NEUTRAL, colour_of, styles_of
 from leaderboard.boards.columns import COST, TIME, TOKENS, Column, Scope, interval_of, score_column
 from leaderboard.boards.reported import REPORTED
+from leaderboard.boards.rows import Row
 from leaderboard.models.submissions import OWN_PRICE_SOURCES
 from leaderboard.web.figures.specs import figure, label, no_figure
 

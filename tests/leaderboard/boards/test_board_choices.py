@@ -61,10 +61,11 @@ def test_any_view_has_the_rows_and_the_front_that_plain_python_finds(split):
         board = Board(split, BoardOptions(**order, **wanted, runs=runs))
         expected = chosen_plainly(board, standings)
         assert expected
-        assert ([row.standing for row in board], board.count()) == (expected, len(expected)), board.view
+        assert [row.standing.id for row in board] == [standing.id for standing in expected], board.view
+        assert board.count() == len(expected), board.view
         merits = {s: (s.cost_per_task_usd, board.headline.read(s)) for s in expected if s.ranked}
-        front = pareto_front({standing: merit for standing, merit in merits.items() if merit[0]})
-        assert {row.standing for row in board.best_and_cheapest(0, COST)} == set(front), board.view
+        front = pareto_front({standing.id: merit for standing, merit in merits.items() if merit[0]})
+        assert {row.standing.id for row in board.best_and_cheapest(0, COST)} == set(front), board.view
 
 
 def test_the_api_gives_what_the_orm_and_the_serializers_fields_would(client, split):

@@ -10,11 +10,12 @@ from benchmark.scores.metrics import POOLINGS
 from benchmark.scores.statistics import MIN_TASKS, Estimate
 from benchmark.tracks import TRACKS
 from leaderboard.boards import board as boards
-from leaderboard.boards.board import PAGE_SIZE, Board, BoardOptions, Row
+from leaderboard.boards.board import PAGE_SIZE, Board, BoardOptions
 from leaderboard.boards.columns import COST, FINISHED, SPENDING, Column, interval_of
 from leaderboard.boards.reported import beside_the_paper, paper_columns, reported_rows
+from leaderboard.boards.rows import Row
 from leaderboard.models import Split, User
-from leaderboard.models.submissions import Origin
+from leaderboard.models.submissions import Origin, PriceSource
 from leaderboard.splits.listing import splits_by_track
 from leaderboard.web.api.papers import paper_or_404
 from leaderboard.web.api.rows import AxisQuery, ViewQuery
@@ -148,6 +149,7 @@ def _glance(board: Board, rows: Sequence[Row]) -> Json:
     metric, bounds = board.track.headline, interval_of(best.standing, board.scope, board.pooling)
     glance: Json = {
         "run": best.submission,
+        "prices": dict(PriceSource.choices).get(best.submission.price_source),
         "score": board.headline.show(best.standing),
         "interval": bounds and list(map(metric.display, bounds)),
         "spent": {

@@ -11,13 +11,13 @@ from django.utils.safestring import SafeString
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Pooling
-from leaderboard.boards.board import Row
 from leaderboard.boards.columns import COST, DATE, FINISHED, SPENDING, Column, Scope, interval_of
+from leaderboard.boards.labels import how_obtained, tags
 from leaderboard.boards.ranks import COMPARED, RankRange
 from leaderboard.boards.reported import REPORTED
+from leaderboard.boards.rows import Row
 from leaderboard.models.submissions import OWN_PRICE_SOURCES, Origin
 from leaderboard.web.figures import colour_of
-from leaderboard.web.templatetags.runs import how_obtained, tags
 
 DASH = "\N{EN DASH}"
 ANY_RUN = str(UUID(int=0))
@@ -119,7 +119,7 @@ def _run_cell(row: Row, any_url: str) -> str:
     if run.origin == REPORTED:
         title, remark = f"<b>{name}</b>", run.description
     else:
-        title, remark = f'<a href="{any_url.replace(ANY_RUN, str(run.pk))}">{name}</a>', row.unranked_reason
+        title, remark = f'<a href="{any_url.replace(ANY_RUN, str(run.pk))}">{name}</a>', run.why_unranked
     labels = "".join(f' <span class="tag {tone}">{words}</span>' for words, tone in tags(run))
     makers = [run.model, run.byline] if run.owner_id else []
     about = " · ".join(filter(None, [*makers, how_obtained(run), remark]))
@@ -128,7 +128,7 @@ def _run_cell(row: Row, any_url: str) -> str:
 
 def _text_and_aside(row: Row, column: Column) -> tuple[str, str]:
     run, standing = row.submission, row.standing
-    if column is DATE:
+    if column is DATE and standing.submitted_at:
         return standing.submitted_at.date().isoformat(), f"attempt {run.attempt}" * bool(run.attempt)
     if column.key in SPENDING and run.origin == Origin.BASELINE:
         return DASH, ""
