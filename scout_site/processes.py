@@ -10,6 +10,8 @@ from collections.abc import Callable
 from contextlib import suppress
 
 CHILD_VARIABLE = "SCOUT_CHILD"
+EXIT_RESUMABLE = 3
+EXIT_INTERRUPTED = 130
 
 
 class StopSignals:

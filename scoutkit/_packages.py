@@ -13,8 +13,11 @@ def use_our_own(*packages: str) -> None:
     for name in packages:
         spec = PathFinder.find_spec(name, [str(ROOT)])
         assert spec
-        # Their __init__.py files are empty, so a user's module that is loaded already can stay in place.
-        module = sys.modules.setdefault(name, module_from_spec(spec))
+        assert spec.loader
+        # Ours define nothing at their top, so a user's module that is loaded already can stay in place.
+        if (module := sys.modules.get(name)) is None:
+            module = sys.modules[name] = module_from_spec(spec)
+            spec.loader.exec_module(module)
         # After ours comes the user's folder of that name, if any, so that its modules still import.
         theirs = PathFinder.find_spec(name)
         folders = [*getattr(module, "__path__", ()), *((theirs and theirs.submodule_search_locations) or ())]

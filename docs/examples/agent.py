@@ -1,53 +1,56 @@
-"""An agent behind the `chat` format. Its model sees only the last few pictures, and a notebook.
+"""A mapping agent that asks a model in the `chat` format, showing it only a log and the last few pictures.
 
-Usage: python agent.py PORT MODEL_URL, then submit http://HOST:PORT/v1 as the base URL.
+Set VLM_BASE_URL, VLM_MODEL and VLM_API_KEY, then: scout run --split dev --agent agent.py:Agent --out DIR
 """
 
 import json
-import sys
-from collections import defaultdict
-from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
+import os
+from base64 import b64encode
 from typing import Any
-from urllib.error import HTTPError
-from urllib.request import Request, urlopen
+
+import httpx2
+
+from scoutkit import Action, Observation
 
 PICTURES_KEPT = 4
-# By episode, then by turn: Scout may repeat a request after a crash, and the note must not double.
-notebooks: dict[str, dict[int, str]] = defaultdict(dict)
 
 
-def ask_model(request: dict[str, Any], notebook: dict[int, str], headers: dict[str, str]) -> Any:
-    messages = request["messages"]
-    parts = [part for m in messages if m["role"] == "user" for part in m["content"]]
-    for old in [part for part in parts if part["type"] == "image_url"][:-PICTURES_KEPT]:
-        del old["image_url"]
-        old.update(type="text", text="(put away)")
-    messages[0]["content"] += "\nSay what you see, since old pictures are put away. Your notes:\n"
-    messages[0]["content"] += "\n".join(notebook.values())
-    request.pop("stream_options", None)
-    body = json.dumps(request | {"stream": False}).encode()  # Scout takes a plain reply to any request.
-    with urlopen(Request(f"{sys.argv[2]}/chat/completions", body, headers), timeout=1800) as response:
-        reply = json.load(response)
-    turn = sum(message["role"] == "assistant" for message in messages)
-    notebook[turn] = reply["choices"][0]["message"].get("content") or ""
-    return reply
+class Agent:
+    def __init__(self) -> None:
+        self.log: list[str] = []
+        self.pictures: list[tuple[str, bytes]] = []
 
+    def __call__(self, observation: Observation) -> Action:
+        self.note(observation)
+        message = self.ask(observation)
+        action = [call["function"] for call in message.get("tool_calls") or ()] or message["content"] or ""
+        self.log.append(f"You: {json.dumps(action)}")
+        return action
 
-class Agent(BaseHTTPRequestHandler):
-    def do_POST(self) -> None:
-        request = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
-        passed_on = ("Content-Type", "Authorization", "X-Scout-Episode")
-        headers = {name: self.headers[name] for name in passed_on if name in self.headers}
-        try:
-            reply = ask_model(request, notebooks[headers["X-Scout-Episode"]], headers)
-            status, body, wait_s = 200, json.dumps(reply).encode(), "0"
-        except HTTPError as error:  # Passed on whole, so that Scout can tell whose fault it is.
-            status, body, wait_s = error.code, error.read(), error.headers.get("Retry-After", "0")
-        self.send_response(status)
-        self.send_header("Retry-After", wait_s)
-        self.end_headers()
-        self.wfile.write(body)
+    def on_replay(self, observation: Observation, action: Action) -> None:
+        """After a restart, this rebuilds the memory without paying the model again."""
+        self.note(observation)
+        self.log.append(f"You: {json.dumps(action)}")
 
+    def note(self, observation: Observation) -> None:
+        self.log += [*map(json.dumps, observation["results"]), observation["text"]]
+        self.pictures = [*self.pictures, *observation["pictures"].items()][-PICTURES_KEPT:]
 
-if __name__ == "__main__":
-    ThreadingHTTPServer(("127.0.0.1", int(sys.argv[1])), Agent).serve_forever()
+    def ask(self, observation: Observation) -> Any:
+        parts: list[dict[str, Any]] = []
+        for name, jpeg in self.pictures:
+            url = f"data:image/jpeg;base64,{b64encode(jpeg).decode()}"
+            parts += [{"type": "text", "text": name}, {"type": "image_url", "image_url": {"url": url}}]
+        parts.append({"type": "text", "text": "\n".join(self.log)})
+        request = {
+            "model": os.environ["VLM_MODEL"],
+            "messages": [
+                {"role": "system", "content": observation["instructions"]},
+                {"role": "user", "content": parts},
+            ],
+            "tools": [{"type": "function", "function": tool} for tool in observation["tools"]],
+        }
+        headers = {"Authorization": f"Bearer {os.environ.get('VLM_API_KEY') or 'none'}"}
+        url = f"{os.environ['VLM_BASE_URL']}/chat/completions"
+        response = httpx2.post(url, json=request, headers=headers, timeout=1800)
+        return response.raise_for_status().json()["choices"][0]["message"]

@@ -1,5 +1,6 @@
 """What `run --agent` and `submit --agent` share."""
 
+import os
 import sys
 import traceback
 from collections.abc import Iterable, Iterator
@@ -8,10 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from scout_site.processes import EXIT_INTERRUPTED, EXIT_RESUMABLE, StopSignals
+
 if TYPE_CHECKING:
     from benchmark.agents.loading import NamedAgent
 
-EXIT_AGENT_FAILED = 3  # as when an endpoint needs attention
 COST_OPTIONS = ("max_cost_usd", "input_price", "output_price", "cached_input_price")  # An agent reports none.
 
 agent_option = click.option(
@@ -33,6 +35,12 @@ def agent_from(reference: str | None, *, instead_of: Iterable[str]) -> "NamedAge
         return load_agent(reference)
 
 
+def exit_if_hurried(signals: StopSignals) -> None:
+    """Nothing else stops an agent's thread. Each file that Scout was writing is whole or absent."""
+    if signals.hurry.is_set():
+        os._exit(EXIT_INTERRUPTED)
+
+
 @contextmanager
 def running_users_code() -> Iterator[None]:
     """What an agent prints stays off stdout, which scripts read. If it fails, its own traceback is shown."""
@@ -44,4 +52,4 @@ def running_users_code() -> Iterator[None]:
     except AgentError as error:
         traceback.print_exception(error.raised)
         click.echo(f"{error} Nothing is lost. Mend it, and run the same command to go on.", err=True)
-        raise SystemExit(EXIT_AGENT_FAILED) from None
+        raise SystemExit(EXIT_RESUMABLE) from None

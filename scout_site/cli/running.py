@@ -1,5 +1,4 @@
 import json
-import os
 import sys
 from collections.abc import Callable, Sequence
 from contextlib import suppress
@@ -11,17 +10,14 @@ from typing import TYPE_CHECKING, Any
 import click
 
 from benchmark.home import home_split_store
-from scout_site.cli.agents import agent_from, agent_option, running_users_code
+from scout_site.cli.agents import agent_from, agent_option, exit_if_hurried, running_users_code
 from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, prices_from, renderer_option
 from scout_site.cli.scoring import json_option, print_scores
-from scout_site.processes import StopSignals
+from scout_site.processes import EXIT_INTERRUPTED, EXIT_RESUMABLE, StopSignals
 
 if TYPE_CHECKING:
     from benchmark.runs.local import LocalRun
     from benchmark.runs.scoring import FolderScores
-
-EXIT_RESUMABLE = 3
-EXIT_INTERRUPTED = 130
 
 
 @click.command()
@@ -206,8 +202,8 @@ def _print_repeats(results: Sequence["FolderScores"], *, as_json: bool) -> None:
 
 
 def _stop(runs: Sequence["LocalRun"], signals: StopSignals, *, is_agent: bool) -> None:
-    if is_agent and signals.hurry.is_set():
-        os._exit(EXIT_INTERRUPTED)  # Nothing else stops a thread. Each of a run's files is whole or absent.
+    if is_agent:
+        exit_if_hurried(signals)
     for local in runs:
         local.stop(abort=signals.hurry.is_set())
     if not signals.hurry.is_set():

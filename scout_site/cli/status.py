@@ -6,7 +6,7 @@ from uuid import UUID
 import click
 
 from scout_site.cli.options import open_site
-from scout_site.cli.running import EXIT_INTERRUPTED, EXIT_RESUMABLE
+from scout_site.processes import EXIT_INTERRUPTED, EXIT_RESUMABLE
 
 if TYPE_CHECKING:
     from scout_site.remote.site_client import SiteClient

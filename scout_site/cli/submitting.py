@@ -2,18 +2,23 @@ import json
 import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
+from uuid import UUID
 
 import click
 
+from benchmark.home import scout_home
+from scout_site.cli.agents import agent_from, agent_option, exit_if_hurried, running_users_code
 from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, open_site
-from scout_site.cli.running import EXIT_INTERRUPTED
-from scout_site.processes import StopSignals
+from scout_site.processes import EXIT_INTERRUPTED, StopSignals
 
 if TYPE_CHECKING:
+    from benchmark.agents.loading import NamedAgent
     from benchmark.clients.endpoint import Endpoint
+    from scout_site.remote.agent_endpoint import AgentEndpoint
     from scout_site.remote.site_client import SiteClient
 
 REPORT_EVERY_S = 2.0
+AGENT_URL = "http://agent.invalid"  # A relayed run's address is only a label.
 
 
 @click.command()
@@ -24,8 +29,9 @@ REPORT_EVERY_S = 2.0
 @click.option("--json", "as_json", is_flag=True, help="Print the submission as JSON, instead of its id.")
 @endpoint_options
 @click.option("--relay", is_flag=True, help="Call the endpoint from this machine. The key stays here.")
+@agent_option
 @click.option("--public", is_flag=True, help="Publish the run when it ends.")
-@click.option("--concurrency", type=int, help="Episodes at once.")
+@click.option("--concurrency", type=int, help="Episodes at once: 8, or 1 of an agent.")
 @click.option("--max-pictures", type=int, help="For endpoints that cap images.")
 @cost_options
 def submit(
@@ -35,6 +41,7 @@ def submit(
     no_wait: bool,
     as_json: bool,
     relay: bool,
+    agent: str | None,
     no_stream: bool,
     public: bool,
     concurrency: int | None,
@@ -55,6 +62,7 @@ def submit(
 
     Without FOLDER, the site plays an endpoint, whose key is read from VLM_API_KEY. With --relay, this command
     stays up and carries each request to it. If it stops, the run pauses; the same command resumes it.
+    --agent plays an agent on this machine in the same way.
     """
     if folder:
         from scout_site.cli.uploading import upload_run
@@ -66,12 +74,15 @@ def submit(
         )
         return
     if not (split and name):
-        raise click.UsageError("Give --split and --name, and a run's folder or an endpoint.")
+        raise click.UsageError("Give --split and --name, and a run's folder, an endpoint or an agent.")
 
-    from benchmark.clients.endpoint import without_secrets
+    from benchmark.clients.endpoint import Endpoint, without_secrets
 
     site = open_site(signed_in=True)
-    endpoint = endpoint_from(**endpoint_settings)
+    if player := agent_from(agent, instead_of=endpoint_settings):
+        endpoint, relay = Endpoint("chat", AGENT_URL, player.name), True
+    else:
+        endpoint = endpoint_from(**endpoint_settings)
     described = {key: getattr(endpoint, key) for key in ("api", "model", "reasoning_effort", "extra_body")}
     secrets = {key: getattr(endpoint, key) for key in ("base_url", "api_key", "headers")}
     prices = {"input": input_price, "output": output_price, "cached_input": cached_input_price}
@@ -90,11 +101,15 @@ def submit(
             "prices": {kind: price for kind, price in prices.items() if price is not None} or None,
         },
     }
-    submission = (relay and _pick_up(site, body, described)) or site.call("POST", "submissions/", json=body)
+    submission = (relay and _pick_up(site, body, described)) or site.call(
+        "POST", "submissions/", json=body | ({"concurrency": 1} if player and concurrency is None else {})
+    )
     click.echo(json.dumps(submission, indent=2) if as_json else submission["id"])
     click.echo(f"Follow it at {site.url}/submissions/{submission['id']}/", err=True)
-    if relay:
-        _relay(site, submission["id"], endpoint)
+    if player:
+        _relay_to_agent(site, submission["id"], player)
+    elif relay:
+        raise SystemExit(_exit_status(_relay(site, submission["id"], endpoint, StopSignals())))
 
 
 def _refuse_endpoint_options(context: click.Context) -> None:
@@ -124,7 +139,27 @@ def _pick_up(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]
     return None
 
 
-def _relay(site: "SiteClient", submission_id: str, endpoint: "Endpoint") -> None:
+def _relay_to_agent(site: "SiteClient", submission_id: str, agent: "NamedAgent") -> None:
+    from scout_site.remote.agent_endpoint import AgentEndpoint
+
+    concurrency = site.call("GET", f"submissions/{submission_id}/")["concurrency"]
+    notes = scout_home() / "relayed" / str(UUID(submission_id))
+    endpoint = AgentEndpoint(agent.make, concurrency=concurrency, notes=notes)
+    with running_users_code():
+        status = _relay(site, submission_id, endpoint, StopSignals(then=exit_if_hurried))
+    if status in ("done", "cancelled"):  # A run that failed may be resumed.
+        endpoint.remove_notes()
+    raise SystemExit(_exit_status(status))
+
+
+def _exit_status(status: str | None) -> int:
+    return EXIT_INTERRUPTED if status is None else int(status != "done")
+
+
+def _relay(
+    site: "SiteClient", submission_id: str, endpoint: "Endpoint | AgentEndpoint", signals: StopSignals
+) -> str | None:
+    """The status that the run ended with, or None after an interruption."""
     from scout_site.remote.relay import Relay
 
     last_line, last_at = "", 0.0
@@ -138,8 +173,5 @@ def _relay(site: "SiteClient", submission_id: str, endpoint: "Endpoint") -> None
                 click.echo(last_line := line, err=True)
         return last_line.partition(":")[0]
 
-    signals = StopSignals()
     Relay(site, submission_id, endpoint).serve(stop=signals.stop, hurry=signals.hurry, on_tick=report)
-    if signals.stop.is_set():
-        raise SystemExit(EXIT_INTERRUPTED)
-    raise SystemExit(0 if report(now=True) == "done" else 1)
+    return None if signals.stop.is_set() else report(now=True)

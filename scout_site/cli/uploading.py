@@ -14,9 +14,9 @@ from benchmark.uploads.report import Report
 from benchmark.uploads.traced import settings_in
 from scenes.base.errors import InputError
 from scout_site.cli.options import open_site
-from scout_site.cli.running import EXIT_INTERRUPTED
 from scout_site.cli.scoring import print_report
 from scout_site.cli.status import EXIT_OF_STATUS, describe, watch_run
+from scout_site.processes import EXIT_INTERRUPTED
 
 READING_TIMEOUT_S = 600  # The site reads every trace before it answers.
 

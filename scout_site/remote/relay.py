@@ -1,20 +1,22 @@
-"""Carries a run's requests from a site to an endpoint that only this machine can reach or pay for."""
+"""Carries a run's requests from a site to an agent, or an endpoint, that only this machine can reach."""
 
 import logging
 import threading
 import time
 from collections.abc import Callable
 from contextlib import closing
-from uuid import uuid4
+from uuid import UUID, uuid4
 
 import msgspec
 
+from benchmark.agents.model import AgentError
 from benchmark.clients.answer import Answer
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.stopper import Stopper
 from benchmark.clients.transport import HttpTransport
 from benchmark.dialogue import Json
 from scenes.base.errors import InputError
+from scout_site.remote.agent_endpoint import AgentEndpoint
 from scout_site.remote.site_client import SiteBusyError, SiteClient, SiteDownError
 
 IDLE_POLL_S = 0.2
@@ -27,12 +29,13 @@ logger = logging.getLogger(__name__)
 class Relay:
     """The site supplies bodies only. Where they go, and with which key, is decided here."""
 
-    def __init__(self, site: SiteClient, submission_id: str, endpoint: Endpoint) -> None:
+    def __init__(self, site: SiteClient, submission_id: str, endpoint: Endpoint | AgentEndpoint) -> None:
         self._site, self._path, self._endpoint = site, f"submissions/{submission_id}/relay/", endpoint
         self._id = str(uuid4())
         self._holding: set[str] = set()
         self._refused: set[str] = set()  # never fetched again, or each would be paid for over and over
         self._last_complaint = ""
+        self._agent_error: AgentError | None = None
 
     def serve(self, *, stop: threading.Event, hurry: threading.Event, on_tick: Callable[[], object]) -> None:
         """Until the run ends or `stop` is set. Replies on their way are delivered first, unless `hurry`."""
@@ -48,6 +51,8 @@ class Relay:
 
     def _fetch(self, stop: threading.Event, on_tick: Callable[[], object]) -> None:
         while not stop.is_set():
+            if self._agent_error:
+                raise self._agent_error
             try:
                 offer = self._site.call(
                     "POST", self._path, json={"relay": self._id, "holding": [*self._holding | self._refused]}
@@ -65,23 +70,31 @@ class Relay:
 
     def _carry(self, request: Json) -> None:
         try:
-            transport = HttpTransport(
-                self._endpoint,
-                episode_id=request["episode"],
-                stopper=Stopper(),
-                guard=None,
-                deadline_s=request["deadline_s"],
-            )
-            with closing(transport):
-                answer = transport.send(
-                    [request["body"].encode()], turn=request["turn"], stream=request["stream"]
-                )
-            self._deliver(request["id"], answer)
+            self._deliver(request["id"], self._answer(request, request["body"].encode()))
+        except AgentError as error:
+            self._refused.add(request["id"])
+            self._agent_error = error
         except InputError as error:
             self._refused.add(request["id"])
             logger.error("The site would not take a reply. %s", error)
         finally:
             self._holding.discard(request["id"])
+
+    def _answer(self, request: Json, body: bytes) -> Answer:
+        episode_id, turn = request["episode"], request["turn"]
+        if isinstance(self._endpoint, AgentEndpoint):
+            return self._endpoint.answer(
+                body, episode_id=UUID(episode_id), turn=turn, is_preflight=request["preflight"]
+            )
+        transport = HttpTransport(
+            self._endpoint,
+            episode_id=episode_id,
+            stopper=Stopper(),
+            guard=None,
+            deadline_s=request["deadline_s"],
+        )
+        with closing(transport):
+            return transport.send([body], turn=turn, stream=request["stream"])
 
     def _deliver(self, request_id: str, answer: Answer) -> None:
         """A paid reply is offered until the site has it."""

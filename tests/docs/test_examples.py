@@ -56,6 +56,7 @@ class Reader:
         )
         import_questions(service.split_store, "vqa-dev", write_question_file(self.folder / "questions"))
         (self.folder / "answers.json").write_text(json.dumps(responses()))
+        (self.folder / "my_agent.py").write_text(blocks("README.md", "python")[0])
         (self.folder / "logs").mkdir()
         (self.folder / "logs/one.json").write_text(json.dumps(log()))
         (self.folder / ".curlrc").write_text("fail-with-body\nnoproxy = 127.0.0.1\n")

@@ -1,5 +1,6 @@
 """Each way to install Scout, tried away from the checkout."""
 
+import ast
 import json
 import re
 import sys
@@ -9,6 +10,7 @@ from contextlib import closing
 import pytest
 from django.templatetags.static import static
 
+from tests.docs.manual import blocks
 from tests.shared_data import ROOT
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
 from tests.support.installing import (
@@ -27,6 +29,7 @@ pytestmark = pytest.mark.slow
 PACKAGES = ("scout_site", "workers", "leaderboard", "scoutkit", "benchmark", "scenes")
 # Every other test runs from a clone on this Python.
 OTHER_PYTHONS = [version for version in ("3.11", "3.12", "3.13") if not sys.version.startswith(version)]
+FIRST_SCREEN_LINES = 30
 LINK = re.compile(r'(?:href|src|data-url|data-plotly)="(/[^"#?]*)"')
 
 
@@ -94,6 +97,21 @@ def check_local_runs(service, endpoint):
         assert json.loads(service.run("score", track, "--json").stdout)["finished_only"]["episodes"] == 1
 
 
+def check_the_readmes_agent(python, folder, environment):
+    """In a folder that has no splits, and has files named like Scout's packages."""
+    [program] = blocks("README.md", "python")
+    assert program.strip() in "\n".join((ROOT / "README.md").read_text().splitlines()[:FIRST_SCREEN_LINES])
+    (folder / "scenes").mkdir(parents=True)
+    (folder / "benchmark.py").write_text("raise SystemExit('The wrong module was imported.')")
+    (folder / "my_agent.py").write_text(program)
+    environment = {name: value for name, value in environment.items() if name != "SCOUT_HOME"}
+    printed = ast.literal_eval(call(python, "my_agent.py", cwd=folder, env=environment))
+    command = ["run", "--split", "dev", "--agent", "my_agent.py:Agent", "--out", "runs/mine", "--json"]
+    resumed = json.loads(call(python.with_name("scout"), *command, cwd=folder, env=environment))
+    assert (resumed["finished_only"]["episodes"], resumed["all_episodes"]["macro"]) == (10, printed)
+    assert printed["all_mean_iou"] > 0
+
+
 @pytest.mark.parametrize(("how", "version"), [("wheel", "3.11"), ("git", "3.13")])
 def test_pip_installs_a_working_site_and_command(how, version, source, wheel, endpoint, tmp_path):
     """With the newest libraries that pip finds, and not those of uv.lock."""
@@ -106,6 +124,7 @@ def test_pip_installs_a_working_site_and_command(how, version, source, wheel, en
     with closing(installed_service(home, command, HOME=home, **caches)) as service:
         check_pages_and_files(service, check_a_run_on_the_site(service, endpoint))
         check_local_runs(service, endpoint)
+        check_the_readmes_agent(venv / "bin/python", tmp_path / "project", service.environment)
         assert "Traceback" not in service.log
     assert any((home / "cache").rglob("*.nbc"))  # the compiled renderer
 

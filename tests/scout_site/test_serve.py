@@ -12,10 +12,9 @@ import pytest
 from django.templatetags.static import static
 
 from tests.shared_data import ROOT
-from tests.support.endpoint import LOOK, PLAN, PLAN_SCORES, failure, follow
+from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.sample import DESERVED, import_sample, sample_player
 from tests.support.site import KEY, Gate
-from tests.support.waiting import free_port, is_listening
 from tests.support.wire import Say
 
 
@@ -116,34 +115,6 @@ def test_secrets_are_never_on_disk_in_logs_or_in_replies(service, endpoint):
     service.http.post(f"/api/v1/submissions/{run}/resume/", json={"api_key": secrets[3]})
     service.wait(lambda: look_everywhere() and service.read(run)["status"] == "done")
     assert leaks == set()
-
-
-@pytest.mark.slow
-def test_the_documented_agent_plays_with_a_memory_for_each_episode(service, endpoint):
-    example, port = ROOT / "docs/examples/agent.py", free_port()
-    assert len(example.read_text().splitlines()) < 60
-    plan = [PLAN[0], LOOK * 6, *PLAN[2:]]
-    endpoint.reply = lambda request: Say(plan[request.seen.turn], text=f"note for {request.episode}")
-    service.add_boxes()
-    with subprocess.Popen(
-        [sys.executable, example, str(port), endpoint.url], stderr=subprocess.DEVNULL
-    ) as agent:
-        try:
-            service.serve()
-            service.sign_in()
-            service.wait(lambda: is_listening(port))
-            run = service.submit(
-                endpoint, endpoint={"base_url": f"http://127.0.0.1:{port}/v1", "max_pictures": 9}
-            )
-            assert service.wait_for(run, "done")["scores"]["all_episodes"]["macro"] == pytest.approx(
-                PLAN_SCORES
-            )
-        finally:
-            agent.kill()
-    for request in endpoint.requests:
-        notes = request.seen.instructions
-        assert notes.count("note for") == notes.count(request.episode) == request.seen.turn
-    assert max(len(request.seen.pictures) for request in endpoint.requests) == 4
 
 
 def test_submit_sends_an_endpoint_and_the_owner_gets_an_email(service, endpoint):

@@ -234,6 +234,7 @@ class RelayRequestOutput(Plain):
     id = serializers.UUIDField()
     episode = serializers.UUIDField()
     turn = serializers.IntegerField()
+    preflight = serializers.BooleanField()
     stream = serializers.BooleanField()
     deadline_s = serializers.FloatField()
     body = serializers.CharField()

@@ -123,6 +123,7 @@ class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
                 "id": found.pk,
                 "episode": found.episode_id,
                 "turn": found.turn,
+                "preflight": found.episode.is_preflight,
                 "stream": found.stream,
                 "deadline_s": settings.SCOUT_REQUEST_DEADLINE_S,
                 "body": body,
