@@ -6,16 +6,10 @@ from functools import cached_property
 from importlib.metadata import EntryPoint, entry_points
 from typing import Any, TypeVar
 
-from scenes.base.errors import InputError
+from scenes.base.errors import NotInstalledError
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)
-
-
-class NotInstalledError(InputError, KeyError):
-    """A KeyError too, so that `in` and `get` work as on any mapping."""
-
-    __str__ = Exception.__str__  # KeyError's would quote the message.
 
 
 class Plugins(Mapping[str, T]):

@@ -87,11 +87,6 @@ class StandardSplit:
     hidden: bool = False
 
 
-def refuse_options(track_name: str, options: Json) -> None:
-    if given := [name for name, value in options.items() if value]:
-        raise InputError(f"--{given[0]} does not apply to the {track_name} track.")
-
-
 class Track(ABC, Generic[TaskT]):
     """A subclass sets the first six attributes, and writes `environment` and a way to make tasks."""
 

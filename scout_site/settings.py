@@ -16,6 +16,7 @@ from benchmark.clients.transport import DEADLINE_S
 from benchmark.home import cache_bytes, scout_home, storage_address
 from benchmark.uploads.limits import MAX_ARCHIVE_MB
 from leaderboard.web import templatetags
+from leaderboard.web.frontend import folders_named
 from scenes.base.variables import number_setting
 from scout_site.monitoring import logs
 from scout_site.secret_key import is_strong, secret_key
@@ -177,7 +178,7 @@ TEMPLATE_TAGS = pkgutil.iter_modules(templatetags.__path__, f"{templatetags.__na
 TEMPLATES = [
     {
         "BACKEND": "django.template.backends.django.DjangoTemplates",
-        "DIRS": [ROOT / "templates"],
+        "DIRS": [ROOT / "templates", *folders_named("templates")],
         "APP_DIRS": True,
         "OPTIONS": {
             "context_processors": [
@@ -190,8 +191,8 @@ TEMPLATES = [
     }
 ]
 
-STATIC_URL = f"/static/{fingerprint(ROOT / 'static')}/"
-STATICFILES_DIRS = [ROOT / "static"]
+STATICFILES_DIRS = [ROOT / "static", *folders_named("static")]
+STATIC_URL = f"/static/{fingerprint(*STATICFILES_DIRS)}/"
 WHITENOISE_USE_FINDERS = True  # so there is no build step
 WHITENOISE_IMMUTABLE_FILE_TEST = lambda path, url: not DEBUG  # noqa: E731
 

@@ -15,7 +15,7 @@ from benchmark.driving.scoring import MEASURES, METRICS, SCORERS
 from benchmark.driving.uploaded import DrivingRun
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track, refuse_options
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -55,7 +55,6 @@ class DrivingTrack(Track[Scenario]):
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Scenario]:
         from scenes.traffic.importing import find_scenarios, import_scenario
 
-        refuse_options(self.name, options)
         paths = find_scenarios(folder)
         return TaskSource(
             list(paths), lambda name: import_scenario(folder.fetch(paths[name])), self.default_scorer
@@ -63,8 +62,6 @@ class DrivingTrack(Track[Scenario]):
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Scenario]:
         from scenes.traffic.generate import GENERATOR_VERSION, generate_scenario
-
-        refuse_options(self.name, options)
 
         def generate(seed: bytes, name: str, index: int) -> Scenario:
             return generate_scenario(seed, safety_critical=index % 2 == 1)

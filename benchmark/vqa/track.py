@@ -7,7 +7,7 @@ from benchmark.analysis import Analyst
 from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
-from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track, refuse_options
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -67,7 +67,6 @@ class VqaTrack(Track[Frame]):
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Frame]:
         from benchmark.vqa.generating import GENERATOR_VERSION, frame_renderer, generate_frame  # slow to load
 
-        refuse_options(self.name, options)
         renderer = frame_renderer(blobs)
 
         def generate(seed: bytes, name: str, index: int) -> Frame:
@@ -77,7 +76,7 @@ class VqaTrack(Track[Frame]):
                 blobs.put(generated.pictures[digest])
             return frame
 
-        recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
+        recipe = Recipe(GENERATOR_VERSION, {}, list(seeds))
         return TaskSource.generated("frame", recipe, generate, scorer=self.default_scorer)
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Frame]:

@@ -16,7 +16,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the sc
 @click.command()
 @click.argument("folder", type=click.Path(path_type=Path))
 @click.option(
-    "--scorer", help="For mapping: official or interchangeable. Without it, the run's own, else official."
+    "--scorer", help="One of the track's scorers. Without it, the run's own, else the track's default."
 )
 @click.option("--replay", is_flag=True, help="Check each trace and score what it submitted, as a site does.")
 @json_option

@@ -9,8 +9,9 @@ from pathlib import Path
 import django
 
 
-def fingerprint(folder: Path) -> str:
+def fingerprint(*folders: Path) -> str:
     digest = hashlib.sha256(django.__version__.encode())  # for the admin site's files
-    for path in sorted(filter(Path.is_file, folder.rglob("*"))):
-        digest.update(bytes(path.relative_to(folder)) + path.read_bytes())
+    for folder in folders:
+        for path in sorted(filter(Path.is_file, folder.rglob("*"))):
+            digest.update(bytes(path.relative_to(folder)) + path.read_bytes())
     return digest.hexdigest()[:12]

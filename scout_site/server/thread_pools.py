@@ -9,6 +9,7 @@ from queue import SimpleQueue
 
 from django.urls import Resolver404, resolve
 
+from leaderboard.web.frontend import FRONTENDS
 from leaderboard.web.throttling.middleware import RELAYING
 from scout_site.server.spooling import RefusedRequestError
 
@@ -39,10 +40,9 @@ POOL_OF_ROUTE = {
     **dict.fromkeys(
         ["export", "download", "api-submission-download", "staff-submission-evidence"], TRANSFERS
     ),
-    **dict.fromkeys(["replay", "replay-turn", "replay-panel", "api-episode", "questions"], VIEWS),
-    **dict.fromkeys(["replay-picture", "replay-rebuilt", "reconstruction", "question-picture"], VIEWS),
-    **dict.fromkeys(["play-view", "play-calls", "play-rebuilt", "api-split-file"], VIEWS),
-    **dict.fromkeys(["compare", "api-compare", "api-compare-figure"], VIEWS),
+    **dict.fromkeys(["replay", "replay-turn", "replay-panel", "replay-picture", "api-episode"], VIEWS),
+    **dict.fromkeys(["compare", "api-compare", "api-compare-figure", "api-split-file"], VIEWS),
+    **{route: VIEWS for frontend in FRONTENDS.values() for route in frontend.slow_routes},
     **dict.fromkeys(RELAYING, RELAY),
     "github_return": ACTS,
 }

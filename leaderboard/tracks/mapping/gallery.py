@@ -6,6 +6,7 @@ from uuid import UUID
 import numpy as np
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
+from django.urls import path
 
 from benchmark.dialogue import Json
 from benchmark.mapping.matching import match
@@ -51,3 +52,12 @@ def _sheet(painter: "Reconstructor", room: Room, predictions: Json, scorer: str)
         for camera in [painter.overhead(room), *((view_pose(room, view), LENS) for view in VIEWS)]
     ]
     return to_jpeg(np.vstack(rows), size_px=WIDTH_PX)
+
+
+urlpatterns = [
+    path(
+        "submissions/<uuid:pk>/episodes/<uuid:episode_id>/reconstruction.jpg",
+        reconstruction,
+        name="reconstruction",
+    )
+]

@@ -1,8 +1,7 @@
-from django.urls import path
+from django.urls import include, path
 
-from leaderboard.tracks.mapping import gallery, play
-from leaderboard.tracks.mapping import replay as mapping_replay
-from leaderboard.tracks.vqa import browser
+from benchmark.tracks import TRACKS
+from leaderboard.web.frontend import frontend_of
 from leaderboard.web.pages import credits, manual, plotly
 from leaderboard.web.pages.accounts import account, approval, deleting, github, signing_in, teams
 from leaderboard.web.pages.boards import board, comparison, exports, profile, scorings
@@ -36,12 +35,5 @@ urlpatterns = [
     *teams.urlpatterns,
     *manual.urlpatterns,
     *replay.urlpatterns,
-    *mapping_replay.urlpatterns,
-    *play.urlpatterns,
-    *browser.urlpatterns,
-    path(
-        "submissions/<uuid:pk>/episodes/<uuid:episode_id>/reconstruction.jpg",
-        gallery.reconstruction,
-        name="reconstruction",
-    ),
+    *(path("", include(module)) for track in TRACKS for module in frontend_of(track).urls),
 ]

@@ -1,19 +1,16 @@
 import click
 
-from scout_site.cli.scenes import checking, generating, importing, pulling, rendering, thor
+from scout_site.cli.groups import LazyGroup
+
+COMMANDS = {
+    "import": "scout_site.cli.scenes.importing:import_",
+    "generate": "scout_site.cli.scenes.generating:generate",
+    "pull": "scout_site.cli.scenes.pulling:pull",
+    "render": "scout_site.cli.scenes.rendering:render",
+    "check": "scout_site.cli.scenes.checking:check",
+}
 
 
-@click.group()
+@click.group(cls=LazyGroup, own=COMMANDS, prefix="scenes")
 def scenes() -> None:
     """Make splits, and look at their scenes."""
-
-
-for command in (
-    importing.import_,
-    thor.import_ai2thor,
-    generating.generate,
-    pulling.pull,
-    rendering.render,
-    checking.check,
-):
-    scenes.add_command(command)

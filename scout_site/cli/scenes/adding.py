@@ -14,7 +14,6 @@ if TYPE_CHECKING:
     from scenes.blobs import Blobs
 
 split_option = click.option("--split", "slug", required=True, help="The new split's name, such as sample.")
-track_option = click.option("--track", default="mapping")
 look_option = click.option(
     "--look", type=click.Choice(["habitat"]), help="Let only this simulator draw it, in place of cpu and gl."
 )
@@ -32,11 +31,11 @@ def add_split(
 
     from tqdm import tqdm
 
-    from benchmark.tracks import TRACKS, choose
+    from benchmark.tracks import TRACKS
     from leaderboard.base.storage import split_store
     from leaderboard.splits.indexing import index_split
 
-    track, progress = choose(TRACKS, track_name, kind="track"), partial(tqdm, unit="task", disable=None)
+    track, progress = TRACKS[track_name], partial(tqdm, unit="task", disable=None)
 
     def tasks(blobs: "Blobs") -> "TaskSource[Any]":
         found = patiently(partial(source, track, blobs))  # It may download, and so may each task.

@@ -1,19 +1,21 @@
 import click
 
 from scenes.base.errors import InputError
-from scout_site.cli.scenes.adding import add_split, look_option, split_option, track_option
+from scout_site.cli.scenes.adding import add_split, look_option, split_option
+from scout_site.cli.scenes.track_options import TrackOptions
+
+track_options = TrackOptions(lambda frontend: frontend.generate_options)
 
 
 @click.command()
 @split_option
 @click.option("--count", type=click.IntRange(1, 10_000), required=True, help="How many tasks.")
-@track_option
+@track_options
 @click.option("--seed", help="Any text. The same seed gives the same tasks. Without it, a random one.")
 @click.option("--hidden", is_flag=True, help="Show nobody but staff its tasks or per-task scores.")
-@click.option("--furniture", is_flag=True, help="Add the installed Sweet Home 3D furniture libraries.")
 @look_option
 def generate(
-    slug: str, count: int, track: str, seed: str | None, hidden: bool, furniture: bool, look: str | None
+    slug: str, count: int, track: str, seed: str | None, hidden: bool, look: str | None, **values: object
 ) -> None:
     """Make a split of generated tasks."""
     from benchmark.splits import secret_task_seeds, seed_of, task_seeds
@@ -21,7 +23,7 @@ def generate(
     if hidden and seed is not None and len(seed) < 32:
         raise InputError("A hidden split's seed must be too long to guess: 32 characters or more, or none.")
     seeds = secret_task_seeds(count) if seed is None else task_seeds(seed_of(seed), count)
-    options = {"furniture": True} if furniture else {}
+    options = track_options.given(track, values)
     add_split(
         slug,
         track,

@@ -1,18 +1,20 @@
 import click
 
 from benchmark.home import scout_home
-from scout_site.cli.scenes.adding import add_split, look_option, split_option, track_option
+from scout_site.cli.scenes.adding import add_split, look_option, split_option
+from scout_site.cli.scenes.track_options import TrackOptions
+
+track_options = TrackOptions(lambda frontend: frontend.import_options)
 
 
 @click.command("import")
 @click.argument("source")
 @split_option
-@track_option
-@click.option("--scorer", help="For mapping: official (the default) or interchangeable.")
-@click.option("--batch", help="One part of the dataset. For mapping, original_10 is the development scenes.")
+@track_options
+@click.option("--scorer", help="One of the track's scorers. Without it, the one that suits the dataset.")
 @look_option
 def import_(
-    source: str, slug: str, track: str, scorer: str | None, batch: str | None, look: str | None
+    source: str, slug: str, track: str, scorer: str | None, look: str | None, **values: object
 ) -> None:
     """Make a public split from a dataset. If it is stopped, the same command carries on.
 
@@ -24,7 +26,8 @@ def import_(
     from scenes.hub import open_folder
 
     disable_progress_bars()  # Its bar for each file would bury ours.
-    folder, options = open_folder(source, downloads=scout_home() / "downloads"), {"batch": batch}
+    options = track_options.given(track, values)
+    folder = open_folder(source, downloads=scout_home() / "downloads")
     resumption = Resumption(folder, track, options)
     add_split(
         slug,

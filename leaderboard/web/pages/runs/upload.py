@@ -14,6 +14,7 @@ from leaderboard.models.submissions import MAX_MODEL_LENGTH, MAX_NAME_LENGTH
 from leaderboard.runs.access import viewer_of, visible_to
 from leaderboard.runs.downloads import download_for
 from leaderboard.uploads.uploading import submit_upload
+from leaderboard.web.frontend import FRONTENDS
 from leaderboard.web.pages.accounts.account import signed_in
 from scenes.base.errors import InputError
 
@@ -43,10 +44,9 @@ class UploadForm(forms.Form):
     def __init__(self, *arguments: Any, **options: Any) -> None:
         super().__init__(*arguments, **options)
         limit = in_megabytes(settings.SCOUT_MAX_UPLOAD_BYTES)
-        self.fields["file"].help_text = (
-            f"A zip, tar or tar.gz of up to {limit}. Pictures are not needed. "
-            "For questions, a MetaVQA response file will do."
-        )
+        words = f"A zip, tar or tar.gz of up to {limit}. Pictures are not needed."
+        of_tracks = (frontend.upload_help for frontend in FRONTENDS.values() if frontend.upload_help)
+        self.fields["file"].help_text = " ".join([words, *of_tracks])
 
 
 @login_required

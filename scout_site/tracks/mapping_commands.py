@@ -1,3 +1,5 @@
+"""`scout scenes import-ai2thor`: what only the mapping track does."""
+
 from typing import TYPE_CHECKING, Any, cast
 
 import click

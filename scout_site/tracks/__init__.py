@@ -1,0 +1,1 @@
+"""What the built-in tracks add to the site and to the command line."""

@@ -1,0 +1,30 @@
+"""The built-in tracks' front ends. Their templates and static files lie with the site's own."""
+
+from leaderboard.web.frontend import Frontend, Option
+
+MAPPING = Frontend(
+    charts="leaderboard.tracks.mapping.charts:CHARTS",
+    stage="leaderboard.tracks.mapping.replay:MappingStage",
+    urls=[f"leaderboard.tracks.mapping.{module}" for module in ("replay", "play", "gallery")],
+    slow_routes=["replay-rebuilt", "reconstruction", "play-view", "play-calls", "play-rebuilt"],
+    is_default=True,
+    generate_options=[
+        Option("furniture", "Add the installed Sweet Home 3D furniture libraries.", is_flag=True)
+    ],
+    import_options=[Option("batch", "One part of the dataset. original_10 is the development scenes.")],
+    commands={"scenes import-ai2thor": "scout_site.tracks.mapping_commands:import_ai2thor"},
+)
+VQA = Frontend(
+    charts="leaderboard.tracks.vqa.charts:CHARTS",
+    stage="leaderboard.tracks.vqa.replay:VqaStage",
+    urls=["leaderboard.tracks.vqa.browser"],
+    slow_routes=["questions", "question-picture"],
+    tasks_link=("questions", "browse the questions"),
+    upload_help="For questions, a MetaVQA response file will do.",
+    import_options=[Option("batch", "One of the dataset's question files.")],
+    commands={"vqa": "scout_site.tracks.vqa_commands:vqa"},
+)
+DRIVING = Frontend(
+    charts="leaderboard.tracks.driving.charts:CHARTS",
+    stage="leaderboard.tracks.driving.replay:DrivingStage",
+)
