@@ -1,6 +1,7 @@
 """Kombu's filesystem transport, made safe for several processes and for `kill -9`.
 
-Kombu creates a message's file before it writes it, and a consumer that meets an empty one crashes.
+Kombu creates a message's file before it writes it, and a consumer that meets an empty one crashes. No setting
+changes that, so this module, and no other, overrides the channel's private `_put`, `_size` and `_get`.
 """
 
 import time

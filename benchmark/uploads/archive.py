@@ -154,7 +154,8 @@ def _tar_members(file: IO[bytes] | gzip.GzipFile) -> Iterator[_Member]:
     metered = _Metered(file, at_once=2 * CHUNK_BYTES, in_all=limits.MAX_KEPT_BYTES + MAX_TAR_HEADER_BYTES)
     with tarfile.TarFile(fileobj=cast(IO[bytes], metered)) as archive:
         while info := archive.next():
-            vars(archive)["members"].clear()  # It would keep every header.
+            # tarfile keeps every header in this undocumented list. Only Python 3.13 can turn that off.
+            vars(archive)["members"].clear()
             if len(archive.pax_headers) > MAX_PAX_FIELDS:
                 raise TooLargeError(TOO_MANY)
             is_plain = info.isfile() and not info.issparse()

@@ -17,7 +17,10 @@ from scenes.base.errors import InputError
 
 
 class _Links(PasswordResetTokenGenerator):
-    """Each is for one account and one address, and lasts as long as a link that resets a password."""
+    """A link is for one account and one address, and lasts as long as a link that resets a password.
+
+    Django's generator has no public way to say what a token covers, so this overrides a private method.
+    """
 
     key_salt = "scout.confirm-email"
 

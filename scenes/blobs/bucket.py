@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from scenes.base.errors import InputError, StorageError
+from scenes.blobs.obstore_errors import read_failure
 
 if TYPE_CHECKING:
     from obstore.store import S3Credential, S3Store
@@ -63,11 +64,11 @@ class Bucket:
         self._trying_again = threading.Lock()
 
     def get(self, key: str) -> bytes:
-        with self._request(absent_if_it_says="NoSuchKey"):  # A proxy whose server is down may say 404 too.
+        with self._request(absent_if="NoSuchKey"):  # A proxy whose server is down may say 404 too.
             return bytes(self._store.get(key).bytes())
 
     def has(self, key: str) -> bool:
-        with suppress(FileNotFoundError), self._request(absent_if_it_says="404"):
+        with suppress(FileNotFoundError), self._request(absent_if=404):
             return bool(self._store.head(key))
         return False
 
@@ -77,7 +78,7 @@ class Bucket:
             self._store.put(key, data, mode="overwrite" if replace else "create", use_multipart=False)
 
     def delete(self, key: str) -> None:
-        with suppress(FileNotFoundError), self._request(absent_if_it_says="404"):
+        with suppress(FileNotFoundError), self._request(absent_if=404):
             self._store.delete(key)
 
     def keys(self, folder: str) -> Iterator[str]:
@@ -105,13 +106,16 @@ class Bucket:
             try:
                 allowed[act] = attempt()
             except (BaseError, FileNotFoundError) as error:
-                if not 400 <= _status(error) < 429:  # Silence is no proof of a refusal.
+                if not 400 <= read_failure(error).status < 429:  # Silence is no proof of a refusal.
                     raise StorageError(self._describe(error)) from None
         return list(allowed)
 
     @contextmanager
-    def _request(self, *, absent_if_it_says: str = "") -> Iterator[None]:
-        """While the server is silent one caller at a time tries it, so that the others fail at once."""
+    def _request(self, *, absent_if: int | str | None = None) -> Iterator[None]:
+        """`absent_if` is the status or the S3 error code that means FileNotFoundError.
+
+        While the server is silent, one caller at a time tries it, so that the others fail at once.
+        """
         from obstore.exceptions import AlreadyExistsError, BaseError
 
         if (silence := self._silence) and (
@@ -123,10 +127,11 @@ class Bucket:
             self._silence = ""
         except (BaseError, OSError) as error:
             self._resting_until = time.monotonic() + REST_AFTER_SILENCE_S
-            self._silence = "" if _status(error) else self._describe(error)
+            failure = read_failure(error)
+            self._silence = "" if failure.status else self._describe(error)
             if isinstance(error, AlreadyExistsError):
                 raise FileExistsError from None
-            if absent_if_it_says and _status(error) == 404 and absent_if_it_says in str(error):
+            if failure.status == 404 and absent_if in (404, failure.code):
                 raise FileNotFoundError(f"The storage at {self.address} lacks a file.") from None
             raise StorageError(self._describe(error)) from None
         finally:
@@ -135,18 +140,13 @@ class Bucket:
 
     def _describe(self, error: Exception) -> str:
         """In our own words, since a server's answer may quote the key and a signature."""
-        if not (status := _status(error)):
-            trusted = "certificate" not in str(error).lower()
-            cause = "does not answer" if trusted else "has a certificate that this machine does not trust"
+        if (failure := read_failure(error)).status:
+            cause = f"answers {failure.status} {failure.code}".strip()
+        elif failure.is_untrusted:
+            cause = "has a certificate that this machine does not trust"
         else:
-            code = re.search(r"<Code>([A-Z][a-z][A-Za-z]{1,40})</Code>", str(error))
-            cause = f"answers {status} {code[1] if code else ''}".strip()
+            cause = "does not answer"
         return f"The storage at {self.address} {cause}."
-
-
-def _status(error: Exception) -> int:
-    found = re.search(r"status code: ([0-9]{3})", str(error))
-    return int(found[1]) if found else 301 if "redirect" in str(error) else 0
 
 
 def _open(address: Address, *, prefix: str = "", signed: bool = True) -> "S3Store":

@@ -1,5 +1,6 @@
 """The routes that machines call. They come before all other middleware, so they need no host name or TLS."""
 
+import logging
 import time
 from collections.abc import Mapping
 
@@ -13,11 +14,15 @@ from scout_site.monitoring.health import Readiness
 from scout_site.monitoring.logs import route_of
 from scout_site.monitoring.metrics import Metrics
 
+READY_PATH = "/readyz"
+
 
 def monitoring(get_response: View) -> View:
     readiness = Readiness()
     metrics = Metrics(readiness)
     routes = {**probes(readiness), "/metrics": lambda request: _scrape(request, metrics)}
+
+    logging.getLogger("django.request").addFilter(_is_not_a_failed_probe)
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if response := answer(request, routes):
@@ -34,7 +39,7 @@ def monitoring(get_response: View) -> View:
 def probes(readiness: Readiness) -> dict[str, View]:
     return {
         "/healthz": lambda request: JsonResponse({"alive": True}),
-        "/readyz": lambda request: _ready(readiness),
+        READY_PATH: lambda request: _ready(readiness),
     }
 
 
@@ -43,8 +48,13 @@ def answer(request: HttpRequest, routes: Mapping[str, View]) -> HttpResponse | N
         return None
     response = view(request)
     response["Cache-Control"], response["Content-Length"] = "no-store", len(response.content)
-    vars(response)["_has_been_logged"] = True  # A check that fails is logged once, and not at each probe.
     return response
+
+
+def _is_not_a_failed_probe(record: logging.LogRecord) -> bool:
+    """`Readiness` logs a failing check once. Django would log the 503 again at every probe."""
+    path = getattr(getattr(record, "request", None), "path_info", "")
+    return bool(record.exc_info) or path.removesuffix("/") != READY_PATH
 
 
 def _ready(readiness: Readiness) -> HttpResponse:

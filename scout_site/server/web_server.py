@@ -1,4 +1,9 @@
-"""The web server. It reads a whole request before Django sees it, so the limits on bodies are here."""
+"""The web server, and the only module that uses Waitress's internals: its parser, channel and dispatcher.
+
+Waitress reads a whole request before Django sees it, and its settings give one size limit and one pool of
+threads to all routes. It has no public hook for what Scout needs: a limit for each route, refusing a large
+body from its headers, separate threads for slow routes, and no thread waiting on a slow reader.
+"""
 
 import copy
 import json

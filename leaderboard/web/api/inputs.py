@@ -4,7 +4,7 @@ import math
 from collections.abc import Mapping
 from typing import Any, get_args
 
-from drf_spectacular.extensions import OpenApiSerializerExtension
+from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.fields import empty
 
@@ -13,7 +13,6 @@ from benchmark.clients.costs.prices import Prices
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.loose_json import printable
-from benchmark.dialogue import Json
 from leaderboard.models import Split
 from leaderboard.models.submissions import (
     DEFAULT_CONCURRENCY,
@@ -24,10 +23,12 @@ from leaderboard.models.submissions import (
     MAX_URL_LENGTH,
 )
 from leaderboard.runs.submitting import RunRequest
+from leaderboard.web.api.refusals import REFUSES_UNKNOWN_FIELDS
 
 STREAM_HELP = "false asks for each reply whole, for a server whose streams are faulty."
 
 
+@extend_schema_serializer(extensions={REFUSES_UNKNOWN_FIELDS: True})
 class Strict(serializers.Serializer[Any]):
     """A misspelt field is refused, since ignoring one could lift a cost cap."""
 
@@ -36,15 +37,6 @@ class Strict(serializers.Serializer[Any]):
             message = f"There is no such field. The fields are: {', '.join(self.fields)}."
             raise serializers.ValidationError({printable(key, 100): [message] for key in unknown[:10]})
         return super().to_internal_value(data)
-
-
-class StrictSchema(OpenApiSerializerExtension):  # type: ignore[no-untyped-call]
-    target_class = Strict
-    match_subclasses = True
-
-    def map_serializer(self, auto_schema: Any, direction: str) -> Json:
-        fields: Json = auto_schema._map_serializer(self.target, direction, bypass_extensions=True)
-        return fields | {"additionalProperties": False}
 
 
 class Amount(serializers.FloatField):

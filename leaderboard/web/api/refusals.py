@@ -2,6 +2,8 @@
 
 from benchmark.dialogue import Json
 
+# drf-spectacular lets a serializer add only `x-` keys to its schema, so this stands in for the standard key.
+REFUSES_UNKNOWN_FIELDS = "x-refuses-unknown-fields"
 SCHEMAS: Json = {
     "Refusal": {
         "type": "object",
@@ -31,6 +33,9 @@ ANSWERS = {
 
 def describe_refusals(result: Json, **_: object) -> Json:
     components = result["components"]
+    for schema in components["schemas"].values():
+        if schema.pop(REFUSES_UNKNOWN_FIELDS, False):
+            schema["additionalProperties"] = False
     components["schemas"] |= SCHEMAS
     for status, (name, description, shapes) in ANSWERS.items():
         schema = {"anyOf": [{"$ref": f"#/components/schemas/{shape}"} for shape in shapes]}

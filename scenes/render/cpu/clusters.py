@@ -13,7 +13,7 @@ _SPREAD = sum((np.arange(CELLS, dtype=np.uint32) >> bit & 1) << 3 * bit for bit 
 
 
 def clustered(mesh: Mesh) -> tuple[Records, Records]:
-    """Its packets, and the box of each cluster."""
+    """Returns the mesh's packets of triangles, and the box of each cluster."""
     count = len(mesh.triangles)
     order = _along_z_curve(mesh) if count > CLUSTER_TRIANGLES else np.arange(count)
     order = np.concatenate([order, order[-1:].repeat(-count % CLUSTER_TRIANGLES)])

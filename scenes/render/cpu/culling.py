@@ -28,7 +28,10 @@ STEP_BITS = 18  # of a float's 23, which leaves 32 steps to each doubling of the
 
 @compiled
 def queue_clusters(view: Record, surfaces: Records, waiting: Records, queues: Records) -> None:
-    """List those in view in `waiting`. Each band has `queues` from near to far, which start chains in it."""
+    """Lists the clusters in view in `waiting`.
+
+    Each band of rows has `queues` from near to far, and each queue starts a chain of entries in `waiting`.
+    """
     for queue in range(len(queues)):
         queues[queue] = NONE
     count, corners = 0, lane_numbers()
@@ -73,7 +76,7 @@ def queue_clusters(view: Record, surfaces: Records, waiting: Records, queues: Re
 
 @inlined
 def is_hidden(view: Record, entry: Record, nearness: Any, top: int, bottom: int) -> bool:
-    """Whether every pixel that it covers in a band shows something nearer already."""
+    """Whether every pixel that the cluster covers in this band already shows something nearer."""
     for y in range(max(entry.top, top), min(entry.bottom, bottom)):
         for x in range(entry.left, entry.right, LANES):
             farther = nearness[lanes_from((y - top) * view.pitch + x)] <= entry.nearest
@@ -110,5 +113,5 @@ def beyond_any_plane(lanes: int) -> int:
 
 @inlined
 def ceiling(value: Any, limit: int) -> Any:
-    """The first pixel centre at or past it, held between 0 and `limit`. NaN gives 0."""
+    """The first pixel centre at or past `value`, held between 0 and `limit`. NaN gives 0."""
     return convert(ceil(at_most(at_least(value, 0), limit)), i32)

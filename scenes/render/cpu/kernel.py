@@ -1,19 +1,17 @@
 """The one way into the compiled passes. Importing this compiles them, or loads them from Numba's cache."""
 
-import logging
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any, cast
 
 import numba
 import numpy as np
-from numba.core.caching import FunctionCache
 
 from scenes.blobs import digest_of
 from scenes.render import srgb
 from scenes.render.cpu.culling import queue_clusters
 from scenes.render.cpu.materials import describe, find_runs, identify
-from scenes.render.cpu.native import OPTIONS, view_at
+from scenes.render.cpu.native import compile_cached, view_at
 from scenes.render.cpu.records import (
     BATCH,
     LIGHT,
@@ -27,15 +25,6 @@ from scenes.render.cpu.records import (
 )
 from scenes.render.cpu.shading import develop, shade
 from scenes.render.cpu.visibility import rasterise
-
-logger = logging.getLogger(__name__)
-
-
-class _QuickCache(FunctionCache):
-    """Numba's own first imports all that it can compile, SciPy included. That is half of a worker's wait."""
-
-    def load_overload(self, sig: Any, target_context: Any) -> Any:
-        return cast(Any, self)._load_overload(sig, target_context)
 
 
 def _compile() -> Callable[..., None]:
@@ -80,14 +69,7 @@ def _compile() -> Callable[..., None]:
 
     dtypes: list[Any] = [VIEW, SURFACE, LIGHT, WAITING, "i4", BATCH, STRIP, "i4", "f4", "u1", "i4"]
     signature = tuple(cast(Any, numba).typeof(np.empty(0, dtype)) for dtype in dtypes)
-    kernel: Any = numba.njit(**OPTIONS)(render)
-    try:
-        kernel._cache = cast(Any, _QuickCache)(render)
-    except RuntimeError:  # Numba can write neither beside the package nor in the user's cache folder.
-        logger.warning("The renderer is compiled at every start. Set NUMBA_CACHE_DIR to a writable folder.")
-    kernel.compile(signature)
-    kernel.disable_compile()  # Arguments of any other type are refused, so nothing compiles during a run.
-    return cast(Callable[..., None], kernel)
+    return compile_cached(render, signature)
 
 
 render = _compile()

@@ -16,6 +16,7 @@ import numba.core.cgutils
 import numba.extending
 from llvmlite import ir
 
+from scenes.render.cpu.native import declare_types
 from scenes.render.cpu.records import LANES, WIDE
 
 types: Any = numba.types
@@ -74,7 +75,7 @@ class _Call:
         return vector
 
     def address(self, index: Any, kind: Any) -> Any:
-        """Of a `kind` that starts at an element of the first argument, which is an array or a pointer."""
+        """A pointer to a `kind` at element `index` of the call's first argument, an array or a pointer."""
         start = self.values[0]
         if isinstance(self.kinds[0], types.Array):
             start = self.context.make_array(self.kinds[0])(self.context, self.builder, start).data
@@ -88,12 +89,12 @@ class _Call:
         return [self.builder.load(address, align=1) for address in addresses]
 
     def paired(self, vectors: list[Any], places: Any) -> list[Any]:
-        """From each two, the elements at these places."""
+        """Shuffles each pair of vectors into one, which has their elements at `places`."""
         mask = ir.VectorType(_WORD, len(places))(list(places))
         return [self.builder.shuffle_vector(*vectors[at : at + 2], mask) for at in range(0, len(vectors), 2)]
 
     def columns(self, width: int) -> list[Any]:
-        """Those rows, transposed, with no shuffle that crosses the middle of a register. Those are slow."""
+        """`rows`, transposed. No shuffle crosses the middle of a register, since those are slow."""
         rows, step = self.rows(width), 4 // width
         registers = []
         for first in range(0, 4, step):
@@ -111,7 +112,7 @@ class _Call:
         return [column for pair in zip(evens, odds, strict=True) for column in pair]
 
     def llvm(self, name: str) -> Any:
-        """One of LLVM's own functions, of the first argument."""
+        """Calls one of LLVM's intrinsics on the call's first argument."""
         dtype, value = self.kinds[0].dtype, self.values[0]
         name = f"llvm.{name}.v{value.type.count}{'f' if dtype in types.real_domain else 'i'}{dtype.bitwidth}"
         signature = ir.FunctionType(self.context.get_value_type(self.result), [value.type])
@@ -127,12 +128,7 @@ def _define(function: Any, result: Callable[..., Any], emit: Callable[[_Call], A
         fitting = (len(form) == len(kinds) and all(map(isinstance, kinds, form)) for form in forms)
         return result(*kinds) if any(fitting) else None
 
-    def generic(_: Any, kinds: Any, __: Any) -> Any:
-        return (found := typer(*kinds)) and found(*map(types.unliteral, kinds))
-
-    templates: Any = numba.core.typing.templates
-    template = type("Template", (templates.AbstractTemplate,), {"key": function, "generic": generic})
-    templates.infer_global(function, types.Function(template))
+    declare_types(function, typer)
     for form in forms:
         extending.lower_builtin(function, *form)(lambda *call: emit(_Call(*call)))
     return function
@@ -147,7 +143,7 @@ def _function(result: Callable[..., Any], emit: Callable[[_Call], Any], *forms: 
 
 
 def _shared(*kinds: Any) -> Any:
-    """The type of the lanes among them, unless those differ."""
+    """The `Lanes` type among the arguments' types, or None if they have several."""
     found = {kind for kind in kinds if isinstance(kind, Lanes)}
     return found.pop() if len(found) == 1 else None
 
@@ -282,7 +278,7 @@ first_lane = _function(
 sqrt = _function(_shared, lambda call: call.llvm("sqrt"), (Lanes,))
 floor = _function(_shared, lambda call: call.llvm("floor"), (Lanes,))
 ceil = _function(_shared, lambda call: call.llvm("ceil"), (Lanes,))
-# Of integers.
+# The smallest and the largest lane, for integers only.
 least = _function(lambda lanes: lanes.dtype, lambda call: call.llvm("vector.reduce.smin"), (Lanes,))
 most = _function(lambda lanes: lanes.dtype, lambda call: call.llvm("vector.reduce.smax"), (Lanes,))
 

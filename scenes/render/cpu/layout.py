@@ -53,7 +53,7 @@ class CpuLayout(SceneLayout):
         self._surfaces["normals_to_world"], self._surfaces["mirrored"] = self.normals_to_world, self.mirrored
 
     def surfaces_in_view(self, pose: Pose, lens: Lens) -> tuple[list[int], Records]:
-        """The places in `parts` of those whose boxes may show, and their records, still without addresses."""
+        """The indices in `parts` of the surfaces that may be in view, and their records without addresses."""
         places = self.places_in_view(pose, lens)
         surfaces = self._surfaces.take(places)
         surfaces["to_screen"] = world_to_screen(pose, lens) @ self.transforms[places]

@@ -40,7 +40,7 @@ def identify(strip: Record, runs: int, surfaces: Records, ids: Any) -> None:
 
 @compiled
 def describe(strip: Record, runs: int, surfaces: Records, batches: Records, x: int, y: int) -> None:
-    """For a strip that starts at (x, y)."""
+    """Fills in the normal, colour and finish of each pixel of the strip that starts at (x, y)."""
     run = i64(0)
     while run < runs:
         start, number = i64(strip.run_starts[run]), strip.run_numbers[run]
@@ -89,7 +89,7 @@ def _describe_background(strip: Record, at: Any) -> None:
 
 @inlined
 def _tint(strip: Record, at: Any, batch: Record, lane: int, x: int, y: int) -> None:
-    """The colours of its vertices."""
+    """Interpolates the colours of the triangle's vertices."""
     columns = convert(lane_numbers() + x, f64)
     depth = 1 / along_row(batch, NEARNESS + lane, columns, y)
     strip.tint_r[at] = along_row(batch, COLOR + lane, columns, y) * depth
@@ -99,7 +99,7 @@ def _tint(strip: Record, at: Any, batch: Record, lane: int, x: int, y: int) -> N
 
 @compiled
 def _paint(strip: Record, start: int, stop: int, surface: Record, tinted: bool) -> None:
-    """All that a surface's pixels share, whichever of its triangles they show."""
+    """Applies the surface's texture and material, which all its triangles share."""
     red, green, blue = surface.color[0], surface.color[1], surface.color[2]
     glow_r, glow_g, glow_b = surface.emission[0], surface.emission[1], surface.emission[2]
     roughness, metallic = surface.roughness, surface.metallic

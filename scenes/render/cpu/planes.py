@@ -23,7 +23,10 @@ from scenes.render.cpu.triangles import Triple, dot, edge, on_screen, turned, wi
 
 @compiled
 def batch_at(batches: Records, surface: Record, numbers: Any, columns: Any, rows: Any) -> Record:
-    """Of these triangles, whose runs start at these pixels. The row before has often left their planes."""
+    """The planes of these triangles, whose runs start at these pixels.
+
+    Often the row above has cached them.
+    """
     batch, mesh = batches[numbers[0] & (BATCHES - 1)], view_at(surface.mesh, MESH)
     end = COLOR if surface.texture else U
     if true_lanes(batch.numbers[lanes_from(0)] == numbers) != ALL_LANES:
@@ -38,7 +41,7 @@ def batch_at(batches: Records, surface: Record, numbers: Any, columns: Any, rows
 
 @inlined
 def fetch_corners(surface: Record, packet: Record) -> None:
-    """Ahead of `batch_at`. A triangle's other two vertices are mostly the first of its neighbours."""
+    """Prefetches for `batch_at`. A triangle's other two vertices are mostly its neighbours' first."""
     mesh = view_at(surface.mesh, MESH)
     for lane in range(LANES):
         prefetch(mesh.triangles + 4 * 3 * packet.index[lane])
@@ -67,7 +70,7 @@ def _set_planes(batch: Record, surface: Record, indices: Any, end: int) -> None:
 
 @inlined
 def _corner(attributes: Any, surface: Record, vertices: Any, end: int) -> Triple:
-    """Fill in its attributes, and give its place on the screen."""
+    """Fills in a corner's attributes, and returns its place on the screen."""
     mesh = view_at(surface.mesh, MESH)
     table, rows = view_at(mesh.vertices, f32), VERTEX_FLOATS * vertices
     place, normal = quads_at(table, rows), quads_at(table, rows + 4)
@@ -91,11 +94,11 @@ def _corner(attributes: Any, surface: Record, vertices: Any, end: int) -> Triple
 
 @inlined
 def along_run(batch: Record, plane: int, steps: Any) -> Any:
-    """`plane` is an attribute plus a lane."""
+    """An attribute's values along a run of pixels. `plane` is the attribute's offset plus a lane."""
     return batch.value[u64(plane)] + batch.right[u64(plane)] * steps
 
 
 @inlined
 def along_row(batch: Record, plane: int, columns: Any, y: int) -> Any:
-    """Worked out afresh at each pixel."""
+    """An attribute's values along a row, computed from its plane at each pixel."""
     return convert(batch.a[plane] * columns + batch.b[plane] * y + batch.c[plane], f32)

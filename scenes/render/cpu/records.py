@@ -109,7 +109,7 @@ BATCH = _record(
 )
 BATCHES = 32  # that are remembered from row to row
 
-# A piece of one row of pixels, an array per quantity, with room for the lanes that run past its end.
+# A strip is a piece of one row of pixels: an array per quantity, padded for lanes that run past its end.
 STRIP_PX = 512
 _FLOATS, _WORDS = ("f4", STRIP_PX + WIDE), ("i4", STRIP_PX + WIDE)
 STRIP = _record(
@@ -128,7 +128,7 @@ BAND_PX = 1 << 15  # A frame is drawn in bands of whole rows, small enough to st
 
 
 def aligned_zeros(count: int, dtype: Any) -> Records:
-    """Starting on a cache line, so that no lanes straddle two."""
+    """An array that starts on a cache line, so that no vector straddles two lines."""
     size = count * np.dtype(dtype).itemsize
     memory = np.zeros(size + LINE_BYTES, np.uint8)
     aligned: Records = memory[-memory.ctypes.data % LINE_BYTES :][:size].view(dtype)

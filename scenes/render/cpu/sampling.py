@@ -42,7 +42,7 @@ def locate(surface: Record, u: Any, v: Any, reach_squared: Any) -> tuple[Any, An
 
 @inlined
 def fetch_texels(surface: Record, upper_left: Any, pitch: Any) -> None:
-    """Ahead of `blend`."""
+    """Prefetches the texels that `blend` will read."""
     texels, lower_left = view_at(surface.texture, TEXTURE).texels, upper_left + pitch
     for lane in range(LANES):
         prefetch(texels + 4 * upper_left[lane])
@@ -51,7 +51,7 @@ def fetch_texels(surface: Record, upper_left: Any, pitch: Any) -> None:
 
 @inlined
 def blend(surface: Record, upper_left: Any, pitch: Any, across: Any, down: Any) -> Any:
-    """RGBA, from the lowest byte."""
+    """The bilinear blend of four texels, as RGBA from the lowest byte up."""
     texels = view_at(view_at(surface.texture, TEXTURE).texels, i32)
     upper, lower = pairs_at(texels, upper_left), pairs_at(texels, upper_left + pitch)
     above, below = _mix(upper[0], upper[1], across), _mix(lower[0], lower[1], across)
@@ -60,7 +60,7 @@ def blend(surface: Record, upper_left: Any, pitch: Any, across: Any, down: Any) 
 
 @inlined
 def _place(value: Any, wrap: int, texels: Any) -> Any:
-    """In 256ths of a texel, counted from the centre of the border."""
+    """A texture coordinate in 256ths of a texel, counted from the centre of the border."""
     size, inset = convert(texels, f32), 0.5
     if wrap == MIRROR:
         value = 1 - abs(value - 2 * floor(value * 0.5) - 1)

@@ -65,7 +65,7 @@ def _look(strip: Record, pixels: range, view: Record, nearness: Any, first: int,
 
 @inlined
 def _ray(view: Record, axis: int, x: int, y: int) -> tuple[Any, Any]:
-    """Its value at a pixel, and its step to the next."""
+    """One component of the view ray at a pixel, and its step to the next pixel."""
     return f32(view.rays[axis, 0] * x + view.rays[axis, 1] * y + view.rays[axis, 2]), f32(view.rays[axis, 0])
 
 

@@ -48,13 +48,13 @@ def edge(p: Triple, q: Triple) -> Triple:
 
 @inlined
 def dot(first: Triple, second: Triple) -> Any:
-    """Of a corner and the opposite edge, it is the triangle's volume."""
+    """The dot product. That of a corner and the opposite edge is the triangle's volume."""
     return first[0] * second[0] + first[1] * second[1] + first[2] * second[2]
 
 
 @inlined
 def surface_of(surfaces: Records, number: int) -> int:
-    """The place of the one that has this triangle."""
+    """The index of the surface that has triangle `number`."""
     low, high = 0, len(surfaces)
     while high - low > 1:
         middle = (low + high) >> 1

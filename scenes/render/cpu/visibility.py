@@ -63,7 +63,7 @@ def rasterise(
                 entry.next, queues[queue + DEPTH_STEPS] = queues[queue + DEPTH_STEPS], place
             if is_hidden(view, entry, nearness, top, bottom):
                 continue
-            # Each is drawn a turn late, by when it has come from memory.
+            # Each cluster is drawn one iteration after it is prefetched, so that it has come from memory.
             for line in _packets(surfaces[entry.surface], entry.cluster, i64(LINE_BYTES)):
                 prefetch(line)
             if fetched != NONE:
@@ -94,7 +94,7 @@ def _draw_cluster(
 def _draw_packet(
     view: Record, surface: Record, packet: Record, batches: Records, band: Band, top: int, bottom: int
 ) -> None:
-    """Its triangles go down their rows side by side, one in each lane."""
+    """Draws a packet's triangles row by row, side by side, one in each lane."""
     second, third = wound(surface, i64(1), i64(2))
     p, q, r = (
         _corner(surface, packet, i64(0)),

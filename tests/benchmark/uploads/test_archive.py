@@ -131,6 +131,11 @@ def test_pictures_are_passed_over_in_little_memory(files, pack, tmp_path):
     assert peak_bytes(lambda: open_run(tmp_path / "run")) < 2 << 20
 
 
+def test_the_headers_of_a_tar_are_not_kept(files, tmp_path):
+    (tmp_path / "run").write_bytes(as_tar({f"{'x' * 900}/{n}.png": b"" for n in range(2_000)} | files))
+    assert peak_bytes(lambda: open_run(tmp_path / "run")) < 2 << 20
+
+
 def test_a_header_that_claims_a_huge_size_is_refused_without_reading_it(tmp_path):
     for kind, size in ((tarfile.XHDTYPE, 1 << 30), (tarfile.REGTYPE, 9 << 30)):
         info = tarfile.TarInfo("frame.png")

@@ -85,6 +85,7 @@ assert not {"numba", "cv2"} & set(sys.modules)
 assert scenes.render.open_renderer("cpu", None).name == "cpu"
 from scenes.render.cpu.kernel import render
 assert render.stats.cache_hits and not render.stats.cache_misses
+assert "numba.np.linalg" not in sys.modules  # which Numba's own cache would import
 """
     result = subprocess.run([sys.executable, "-c", script], cwd=ROOT, capture_output=True, text=True)
     assert result.returncode == 0, result.stderr
