@@ -34,7 +34,7 @@ def claim(folder, *letters):
 @pytest.fixture
 def old(service, endpoint, scout, monkeypatch):
     unpack(service, RELEASE)
-    monkeypatch.setattr("scout_site.cli.running.home_shelf", lambda: service.split_store)
+    monkeypatch.setenv("SCOUT_HOME", str(service.home))
     endpoint.reply = thinker
     return service.folder / "run"
 

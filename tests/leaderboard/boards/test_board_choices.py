@@ -17,6 +17,8 @@ from leaderboard.moderation.moderating import moderate
 from leaderboard.web.api.rows import RowOutput
 from tests.support.board import add_rows, add_run, add_split, add_varied_rows
 
+pytestmark = pytest.mark.database
+
 API = "/api/v1/splits/six/leaderboard/"
 
 

@@ -13,6 +13,8 @@ from leaderboard.boards.standings import sync_standings
 from leaderboard.models import Standing
 from tests.support.board import add_rows, add_run, add_split, tally
 
+pytestmark = pytest.mark.database
+
 WOBBLE = [0.03, -0.03] * 5
 
 
