@@ -12,9 +12,10 @@ TaskT = TypeVar("TaskT")
 NoteT = TypeVar("NoteT")
 
 VERSION = 1  # Raise it when a definition changes, and stored analyses are made again.
-MIN_HIDDEN_TASKS = 5  # No figure about a hidden split rests on fewer.
+MIN_HIDDEN_TASKS = 5  # No figure about a hidden split comes from fewer tasks, since it could reveal one.
 MISSING = "missing"  # the ending of a task that has no episode
-UNKNOWN = "unknown"  # the name and kind of any tool that does not exist: a model's words are not figures
+# The name and kind of any tool that does not exist, so that a model's own words never reach a figure.
+UNKNOWN = "unknown"
 
 
 @dataclass(frozen=True)
@@ -27,7 +28,9 @@ class Played(Generic[TaskT]):
 
 
 class Analyst(Protocol[TaskT, NoteT]):
-    """Takes a small note on each episode, so that no more than one transcript is in memory."""
+    """Keeps a small note on each episode and then summarises them, so that one transcript at a time is in
+    memory.
+    """
 
     tool_kinds: Mapping[str, str]
 
@@ -37,7 +40,7 @@ class Analyst(Protocol[TaskT, NoteT]):
         """For a table of episodes. `tags`, if it is there, lists short names for what went wrong."""
 
     def summarize(self, notes: Sequence[NoteT], *, hidden: bool) -> Json | None:
-        """If `hidden`, nothing may rest on under MIN_HIDDEN_TASKS tasks, even by subtraction."""
+        """If `hidden`, no figure may come from fewer than MIN_HIDDEN_TASKS tasks, even by subtraction."""
 
 
 class PlainAnalyst:
@@ -77,7 +80,7 @@ def analyse(analyst: Analyst[TaskT, Any], episodes: Iterable[Played[TaskT]]) -> 
 
 
 class _Conduct:
-    """Endings and tool calls."""
+    """Counts episodes' endings and tool calls."""
 
     def __init__(self, tool_kinds: Mapping[str, str]) -> None:
         self._kinds = {**tool_kinds, UNKNOWN: UNKNOWN}

@@ -6,7 +6,7 @@ import msgspec
 
 
 class Budgets(msgspec.Struct, frozen=True, omit_defaults=True):
-    """A track has its own, and an ablation changes them."""
+    """Each track has default budgets, which an ablation changes."""
 
     max_turns: int
     max_pictures: int

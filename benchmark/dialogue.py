@@ -79,7 +79,7 @@ class Result:
 
 @dataclass(frozen=True, slots=True)
 class View:
-    """A picture that is not drawn yet, because a replay need not draw it."""
+    """A picture that is drawn only on demand, because a replay need not draw it."""
 
     name: str
     draw: Callable[[], bytes]
@@ -115,7 +115,7 @@ class Usage(msgspec.Struct, frozen=True):
 class Reply:
     text: str
     calls: Sequence[Call]
-    # These two are as its `Receipt` records them.
+    # These two fields are as the reply's `Receipt` records them.
     action: str | None = None
     flaw: Flaw | None = None
 
@@ -134,5 +134,5 @@ class Receipt(msgspec.Struct, frozen=True):
     # What the text was taken to mean when it was played, on a track whose next prompt depends on that.
     # It is empty if the text named no action.
     action: str | None = None
-    cost_reported: bool = False  # The cost rests on the word of the endpoint, or of an upload.
+    cost_reported: bool = False  # The cost was taken from the endpoint's reply, or from an upload.
     flaw: Flaw | None = None

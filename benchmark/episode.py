@@ -77,7 +77,7 @@ class TurnLog(Protocol):
     def save_prompt(self, turn: int, prompt: Prompt) -> None:
         """Called before the prompt is sent. Its results belong to the turn before.
 
-        A log that has no room for more of this episode raises EpisodeOverError.
+        A log that can store no more of this episode raises EpisodeOverError.
         """
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
@@ -153,7 +153,8 @@ def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures:
                 return Outcome(fault.ending, str(fault), environment.answer(), turn, results)
         reply, action = model.accept(receipt), receipt.action
         if interpreter:
-            if action is None:  # It is saved after the reply, so that no fault in a parser can lose that.
+            # The action is saved after the reply, so that no fault in a parser can lose the reply.
+            if action is None:
                 action = log.save_action(turn, interpreter.action_in(reply.text))
             reply = replace(reply, action=action)
         results, response = referee.play_turn(reply)

@@ -1,4 +1,4 @@
-"""Whose fault it is decides what happens. Any other exception is ours."""
+"""The errors that stop an episode, by whose fault they are. Any other exception is Scout's own fault."""
 
 from benchmark.dialogue import Ending
 

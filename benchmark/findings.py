@@ -12,7 +12,7 @@ TaskT_contra = TypeVar("TaskT_contra", contravariant=True)
 
 class Finding(msgspec.Struct, frozen=True):
     name: str
-    passed: bool | None  # None where the check sets no bar for this split
+    passed: bool | None  # None where the check cannot fail on this split
     summary: str
     faults: Sequence[str] = ()
     figures: Json = {}

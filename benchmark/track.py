@@ -44,7 +44,7 @@ class Baseline(Generic[TaskT]):
     title: str
     script: Callable[[TaskT, Renderer], Script]
     reads_truth: bool = False
-    looks: bool = True  # No picture is drawn or stored for one that does not.
+    looks: bool = True  # No picture is drawn or stored for a baseline that does not look.
 
 
 class Recipe(msgspec.Struct, frozen=True):

@@ -10,7 +10,7 @@ from scenes.base.disk import waiting_for_room
 
 @waiting_for_room()
 def add_demo() -> None:
-    """Safe to repeat, and to interrupt. Of machines that start together, one does the work."""
+    """Safe to repeat, and to interrupt. If several machines start together, only one does the work."""
     with alone_in("demo"):
         # Baselines play in this order, so the small splits have their rows first.
         for track, standard in standard_splits():

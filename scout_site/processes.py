@@ -25,7 +25,10 @@ class StopSignals:
                 signal.signal(number, self._note)
 
     def wait(self, seconds: float) -> bool:
-        """Whether to stop. It sleeps rather than waits on the event, whose lock the handler needs."""
+        """Returns whether to stop.
+
+        It sleeps, since waiting would hold the event's lock, which the handler needs.
+        """
         time.sleep(seconds)
         return self.stop.is_set()
 
@@ -38,7 +41,7 @@ class StopSignals:
 
 
 def unwind_on_sigterm() -> None:
-    """As on Ctrl-C, so that half-made files are cleared away."""
+    """Makes SIGTERM raise as Ctrl-C does, so that half-made files are cleared away."""
     signal.signal(signal.SIGTERM, lambda number, frame: sys.exit(128 + number))
 
 
@@ -48,7 +51,10 @@ def start_child(*arguments: str) -> subprocess.Popen[bytes]:
 
 
 def stop_with_parent() -> None:
-    """The parent holds our stdin open, so even its `kill -9` leaves no orphan."""
+    """Stops this process when its stdin closes.
+
+    The parent holds that open, so even `kill -9` leaves no orphan.
+    """
 
     def watch() -> None:
         os.read(sys.stdin.fileno(), 1)

@@ -6,7 +6,7 @@ from scenes.base.files import write_atomically
 
 
 def secret_key(home: Path) -> str:
-    """Made on first use. If two processes start at once, both end up with the first one's."""
+    """Reads the key, or makes it on first use. Two processes that start at once both get the first one's."""
     if not (path := home / "secret_key").exists():
         with suppress(FileExistsError):
             write_atomically(path, secrets.token_urlsafe(48).encode(), replace=False)
@@ -14,5 +14,5 @@ def secret_key(home: Path) -> str:
 
 
 def is_strong(key: str) -> bool:
-    """By the rule of Django's own check."""
+    """Whether the key passes the rule of Django's own deployment check."""
     return len(key) >= 50 and len(set(key)) >= 5 and not key.startswith("django-insecure-")

@@ -9,12 +9,16 @@ from django.core.exceptions import ImproperlyConfigured
 
 HOST = r"([\w.%-]*|\[[0-9a-f:.]+\])(:[0-9]{0,5})?"
 PLACE = re.compile(rf"{HOST}(,{HOST})*([/?].*)?", re.IGNORECASE)
-# What stands before the last "@" could also be a host with its path or query, and that "@" a part of them.
+# Matches a URL in which the text before the last "@" could be a password, or else a host with a path or
+# query.
 AMBIGUOUS = re.compile(r"^[^:]*[/?]|:.*@.*/|\?[\w-]+=", re.DOTALL)
 
 
 def service_url(name: str, *, schemes: Collection[str], example: str) -> str:
-    """With its user and password escaped, since people paste them as they are. "" if it is not set."""
+    """The URL in the variable `name`, or "".
+
+    Its user and password are escaped, since people paste them raw.
+    """
     if not (url := os.environ.get(name, "").strip()):
         return ""
     scheme, separator, rest = url.partition("://")

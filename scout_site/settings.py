@@ -40,7 +40,7 @@ def _networks(name: str, default: str) -> list[IPv4Network | IPv6Network]:
 
 
 def _choice(name: str, choices: list[str]) -> str:
-    """The first is the default."""
+    """Reads a variable that must be one of `choices`, of which the first is the default."""
     if (text := str(env.str(name, "")).strip().lower() or choices[0]) not in choices:
         raise ImproperlyConfigured(f"{name} is {text!r}, and must be one of {', '.join(choices)}.")
     return text
@@ -81,13 +81,13 @@ DEBUG = env.bool("SCOUT_DEBUG", False)
 SECRET_KEY = env.str("SCOUT_SECRET_KEY", "") or secret_key(SCOUT_HOME)
 SCOUT_SECRET_KEY_FILE = None if env.str("SCOUT_SECRET_KEY", "") else SCOUT_HOME / "secret_key"
 SCOUT_OTHER_SECRET_KEYS = [key.strip() for key in env.list("SCOUT_OTHER_SECRET_KEYS", default=[])]
-# They keep people signed in through a rotation. One that could be guessed must sign nobody in.
+# Other keys keep people signed in through a rotation. A weak one is left out, since it could be guessed.
 SECRET_KEY_FALLBACKS = [key for key in SCOUT_OTHER_SECRET_KEYS if is_strong(key)]
 ALLOWED_HOSTS = ["127.0.0.1", "localhost", "[::1]", re.sub(":[0-9]+$", "", public.netloc)]
 CSRF_TRUSTED_ORIGINS = [SCOUT_PUBLIC_URL]
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = public.scheme == "https"
 SECURE_SSL_HOST = public.netloc
-# A browser would hold every other port of localhost to it too.
+# No HSTS for localhost, since a browser would apply it to every other port too.
 SECURE_HSTS_SECONDS = 365 * 86_400 if SECURE_SSL_REDIRECT and not is_own_machine else 0
 # HSTS for subdomains, and preloading, would bind other sites of the host's domain. See docs/security.md.
 SILENCED_SYSTEM_CHECKS = ["security.W005", "security.W021"]

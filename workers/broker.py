@@ -36,7 +36,7 @@ class Channel(filesystem.Channel):
         raise Empty
 
     def _messages(self, queue: str) -> list[Path]:
-        """Oldest first. A folder that is missing holds none."""
+        """The queue's message files, oldest first. A folder that is missing holds none."""
         return sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg"))
 
 

@@ -1,6 +1,7 @@
-"""A worker's way to the database. Episodes wait on models for hours, so they hold no connection.
+"""A worker's few database connections, which all its threads share.
 
-Paid replies and lease renewals wait in this line, so it is for short transactions and nothing else.
+Episodes wait on models for hours, so they hold no connection and queue their operations here. Paid replies
+and lease renewals wait in the same queue, so it is for short transactions only.
 """
 
 import logging
@@ -28,7 +29,7 @@ logger = logging.getLogger(__name__)
 
 class Database:
     def __init__(self) -> None:
-        # SQLite has one write lock, and threads that compete for it starve, so there they form one line.
+        # SQLite has one write lock, and threads that compete for it starve, so it gets a single connection.
         connections = 1 if connection.vendor == "sqlite" else POSTGRES_CONNECTIONS
         self._threads = ThreadPoolExecutor(connections, "database", initializer=keep_this_thread_away)
         self._failed_at = 0.0
@@ -57,7 +58,7 @@ class Database:
 
 
 def apart(work: Callable[[], object]) -> None:
-    """For work that may be slow. It runs in the caller's thread, on a connection that lasts only as long."""
+    """Runs slow work outside the shared queue: in the caller's thread, on a connection opened for it."""
     try:
         work()
     finally:

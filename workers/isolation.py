@@ -1,4 +1,4 @@
-"""A worker takes up one suspect at a time, so that another crash points at that one."""
+"""A worker starts work that keeps crashing one piece at a time, so that the next crash shows its cause."""
 
 import threading
 import time
@@ -11,12 +11,15 @@ from leaderboard.queue.waiting_line import WaitingRun
 from workers.database import Database
 
 FIRST_ISOLATION_S = 5.0
-LONGER_BY = 3  # with each further crash, so that one which kills slowly is caught too
-ALONE_FOR_S = 10.0  # Nothing else starts in this much of an isolation.
+LONGER_BY = 3  # An isolation is this much longer after each further crash, to catch work that kills slowly.
+ALONE_FOR_S = 10.0  # Nothing else starts during the first seconds of an isolation.
 
 
 class Isolation:
-    """The suspect is a job, or a run with all its suspected episodes. Hold `claiming` to call a method."""
+    """The job, or the episodes of one run, that this worker is isolating.
+
+    Hold `claiming` to call a method.
+    """
 
     def __init__(self, database: Database) -> None:
         self._database, self.claiming = database, threading.RLock()
@@ -28,7 +31,9 @@ class Isolation:
         return not self._tokens or (not needs_isolation and time.monotonic() >= self._alone_until)
 
     def admits_run(self, waiter: WaitingRun) -> bool:
-        """A suspect waits for any likelier one, so that it pays for no request that a crash will waste."""
+        """A run that has died in fewer isolations than other work waits, so that no crash wastes its
+        requests.
+        """
         if self._tokens and waiter.run_id == self._run_id:
             return True
         if not self.admits(needs_isolation=waiter.needs_isolation):
@@ -49,7 +54,7 @@ class Isolation:
         self._ends_at = max(self._ends_at, now + length_s)
 
     def review(self) -> None:
-        """It is over when its time is up, or when each suspect has got a reply or been let go of."""
+        """Ends the isolation when its time is up, or when all its work has got a reply or been released."""
         if self._tokens and (
             time.monotonic() >= self._ends_at or not self._database(crashes.are_isolated, self._tokens)
         ):

@@ -16,12 +16,12 @@ from leaderboard.uploads import replaying
 
 @dataclass(frozen=True)
 class JobKind:
-    """Both are given the job's subject. They may be killed, repeated, or run beside a stale copy."""
+    """`do` and `give_up` get the job's subject. They may be killed, repeated, or run beside a stale copy."""
 
     do: Callable[[str], None]
     give_up: Callable[[str], None] = lambda subject: None
     group: str = "long"  # Each group has slots of its own, so that no re-scoring holds up a run's score.
-    first_retry: timedelta = jobs.FIRST_RETRY  # Each later one waits twice as long.
+    first_retry: timedelta = jobs.FIRST_RETRY  # Each later retry waits twice as long.
 
 
 JOB_KINDS: Mapping[str, JobKind] = {

@@ -1,4 +1,4 @@
-"""Plays one claimed episode, and lets go of it in the way that fits how it went."""
+"""Plays one claimed episode, and then records it as ended, paused, requeued or failed."""
 
 import logging
 import time
@@ -71,7 +71,8 @@ class Player:
             database(endings.wait_for_owner, lease, fault, answer=self._answer_so_far)
             self._say("pause", "The episode needs the run's owner.")
         except Exception as error:
-            if disk_space.blame_the_disk(error):  # No fault of the run's. A worker with room takes it up.
+            # No fault of the run's. A worker with free space takes it up.
+            if disk_space.blame_the_disk(error):
                 database(endings.hand_back, lease)
                 self._say("hand_back", "Handed the episode back, because the storage is full.")
                 return
@@ -100,7 +101,8 @@ class Player:
             if submission.origin == Origin.BASELINE:
                 baseline = track.baselines[submission.model]
                 model = ScriptedModel(baseline.script(task, self._renderer))
-                # One that reads the truth needs no pictures, and its replay can redraw the default look.
+                # A baseline that reads the truth needs no pictures, and its episode page can redraw the
+                # default look.
                 looks = baseline.looks and not (baseline.reads_truth and self._renderer.look == DEFAULT_LOOK)
             else:
                 briefing, looks = environment.briefing, True
@@ -111,7 +113,7 @@ class Player:
                 self._answer_so_far = environment.answer()
 
     def _controls(self, outcome: Outcome) -> list[Digest]:
-        """Made before any task is sent, so that no pause gives one away."""
+        """Generates the run's control tasks before any task is sent, so that no delay reveals which they are."""
         controls = []
         if self._lease.episode.is_preflight and outcome.ending is Ending.FINISHED:
             for digest in generate_controls(self._lease.submission):

@@ -6,9 +6,10 @@ from collections.abc import Iterable
 from leaderboard.models.oversight import Shortage
 from leaderboard.queue.waiting_line import WaitingRun
 
-# An account may hold this much for each part that is still free, so equals get equal shares and room is left.
+# An account may hold this many slots or bytes for each one that is still free. So equal accounts get equal
+# shares, and some are left for a newcomer.
 HELD_PER_FREE = 3
-# One slot in so many is kept for accounts that have none, since a holder that gets no reply cannot yield.
+# One slot in this many is kept for accounts that have none, since an episode that gets no reply cannot yield.
 SLOTS_PER_SPARE = 16
 EPISODE_BYTES = 1 << 20  # for its thread, connection and environment
 
@@ -16,7 +17,7 @@ Owner = int | None
 
 
 class Shares:
-    """As things stand at one moment. `held` has each episode's owner and size."""
+    """Who holds this worker's slots and memory at one moment. `held` has each episode's owner and size."""
 
     def __init__(self, held: Iterable[tuple[Owner, int]], *, slots: int, memory_bytes: int) -> None:
         self._slots, self._bytes = Counter[Owner](), Counter[Owner]()
@@ -27,7 +28,7 @@ class Shares:
         self._free_bytes = memory_bytes - self._bytes.total()
 
     def lack(self, waiter: WaitingRun) -> Shortage | None:
-        """What keeps its next episode from starting here."""
+        """What keeps the run's next episode from starting on this worker, if anything does."""
         held, size_bytes = self._slots[waiter.owner_id], EPISODE_BYTES + waiter.size_bytes
         rationed, left_bytes = held and not waiter.is_due, self._free_bytes - size_bytes
         if self._free <= (self._spare if rationed else 0) or (
@@ -38,7 +39,7 @@ class Shares:
         return Shortage.MEMORY if self._slots and wanted_bytes > HELD_PER_FREE * left_bytes else None
 
     def must_yield(self, owner: Owner) -> bool:
-        """Memory is past its budget, and this account holds at least the average."""
+        """Whether memory is past its budget, and this account holds at least the average."""
         is_heavy = self._bytes[owner] * len(self._bytes) >= self._bytes.total()
         return self._free_bytes < 0 and is_heavy and self._slots.total() > 1
 
@@ -53,5 +54,5 @@ class Shares:
         held = self._slots if lack is Shortage.SLOTS else self._bytes
         if waiter.is_due:
             return held[owner] >= held[waiter.owner_id]
-        # With less of a lead, the two would only change places.
+        # With a lead of only one slot, the two accounts would just change places.
         return lack is Shortage.SLOTS and held[owner] >= held[waiter.owner_id] + 2

@@ -8,10 +8,11 @@ K = TypeVar("K")
 
 
 class SilenceTimer(Generic[K]):
-    """Is shown signs of life again and again, and says for how long each has stayed the same.
+    """Is given signs of life, such as leases' ends, again and again, and times how long each stays the same.
 
-    Only time that was watched counts. While the database or this process stood still, nobody could give one.
-    A database may answer reads while it takes no writes, so a look that finds a silence ends with `write`.
+    Only time in which this process was checking counts, since while it or the database stood still nobody
+    could give a sign. A database may answer reads while it takes no writes, so a check that finds a silence
+    ends by calling `write`.
     """
 
     def __init__(self, *, longest_gap_s: float, write: Callable[[], None]) -> None:

@@ -9,7 +9,8 @@ from benchmark.clients.stopper import Stopper
 from benchmark.dialogue import Briefing, Prompt, Receipt, Reply
 from leaderboard.queue.leases import Lease
 
-# The shortest life that OpenAI and Anthropic state for a cached prompt, and that of Claude's longer kind.
+# The shortest lifetimes that OpenAI and Anthropic state for a cached prompt: the usual one, and Claude's
+# longer option.
 CACHE_LIFE_S, LONG_CACHE_LIFE_S = 300.0, 3_600.0
 RESUMING_S = 30.0  # allowed for replaying an episode that has yielded
 COPIES_OF_A_REPLY = 3  # while it is read and stored
@@ -35,14 +36,14 @@ class Slot:
 
     @property
     def cache_left_s(self) -> float | None:
-        """From when the last request was sent, since a provider may count from there."""
+        """Time until the prompt cache may expire, counted from when the last request was sent."""
         if self.cache_life_s is None:
             return None
         return self.cache_life_s - RESUMING_S - (time.monotonic() - self.asked_at)
 
 
 class YieldingModel:
-    """Keeps a slot's figures up to date, and offers it before each request and each recorded reply."""
+    """Wraps a model, to update its slot's figures and offer the slot to others before each turn."""
 
     def __init__(self, model: EndpointModel, briefing: Briefing, slot: Slot) -> None:
         self._model, self._briefing, self._slot = model, briefing, slot
@@ -51,7 +52,7 @@ class YieldingModel:
     def show(self, prompt: Prompt) -> None:
         self._model.show(prompt)
         size_bytes = self._model.history_bytes + COPIES_OF_A_REPLY * self._reply_bytes
-        # While it replays, it is still on its way to the size that it had when it yielded.
+        # While an episode replays, its history is still growing back to the size that it had when it yielded.
         replaying = self._slot.last_turn_s is None
         self._slot.size_bytes = max(size_bytes, self._slot.size_bytes if replaying else 0)
 

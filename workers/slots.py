@@ -30,7 +30,7 @@ class Slots:
         self._database, self.renderer, self.count = database, renderer, count
         self._isolation = isolation or Isolation(database)
         self._held: dict[UUID, Slot] = {}
-        self._line: list[WaitingRun] = []  # as it was last seen
+        self._line: list[WaitingRun] = []  # the waiting line, as it was last read
         self._closed = False
         self.held_back: dict[UUID, Shortage] = {}  # by run
 
@@ -84,16 +84,14 @@ class Slots:
             return slot
 
     def _admitted(self) -> list[WaitingRun]:
-        """Those in the line for which this worker has room."""
+        """The waiting runs for which this worker has a slot and memory."""
         self._isolation.review()
         if self._closed or not (disk_space.has_space() and storage_outage.storage_is_up()):
             self._line, self.held_back = [], {}
             return []
         self._line, shares = self._database(waiting_line, self.renderer.look), self._shares()
         held_back: dict[UUID, Shortage] = {}
-        too_large: set[Owner] = (
-            set()
-        )  # Their new episodes must not take the room that an older one waits for.
+        too_large: set[Owner] = set()  # Their new episodes must not take memory that an older one waits for.
         for waiter in self._line:
             if not self._isolation.admits_run(waiter):
                 held_back[waiter.run_id] = Shortage.ISOLATION
@@ -105,10 +103,13 @@ class Slots:
         return [waiter for waiter in self._line if waiter.run_id not in held_back]
 
     def _offer(self, slot: Slot) -> None:
-        """Takes the slot if others need it more. Unless memory has run out, it gets one new reply first."""
+        """Frees the slot if others need it more.
+
+        The episode first gets one new reply, unless memory is out.
+        """
         if slot.lease.episode.is_preflight or not self._is_wanted(slot):
             return
-        with self._isolation.claiming:  # One at a time, or all would make the same room.
+        with self._isolation.claiming:  # One at a time, or several would yield for the same need.
             if not self._is_wanted(slot):
                 return
             cache = self._cache(slot)

@@ -38,7 +38,7 @@ class Timers:
         )
 
     def start(self) -> None:
-        # Apart, so that a slow one cannot hold up the heartbeat.
+        # Each timer has its own thread, so that a slow one cannot hold up the heartbeat.
         clocks = {
             self._renew_leases: BEAT_S,
             self._sweep: BEAT_S,
@@ -65,7 +65,7 @@ class Timers:
         }
 
     def _find_missing_analyses(self) -> None:
-        """At the start, for an upgrade, and later for a process that was killed just after a switch."""
+        """Runs at the start, for an upgrade, and later in case a process was killed just after a re-scoring."""
         apart(request_missing_analyses)
 
     def _find_missed_erasure(self) -> None:
@@ -93,7 +93,9 @@ class Timers:
             self._report()
 
     def _take_back_lost_leases(self) -> None:
-        """A lease's end is not believed alone: its worker must also be seen to let a third of it go by."""
+        """An expired lease is taken only once this worker has watched it go unrenewed for a third of its
+        length.
+        """
         own, lease_s = {*self._slots.tokens, *self._job_slots.tokens}, settings.SCOUT_LEASE_S
         others = [held for held in self._database(crashes.holdings) if held.token not in own]
         silent_s = self._leases.silent_s({held.token: held.ends_at for held in others})

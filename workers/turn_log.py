@@ -20,7 +20,7 @@ class DatabaseLog:
         self._stored_bytes = database(turns.unplayed_bytes, lease)
 
     def receipts(self) -> Iterator[Receipt]:
-        """One at a time, since together they may be many times the size of the history."""
+        """Reads replies one at a time, since together they may be many times the size of the history."""
         for turn in count():
             if not (found := self._database(recorded.played_reply, self._lease.episode, turn)):
                 return
@@ -47,7 +47,7 @@ class DatabaseLog:
             pictures=dict(zip(prompt.pictures, digests, strict=True)),
             picture_bytes=sum(map(len, jpegs)),
         )
-        # An erased run may have had the same picture, and taken it along before these rows named it.
+        # An erased run may have shared a picture, which was deleted with it before these rows named it.
         self._blobs.put_many(jpegs[digests.index(digest)] for digest in self._blobs.lacking(digests))
         if not may_ask:
             raise StoppedError

@@ -59,7 +59,10 @@ class Worker:
         return self._consumer.is_alive() and not secret_key.found_outdated.is_set()
 
     def stop(self, *, hurry: threading.Event) -> None:
-        """Hands back each episode as its reply comes in. What is left in an outage waits for its lease."""
+        """Requeues each episode as its reply comes in.
+
+        In a database outage, the leases are left to expire.
+        """
         self._slots.close(abort=False)
         self._job_slots.close()
         self._leave_messages_to_others()

@@ -34,7 +34,10 @@ class AddressGuard:
         return host.lower() in {allowed.strip(" []").lower() for allowed in self.allowed_hosts}
 
     def addresses(self, host: str) -> list[str]:
-        """The caller must connect to one of these, because a second look-up could give another answer."""
+        """The host's checked addresses.
+
+        Connect to one of these, because a second look-up could give another.
+        """
         try:
             found = list(dict.fromkeys(self.resolver(host)))
         except (OSError, UnicodeError):

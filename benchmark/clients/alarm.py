@@ -4,7 +4,7 @@ from collections.abc import Callable
 
 
 class Alarm:
-    """Rings from a thread of its own. Unlike a `threading.Timer`, it costs next to nothing to set again."""
+    """A timer with a thread of its own. Unlike a `threading.Timer`, it costs next to nothing to set again."""
 
     def __init__(self, ring: Callable[[], None], *, usual_s: float) -> None:
         self._ring, self._usual_s = ring, usual_s
@@ -21,7 +21,7 @@ class Alarm:
                 self._changed.notify()
 
     def clear(self) -> None:
-        """Once this returns, it is not ringing and will not ring."""
+        """Once this returns, the callback is not running and will not run."""
         with self._changed:
             self._due = None
 

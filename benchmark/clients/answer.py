@@ -15,7 +15,7 @@ Trouble = Literal["network", "silence", "junk", "too_large", "address"]
 
 
 class Answer(msgspec.Struct, frozen=True):
-    """With a `trouble`, `body` is a sentence about it; otherwise it is JSON."""
+    """If `trouble` is set, `body` is a sentence about it. Otherwise `body` is JSON."""
 
     body: str
     status: int = 0
@@ -40,5 +40,8 @@ def stored_form(value: Any, edit: Callable[[str], str] = str) -> str:
 
 
 def past_limit(error: JsonLimitError, *, status: int) -> Answer:
-    """Only a success was billed. Any other status says enough by itself."""
+    """The answer for a body that is past a limit.
+
+    Only a success was billed; any other status speaks for itself.
+    """
     return Answer(f"The reply was {error}.", status, "too_large" if status < 300 else "junk")

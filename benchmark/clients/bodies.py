@@ -22,7 +22,7 @@ BETWEEN_OBJECTS = re.compile(r"(?<=\})[ \t\r]*\n\s*(?=\{)")
 
 
 class NotJsonError(Exception):
-    """Its text is what came in place of JSON."""
+    """The error's text is what came in place of JSON."""
 
 
 def chunks_of(response: httpx2.Response) -> Iterator[bytes]:
@@ -35,7 +35,7 @@ def chunks_of(response: httpx2.Response) -> Iterator[bytes]:
 
 
 def read_body(chunks: Iterator[bytes], api: Format) -> Any:
-    """The reply as the API gives it without a stream. A stream is read only as far as its last word."""
+    """The reply as the API gives it without a stream. A stream is read only as far as its final event."""
     opening = b""
     for chunk in chunks:
         if len(opening := (opening + chunk).lstrip(PADDING)) >= len(STREAM_OPENINGS[0]):
@@ -59,7 +59,7 @@ def _event_texts(chunks: Iterable[bytes]) -> Iterator[str]:
     stream = httpx2.Response(
         200,
         headers={"content-type": "text/event-stream"},
-        content=chain(chunks, [b"\n\n"]),  # which some servers leave off their last event
+        content=chain(chunks, [b"\n\n"]),  # Some servers leave the blank line off their last event.
         request=httpx2.Request("POST", "/"),
     )
     try:
@@ -95,7 +95,8 @@ def _joined(texts: Iterable[str], api: Format) -> Json:
                 require_small(len(so_far))
                 require_few_values(count_values(so_far))
     except (httpx2.RequestError, NotJsonError):
-        if not joiner.done:  # A connection lost after the last word has still delivered a paid reply.
+        # A connection that is lost after the final event has still delivered a paid reply.
+        if not joiner.done:
             raise
     if not joiner.done:
         raise httpx2.ReadError("The stream ended before the reply did.")

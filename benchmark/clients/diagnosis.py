@@ -54,7 +54,7 @@ ADVICE_BY_STATUS = {
 }
 PICTURES = any_of(r"\bimage", "multi-?modal", r"\bvision", r"\bmedia\b")
 TOOLS = any_of(r"\btool(s?\b|_)", "function.call")
-# llama.cpp's slots share one context, which the others may soon leave.
+# llama.cpp's slots share one context, and other requests may soon free their part of it.
 SHARED_CONTEXT = any_of("context size has been exceeded")
 
 
@@ -69,7 +69,7 @@ class Refusal:
     costly: bool = False  # Each try may be billed.
     retry_after_s: float | None = None
     ending: Ending | None = None
-    objection: str = ""  # the words in which it may name a part of the request that could be changed
+    objection: str = ""  # the endpoint's text, which may name a part of the request that could be changed
     waiver: str = ""  # the adjustment by which the run's owner accepts this, by resuming
     quotes: bool = True  # whether `said` is the endpoint's own text
 
@@ -86,7 +86,7 @@ def embedded_error(body: Json) -> Any:
 
 
 def diagnose(answer: Answer) -> Refusal:
-    """For an answer that holds no reply."""
+    """Explains an answer that holds no reply."""
     refusal = _refusal_in(answer)
     # Unless it turned the request away, the endpoint probably spent that time on a reply, and bills it.
     was_at_work = answer.seconds >= SILENCE_S and (answer.status < 300 or answer.status in GATEWAY_TIME_OUTS)
@@ -129,7 +129,7 @@ def _judge(status: int, said: str, codes: list[str], words: str) -> Refusal:
     cause = cause_of(codes, words)
     if SHARED_CONTEXT.search(words):
         return Refusal(status, said, "Give the server a longer context, or lower the concurrency.", True)
-    # An ending cannot be undone, so only a refusal of this very request earns one.
+    # An ending cannot be undone, so an episode ends only if this very request was refused.
     if cause in ENDINGS and (status < 300 or status in (400, 403, 413, 422)):
         return Refusal(status, said, ADVICE[cause], ending=ENDINGS[cause], objection=words)
     if cause in (ErrorCause.NO_CREDIT, ErrorCause.BAD_KEY, ErrorCause.BAD_PICTURE):

@@ -68,7 +68,7 @@ class Endpoint:
             raise InputError("Give the effort as reasoning_effort, which the row shows, not in extra_body.")
 
     def check_labels(self) -> None:
-        """For a new run: its row must name the model and the effort that are played."""
+        """Checks that a new run's row will name the model and the effort that are really played."""
         for key in self.extra_body:
             if OTHER_MODEL_KEYS.search(_plain(key)):
                 raise InputError(f"extra_body cannot set {key!r}, by which another model could answer.")
@@ -120,7 +120,7 @@ def without_secrets(url: str) -> str:
 
 
 def _plain(key: str) -> str:
-    """In lower case and without underscores, since Gemini takes both spellings."""
+    """A key in lower case and without underscores, since Gemini takes both spellings."""
     return key.lower().replace("_", "")
 
 

@@ -9,7 +9,7 @@ class ErrorCause(Enum):
     BROKEN = auto()  # a passing failure of the server
     NO_CREDIT = auto()
     BAD_KEY = auto()
-    BLOCKED = auto()  # the account, not one request
+    BLOCKED = auto()  # The whole account is blocked, and not just one request.
     OVERFLOW = auto()
     TOO_LARGE = auto()  # in bytes, for the provider itself
     FILTERED = auto()
@@ -61,8 +61,8 @@ def any_of(*phrases: str) -> re.Pattern[str]:
     return re.compile("|".join(phrases), re.IGNORECASE)
 
 
-# These outrank a code. Alibaba calls a limit per minute "insufficient_quota", OpenRouter says 402 while too
-# much is in flight, and Azure speaks of its content policy when it blocks a whole account.
+# These words outrank an error's code. Alibaba calls a limit per minute "insufficient_quota", OpenRouter says
+# 402 while too much is in flight, and Azure speaks of its content policy when it blocks a whole account.
 _DECISIVE_WORDS = {
     ErrorCause.BUSY: any_of(
         "openrouter_in_flight_budget", "token-limit", "(?<!free )allocated quota", "throttling"
@@ -112,7 +112,7 @@ _WORDS = {
 
 
 def cause_of(codes: list[str], words: str) -> ErrorCause | None:
-    """None if neither is known."""
+    """The cause by an error's codes and words, or None if neither is known."""
     coded = min((CAUSE_OF_CODE[c] for c in codes if c in CAUSE_OF_CODE), key=[*_CODES].index, default=None)
     if decisive := _first_match(_DECISIVE_WORDS, words):
         return decisive

@@ -6,7 +6,7 @@ from benchmark.dialogue import Flaw
 
 
 class Finish(Enum):
-    """The finishes that are the server's doing, or none at all. Those that are the model's are a `Flaw`."""
+    """Finish reasons that are the server's doing, or no fault at all. One that is the model's is a `Flaw`."""
 
     WHOLE = auto()
     FAILED = auto()  # Asking again may help.
@@ -31,10 +31,10 @@ _REASONS: dict[Finish | Flaw, str] = {
         "error network_error abort aborted insufficient_system_resource server_timeout "
         "failed cancelled queued in_progress reasoning_deadline_exceeded "
         "malformed_response schema_enforcement_failed other "
-        "continuation"  # The transport follows one, so it is seen here only when that failed.
+        "continuation"  # The transport fetches a continuation itself, so this is seen only when that failed.
     ),
     Finish.REFUSED: "pup_limited_disabled missing_thought_signature",
-    # No request of ours asks for what these answer.
+    # These reasons answer options that no request of ours sets.
     Finish.DOUBTFUL: (
         "function_call pause_turn compaction steered no_image image_other "
         "finish_reason_unspecified blocked_reason_unspecified"

@@ -33,13 +33,13 @@ class History:
             self._marked = {place - settled: message for place, message in self._marked.items()}
 
     def pieces(self, *, markers: bool) -> list[bytes]:
-        """Together they are the items of a JSON array."""
+        """The history as pieces of bytes, which together are the items of a JSON array."""
         marked = self._marked if markers else {}
         return [*self._blocks, *_pieces([marked.get(place, m) for place, m in enumerate(self._recent)])]
 
 
 def _pieces(messages: Sequence[bytes], *, end: bytes = b"") -> list[bytes]:
-    """With commas between them. Small messages are joined, and a large one is never copied."""
+    """The messages, with commas between them. Small ones are joined, and a large one is never copied."""
     parts = [*[part for message in messages for part in (b",", message)][1:], end]
     runs = groupby(filter(None, parts), lambda part: len(part) >= BLOCK_BYTES)
     return [piece for large, run in runs for piece in (run if large else [b"".join(run)])]

@@ -8,10 +8,9 @@ PICTURES_TO_JUDGE_BY = 10
 
 
 class InputGrowth:
-    """One episode's requests. Only those that add pictures are compared.
+    """Follows one episode's input tokens. Only requests that add pictures are compared.
 
-    Many servers leave earlier reasoning out after a user's message, which a picture is, so a count may fall
-    between the others.
+    Many servers drop earlier reasoning after a user's message, such as a picture, so other counts may fall.
     """
 
     def __init__(self) -> None:

@@ -30,7 +30,7 @@ def require_few_values(count: int, *, limit: int = MAX_VALUES) -> None:
 
 
 def parse(text: str, *, max_values: int = MAX_VALUES) -> Any:
-    """Refuses before it builds, since three bytes of JSON can take a hundred of memory."""
+    """Counts values before it builds any, since three bytes of JSON can take a hundred of memory."""
     if len(text) > max_values:
         require_few_values(count_values(text), limit=max_values)
     try:
@@ -82,7 +82,10 @@ def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:
 
 
 def is_tidy(parsed: Any) -> bool:
-    """Neither too deep, nor with NaN or an infinity. Every call of every replay passes here, so no copy."""
+    """Whether JSON is neither too deep nor has NaN or an infinity.
+
+    It copies nothing, as every call passes here.
+    """
     level = [parsed]
     for _ in range(MAX_DEPTH + 1):
         below: list[Any] = []

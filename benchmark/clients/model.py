@@ -35,7 +35,7 @@ class RetryPolicy:
     """The defaults ride out about four minutes of failures."""
 
     attempts: int = 10
-    costly_attempts: int = 3  # of those, the ones that may have been billed
+    costly_attempts: int = 3  # how many of the attempts may have been billed
     first_wait_s: float = 1.0
     longest_wait_s: float = 60.0
     longest_retry_after_s: float = 900.0
@@ -112,11 +112,12 @@ class EndpointModel:
             reason = refusal.explain(url, quote=self._quote_errors)
             if adjustment := self._adjustment_for(url.rpartition("/")[2], refusal):
                 self._adopt([adjustment])
-            if receipt:  # With the adjustment, which would otherwise be paid for again after a pause.
+            # Recorded with the adjustment, which would otherwise be found and paid for again after a pause.
+            if receipt:
                 self._set_aside(turn, replace(receipt, adjustments=tuple(sorted(self._adjustments))))
             if adjustment:
                 self._on_retry(f"{refusal.said.rstrip('.')}. Asking again, with the change {adjustment}.")
-                if receipt:  # It may have used up the cost cap.
+                if receipt:  # The unplayed reply may have used up the cost cap.
                     self._before_retry()
             elif refusal.ending:
                 return self._in_place_of_a_reply(turn, refusal.ending, reason)

@@ -1,4 +1,4 @@
-"""How a connection is made: straight from a site, and from a user's machine as their other tools make it."""
+"""How connections are made: directly from a site, and through the user's proxy from their own machine."""
 
 import os
 import socket
@@ -30,7 +30,7 @@ def users_route(url: str) -> dict[str, Any]:
 
 
 def keep_alive(connection: socket.socket) -> None:
-    """Routers forget a connection that is silent while a model thinks."""
+    """Turns on TCP keep-alive, since routers forget a connection that is silent while a model thinks."""
     with suppress(OSError):  # It may have closed already.
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
         for option in filter(None, (getattr(socket, name, None) for name in PROBE_OPTIONS)):
@@ -63,7 +63,7 @@ def _proxy(url: str) -> httpx2.Proxy | None:
     scheme, _, place = address.strip().rpartition("://")
     try:
         return httpx2.Proxy(f"{ {'': 'http', 'socks': 'socks5'}.get(scheme, scheme) }://{place}")
-    except (ValueError, httpx2.InvalidURL):  # Their words would show its password.
+    except (ValueError, httpx2.InvalidURL):  # The errors' own text would show the proxy's password.
         raise InputError(
             "The proxy in HTTPS_PROXY, HTTP_PROXY or ALL_PROXY must look like http://host:3128 or "
             "socks5://host:1080, with any password percent-encoded."

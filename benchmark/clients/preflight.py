@@ -26,7 +26,7 @@ WHY_NO_REPLY = {
 
 
 def failure_of(outcome: Outcome, receipts: Sequence[Receipt]) -> str:
-    """Empty if the endpoint can play. `receipts` are the preflight's played replies."""
+    """Why the endpoint cannot play, or "" if it can. `receipts` are the preflight's played replies."""
     flaw = receipts[-1].flaw if receipts else None
     if flaw in (Flaw.FILTERED, Flaw.OVERFLOW, Flaw.TOO_LARGE):
         return str(json.loads(receipts[-1].body).get("error") or WHY_NO_REPLY[flaw])
@@ -41,7 +41,10 @@ def failure_text(reason: str, *, pictures: int) -> str:
 
 
 def warning_of(receipts: Sequence[Receipt], *, new_pictures: int) -> str:
-    """Only a warning, because an agent may drop pictures on purpose. The last request had `new_pictures`."""
+    """Warns if pictures seem to be dropped, which an agent may do on purpose.
+
+    The last request had `new_pictures`.
+    """
     if len(receipts) < 2 or not (small := receipts[-2].usage) or not (full := receipts[-1].usage):
         return ""
     growth = full.input_tokens - small.input_tokens

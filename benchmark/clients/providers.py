@@ -124,7 +124,7 @@ PROVIDERS = (
 
 def provider_at(base_url: str, model: str) -> Provider | None:
     url = httpx2.URL(base_url)
-    if url.scheme != "https":  # Anyone on the way could answer.
+    if url.scheme != "https":  # Without TLS, anyone on the way could answer in the provider's name.
         return None
     address = url.host + url.path.rstrip("/")
     return next(

@@ -48,9 +48,10 @@ _TEMPLATE_TOKEN = re.compile(
 
 
 def final_text(text: str) -> str:
-    """Empty if the reasoning never closes, or if nothing follows it. A chat template's tokens are left out.
+    """The reply's text without its reasoning or a chat template's tokens.
 
-    A closing mark needs no opening one, since many templates put that in the prompt.
+    Empty if the reasoning never closes, or if nothing follows it. A closing mark needs no opening one, since
+    many templates put that in the prompt.
     """
     start, stop, awaited = 0, len(text), None
     before_stray = slice(0)  # what came between the reasoning and a closing mark that was repeated

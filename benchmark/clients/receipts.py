@@ -35,7 +35,7 @@ def judge(
     tools: Collection[str],
     adjustments: Collection[str],
 ) -> tuple[Receipt | None, Refusal | None]:
-    """A receipt if anything was paid for, and a refusal unless that can be played."""
+    """Returns a receipt if anything was paid for, and a refusal unless the reply can be played."""
     receipt = Receipt(
         answer.id, answer.body, answer.seconds, answer.request_id, adjustments=tuple(sorted(adjustments))
     )
@@ -56,7 +56,7 @@ def judge(
 
 
 def flaw_of_recorded(api: Format, receipt: Receipt) -> Flaw | None:
-    """For a reply that was recorded without one."""
+    """Works out the flaw of a reply that was recorded before flaws were."""
     try:
         body = as_object(parse(receipt.body))
     except JsonLimitError:

@@ -10,7 +10,7 @@ from benchmark.track import Script
 
 
 class ScriptedModel:
-    """A baseline in a model's seat. Its replies are recorded as chat completions, and cost nothing."""
+    """A baseline in a model's place. Its replies are recorded as chat completions, and cost nothing."""
 
     def __init__(self, script: Script) -> None:
         self._script, self._call_ids = script, CallIds()

@@ -32,7 +32,7 @@ from scenes.base.errors import InputError
 DEADLINE_S = 1_800.0
 CONNECT_TIMEOUT_S = 15.0
 KEEP_ALIVE_S = 2.0  # Many servers hang up after five, and a request sent just then would fail.
-LAST_BYTES_S = 0.05  # for a stream to end after its last word
+LAST_BYTES_S = 0.05  # how long to wait for a stream to end after its final event
 CONTINUATION_WAIT_S = 2.0
 MAX_ADDRESSES_TRIED = 4
 REQUEST_ID_HEADERS = ("x-request-id", "request-id", "apim-request-id", "x-goog-request-id")
@@ -47,7 +47,7 @@ class Transport(Protocol):
 
 
 class HttpTransport:
-    """Without a guard this is the user's own machine: any address will do, and their proxy applies."""
+    """Without an address guard, this is the user's own machine: any address will do, and their proxy applies."""
 
     def __init__(
         self,
@@ -69,7 +69,8 @@ class HttpTransport:
         self._client = httpx2.Client(
             **(direct_route() if guard else users_route(endpoint.base_url)),
             follow_redirects=False,
-            # Only the newest socket can be hung up, so none to another of the host's addresses may be kept.
+            # Only the newest socket can be shut from another thread, so no connection to another of the
+            # host's addresses is kept.
             limits=httpx2.Limits(max_connections=1, keepalive_expiry=KEEP_ALIVE_S),
             timeout=httpx2.Timeout(deadline_s, connect=min(CONNECT_TIMEOUT_S, deadline_s)),
             headers={
@@ -86,7 +87,7 @@ class HttpTransport:
     def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
         started, self._timed_out = time.monotonic(), False
         answer = self._send_once(self._urls[stream], body, started)
-        # A reply that the API hands over in several requests is one reply to everything above.
+        # A reply that the API hands over in several requests is one reply to all callers.
         for _ in range(MAX_CONTINUATIONS):
             if answer.trouble or not (settings := self._format.continuation(answer.body)):
                 break

@@ -13,7 +13,7 @@ MIN_SOLVED_SHARE = 0.95
 
 
 class ScenarioInspection:
-    """It sets no bar for logged scenarios, which are as they were recorded."""
+    """Logged scenarios cannot fail these checks, since they are as they were recorded."""
 
     def __init__(self) -> None:
         self._counts: Counter[str] = Counter()

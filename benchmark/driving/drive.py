@@ -1,4 +1,4 @@
-"""The ego car in a scenario. Other traffic replays its log, and a collision changes nothing."""
+"""The ego car in a scenario. Other traffic follows its log, and a collision changes nothing."""
 
 from collections.abc import Iterable
 from functools import cached_property
@@ -59,12 +59,15 @@ class Drive:
                 return
 
     def bodies_at(self, step: int) -> list[Body]:
-        """The others that were there, at a step that has been reached."""
+        """The other actors that were present at a step that has been reached."""
         there = zip(self.scenario.actors, self.presence()[:, step], strict=True)
         return [body for actor, is_there in there if is_there and (body := actor.at(step))]
 
     def presence(self) -> NDArray[np.bool_]:
-        """(actors, steps so far). A vehicle whose log starts on top of the ego waits until it is clear."""
+        """Which actors are present, as (actors, steps).
+
+        One whose log starts on top of the ego waits until it is clear.
+        """
         egos = self._ego_footprints()
         others = self._footprints[:, : len(egos)]
         dx, dy = others[..., 0] - egos[:, 0], others[..., 1] - egos[:, 1]
@@ -89,7 +92,10 @@ class Drive:
         return sorted({self.scenario.actors[place].kind for place in places})
 
     def errors_m(self) -> Floats:
-        """From the logged ego, at each step of the log. After an early end the car stays where it was."""
+        """The distance from the logged ego at each step of the log.
+
+        After an early end the car stays where it was.
+        """
         driven = np.array([(car.x_m, car.y_m) for car in self.cars[: max(self.step, 1)]])
         held = driven[np.minimum(np.arange(self.scenario.steps), len(driven) - 1)]
         return np.asarray(np.hypot(*(held - self.logged_m).T))

@@ -22,7 +22,7 @@ class _Stated(msgspec.Struct):
 
 
 def without_map(scenario: Scenario) -> Scenario:
-    """No score depends on it, and it is most of the size."""
+    """The scenario without its map, on which no score depends and which is most of its size."""
     return replace(scenario, road=Road())
 
 

@@ -34,7 +34,7 @@ Answer with one capital letter and nothing else.""",
 
 
 class DrivingWording:
-    """The texts above, or an ablation's own."""
+    """The prompts above, or an ablation's own."""
 
     def __init__(self, budgets: Budgets) -> None:
         if unknown := budgets.prompts.keys() - TEXTS.keys():

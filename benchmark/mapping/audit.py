@@ -1,4 +1,4 @@
-"""Holds a recorded episode's results against ours. The reference keeps its camera in float32."""
+"""Checks a recorded episode's results against ours. The official harness keeps its camera in float32."""
 
 import math
 from collections.abc import Mapping
@@ -32,7 +32,9 @@ NOT_ALWAYS_RECORDED = ("near_m", "far_m")
 
 
 class _RecordedSurvey(Survey):
-    """Sides with the record at a threshold, and goes on taking pictures, as the reference does."""
+    """Follows the record at the edge of a threshold, and takes pictures past the budget as the official
+    harness does.
+    """
 
     def __init__(self, room: Room) -> None:
         super().__init__(room, max_pictures=MAX_CALLS_PER_EPISODE + 1)
@@ -57,7 +59,7 @@ class MappingAudit(MappingEnvironment):
     survey: _RecordedSurvey
 
     def __init__(self, room: Room, budgets: Budgets) -> None:
-        # Nobody hears the prompts or asks for a view's pixels.
+        # No model reads these prompts, and no picture is drawn.
         super().__init__(room, cast(Renderer, None), replace(budgets, prompts={}))
         self.survey = _RecordedSurvey(room)
         self._knows_first_pose = False
@@ -98,7 +100,9 @@ class MappingAudit(MappingEnvironment):
         return agreed, ""
 
     def as_the_reference_reads(self, call: Call) -> Call:
-        """It lists an unknown id without looking at its type or its point, where we refuse the batch."""
+        """The official harness lists an unknown id without checking its type or point, where Scout refuses
+        the batch.
+        """
         rows = (call.arguments or {}).get("predictions")
         if not call.arguments or not isinstance(rows, list):
             return call

@@ -34,7 +34,7 @@ def _submit_and_finish(predictions: list[Json]) -> list[Call]:
 
 
 def guess_at_random(room: Room, renderer: Renderer) -> Script:
-    """Every object anywhere within the target radius."""
+    """Puts every object at a random place within the target radius."""
     listing = (yield [Call("list_entities", {})]).results[0].value
     random = _random_numbers(room)
     predictions = []
@@ -56,7 +56,10 @@ class _Sighting:
 
 @cached(LRUCache(10_000), lock=threading.Lock())
 def _visible(renderer: Renderer, scene: Digest, pose: Pose, objects: int) -> NDArray[np.bool_]:
-    """Kept, because every marker takes the same views of a room. There is room for a split of 100."""
+    """Cached, because every marking baseline takes the same views of a room.
+
+    The cache holds a split of 100.
+    """
     ids = renderer.object_ids(scene, pose, LENS)
     return np.bincount(ids.ravel(), minlength=objects + 1)[1:] >= MIN_VISIBLE_PX
 

@@ -1,7 +1,7 @@
 """A guesser that never looks: it puts each object where its kind scored best in other rooms.
 
-The baseline's fit is stored, so that it starts at once and plays the same everywhere.
-`python -m benchmark.mapping.blind` makes it again.
+The baseline's fit is stored, so that it starts at once and plays the same everywhere. `python -m
+benchmark.mapping.blind` fits it again.
 """
 
 from collections import Counter, defaultdict
@@ -66,7 +66,7 @@ def _best_points(examples: Sequence[tuple[Room, Target]]) -> list[Vector]:
 
 
 def guess(guesses: Guesses) -> Script:
-    """It is given no room, so all that it knows is the list of objects."""
+    """The guesser is not given the scene, so all that it knows is the list of objects."""
     listing = (yield [Call("list_entities", {})]).results[0].value
     predictions, placed = [], Counter[str]()
     for entity in listing["entities"]:

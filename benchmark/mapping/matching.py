@@ -24,7 +24,10 @@ class Match:
 
 
 def match(room: Room, predictions: Json, scorer: str) -> list[Match]:
-    """One for each prediction. Those that overlap nothing take the nearest free targets of their groups."""
+    """A match for each prediction.
+
+    Those that overlap nothing take the nearest free targets of their groups.
+    """
     named, ious, errors = pair_up(room, predictions, scorer)
     pairs = {
         int(row): int(column) for row, column in zip(*best_pairs(ious), strict=True) if ious[row, column]

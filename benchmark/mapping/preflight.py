@@ -30,7 +30,7 @@ def _room(blobs: Blobs) -> Room:
 
 @cached(LRUCache(256), lock=threading.Lock())
 def _picture(blobs: Blobs, renderer: Renderer, pose: Pose, size_px: int) -> bytes:
-    """Most models leave the camera alone in their first reply, so their preflights show the same views."""
+    """Cached: most models leave the camera alone in their first reply, so preflights show the same views."""
     return draw_frame(renderer, _room(blobs), pose, size_px=size_px)
 
 

@@ -43,7 +43,7 @@ pictures, counting the first.""",
 
 
 class MappingWording:
-    """The texts above, or an ablation's own, with their blanks filled in."""
+    """The prompts above, or an ablation's own, with their blanks filled in."""
 
     def __init__(self, budgets: Budgets) -> None:
         if unknown := budgets.prompts.keys() - TEXTS.keys():

@@ -34,7 +34,7 @@ class Reconstructor:
         self.renderer = CpuRenderer(self._blobs, memory_cap_bytes=memory_cap_bytes)
 
     def overhead(self, room: Room) -> tuple[Pose, Lens]:
-        """Straight down on all the targets, square to the stage. The near plane cuts off the roof."""
+        """A view straight down on all the targets, square to the stage. The near plane cuts off the roof."""
         stage_axes = np.reshape(load_scene(self._blobs, room.scene).parts[0].transform, (3, 4))[:2, :3]
         east, north = max(stage_axes.T, key=lambda axis: math.hypot(*axis))
         yaw_deg = math.degrees(math.atan2(north, east))

@@ -71,7 +71,9 @@ class Survey:
         raise TypeError(arguments)
 
     def is_past(self, value: float, limit: float, judgement: Judgement, entity: str = "") -> bool:
-        """Every measured threshold is judged here, so that an audit can give way at its edge."""
+        """Every measured threshold is judged here, so that the replay of an upload can follow its record at
+        the edge.
+        """
         return value > limit
 
     def _radius(self) -> Json:

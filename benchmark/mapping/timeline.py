@@ -30,7 +30,7 @@ class PixelMark:
 
 @dataclass(frozen=True, slots=True)
 class Triangulation:
-    """A refused one has no point, and its id and frames may be unknown."""
+    """A refused triangulation has no point, and its id and frames may be unknown."""
 
     call: int  # its place among the turn's results
     id: str

@@ -1,4 +1,4 @@
-"""The classes in which distances and speeds are told."""
+"""The bands, such as "close" and "fast", in which prompts give distances and speeds."""
 
 import math
 from dataclasses import dataclass

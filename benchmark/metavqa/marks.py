@@ -73,7 +73,7 @@ def find_regions(ids: Ids) -> dict[int, Region]:
 
 
 def visible_ids(regions: Mapping[int, Region], bodies: Sequence[Body], ego: Body) -> list[int]:
-    """Those near and large enough to be marked. `bodies[i]` has the id i + 1."""
+    """The ids of objects that are near and large enough to be marked. `bodies[i]` has the id i + 1."""
     return [
         object_id
         for object_id, region in regions.items()
@@ -102,7 +102,7 @@ def draw_marks(
 
 
 def place_labels(ids: Ids, regions: Mapping[int, Region], marks: Sequence[Mark]) -> dict[Mark, Rectangle]:
-    """Small objects choose first. Raises ValueError if the picture has no room for every label."""
+    """Small objects choose first. Raises ValueError if the picture has no space for every label."""
     height, width = ids.shape
     coarse = np.ascontiguousarray(ids[::GRID_PX, ::GRID_PX])
     xs, ys = (np.arange(0, size, GRID_PX, dtype=np.float32) for size in (width, height))
@@ -123,7 +123,7 @@ def place_labels(ids: Ids, regions: Mapping[int, Region], marks: Sequence[Mark])
         cost += cv2.blur(np.where(own, np.float32(50), 200 * marked), plate)
         window = _cells(left, top, right, bottom)
         depth = cv2.distanceTransform(np.pad(own[window], 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
-        # With no box, only its place says whose it is.
+        # A label without a box is tied to its object only by where it is.
         roomy = depth * GRID_PX > (ROOMY_DEPTH_PX if mark.boxed else 0)
         cost[window] = np.where(roomy, -depth, cost[window])
         cost[:, (xs < half_x + MARGIN_PX) | (xs > width - half_x - MARGIN_PX)] = np.inf

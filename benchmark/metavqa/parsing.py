@@ -27,7 +27,7 @@ _LEAD = re.compile(rf"(?:[:{BOX}]|\bis\b)[\s{BOX}]*")
 
 
 class Firmness(IntEnum):
-    """From the weakest to the firmest."""
+    """How firmly a statement names an option, from the weakest to the firmest."""
 
     REJECTED = auto()  # It is not B.
     WORDED = auto()  # Yes, they collide.
@@ -73,7 +73,7 @@ def _options(texts: tuple[tuple[str, str], ...]) -> Options:
 
 
 def _decided(statements: list[Statement], *, last_line: int) -> set[str]:
-    """Of declarations the last counts, as a reply may correct itself. Weaker statements must agree."""
+    """The last declaration counts, as a reply may correct itself. Weaker statements must agree."""
     firmest = max((statement.kind for statement in statements), default=None)
     deciding = [statement for statement in statements if statement.kind is firmest]
     if firmest is not Firmness.DECLARED:
@@ -94,7 +94,9 @@ def _not_rejected(statements: list[Statement]) -> list[Statement]:
 
 
 def _without_lists(statements: list[Statement]) -> list[Statement]:
-    """Lines of one kind whose letters go up only list the options, unless they pass a verdict."""
+    """Drops lines of one kind whose letters go up, since they only list the options, unless they pass a
+    verdict.
+    """
     listed = set[int]()
     for kind in LINE_KINDS:
         for first, second in pairwise(s for s in statements if s.line_kind is kind):
@@ -124,7 +126,10 @@ def _line_kind(mention: Mention, after: str) -> Firmness | None:
 def _kind(
     before: str, after: str, *, rest: str = "", line: Firmness | None = None, certain: bool = True
 ) -> Firmness | None:
-    """None where the option is only wondered about. `rest` is `after`, as far as the next option."""
+    """How firmly an option is named, or None if it is only wondered about.
+
+    `rest` is `after`, up to the next option.
+    """
     if (
         phrases.BEFORE_REJECTED.search(before)
         or phrases.AFTER_REJECTED.match(after)

@@ -25,7 +25,7 @@ class FolderLog:
         return [read_json(path, Receipt) for path in paths]
 
     def paid(self) -> list[Receipt]:
-        """With those that were the server's fault."""
+        """Every paid reply, including those that were the server's fault."""
         unplayed = sorted(self._folder.glob("turns/*.unplayed.json"))
         return [*self.receipts(), *(read_json(path, Receipt) for path in unplayed)]
 
@@ -48,7 +48,7 @@ class FolderLog:
             write_json(self._turn_file(turn, "results"), [result.record() for result in results])
 
     def save_reply(self, turn: int, receipt: Receipt) -> Receipt:
-        # The run folder is locked, so nobody else can have been first.
+        # The run folder is locked, so no other process can have saved this turn first.
         kind = f"{receipt.id}.unplayed" if receipt.flaw is Flaw.SERVER_FAULT else "reply"
         write_json(self._turn_file(turn, kind), receipt)
         self._on_paid(receipt)

@@ -32,7 +32,7 @@ class RunSettings(msgspec.Struct, frozen=True):
     extra_body: Json
     id: UUID = msgspec.field(default_factory=uuid4)
     format: int = FORMAT
-    # These two change no episode, so a resume may alter them. The tasks add up.
+    # These two fields change no episode, so a resume may alter them. Tasks are added to those recorded.
     tasks: list[str] = []
     concurrency: int | None = None
 
@@ -62,7 +62,8 @@ def record_settings(run: Path, settings: RunSettings, upgrade: Callable[[Path, s
             and recorded.reasoning_effort
             and "thinking" not in recorded.extra_body
         ):
-            record_adjustment(run, DEFAULT_THINKING)  # so that it ends as it began
+            # So that the run ends with the setting that it began with.
+            record_adjustment(run, DEFAULT_THINKING)
     merged = replace(recorded, format=FORMAT, tasks=tasks, concurrency=settings.concurrency)
     write_json(run / FILE_NAME, merged)
     return merged
@@ -74,7 +75,7 @@ def require_empty(run: Path) -> None:
 
 
 def recorded_adjustments(run: Path) -> list[str]:
-    """Those that hold for the whole run, whether or not a reply records them."""
+    """The adjustments that hold for the whole run, whether or not a reply records them."""
     return read_json(path, list[str]) if (path := run / ADJUSTMENTS_FILE).exists() else []
 
 

@@ -29,7 +29,8 @@ class Metric:
     unit: Literal["share", "m"] = "share"
     higher_is_better: bool = True
     pooling: Pooling = "macro"  # the one that is shown and ranked by default
-    # Its value where there is nothing to divide by. None is for a subset that a task may have no part in.
+    # The metric's value where there is nothing to divide by. None is for a subset that a task may have no
+    # part in.
     worst: float | None = 0.0
     group: str = ""  # the heading that it shares with its neighbours in a table
     in_centimetres: bool = False  # how a distance is shown; it is always kept in metres
@@ -37,7 +38,7 @@ class Metric:
     on_board: bool = True  # If not, it is only on a run's page, in the API and in exports.
 
     def pooled(self, tallies: Sequence[Tally], pooling: Pooling) -> float | None:
-        """None when it covers no episode: a mean of nothing is not 0."""
+        """None when the metric covers no episode: a mean of nothing is not 0."""
         covered = filter(self.covers, tallies) if self.worst is None else tallies
         parts = [(tally.sums[self.numerator], tally.sums[self.denominator]) for tally in covered]
         if not parts:
@@ -51,7 +52,7 @@ class Metric:
         return self.worst is not None or bool(tally.sums[self.denominator])
 
     def overall(self, scores: Json) -> Any:
-        """Its value in what `summarize` gave: over all episodes, in its own pooling."""
+        """The metric's value in the result of `summarize`: over all episodes, in the metric's own pooling."""
         return scores["all_episodes"][self.pooling][self.key]
 
     def display(self, value: float | None) -> str:
@@ -68,7 +69,7 @@ class Metric:
 
 
 def measure(measures: Sequence[Metric], tallies: Sequence[Tally]) -> dict[str, float | None]:
-    """Each in its own pooling. A measure sets no rank, so with nothing to divide by it is unknown."""
+    """Each measure in its own pooling. A measure sets no rank, so with nothing to divide by it is unknown."""
     return {
         m.key: m.pooled([tally for tally in tallies if tally.sums[m.denominator]], m.pooling)
         for m in measures

@@ -17,7 +17,7 @@ class Reported:
 
 @dataclass(frozen=True, slots=True)
 class Paper:
-    """Its scores are over finished episodes alone."""
+    """A paper's reported results, which are over finished episodes alone."""
 
     title: str
     authors: str

@@ -21,7 +21,10 @@ ROUNDING = 1e-12  # Scores that are closer than this are equal.
 
 @dataclass(frozen=True, slots=True)
 class Estimate:
-    """The bounds are None with fewer than `MIN_TASKS` tasks, and so is the value with none."""
+    """A score and its 95% bounds.
+
+    The bounds are None with under `MIN_TASKS` tasks, and the value with no task.
+    """
 
     value: float | None
     low: float | None = None

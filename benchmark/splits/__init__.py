@@ -133,7 +133,7 @@ class SplitStore:
         )
 
     def put_manifest(self, manifest: Manifest) -> None:
-        """Its blobs must be stored already. Of two different ones with one name, the second is refused."""
+        """Its blobs must be stored already. A different manifest under a name that is taken is refused."""
         _check_slug(manifest.slug)
         with suppress(FileExistsError):
             self._create(manifest.slug, msgspec.json.encode(manifest))
@@ -160,7 +160,10 @@ class SplitStore:
         resumption: Resumption | None = None,
         copy_of: Manifest | None = None,
     ) -> Manifest:
-        """A split is added whole, or leaves only what `resumption` can reuse. Adding it again is fine."""
+        """Adds a split whole, or leaves only what `resumption` can reuse.
+
+        Adding the same split again is fine.
+        """
         _check_slug(slug)
         if scorer:
             choose(track.scorers, scorer, kind="scorer")

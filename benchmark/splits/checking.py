@@ -32,7 +32,10 @@ def check_split(
 def _repeats(
     track: Track[Any], manifest: Manifest, progress: Callable[[Sequence[str]], Iterable[str]]
 ) -> Finding:
-    """A task's file names its scene by hash, so equal files mean equal meshes and textures."""
+    """Whether the recipe makes the same task files.
+
+    They name scenes by hash, so that covers meshes and textures.
+    """
     if not (recipe := manifest.recipe):
         return Finding("repeatable", None, "The split records no seeds.")
     with TemporaryDirectory() as folder:

@@ -44,7 +44,9 @@ class _Member:
 
 
 class _Metered:
-    """The libraries read an index or a header whole, however long it claims to be. This stops them."""
+    """Limits reads from a file, since zipfile and tarfile read an index or header whole, however long it
+    claims to be.
+    """
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile, *, at_once: int, in_all: int) -> None:
         self._file, self._at_once, self._left = file, at_once, in_all
@@ -136,7 +138,7 @@ def _zip_members(file: IO[bytes], size_bytes: int) -> Iterator[_Member]:
     def open_member(info: zipfile.ZipInfo) -> IO[bytes]:
         if info.flag_bits & ZIP_ENCRYPTED:
             raise InputError("The zip has a password. Pack the run without one.")
-        # The library unpacks other methods with no bound on their output.
+        # zipfile unpacks other methods with no bound on their output.
         if info.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
             raise InputError("The zip uses an unusual compression method. Use the default, Deflate.")
         return archive.open(info)
@@ -160,7 +162,7 @@ def _tar_members(file: IO[bytes] | gzip.GzipFile) -> Iterator[_Member]:
                 raise TooLargeError(TOO_MANY)
             is_plain = info.isfile() and not info.issparse()
             yield _Member(info.name, info.size, info.isdir(), is_plain, partial(archive.extractfile, info))
-    # The library takes a cut or damaged header for the end, which would drop scenes in silence.
+    # tarfile takes a cut or damaged header for the end, which would silently drop scenes.
     if metered.read(tarfile.BLOCKSIZE) != bytes(tarfile.BLOCKSIZE):
         raise EOFError("it has no end mark")
     while metered.read(CHUNK_BYTES):  # gzip checks its sum at the very end

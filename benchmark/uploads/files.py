@@ -98,7 +98,7 @@ class RunFiles:
             raise InputError(f"{path} is not valid JSON: {error}.") from error
 
     def json_lines(self, path: PurePosixPath) -> Iterator[tuple[int, Any]]:
-        """Each value with the number of its line. A last one that a crash cut off is left out."""
+        """Each value with its line number. A last line that a crash cut off is left out."""
         records, total = _records(self.text(path)), 0
         for number, text in records:
             # Strings count too, since a call's arguments are JSON inside one.
@@ -119,7 +119,7 @@ class RunFiles:
     def pack(
         self, into: IO[bytes], progress: Callable[[Sequence[PurePosixPath]], Iterable[PurePosixPath]] = iter
     ) -> None:
-        """As a zip, under one folder, so that it says nothing of where the run lay."""
+        """Writes the run as a zip, under one folder, so that it says nothing of where the run lay."""
         root = PurePosixPath(os.path.commonpath([path.parent for path in self._loaders]))
         with zipfile.ZipFile(into, "w", zipfile.ZIP_DEFLATED) as archive:
             for path in progress(self.paths()):
@@ -145,7 +145,9 @@ def _too_many_values(where: object, limit: int) -> TooLargeError:
 def store_archive(
     file: IO[bytes], name: str, patterns: Collection[str], blobs: Blobs, *, mark: bytes = b""
 ) -> dict[str, Digest]:
-    """`mark` follows each compressed file, where zlib ignores it. Uploads of two marks share no blob."""
+    """`mark` is appended to each compressed file, where zlib ignores it, so that uploads with different marks
+    share no blob.
+    """
     return {str(path): blobs.put(data + mark) for path, data in _packed(file, name, patterns)}
 
 
@@ -197,7 +199,9 @@ def _parse(text: str, where: str) -> Any:
 
 
 def _number(written: str) -> float | None:
-    """None for what is not finite, which other JSON libraries and databases refuse."""
+    """Reads a number, giving None for one that is not finite, which other JSON libraries and databases
+    refuse.
+    """
     return value if math.isfinite(value := float(written)) else None
 
 

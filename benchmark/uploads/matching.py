@@ -27,7 +27,7 @@ def read_run(track: Track[TaskT], files: RunFiles, tasks: Tasks[TaskT]) -> Recor
 
 
 def require_split(run: RecordedRun[TaskT], slug: str, public_splits: Mapping[str, Tasks[TaskT]]) -> None:
-    """One episode that fits is enough: what is wrong with the others is for the replay to name."""
+    """One episode that fits the split is enough. The replay will report what is wrong with the others."""
     if not run.names:
         raise InputError(
             "This holds no episode. A run has a folder for each scene, with a trace or predictions."

@@ -1,4 +1,4 @@
-"""Plays a trace's replies through the episode's own rules, and holds each result against the recorded one."""
+"""Plays a trace's replies through the episode's own rules, and checks each result against the recorded one."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ ActionCheck: TypeAlias = Callable[[str, object], tuple[str, str]]
 
 
 class Audit(Environment, Protocol):
-    """An environment that draws nothing, and gives way to the record wherever an honest run may differ."""
+    """An environment that draws nothing, and follows the record wherever an honest run may differ from ours."""
 
     @property
     def pictures(self) -> int: ...
@@ -49,7 +49,7 @@ class WithoutTools:
 
 
 class Replay:
-    """One episode. `api` is the format that its replies are stored in."""
+    """Replays one episode. `api` is the format that its replies are stored in."""
 
     def __init__(
         self, scene: str, audit: Audit, *, api: str, max_turns: int, check_action: ActionCheck | None = None

@@ -1,4 +1,4 @@
-"""What replaying an upload found, and whether that leaves it a rank."""
+"""What replaying an upload found, and whether the run can still be ranked."""
 
 from collections.abc import Collection
 

@@ -80,7 +80,7 @@ def _counts(questions: Sequence[VqaNote]) -> Json:
 
 
 def _types_to_show(notes: Sequence[list[VqaNote]]) -> Sequence[str]:
-    """A category's total less its shown types gives its others, so those must span enough frames too."""
+    """A category's total less its shown types gives its other types, so those must span enough frames too."""
     frames = {
         t: {i for i, frame in enumerate(notes) if any(q.type == t for q in frame)} for t in SCORED_TYPES
     }

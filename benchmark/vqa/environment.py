@@ -35,7 +35,7 @@ class VqaEnvironment:
         return Ending.OUT_OF_TURNS if len(self._replies) == self._budgets.max_turns else self._next_question()
 
     def answer(self) -> Json:
-        """The words and not the letters, so that a later parser can score them again."""
+        """The replies' text and not the parsed letters, so that a later parser can score them again."""
         return {"replies": dict(self._replies)}
 
     def _next_question(self) -> Cue:

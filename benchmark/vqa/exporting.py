@@ -15,7 +15,7 @@ from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
 
 QUESTIONS_FILE = "questions.json"
-# Apart and not JSON, because readers take every key of a JSON file here for a question.
+# A separate file, and not JSON, because readers take every key of a JSON file here for a question.
 ABOUT_FILE, FORMAT = "scout_export.toml", 1
 
 Item: TypeAlias = tuple[str, Question, Callable[[Digest], bytes]]
@@ -23,7 +23,7 @@ Item: TypeAlias = tuple[str, Question, Callable[[Digest], bytes]]
 
 
 def fresh_questions(seed: bytes, blobs: Blobs) -> Iterator[Item]:
-    """Without end. A split's seeds sign four bytes and these sign more, so no seed leads to its frames."""
+    """Endless questions that are in no split: a split's seeds are HMACs of four bytes, and these of more."""
     renderer = frame_renderer(blobs)
     for index in count():
         name = f"train_{index:06d}"

@@ -1,4 +1,4 @@
-"""A frame's key and replies in a run folder."""
+"""A frame's answer key and replies in a run folder."""
 
 from pathlib import Path, PurePosixPath
 

@@ -1,4 +1,4 @@
-"""A task: the questions about one frame, with their key."""
+"""A task: the questions about one frame, with their answer key."""
 
 from typing import Literal, TypeAlias
 

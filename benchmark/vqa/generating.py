@@ -39,7 +39,7 @@ class Generated:
 
 
 def frame_renderer(blobs: Blobs) -> Renderer:
-    """The one that repeats bit for bit. No road is drawn twice, so a larger cache would only fill up."""
+    """The renderer that repeats bit for bit. No road is drawn twice, so a larger cache would only fill up."""
     return CpuRenderer(blobs, memory_cap_bytes=CACHE_BYTES)
 
 
@@ -76,7 +76,7 @@ def generate_frame(seed: bytes, name: str, renderer: Renderer) -> Generated:
 
 
 def _recognisable(moment: Moment, regions: Mapping[int, Region]) -> list[int]:
-    """Those that MetaVQA would mark, less any that is mostly hidden or out of the picture."""
+    """The objects that MetaVQA would mark, less any that is mostly hidden or out of the picture."""
     return [
         object_id
         for object_id in visible_ids(regions, moment.bodies, moment.ego)

@@ -83,7 +83,7 @@ def clear_band(distance_m: float) -> str | None:
 
 
 def possible_bands(distance_m: float) -> set[str]:
-    """Those that a careful viewer might give."""
+    """The distance bands that a careful viewer might give."""
     near = {limit for limit, margin in BAND_MARGINS_M.items() if abs(distance_m - limit) < margin}
     return {band_of(distance_m)} | {band.name for band in DISTANCES if near & {band.low, band.high}}
 

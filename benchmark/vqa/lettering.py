@@ -9,7 +9,10 @@ from scenes.rooms.dice import Dice
 
 
 def lettered(drafts: Sequence[Draft], dice: Dice) -> list[dict[str, str]]:
-    """The options of each draft. Those that can be shuffled make up for those whose order is fixed."""
+    """Orders each draft's options.
+
+    Drafts that can be shuffled balance the letters of those whose order is fixed.
+    """
     surplus = defaultdict[int, float](float)  # of right answers, by place
     orders = [list(draft.options) for draft in drafts]
     for order in orders:

@@ -10,7 +10,10 @@ DAMAGE = (OSError, ValueError, SyntaxError, Image.DecompressionBombError)  # wha
 
 
 def as_jpeg(data: bytes, *, size_px: int, verify: bool = False) -> bytes:
-    """At most `size_px` wide. A JPEG that fits is not encoded again, or decoded unless to `verify` it."""
+    """A JPEG at most `size_px` wide.
+
+    One that fits is not encoded again, and is decoded only to `verify` it.
+    """
     with Image.open(io.BytesIO(data), formats=["PNG", "JPEG", "WEBP"]) as image:
         if max(image.size) > MAX_PICTURE_PX:
             raise ValueError(f"it is larger than {MAX_PICTURE_PX:,} px a side")

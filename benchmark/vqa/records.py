@@ -44,7 +44,7 @@ def json_values(text: str, where: object) -> list[Any]:
 
 
 def plain(text: str) -> str:
-    """Without the differences that editors and systems make unasked."""
+    """The text without the differences that editors and systems make unasked."""
     return " ".join(unicodedata.normalize("NFKC", text).split())
 
 

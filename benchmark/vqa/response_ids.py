@@ -16,7 +16,7 @@ class Asked:
 
 
 def rows_by_id(rows: Sequence[ResponseRow], split: Mapping[str, Asked]) -> dict[str, ResponseRow]:
-    """Of the ways to read the ids, the first that the most questions' wording bears out."""
+    """Tries each way to read the ids, and takes the first that agrees with the wording of the most questions."""
 
     def support(ids: Sequence[str]) -> tuple[int, bool]:
         known = [(row, split[key]) for row, key in zip(rows, ids, strict=True) if key in split]
@@ -43,7 +43,7 @@ def _stated(rows: Sequence[ResponseRow], split: Mapping[str, Asked]) -> Iterator
 
 
 def _inferred(rows: Sequence[ResponseRow], split: Mapping[str, Asked]) -> Iterator[list[str]]:
-    """Only where every row's wording agrees, since splits share the wording of some questions."""
+    """Infers ids only if every row's wording agrees, since splits share the wording of some questions."""
     if len(rows) == len(split) and all(
         asked.text in (row.question or "") for row, asked in zip(rows, split.values(), strict=True)
     ):

@@ -88,7 +88,7 @@ def _on_course_to_meet_us(dice: Dice) -> Iterator[_Extra]:
 
 
 def _askew(dice: Dice) -> Iterator[_Extra]:
-    """So that standing across the lanes is no sign of a crash."""
+    """A random heading, so that standing across the lanes is no sign of a crash."""
     yield _Extra(dice.choice(MOBILE), dice.uniform(14, 38), dice.within(8), _any_class(dice))
 
 

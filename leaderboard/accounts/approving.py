@@ -1,4 +1,4 @@
-"""Letting an account at the hidden splits: by a confirmed email address, or by an admin's word."""
+"""Giving an account access to hidden splits: by a confirmed email address, or by an admin's approval."""
 
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
@@ -34,7 +34,7 @@ def send_confirmation(*, user: User) -> None:
     rate_limits.MAIL_ACCOUNT.take(user.pk)
     rate_limits.MAILBOX.take(mailbox_digest(user.email))
     link = settings.SCOUT_PUBLIC_URL + reverse("email_confirm", args=[_Links().make_token(user)])
-    # It holds no words of the account's, since anyone may have it sent to anyone.
+    # The mail holds no text that the account wrote, since anyone may have it sent to anyone.
     body = render_to_string("accounts/confirm_email.txt", {"link": link})
     mail.send(to=user.email, subject="Scout: confirm your email address", body=body)
 

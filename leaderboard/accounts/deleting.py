@@ -20,14 +20,15 @@ from leaderboard.runs.status import lock_submissions
 
 @transaction.atomic
 def delete_account(*, actor: User, user: User, reason: str = "") -> None:
-    """From the commit on, nothing signs in to it or spends for it. A job then erases its private runs."""
+    """Once this commits, nobody can sign in to the account or spend for it. A job erases its private runs."""
     lock_account(user)
     user.refresh_from_db()
     _check_deletable(actor, user)
     if actor != user:
         record(actor=actor, act="delete account", subject=user, reason=reason)
     ownerless = Q(team__members=user, owner__deleted_at__isnull=False)
-    lock_submissions(Q(owner=user) | holding_key_of(user) | ownerless)  # all before any split
+    # Submissions are locked before any split.
+    lock_submissions(Q(owner=user) | holding_key_of(user) | ownerless)
     if user.team_id:
         remove_member(user=user, member_id=user.pk)
     erase_keys(user)
@@ -42,7 +43,7 @@ def delete_account(*, actor: User, user: User, reason: str = "") -> None:
     )
     emptied.set_unusable_password()
     emptied.save()
-    if actor == user:  # The log cannot forget, so it is not told the name.
+    if actor == user:  # The audit log can never be erased, so it is not given the name.
         record(actor=emptied, act="delete account", subject=emptied)
     for submission in emptied.submissions.order_by("split_id"):  # the order in which splits are locked
         _leave(submission)

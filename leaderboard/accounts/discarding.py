@@ -1,4 +1,4 @@
-"""Deleting an erased run's pictures, which other runs and the splits may share, and may come to share.
+"""Deleting an erased run's pictures, which other runs and splits may share, now or later.
 
 No lock is taken against workers. A picture is copied into its row, deleted, and put back if a run has named
 it meanwhile. A worker that names it later still finds it gone, and stores it again (`workers/turn_log.py`).

@@ -35,7 +35,7 @@ def request_erasure() -> None:
 
 
 def request_missed_erasure() -> None:
-    """For a run that was still stopping the last time, or whose team has emptied since."""
+    """Requests the job again, for runs that were still stopping last time or whose team has emptied since."""
     if (_erasable().exists() or Discard.objects.exists()) and not Job.objects.filter(kind=ERASE).exists():
         request_erasure()
 
@@ -57,7 +57,7 @@ def _erasable() -> QuerySet[Submission]:
 
 
 def _erase_files(runs: list[UUID]) -> None:
-    """A new upload's files are marked with its owner, so none can come to need one of these meanwhile."""
+    """A new upload's files are marked with its owner, so no other upload can start to share one of these."""
     files = Upload.objects.values_list("file_digests", flat=True)
     if unused := {digest for by_path in files.filter(pk__in=runs) for digest in by_path.values()}:
         for by_path in files.exclude(pk__in=runs).iterator(100):
@@ -70,7 +70,7 @@ def _erase_files(runs: list[UUID]) -> None:
 
 
 def _erase_turns(submission_id: UUID) -> None:
-    """A few at a time, since SQLite has one lock for writers, and paid replies wait for it."""
+    """Deletes a few turns at a time, since SQLite has one write lock, and paid replies wait for it."""
     turns = Turn.objects.filter(episode__submission__in=_erasable().filter(pk=submission_id))
     while batch := list(turns.values_list("id", flat=True)[:TURNS_AT_ONCE]):
         Turn.objects.filter(pk__in=batch).only("id").delete()
@@ -93,7 +93,7 @@ def _erase_run(submission_id: UUID) -> None:
 
 
 def _erase_sessions() -> None:
-    """They stopped working with the account. A session names its account only inside its data."""
+    """Deletes the sessions of deleted accounts. A session names its account only inside its encoded data."""
     deleted = {str(pk) for pk in User.objects.filter(deleted_at__isnull=False).values_list("id", flat=True)}
     sessions = Session.objects.iterator()
     for key in [each.pk for each in sessions if each.get_decoded().get(SESSION_KEY) in deleted]:

@@ -45,7 +45,7 @@ def of_leaving(member: User) -> list[str]:
 
 
 def of_emptying_team(member: User) -> list[str]:
-    """Nothing, unless this is its last member."""
+    """What the team loses if `member` leaves: nothing, unless this is its last member."""
     if not (team := member.team) or team.members.exclude(pk=member.pk).exists():
         return []
     if not team.submissions.exists():

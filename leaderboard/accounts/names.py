@@ -4,7 +4,7 @@ RESERVED = ("anonymous",)
 
 
 def name_is_taken(name: str) -> bool:
-    """Accounts and teams sign rows alike, so no two may pass for each other."""
+    """Accounts and teams both appear as a row's author, so no two of them may share a name."""
     return (
         name.lower() in RESERVED
         or User.objects.filter(username__iexact=name).exists()

@@ -34,6 +34,6 @@ def send_notice(notice_id: str) -> None:
 
 
 def _takes_notices(user: User) -> bool:
-    """Not at an address that a new account has merely typed: it could be anyone's."""
+    """No mail goes to an address that a new account has merely typed, since it could be anyone's."""
     trusted = user.approved or user.is_staff or user.email_is_confirmed
     return settings.SCOUT_SENDS_MAIL and trusted and mail.is_deliverable(user.email)

@@ -10,7 +10,7 @@ def dollars(amount: float | None) -> str:
 
 
 def rounded(number: float) -> str:
-    """To three figures, as in 1.25M."""
+    """A count to three significant figures, as in 1.25M."""
     size, suffix = float(f"{number:.3g}"), ""
     for larger in "kMB":
         if size >= 1000:

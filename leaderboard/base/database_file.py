@@ -16,7 +16,10 @@ logger = logging.getLogger(__name__)
 
 
 def make_shrinkable() -> None:
-    """It rewrites the file, once. Where there is no room for that, a later start tries again."""
+    """Rewrites the file once, so that it can shrink.
+
+    If the disk lacks the space, a later start tries again.
+    """
     if connection.vendor != "sqlite" or _pragma("auto_vacuum") == INCREMENTAL:
         return
     if disk_space.has_space(2 * _pragma("page_count") * _pragma("page_size")):
@@ -29,11 +32,11 @@ def make_shrinkable() -> None:
 
 
 def shrink() -> None:
-    """A little at a time, so that replies are saved in between."""
+    """Frees pages a few at a time, so that replies are saved in between."""
     if connection.vendor != "sqlite":
         return
     while _pragma("auto_vacuum") == INCREMENTAL and _pragma("freelist_count"):
-        # Only a script is run to its end. As a statement, it would free one page.
+        # The pragma runs to its end only in a script. As a single statement, it would free one page.
         with connection.wrap_database_errors:
             connection.connection.executescript(f"PRAGMA incremental_vacuum({PAGES_AT_ONCE})")
         time.sleep(REST_S)
@@ -41,7 +44,7 @@ def shrink() -> None:
 
 
 def _empty_the_log() -> None:
-    """It gives up at once if the log is in use, since writers would have to wait with it."""
+    """Truncates the write-ahead log. It gives up at once if the log is in use, so that no writer waits."""
     patience_ms = _pragma("busy_timeout")
     execute("PRAGMA busy_timeout = 0")
     execute("PRAGMA wal_checkpoint(TRUNCATE)")

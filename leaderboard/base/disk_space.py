@@ -1,4 +1,4 @@
-"""Whether this process has room to store more. Asking costs one system call, and no query."""
+"""Whether this process has space to store more. Asking costs one system call, and no query."""
 
 import time
 
@@ -6,7 +6,8 @@ from django.conf import settings
 
 from scenes.base.disk import DiskFullError, means_full, spare_bytes
 
-# A database's or a bucket's free space cannot be read, so a refused write stands for it for this long.
+# A database's or a bucket's free space cannot be read, so after a refused write it counts as full for this
+# long.
 REFUSAL_HOLDS_S = 10.0
 NO_ROOM = "The site's storage is full. Nothing was changed, and no quota was used. Try again later."
 

@@ -9,14 +9,18 @@ from contextlib import contextmanager, suppress
 from django.conf import settings
 from django.db import Error, connection
 
-KEEPING_BLOBS = "blobs"  # A backup holds it while it copies them, and an erasure while it deletes them.
+# A backup holds this lock while it copies blobs, and an erasure while it deletes them.
+KEEPING_BLOBS = "blobs"
 
 
 @contextmanager
 def alone_in(work: str) -> Iterator[None]:
-    """Waits for its turn. A process that dies lets go. It needs no table, so it can guard migrations."""
+    """A site-wide lock, which is released if its process dies.
+
+    It needs no table, so it can guard migrations.
+    """
     if connection.vendor == "sqlite":
-        # For reading, since another user, such as root making a backup, may have made the file.
+        # Opened for reading only, since another user, such as root making a backup, may have made the file.
         with os.fdopen(
             os.open(settings.SCOUT_HOME / f"{work}.lock", os.O_RDONLY | os.O_CREAT, 0o644)
         ) as lock:

@@ -33,6 +33,6 @@ def validate_deliverable(address: str) -> None:
 def send(*, to: str, subject: str, body: str) -> None:
     try:
         EmailMessage(" ".join(subject.split()), body, to=[to]).send()  # A run's name may break the line.
-    except Exception as error:  # Its words may quote the address, so they go nowhere.
+    except Exception as error:  # The error's text may quote the address, so it is not logged.
         logger.warning("Could not send an email: %s", type(error).__name__)
         raise MailError("The mail could not be sent. Check the address, or try again later.") from None

@@ -21,7 +21,10 @@ logger = logging.getLogger(__name__)
 
 
 class LocalStorage:
-    """The library's own has no bound, and a thread that scans all its keys a hundred times a second."""
+    """Counts in memory.
+
+    The `limits` library's own store is unbounded, and scans all keys 100 times a second.
+    """
 
     def __init__(self) -> None:
         self._lock = threading.Lock()
@@ -46,7 +49,9 @@ class LocalStorage:
 
 
 class Counters:
-    """A process always counts for itself, so while Redis is down the site neither stops nor stands open."""
+    """Each process also counts for itself, so limits still hold, and the site still works, while Redis is
+    down.
+    """
 
     def __init__(self, redis_url: str) -> None:
         self._redis_url, self._local = redis_url, LocalStorage()
@@ -54,7 +59,7 @@ class Counters:
         self._retry_at = 0.0
 
     def count(self, rate: RateLimitItem, *key: str) -> float | None:
-        """None if there was room, else the seconds until there will be."""
+        """Counts a request. Returns None if it is allowed, or else the seconds until one will be."""
         name = rate.key_for(*key)
         count = self._local.incr(name, rate.get_expiry())
         if count <= rate.amount:
@@ -65,10 +70,13 @@ class Counters:
         return self._local.get_expiry(name) - time.time()
 
     def _share(self, rate: RateLimitItem, key: tuple[str, ...], batch: int) -> float | None:
-        """When the window ends, if all processes together have filled it."""
+        """Adds a batch to the count in Redis.
+
+        Returns the window's end if all processes together have filled it.
+        """
         if not self._redis_url or time.monotonic() < self._retry_at:
             return None
-        if self._retry_at:  # One request finds out whether it is back, and the others do not wait.
+        if self._retry_at:  # One request finds out whether Redis is back, and the others do not wait.
             self._retry_at = time.monotonic() + REDIS_RETRY_S
         try:
             shared = self._shared = self._shared or self._connect()

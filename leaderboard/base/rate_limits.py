@@ -1,4 +1,4 @@
-"""Every limit, and whom it counts."""
+"""Every rate limit, and whose requests it counts."""
 
 import math
 from dataclasses import dataclass
@@ -22,7 +22,7 @@ _parsed = cache(parse)
 class Limit:
     name: str  # in SCOUT_RATE_LIMITS
     default: str
-    what: str  # follows "Too many"
+    what: str  # completes the message "Too many ..."
     locally: bool = False  # whether it also holds on a site that only its own machine can reach
 
     def __post_init__(self) -> None:
@@ -55,7 +55,8 @@ API_ACCOUNT = Limit("api-account", "500/10 seconds", "API requests from this acc
 # Short windows, so that a relay that is held up is never silent for long enough to pause its run.
 RELAY = Limit("relay", "2000/5 seconds", "relay requests from this account")
 SPLIT_FILES = Limit("split-files", "1000/10 seconds", "requests for a split's files from this address")
-# Two players at one address can pass this, so the window is shorter than a page goes on retrying.
+# Two players at one address can exceed this limit, so its window is shorter than the time for which a page
+# retries.
 PICTURES = Limit("pictures", "80/4 seconds", "pictures drawn for this address")
 COMPARISONS = Limit("comparisons", "120/minute", "comparisons from this address")
 EXPORTS = Limit("exports", "30/minute", "exports and downloads from this address")

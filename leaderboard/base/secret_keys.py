@@ -7,7 +7,7 @@ from django.conf import settings
 
 
 def own_keys() -> list[str]:
-    """The newest first. Files are read each time, so a process follows a rotation without a restart."""
+    """This process's keys, newest first. Files are read each time, so a rotation needs no restart."""
     keys = []
     if path := settings.SCOUT_SECRET_KEY_FILE:
         for each in (path, previous_file(path)):

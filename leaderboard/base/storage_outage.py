@@ -21,12 +21,12 @@ def storage_is_up() -> bool:
 
 
 def storage_is_stalled() -> bool:
-    """It is down, or this process has been waiting for one of its files for too long."""
+    """Whether the storage is down, or this process has waited too long for one of its files."""
     return not storage_is_up() or DISK_CALLS.longest_s() >= HANGS_AFTER_S
 
 
 def hold_work_back(error: StorageError) -> None:
-    """Until the storage takes a file again."""
+    """Stops this process from claiming work until the storage accepts a file again."""
     if _waiting.acquire(blocking=False):
         logger.warning("Waiting for the storage. %s", error, extra={"event": "outage"})
         threading.Thread(target=_wait, name="storage", daemon=True).start()

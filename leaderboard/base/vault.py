@@ -14,7 +14,7 @@ from leaderboard.base.errors import ConflictError
 
 
 def seal(endpoint: Endpoint, sites_key: str | None) -> str:
-    """With the site's key, which every machine has, even if this one has a newer."""
+    """Encrypts with the site's key, which every machine has, even if this machine has a newer one."""
     if sites_key is None:
         raise ConflictError("The site has a new secret key, which this server lacks. Tell the site's host.")
     secrets = {"api_key": endpoint.api_key, "headers": endpoint.headers, "base_url": endpoint.base_url}
@@ -27,7 +27,7 @@ def unseal(sealed: str) -> Json:
 
 
 def reseal(sealed: str, key: str) -> str:
-    """The same text if it is sealed with that key already."""
+    """Encrypts again with `key`. Text that is already encrypted with it is returned unchanged."""
     try:
         _cipher(key).decrypt(sealed)
     except InvalidToken:

@@ -24,12 +24,15 @@ class Analysed:
 
     @property
     def of_track(self) -> Json:
-        """Empty unless it is ready and, on a hidden split, rests on enough tasks."""
+        """The track's own part of the analysis.
+
+        Empty until it is ready, or if too few hidden tasks are behind it.
+        """
         return (self.summary or {}).get("track") or {}
 
 
 def analyses_of(viewer: Viewer, split: Split, submissions: Sequence[Submission]) -> list[Analysed]:
-    """For visible submissions to this split."""
+    """The analyses of submissions to this split. The caller has checked that the viewer may see each."""
     blind = not sees_tasks(viewer, split)
     failed = Job.objects.filter(kind=ANALYSE, subject=Cast(OuterRef("pk"), CharField()), failed=True)
     standings = Standing.objects.filter(

@@ -75,7 +75,9 @@ class Board:
         return self._rows(self._ids(self.sorted_by, part.start or 0, part.stop))
 
     def __iter__(self) -> Iterator[Row]:
-        """The order and the ranks are read at the start, so a change meanwhile repeats no row or rank."""
+        """Reads the order and the ranks once, at the start, so that a change meanwhile repeats no row or
+        rank.
+        """
         ids, ranks = self._ids(self.sorted_by), {} if self.paper else all_ranks(self.scoring.pk)
         top = None if self.paper else self.ranges
         for start in range(0, len(ids), BATCH_SIZE):
@@ -85,7 +87,9 @@ class Board:
         return self._rows(self._ids(self.headline, 0, count))
 
     def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
-        """Of the rows that spent something: the best, and all on the Pareto front however far down."""
+        """Among rows that spent something: the best `count`, and all on the Pareto front, however low they
+        rank.
+        """
         spenders = self._chosen.filter(**{f"{spending.field}__gt": 0})
         best = spenders.order_by(*BEST_FIRST).values_list("standing", flat=True)[:count]
         rows = self._rows(list(dict.fromkeys([*best, *front_of(spenders, spending)])))
@@ -105,8 +109,8 @@ class Board:
     def _chosen_keys(self, column: Column) -> QuerySet[SortKey]:
         keys = SortKey.objects.filter(scoring=self.scoring.pk, column=column.order, public=True)
         if self.view.runs == "best":
-            # Asked only of the rows that fill the page. SQLite would scan if this named the scoring, and
-            # PostgreSQL would if it had no limit.
+            # This subquery runs only for the rows that fill the page. SQLite would scan the table if it named
+            # the scoring, and PostgreSQL would if it had no limit.
             its_own = Listing.objects.filter(self._filters, standing=OuterRef("standing"))
             if_best = its_own.filter(is_its_entrants_best(self._matching)).values("standing")[:1]
             return keys.filter(standing__in=if_best)
@@ -129,13 +133,14 @@ class Board:
 
     def _rows(self, ids: Sequence[int]) -> list[Row]:
         rows = _published(ids)
-        if self.paper or not rows:  # Leaving out unfinished episodes lets a run drop its bad tasks.
+        # The paper view has no ranks: it leaves out unfinished episodes, so a run could drop its bad tasks.
+        if self.paper or not rows:
             return rows
         return _ranked(rows, ranks_of(self.scoring.pk, ids), self.ranges)
 
 
 def _published(ids: Sequence[int]) -> list[Row]:
-    """A run may have been withdrawn since its id was read."""
+    """Loads those of `ids` that are still published, since a run may have been withdrawn meanwhile."""
     return [row for row in read_rows(ids) if row.standing.public]
 
 
@@ -147,7 +152,7 @@ def _ranked(rows: list[Row], ranks: Mapping[int, int], top: TopRanges | None) ->
 
 
 def with_ranks(standings: Sequence[Standing]) -> list[Row]:
-    """For any standings of one scoring."""
+    """Makes ranked rows of any standings that belong to one scoring."""
     if not standings:
         return []
     scoring_id, ids = standings[0].scoring_id, [standing.pk for standing in standings]
@@ -156,7 +161,7 @@ def with_ranks(standings: Sequence[Standing]) -> list[Row]:
 
 
 def paper_scoring(split: Split) -> Scoring | None:
-    """The current scoring if it has the scorer of the track's paper, or else the last that had."""
+    """The latest scoring that uses the scorer of the track's paper, preferring the current one."""
     paper, current = split.track.paper, split.current_scoring
     if split.hidden or not paper or not current:
         return None
@@ -173,6 +178,7 @@ def unpublished(split: Split, user: User) -> list[Row]:
 
 
 def baselines_to_come(split: Split) -> int:
-    # By status first, of which few are active. By split, it would read every run on the board.
+    # Filters by status first, since few runs are active. Filtering by split would read every run on the
+    # board.
     active = Submission.objects.filter(status__in=ACTIVE, owner=None, origin=Origin.BASELINE)
     return list(active.values_list("split", flat=True)).count(split.pk)

@@ -47,7 +47,7 @@ def colour_of(model: str) -> str:
 
 
 def styles_of(models: Iterable[str]) -> list[Style]:
-    """One for each series of a figure. Series that share a colour differ in dash, symbol and pattern."""
+    """A style for each series of a figure. Series that share a colour differ in dash, symbol and pattern."""
     uses: Counter[str] = Counter()
     styles = []
     for colour in map(colour_of, models):

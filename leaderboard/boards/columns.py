@@ -31,7 +31,7 @@ class Column:
     higher_is_better: bool
     order: str  # the name of its sort keys
     metric: Metric | None = None  # for a score
-    field: str = ""  # Standing's, for what was spent
+    field: str = ""  # the field of `Standing`, for a column of what was spent
 
     @property
     def is_shown_by_default(self) -> bool:
@@ -51,7 +51,7 @@ def _spent(key: str, label: str, field: str, display: Callable[[float], str]) ->
 
 
 def interval_of(standing: AnyStanding, scope: Scope, pooling: Pooling) -> Sequence[float] | None:
-    """The headline's."""
+    """The 95% interval of the headline metric."""
     bounds: Sequence[float] | None = standing.intervals.get(scope, {}).get(pooling)
     return bounds
 
@@ -101,7 +101,7 @@ def columns_of(track: Track[Any], scope: Scope, pooling: Pooling) -> Mapping[str
 
 
 def headline_columns(track: Track[Any]) -> list[Column]:
-    """One for each pooling, and one for the paper's view."""
+    """The headline metric's columns: one for each pooling, and one for the paper view."""
     columns = [score_column(track.headline, "all_episodes", pooling) for pooling in POOLINGS]
     if track.paper:
         columns.append(score_column(track.headline, "finished_only", track.paper.pooling))
@@ -109,17 +109,17 @@ def headline_columns(track: Track[Any]) -> list[Column]:
 
 
 def sort_values(track: Track[Any], standing: Standing) -> dict[str, float]:
-    """For each order that a board offers."""
+    """The standing's value in each order that a board offers."""
     columns = [c for pooling in POOLINGS for c in columns_of(track, "all_episodes", pooling).values()]
     return {column.order: column.sort_value(standing) for column in [*columns, *headline_columns(track)]}
 
 
 def listing_fields(track: Track[Any], standing: Standing) -> list[Json]:
-    """For each of a published standing's listings."""
+    """The fields of each `Listing` of a published standing."""
     run = standing.submission
     team_id = None if run.anonymous else run.team_id
     owner_id = None if run.anonymous or team_id else run.owner_id
-    # An anonymous run stands alone, or the row that it replaced would name its owner.
+    # An anonymous run is grouped with no other, or the row that it replaced would reveal its owner.
     entrant = str(run.pk) if run.anonymous else f"{team_id} {owner_id} {run.model}"
     shared = {
         **{name: getattr(standing, name) for name in ("scoring_id", "submitted_at", "ranked")},
@@ -153,7 +153,7 @@ def fields_from_tallies(track: Track[Any], tallies: Mapping[str, Tally]) -> Json
 
 
 def fields_from_turns(turns: QuerySet[Turn]) -> Json:
-    """Per task that has a reply. A total that lacks any reply's part is unknown."""
+    """Spending per task that has a reply. A total is unknown if any reply's part of it is."""
     tokens = [Cast(KT(f"usage__{kind}_tokens"), BigIntegerField()) for kind in ("input", "output")]
     totals = turns.aggregate(
         turns=Count("id"),

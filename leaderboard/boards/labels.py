@@ -21,7 +21,7 @@ def caveat_explanations(run: Submission) -> list[str]:
 
 
 def tags(run: Submission | RunValues) -> list[tuple[str, str]]:
-    """The words and the tone of each."""
+    """The run's tags, each as its text and its tone."""
     offered = [
         ("verified", "good", run.moderation == Moderation.VERIFIED),
         ("disqualified", "bad", run.moderation == Moderation.DISQUALIFIED),

@@ -11,7 +11,8 @@ from leaderboard.models import Listing, Team, User
 
 BEST_FIRST = ("value", "tiebreak", "submitted_at", "standing_id")
 
-# Down the board, each step goes to the next row that spent less. Rows equal to a step are on it too.
+# Finds the Pareto front: down the board, each step goes to the next row that spent less. Rows equal to a step
+# are on the front too.
 STAIRS = """
     WITH RECURSIVE stairs(id) AS (
         SELECT (SELECT rival.id FROM ({rivals}) rival ORDER BY rival.value LIMIT 1)
@@ -30,8 +31,8 @@ STAIRS = """
 
 
 def mentions(word: str) -> Q:
-    """Only what a row shows is searched. Bylines are looked up now, since accounts can be renamed."""
-    # SQLite's LIKE knows the cases of ASCII letters alone. A team's name has no others.
+    """Matches rows that show `word`. Bylines are looked up at each search, since accounts can be renamed."""
+    # SQLite's LIKE ignores case for ASCII letters only, which is enough for a team's name.
     named = Q(username__icontains=word) if word.isascii() else Q(username__iregex=re.escape(word))
     return (
         Q(words__contains=word.casefold())
@@ -42,7 +43,8 @@ def mentions(word: str) -> Q:
 
 def is_its_entrants_best(among: QuerySet[Listing]) -> Q:
     its_own = among.filter(entrant=OuterRef("entrant")).order_by("-ranked", *BEST_FIRST)
-    # With = for IN, PostgreSQL expects one row to pass, and so tries them all before it fills a page.
+    # With = in place of IN, PostgreSQL expects one row to match, and so tries them all before it fills a
+    # page.
     return Q(standing__in=its_own.values("standing")[:1])
 
 

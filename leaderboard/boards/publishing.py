@@ -38,7 +38,7 @@ def publish_run(
 
 @transaction.atomic
 def share_run(*, actor: User, submission_id: UUID, anonymous: bool | None = None) -> None:
-    """Asking again keeps the link, which may be in reviewers' hands by then."""
+    """Makes a private link. An existing one is kept, since reviewers may already have it."""
     submission = lock_own_run(actor, submission_id)
     token = submission.share_token or uuid4()
     _change(submission, share_token=token, withdrawn_at=None, **_given(anonymous=anonymous))
@@ -51,7 +51,10 @@ def revoke_link(*, actor: User, submission_id: UUID) -> None:
 
 @transaction.atomic
 def withdraw_run(*, actor: User, submission_id: UUID) -> None:
-    """Nothing is erased, and it keeps its attempt number and its place in the quota."""
+    """Takes a run off the board.
+
+    Nothing is erased, and it still counts as an attempt and against the quota.
+    """
     submission = lock_own_run(actor, submission_id)
     when = submission.withdrawn_at or timezone.now()
     _change(submission, withdrawn_at=when, public=False, public_transcripts=False, share_token=None)

@@ -32,6 +32,6 @@ def compare_top(split_id: str) -> None:
             lead = astuple(paired_difference(headline, runs[0], runs[1], headline.pooling))
     with transaction.atomic():
         Scoring.objects.select_for_update(no_key=True).get(pk=scoring_id)
-        if top == contenders(scoring_id):  # Otherwise whatever changed it has asked for this job again.
+        if top == contenders(scoring_id):  # Otherwise whatever changed the top has requested this job again.
             found_now = {"contenders": top, "ranges": ranges, "lead": lead}
             RankRanges.objects.update_or_create(scoring_id=scoring_id, defaults=found_now)

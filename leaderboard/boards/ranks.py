@@ -14,8 +14,8 @@ RankRange: TypeAlias = Sequence[int | None]
 
 RANKED = "FROM leaderboard_standing WHERE scoring_id = %s AND public AND ranked"
 BOARD_ORDER = "ORDER BY sort_key, submitted_at, id"
-# Counting only the rows between each wanted one and the one before reads the index once, however they lie.
-# Equals are counted apart, because comparing one column is quicker than comparing three.
+# Counts only the rows between each wanted row and the one before it, so the index is read once. Ties are
+# counted separately, because comparing one column is quicker than comparing three.
 STEPS = f"""
     SELECT own_id, own_key,
         (SELECT COUNT(*) {RANKED} AND sort_key >= last_key AND sort_key < own_key),
@@ -37,14 +37,17 @@ STEPS = f"""
 
 @dataclass(frozen=True, slots=True)
 class TopRanges:
-    """A board's `RankRanges`, while they hold."""
+    """A board's stored `RankRanges`, while they still match the top of the board."""
 
     ranges: dict[int, RankRange]  # by standing
     lead: Sequence[float] | None
 
 
 def ranks_of(scoring_id: int, standing_ids: Collection[int]) -> dict[int, int]:
-    """The earlier of equals is ahead. Rows that are private or unranked have no rank, and take no place."""
+    """In a tie, the earlier run is ahead.
+
+    Rows that are private or unranked have no rank, and take no place.
+    """
     if not standing_ids:
         return {}
     steps = execute(STEPS.format(ids=places_for(standing_ids)), scoring_id, scoring_id, *standing_ids)
@@ -66,7 +69,7 @@ def contenders(scoring_id: int) -> list[list[int | float]]:
 
 
 def current_ranges(scoring_id: int) -> TopRanges | None:
-    """None from any change at the top of the board until a worker has caught up."""
+    """The stored rank ranges, or None after a change at the top of the board until a job has renewed them."""
     top = contenders(scoring_id)
     stored = "SELECT contenders, ranges, lead FROM leaderboard_rankranges WHERE scoring_id = %s"
     for compared, ranges, lead in execute(stored, scoring_id):

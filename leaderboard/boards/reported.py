@@ -28,14 +28,17 @@ def _row(track: Track[Any], result: Reported) -> Row:
 
 
 def reported_metrics(track: Track[Any]) -> list[Metric]:
-    """The first leads the paper's page, since the paper may lack the track's headline."""
+    """The metrics that the paper reports.
+
+    The first leads its page, since it may lack the track's headline.
+    """
     return [
         column.metric for column in paper_columns(track) if column.metric and column.key == column.metric.key
     ]
 
 
 def paper_columns(track: Track[Any]) -> list[Column]:
-    """Those in which the paper has any figure, the headline first."""
+    """The columns in which the paper reports any figure, the headline first."""
     paper = track.paper
     assert paper
     columns = []
@@ -49,7 +52,10 @@ def paper_columns(track: Track[Any]) -> list[Column]:
 
 
 def beside_the_paper(board: Board, rows: Iterable[Row]) -> Iterator[Row]:
-    """In the paper view, these rows, which come best first, among the paper's. In any other, as they are."""
+    """In the paper view, merges the paper's rows into `rows`, which are best first.
+
+    Other views are unchanged.
+    """
     if not board.paper:
         return iter(rows)
 

@@ -21,7 +21,8 @@ def save_standing(
 ) -> None:
     """Call with the submission locked. `tallies` are by task name, for every task that the scoring counts.
 
-    `spent` is the `spending_of` a standing on the same tasks, which saves reading every turn again.
+    `spent` may be copied from a standing on the same tasks, with `spending_of`, which saves reading every
+    turn again.
     """
     track = scoring.split.track
     scores = summarize(track.metrics, list(tallies.values()))
@@ -52,7 +53,7 @@ def save_standing(
 
 
 def _spending(scoring: Scoring, submission: Submission) -> Json:
-    # Replies that were played, so that neither the preflight nor a crash of ours makes a model look dearer.
+    # Only played replies count, so that neither the preflight nor a crash of ours makes a model look dearer.
     counted = submission.episodes.scored().exclude(task__name__in=scoring.excluded)
     return fields_from_turns(Turn.objects.filter(episode__in=counted, played=True))
 
@@ -86,5 +87,5 @@ def sync_standings(submission: Submission) -> None:
 
 
 def refresh_board(scoring: Scoring) -> None:
-    """Call in the transaction that makes it its split's current scoring, or that changes its rows."""
+    """Call in the transaction that makes `scoring` its split's current one, or that changes its rows."""
     request_job(COMPARE_TOP, scoring.split_id)

@@ -24,7 +24,7 @@ class Rotation:
 
 
 def rotate_key() -> Rotation:
-    """Makes the new key if it lives in a file. Otherwise it is SCOUT_SECRET_KEY, which the host has set."""
+    """Makes a new key if the key is kept in a file. Otherwise the host has put it in SCOUT_SECRET_KEY."""
     with alone_in("migrate"):
         if sites_key() is None:
             raise InputError(OTHER_KEY)
@@ -55,7 +55,7 @@ def _switch() -> Rotation:
     ):
         try:
             if (fresh := vault.reseal(sealed, key)) != sealed:
-                # Not if the run has ended or been given another key meanwhile.
+                # Updates nothing if the run has ended or been given another key meanwhile.
                 unchanged = Submission.objects.filter(pk=submission_id, sealed_secrets=sealed)
                 resealed += unchanged.update(sealed_secrets=fresh)
         except NeedsOwnerError:

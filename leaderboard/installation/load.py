@@ -22,9 +22,9 @@ class Load:
 
 def load() -> Load:
     runs = Submission.objects.order_by()
-    # Baselines wait by design.
+    # Baselines are left out, since they are meant to wait.
     queued = runs.filter(status=Status.QUEUED).exclude(origin=Origin.BASELINE)
-    # Each run's own total is read, since the replies themselves are millions.
+    # Sums each run's stored total, since there are millions of replies.
     replies = Sum(Cast(KT("spent__replies"), IntegerField()), default=0)
     return Load(
         runs=dict.fromkeys(Status.values, 0) | dict(runs.values_list("status").annotate(count=Count("*"))),

@@ -1,4 +1,7 @@
-"""A process with another secret key would pause runs, and one with another storage would fail them."""
+"""Checks that each process has the site's secret key and storage.
+
+A process with another key would pause runs, and one with another storage would fail them.
+"""
 
 import secrets
 
@@ -20,7 +23,7 @@ MOVING = "To move a site to other storage, run `scout backup` on the old and `sc
 
 
 def join_storage() -> None:
-    """Call it alone, as the first process to come sets the mark."""
+    """Hold the migration lock: the first process to start records which storage this database uses."""
     if mark := Installation.objects.values_list("storage_mark", flat=True).first():
         if not split_store().blobs.has(mark):
             raise InputError(
@@ -32,7 +35,7 @@ def join_storage() -> None:
 
 
 def join_key() -> None:
-    """Call it alone. The first process's key becomes the site's, until `scout rotate-key`."""
+    """Hold the migration lock: the first process's key becomes the site's, until `scout rotate-key`."""
     if (key := sites_key()) is None and _may_be_shared():
         raise InputError(OTHER_KEY)
     make_sites_key(key or secret_keys.own_keys()[0])

@@ -12,7 +12,8 @@ class Team(models.Model):
 
     name = models.SlugField(unique=True)
     leader = models.ForeignKey("User", models.SET_NULL, null=True, related_name="+")  # may remove members
-    invitation = models.CharField(max_length=43, unique=True)  # the secret part of the link that joins it
+    # The secret part of the link with which to join.
+    invitation = models.CharField(max_length=43, unique=True)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:
@@ -20,10 +21,13 @@ class Team(models.Model):
 
 
 class Mailbox(models.Model):
-    """Accounts that have ever confirmed it share quota and attempt numbers."""
+    """An inbox, under any spelling of its address.
+
+    Accounts that confirmed it share quota and attempt numbers.
+    """
 
     digest = models.CharField(max_length=64, unique=True)
-    barred = models.BooleanField(default=False)  # One of them was banned when it was deleted.
+    barred = models.BooleanField(default=False)  # One of its accounts was banned when it was deleted.
 
     def __str__(self) -> str:
         return self.digest

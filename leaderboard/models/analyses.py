@@ -6,7 +6,7 @@ ANALYSE = "analyse"  # the kind of job that makes one
 
 
 class Analysis(models.Model):
-    """What a run did, under one scoring, so that no page reads turns. See `benchmark.analysis.Report`."""
+    """What a run did, under one scoring, stored so that no page reads turns. See `benchmark.analysis`."""
 
     standing = models.OneToOneField(Standing, models.CASCADE, primary_key=True, related_name="analysis")
     version = models.PositiveIntegerField()

@@ -6,7 +6,7 @@ class AuditEntry(models.Model):
     """One act of staff. Triggers in the database refuse to change or delete a row."""
 
     at = models.DateTimeField(default=timezone.now)
-    # No keys to other tables, and names as they were then: an entry outlives whatever it speaks of.
+    # No foreign keys, and names as they were at the time: an entry outlives whatever it is about.
     actor_id = models.BigIntegerField(null=True)  # none for the command line and the site itself
     actor_name = models.CharField(max_length=150, blank=True)
     act = models.CharField(max_length=40)

@@ -7,10 +7,12 @@ ISOLATIONS_AT_A_CLAIM = models.Case(
 
 
 class MayCrash(models.Model):
-    """Work that may be what kills its worker. `services/crashes.py` says how that is found out."""
+    """Work that may be what kills its worker. `leaderboard/queue/crashes.py` says how that is found out."""
 
-    crashes = models.PositiveIntegerField(default=0)  # workers that died holding it, since it last got on
-    isolations = models.PositiveIntegerField(default=0)  # begun as a suspect, and not survived
+    # Workers that died holding it, since it last made progress.
+    crashes = models.PositiveIntegerField(default=0)
+    # Isolations in a row that it began and did not survive.
+    isolations = models.PositiveIntegerField(default=0)
 
     class Meta:
         abstract = True

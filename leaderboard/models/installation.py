@@ -15,7 +15,7 @@ class Installation(models.Model):
 
 
 def sites_key() -> str | None:
-    """None if this process lacks it."""
+    """The key that the database names as the site's, or None if this process lacks it."""
     check = Installation.objects.values_list("key_check", flat=True).first()
     return next((key for key in own_keys() if not check or _check_of(key) == check), None)
 

@@ -5,12 +5,13 @@ from leaderboard.models.crashes import MayCrash
 
 
 class Job(MayCrash):
-    """Background work that is no episode. Its row is deleted when it is done."""
+    """Background work other than an episode. Its row is deleted when it is done."""
 
     kind = models.CharField(max_length=30)
     subject = models.CharField(max_length=64)  # the id of what it works on
     priority = models.PositiveSmallIntegerField()  # the lowest goes first
-    requests = models.PositiveIntegerField(default=1)  # One that comes while it runs makes it run again.
+    # A request that comes while the job runs makes it run again.
+    requests = models.PositiveIntegerField(default=1)
     due_at = models.DateTimeField(default=timezone.now)  # While it runs, this is the end of its lease.
     lease_token = models.UUIDField(null=True)
     tries = models.PositiveIntegerField(default=0)

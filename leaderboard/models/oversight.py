@@ -34,7 +34,10 @@ class Report(models.Model):
 
 
 class Reopening(models.Model):
-    """This run gave up its score to retry some episodes. If the retry is abandoned, it is scored again."""
+    """Marks a run whose score was removed to retry some episodes.
+
+    If the retry is abandoned, it is scored again.
+    """
 
     submission = models.OneToOneField(Submission, models.CASCADE, primary_key=True, related_name="+")
 
@@ -48,11 +51,11 @@ class Shortage(models.TextChoices):
     WORKER = "worker"
     SLOTS = "slots"
     MEMORY = "memory"
-    ISOLATION = "isolation"  # its turn after a crash
+    ISOLATION = "isolation"  # its turn, while work is restarted after a crash
 
 
 class Heartbeat(models.Model):
-    """A worker's latest sign of life. It informs staff and owners, and decides nothing: leases do."""
+    """A worker's latest sign of life, shown to staff and owners. Only leases decide who holds work."""
 
     name = models.CharField(max_length=300, primary_key=True)  # host and process id
     renderer = models.CharField(max_length=20)
@@ -60,9 +63,9 @@ class Heartbeat(models.Model):
     device = models.TextField()
     slots = models.PositiveIntegerField()
     busy = models.PositiveIntegerField()
-    has_room = models.BooleanField(default=True)  # on its disk, and in the storage as it finds it
+    has_room = models.BooleanField(default=True)  # free space on its disk and in the storage
     stalled = models.BooleanField(default=False)  # Its storage hangs or is down.
-    held_back = models.JSONField(default=dict)  # a `Shortage` for each run in line that it has no room for
+    held_back = models.JSONField(default=dict)  # a `Shortage` for each waiting run that it cannot start
     seen_at = models.DateTimeField()
 
     class Meta:

@@ -64,11 +64,14 @@ class SortKey(models.Model):
 
 
 class Listing(models.Model):
-    """What a published standing is filtered by, in one order of the headline. Rows show none of it."""
+    """The values by which a published standing is filtered, for one order of the headline.
+
+    None is displayed.
+    """
 
     standing = models.ForeignKey(Standing, models.CASCADE, related_name="listings")
     scoring = models.ForeignKey(Scoring, models.CASCADE, related_name="+", db_index=False)
-    # As in its sort key.
+    # The same as in the standing's `SortKey`.
     column = models.CharField(max_length=80)
     value = models.FloatField()
     tiebreak = models.FloatField()
@@ -111,7 +114,7 @@ class Listing(models.Model):
 
 
 class RankRanges(models.Model):
-    """Paired comparisons at the top of a board. They hold only while `contenders` is still that top."""
+    """Paired comparisons at the top of a board. They hold only while `contenders` still matches that top."""
 
     scoring = models.OneToOneField(Scoring, models.CASCADE, primary_key=True, related_name="+")
     contenders = models.JSONField()  # [id, sort key] of each standing, best first

@@ -100,7 +100,7 @@ class RunLabels:
 
     @property
     def byline(self) -> str | None:
-        """The only name for its makers that readers may be shown. Baselines have none."""
+        """The only name of the run's makers that readers may be shown. Baselines have none."""
         if self.owner_id is None:
             return None
         return "Anonymous" if self.anonymous else str(self.team or self.owner)
@@ -150,7 +150,7 @@ class Submission(RunLabels, models.Model):
     moderation_reason = models.TextField(blank=True)
     flag = models.TextField(blank=True)  # why it awaits review; for staff alone
 
-    # What plays. For a baseline, `model` is its name in the track.
+    # The model that plays. For a baseline, `model` is the baseline's name in its track.
     api = models.CharField(max_length=10, blank=True)
     base_url = models.CharField(max_length=MAX_URL_LENGTH, blank=True)  # no secrets; never public
     model = models.CharField(max_length=MAX_MODEL_LENGTH)
@@ -174,7 +174,7 @@ class Submission(RunLabels, models.Model):
     concurrency = models.PositiveIntegerField(default=DEFAULT_CONCURRENCY)
     eased_concurrency = models.PositiveIntegerField(
         default=DEFAULT_CONCURRENCY
-    )  # what the endpoint bears now
+    )  # how many requests at once the endpoint can take now
     eased_at = models.DateTimeField(null=True)
 
     own_prices = models.JSONField(null=True)
@@ -247,12 +247,12 @@ class Submission(RunLabels, models.Model):
 
     @property
     def source_of_reported_prices(self) -> PriceSource:
-        """Its `price_source` once a reply's cost rests on the reply's own word."""
+        """The `price_source` that applies once a cost is taken from the reply itself."""
         return PriceSource.REPORTED if self.provider in ("", SELF_HOSTED) else PriceSource.PROVIDER
 
     @property
     def episodes_allowed(self) -> int:
-        """At once. Where the cap has no room, one is still claimed, and it pauses the run."""
+        """How many episodes may run at once. At the cost cap one is still claimed, and it pauses the run."""
         return min(self.eased_concurrency, max(1, requests_allowed(self.spending, self.max_cost_usd)))
 
     @property

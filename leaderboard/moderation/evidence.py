@@ -22,7 +22,7 @@ SUBMISSION_FIELDS = (
 
 
 def evidence_of(submission: Submission) -> Iterator[bytes]:
-    """JSON Lines, read one turn at a time."""
+    """The record as JSON Lines, read one turn at a time."""
     for kind, fields in _records(submission):
         yield json.dumps({"record": kind, **fields}, cls=DjangoJSONEncoder).encode() + b"\n"
 
@@ -65,4 +65,4 @@ def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
         for turn in episode.turns.order_by("number", "id").values().iterator(TURNS_AT_ONCE):
             turns += 1
             yield "turn", dict(turn)
-    yield "end", {"turns": turns}  # A download that broke off lacks it.
+    yield "end", {"turns": turns}  # A download that broke off lacks this last line.

@@ -72,7 +72,7 @@ def grant_quota(*, actor: User, user: User, split: Split, runs: int, reason: str
 
 @transaction.atomic
 def ban(*, actor: User, user: User, reason: str) -> None:
-    """Sessions and tokens are refused from the next request on. Its runs keep their places on the boards."""
+    """Sessions and tokens are refused from the next request on. The account's runs stay on the boards."""
     _set_active(actor, user, active=False)
     record(actor=actor, act="ban", subject=user, reason=reason)
     lock_submissions(Q(owner=user, status__in=OPEN) | holding_key_of(user))
@@ -102,7 +102,7 @@ def _set_active(actor: User, user: User, *, active: bool) -> None:
 
 
 def stop_banned_runs(user: User | None = None) -> None:
-    """A pause lets the replies on their way arrive, where cancelling would cut them off."""
+    """Pauses, so that replies on their way still arrive. Cancelling would cut them off."""
     runs = Submission.objects.filter(owner__is_active=False, owner__deleted_at=None, status__in=OPEN)
     runs = (runs.filter(owner=user) if user else runs).exclude(cause=Cause.BAN)
     for submission_id in list(runs.values_list("id", flat=True)):

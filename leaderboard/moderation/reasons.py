@@ -11,7 +11,7 @@ MAX_REASON_LENGTH = 2_000
 
 
 class Audience(StrEnum):
-    """Who will read a field. Every form and route that takes staff's words says one of these."""
+    """Who will read a field. Every form and route that takes text from staff states its audience."""
 
     STAFF = "Only staff will read it, in the audit log."
     OWNER = "It is mailed to the run's owner, and staff will read it."
@@ -29,7 +29,7 @@ VERDICT_AUDIENCES = {
 
 
 def check_public_words(split: Split, text: str) -> None:
-    """For what readers will be shown."""
+    """Checks a text from staff that readers will be shown."""
     if len(text) > MAX_REASON_LENGTH or re.search("[\0\ud800-\udfff]", text):
         raise InputError(f"A reason is at most {MAX_REASON_LENGTH:,} characters of plain text.")
     for name in split.tasks.values_list("name", flat=True) if split.hidden else ():

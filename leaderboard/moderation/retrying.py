@@ -26,7 +26,7 @@ NEEDS_KEY = (
 
 @transaction.atomic
 def retry_episodes(*, actor: User, submission_id: UUID, reason: str) -> None:
-    """Those that the endpoint failed, or we did. An episode that the model itself ended is its result."""
+    """Reopens episodes that the endpoint or the site failed. One that the model itself ended stands."""
     rate_limits.PREFLIGHT.take(actor.pk)
     submission = lock_submission(submission_id)
     split = lock_split(submission.split_id)
@@ -73,7 +73,7 @@ def _reopen(submission: Submission) -> None:
 
 
 def restore_abandoned_retries() -> None:
-    """Staff's retry must never cost a run the score that it had."""
+    """Scores again the runs whose retry was abandoned, so that a retry by staff never costs a run its score."""
     abandoned = Reopening.objects.filter(submission__status__in=(Status.CANCELLED, Status.FAILED))
     for submission_id in list(abandoned.values_list("submission", flat=True)):
         with transaction.atomic():

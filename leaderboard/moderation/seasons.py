@@ -33,7 +33,8 @@ def retire_split(split: Split, *, actor: User | None, reason: str = "") -> None:
 @transaction.atomic
 def publish_split(split: Split, *, actor: User | None, reason: str = "") -> None:
     """This cannot be undone, so it takes a split that was retired first."""
-    lock_submissions(Q(split=split, status=Status.FAILED))  # They are changed below, so they come first.
+    # Runs are changed below, and must be locked before the split.
+    lock_submissions(Q(split=split, status=Status.FAILED))
     split = Split.objects.select_for_update().get(pk=split.pk)
     if not split.hidden:
         raise ConflictError(f"The tasks of {split} are public already.")
@@ -42,14 +43,15 @@ def publish_split(split: Split, *, actor: User | None, reason: str = "") -> None
     runs = split.submissions.filter(owner__isnull=False)
     if under_way := runs.filter(status__in=OPEN).count():
         raise ConflictError(f"{split} still has runs under way ({under_way}), which would see the answers.")
-    runs.filter(status=Status.FAILED).update(rankable=False, unranked_reason=SEEN)  # Some can be resumed.
+    # Some failed runs could otherwise be resumed.
+    runs.filter(status=Status.FAILED).update(rankable=False, unranked_reason=SEEN)
     split.hidden = False
     split.save(update_fields=["hidden"])
     audit.record(actor=actor, act="publish split", subject=split, reason=reason)
 
 
 def successor_of(split: Split) -> str:
-    """hidden, hidden-2, hidden-3."""
+    """The slug of the next season: hidden, hidden-2, hidden-3."""
     numbered = re.fullmatch(r"(.+)-([0-9]+)", split.slug)
     return f"{numbered[1]}-{int(numbered[2]) + 1}" if numbered else f"{split.slug[:48]}-2"
 
@@ -72,7 +74,7 @@ def start_next_season(
     reason: str = "",
     progress: Callable[[Sequence[str]], Iterable[str]] = iter,
 ) -> Split:
-    """As many tasks, made with the same options from a new secret seed. Safe to repeat, and to interrupt."""
+    """Makes a split of the same size and options from a new secret seed. Safe to repeat, and to interrupt."""
     _check_successor(split)
     slug, splits, track = successor_of(split), split_store(), split.track
     if slug not in splits.slugs():

@@ -1,6 +1,6 @@
 """A run's cost cap on the site, where it limits how many of the run's episodes may be running.
 
-Each has at most one request in flight. Call everything here with the submission locked.
+Each episode has at most one request in flight. Call everything here with the submission locked.
 """
 
 from benchmark.clients.costs.cap import UNKNOWN_COST, cap_reached_reason, requests_allowed
@@ -13,7 +13,7 @@ from leaderboard.runs.status import pause
 
 
 def admit_request(submission: Submission, *, others_in_flight: int) -> bool:
-    """Whether the cap leaves room for one more. If it has none even for a lone request, the run pauses."""
+    """Whether the cap allows one more request. If it does not allow even a lone request, the run pauses."""
     if others_in_flight < requests_allowed(submission.spending, submission.max_cost_usd):
         return True
     if not others_in_flight:
@@ -22,7 +22,7 @@ def admit_request(submission: Submission, *, others_in_flight: int) -> bool:
 
 
 def admit_turn(submission: Submission, lease: Lease) -> bool:
-    """An episode for which there is no room goes back to the queue, and so frees its slot."""
+    """An episode whose next request does not fit under the cap goes back to the queue, and frees its slot."""
     if requests_allowed(submission.spending, submission.max_cost_usd) >= MAX_CONCURRENCY:
         return True
     running = submission.episodes.filter(state=State.RUNNING).count()

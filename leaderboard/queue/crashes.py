@@ -22,7 +22,7 @@ from leaderboard.models.episodes import State
 from leaderboard.queue.leases import release
 from leaderboard.runs.status import fail_by_our_fault, lock_submission
 
-MAX_ISOLATIONS = 6  # A worker that is killed from outside may well die in several.
+MAX_ISOLATIONS = 6  # Not fewer, since a worker that is killed from outside may well die in several.
 
 logger = logging.getLogger(__name__)
 
@@ -58,7 +58,7 @@ def take_back(lost: SeenLease) -> None:
 
 
 def most_isolations() -> int:
-    """Of the jobs, and of the episodes under a lease, which a dead worker may still hold."""
+    """The highest count of isolations among jobs and leased episodes, which a dead worker may still hold."""
     rivals = (Episode.objects.filter(state=State.RUNNING), Job.objects.filter(failed=False))
     return max(int(work.aggregate(most=Max("isolations", default=0))["most"]) for work in rivals)
 
@@ -92,7 +92,10 @@ def _take_episode_back(lost: SeenLease, episode_id: UUID, submission_id: UUID) -
 
 
 def _take_job_back(lost: SeenLease) -> None:
-    """Its try does not count. One that is set aside has no tries left, so its next worker gives it up."""
+    """The job's try does not count.
+
+    A job that is set aside has no tries left, so its next worker gives it up.
+    """
     held = Job.objects.filter(lease_token=lost.token, due_at=lost.ends_at)
     held.filter(isolations__gt=MAX_ISOLATIONS).update(failed=True)  # Even giving it up kills the worker.
     tries = Case(When(isolations__gte=MAX_ISOLATIONS, then=MAX_TRIES), default=Greatest(F("tries") - 1, 0))

@@ -28,7 +28,7 @@ MAX_FAULTS = 8
 
 @transaction.atomic
 def end_episode(lease: Lease, outcome: Outcome, *, controls: Sequence[Digest] = ()) -> None:
-    """`controls` are the tasks to add to a run whose preflight this is."""
+    """If the episode is a preflight, `controls` are the control tasks to add to its run."""
     if lease.episode.is_preflight and lease.submission.owner:
         lock_account(lease.submission.owner)
     submission = lock_submission(lease.submission.pk)
@@ -50,7 +50,7 @@ def hand_back(lease: Lease) -> None:
 
 @transaction.atomic
 def wait_for_owner(lease: Lease, fault: NeedsOwnerError, *, answer: Json | None) -> None:
-    """The answer so far is kept, in case the owner gives this episode up."""
+    """Pauses the run for its owner. The answer so far is kept, in case the owner gives this episode up."""
     submission, is_preflight = lock_submission(lease.submission.pk), lease.episode.is_preflight
     if submission.is_active and not lease.may_ask(submission):  # The owner has answered already.
         release(lease.held())
@@ -58,7 +58,7 @@ def wait_for_owner(lease: Lease, fault: NeedsOwnerError, *, answer: Json | None)
     progress = {} if answer is None or is_preflight else {"stuck": True, "answer": answer}
     if not release(lease.held(), State.QUEUED, reason=str(fault), **progress):
         return
-    # A waiver holds only if its owner is shown the reason, which a run that is paused already will not do.
+    # A waiver counts only if the owner is shown its reason, which a run that is already paused will not do.
     if fault.waiver and submission.is_active:
         submission.adjustments = sorted({*submission.adjustments, fault.waiver})
         submission.save(update_fields=["adjustments"])

@@ -27,11 +27,15 @@ class Lease:
         return self.episode.submission
 
     def may_ask(self, submission: Submission) -> bool:
-        """Every resume seals the secrets anew. An episode claimed before one may hold a replaced key."""
+        """Whether the run is active and its secrets are still those of this claim: a resume may replace the
+        key.
+        """
         return submission.is_active and submission.sealed_secrets == self.submission.sealed_secrets
 
     def held(self) -> QuerySet[Episode]:
-        """The fence: a write through this does nothing once the lease has passed to someone else."""
+        """The episode, filtered by this lease's token, so that a write does nothing once the lease has been
+        lost.
+        """
         return Episode.objects.filter(pk=self.episode.pk, lease_token=self.token)
 
     def is_held(self) -> bool:
@@ -41,7 +45,7 @@ class Lease:
 
 
 def claim(line: Sequence[WaitingRun], *, renderer: str) -> Lease | None:
-    """From the first in `line` that still has an episode to start."""
+    """Claims an episode of the first run in `line` that still has one to start."""
     claims = (_claim_from(waiter, renderer) for waiter in line)
     return next(filter(None, claims), None)
 
@@ -70,7 +74,7 @@ def _claim_from(waiter: WaitingRun, renderer: str) -> Lease | None:
 
 
 def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
-    """The status of the run behind each lease that is still held, by token."""
+    """Extends the leases that are still held, and returns the status of each one's run, by token."""
     held = Episode.objects.filter(state=State.RUNNING, lease_token__in=[lease.token for lease in leases])
     held.update(lease_expires_at=lease_end())
     return dict(held.values_list("lease_token", "submission__status"))

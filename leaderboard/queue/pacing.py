@@ -1,4 +1,6 @@
-"""Concurrency that follows what an endpoint can bear: halved on a transient failure, then raised by ones."""
+"""Concurrency that follows what an endpoint can take: halved on a transient failure, then raised by one at a
+time.
+"""
 
 from datetime import timedelta
 
@@ -17,7 +19,7 @@ SETTLING_TIME = timedelta(seconds=10)
 
 @transaction.atomic
 def ease_off(lease: Lease) -> bool:
-    """Whether this episode may try again now. If too many are running, it goes back to the queue."""
+    """Lowers the run's concurrency. Returns whether this episode may try again now, or else requeues it."""
     submission = lock_submission(lease.submission.pk)
     if not lease.may_ask(submission) or not lease.is_held() or not admit_turn(submission, lease):
         return False
@@ -30,7 +32,7 @@ def ease_off(lease: Lease) -> bool:
 
 
 def speed_up(submission: Submission) -> None:
-    """After a reply, with the submission locked."""
+    """Raises the run's concurrency after a reply. Call with the submission locked."""
     if submission.eased_concurrency < submission.concurrency and _settled(submission):
         submission.eased_concurrency += 1
         submission.eased_at = timezone.now()

@@ -1,4 +1,4 @@
-"""The moment when a run that has passed its preflight is first let at a split's tasks."""
+"""Starting a run on its split's tasks, once it has passed its preflight."""
 
 from collections.abc import Sequence
 from random import SystemRandom
@@ -26,7 +26,7 @@ def start_run(submission: Submission, *, controls: Sequence[Digest]) -> None:
         Episode(submission=submission, task=task, control=True, state=State.HELD) for task in tasks
     )
     held = submission.episodes.filter(state=State.HELD)
-    if submission.split.hidden:  # so that no task can be told by its turn
+    if submission.split.hidden:  # so that a task cannot be recognised by its place in the order
         episodes = list(held.only("id"))
         for episode, position in zip(episodes, _shuffled(len(episodes)), strict=True):
             episode.position = position

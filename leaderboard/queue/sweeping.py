@@ -1,4 +1,4 @@
-"""Finds what no message will: unscored runs, silent relays and forgotten pauses."""
+"""Finds work that no message announces: unscored runs, silent relays and forgotten pauses."""
 
 from datetime import datetime, timedelta
 from uuid import UUID
@@ -18,7 +18,7 @@ MAX_PAUSE = timedelta(days=7)
 
 
 def sweep() -> None:
-    stop_banned_runs()  # for one that came in as its owner was being banned
+    stop_banned_runs()  # for a run that was submitted just as its owner was being banned
     restore_abandoned_retries()
     request_scoring()
     _change(
@@ -30,7 +30,7 @@ def sweep() -> None:
 
 
 def relays_last_seen() -> dict[UUID, datetime | None]:
-    """By run."""
+    """When each run's relay was last heard from."""
     return dict(Submission.objects.filter(status__in=ACTIVE, relay=True).values_list("id", "relay_seen_at"))
 
 

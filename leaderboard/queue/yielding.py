@@ -23,7 +23,10 @@ class PromptCache:
 
 @transaction.atomic
 def yield_slot(lease: Lease, *, cache: PromptCache | None, size_bytes: int, must: bool) -> bool:
-    """Whether it has let go. It is due back after half of the time left, and has the rest to find a slot."""
+    """Returns whether the episode has yielded.
+
+    It is due back after half of its cache's remaining time, and has the other half to find a slot.
+    """
     lock_submission(lease.submission.pk)
     if cache and not must and _time_to_return_s(lease, cache.turn_s) > cache.left_s / 2:
         return False
@@ -37,7 +40,7 @@ def yield_slot(lease: Lease, *, cache: PromptCache | None, size_bytes: int, must
 
 
 def _time_to_return_s(lease: Lease, turn_s: float) -> float:
-    """If all that have yielded fall due at once, they take turns in the slots that the account keeps."""
+    """Allows for all yielded episodes falling due at once, and taking turns in the account's remaining slots."""
     own = Episode.objects.filter(submission__owner=lease.submission.owner_id, submission__status__in=ACTIVE)
     resting = own.filter(state=State.QUEUED, return_by__isnull=False).count() + 1
     kept = own.filter(state=State.RUNNING).count() - 1

@@ -20,7 +20,7 @@ def all_scorings() -> QuerySet[Scoring]:
 
 
 def state_of(scoring: Scoring) -> str:
-    """For one from `all_scorings`: building, ready, failed, switching, current or past."""
+    """For a scoring from `all_scorings`: building, ready, failed, switching, current or past."""
     if vars(scoring)["switching"]:
         return "switching"
     if scoring.is_preview:
@@ -29,14 +29,19 @@ def state_of(scoring: Scoring) -> str:
 
 
 def unscored(scoring: Scoring) -> QuerySet[Standing]:
-    """The board's rows that this scoring lacks, in the order that settles ties. None, if it is gone."""
+    """The board's rows that this scoring lacks, in the order that settles ties.
+
+    Empty if the scoring is gone.
+    """
     its_own = Standing.objects.filter(scoring=scoring, submission=OuterRef("submission"))
     current = Scoring.objects.filter(pk=scoring.pk).values("split__current_scoring")
     return Standing.objects.filter(~Exists(its_own), scoring=current[:1]).order_by("submitted_at", "id")
 
 
 def destination(scoring: Scoring) -> Scoring | None:
-    """Where the board would go: to a preview if it is applied, or back from the current scoring."""
+    """The scoring that the board would show if this preview were applied, or this current scoring rolled
+    back.
+    """
     if scoring.is_preview:
         return scoring
     return scoring.based_on if scoring.is_current else None
@@ -44,7 +49,7 @@ def destination(scoring: Scoring) -> Scoring | None:
 
 @dataclass(slots=True)
 class RowChange:
-    """Scores are the headline's. A run that is unlisted or unranked has no rank."""
+    """One row's headline score and rank, before and after. A run that is unlisted or unranked has no rank."""
 
     id: UUID
     old_score: float
@@ -62,13 +67,13 @@ class RowChange:
 class ScoringComparison:
     changes: list[RowChange]  # in the new board's order, of the runs whose score or rank differs
     compared: int
-    unscored: int  # They are scored before any switch, and no rank here counts them.
+    unscored: int  # Runs that will be scored before any switch. No rank here counts them.
     scores_changed: int
     ranks_changed: int
 
 
 def compare(scoring: Scoring) -> ScoringComparison:
-    """With the board as it stands. The changes have no names until they have been through `named`."""
+    """Compares a scoring with the board as it stands. Pass the changes through `named` to get their names."""
     sign = -1 if scoring.split.track.headline.higher_is_better else 1
     old, new = _rows(scoring.split.current_scoring_id), _rows(scoring.pk)
     both = old.keys() & new.keys()

@@ -1,4 +1,4 @@
-"""Building a scoring beside the current one. Readers see none of it, so it may stop at any point."""
+"""Building a scoring beside the current one. Readers see none of it, so the work may stop at any point."""
 
 import logging
 from collections.abc import Callable, Collection, Iterable, Sequence
@@ -48,7 +48,10 @@ def start_preview(
     replayed: Collection[UUID] = (),
     in_background: bool = True,
 ) -> Scoring:
-    """What is not given stays as on the board. Asking for the same again goes on with the same preview."""
+    """Options that are not given stay as on the board.
+
+    Asking for the same again continues the same preview.
+    """
     split = lock_split(split.pk)
     current = split.current_scoring
     assert current
@@ -103,7 +106,7 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
     """Gives the scoring a standing for each run on the board that it lacks."""
     marker = Marker(scoring)
     replayed = set(scoring.replayed.values_list("id", flat=True)) if scoring.is_preview else set()
-    # With a selection, all other rows stay as they are, unless the rules change too.
+    # If only some runs are replayed, all other rows stay as they are, unless the scoring's rules change too.
     carries_over = bool(replayed) and _rules(scoring) == _rules(scoring.based_on)
     while waiting := list(unscored(scoring).values_list("submission", flat=True)):
         for submission_id in progress(waiting):

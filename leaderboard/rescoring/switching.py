@@ -1,4 +1,4 @@
-"""Pointing a board at another scoring. That is one row's change, so readers see the old board or the new."""
+"""Pointing a board at another scoring. Only one row changes, so readers see the old board or the new."""
 
 from django.db import transaction
 from django.utils import timezone
@@ -49,7 +49,7 @@ def plan_rollback(*, actor: User | None, scoring: Scoring, reason: str) -> Switc
 
 @transaction.atomic
 def request_switch(switch: Switch) -> None:
-    """A worker makes it, since runs that ended meanwhile must be scored first."""
+    """Leaves the switch to a worker, since runs that ended meanwhile must be scored first."""
     split = lock_split(switch.split_id)
     _check_possible(switch, split.current_scoring_id)
     if waiting := split.switches.filter(at=None).first():

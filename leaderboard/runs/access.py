@@ -38,7 +38,7 @@ def holding_key_of(user: User) -> Q:
 
 
 def visible_to(viewer: Viewer) -> QuerySet[Submission]:
-    """Each with `episodes_done` and `episodes_cut_short`, and with `scores` once the run has ended."""
+    """The runs that `viewer` may see, with `episodes_done`, `episodes_cut_short` and, once ended, `scores`."""
     done = Episode.objects.scored().filter(submission=OuterRef("pk"), state=State.DONE)
     standing = Standing.objects.filter(submission=OuterRef("pk"), scoring=OuterRef("split__current_scoring"))
     submissions = Submission.objects.select_related("owner", "team", "split__current_scoring").annotate(
@@ -69,17 +69,19 @@ def owns(viewer: Viewer, submission: Submission) -> bool:
 
 
 def sees_details(viewer: Viewer, submission: Submission) -> bool:
-    """The endpoint's address and words, the run's settings, and who is behind an anonymous run."""
+    """Details are the endpoint's address and messages, the run's settings, and who is behind an anonymous
+    run.
+    """
     return viewer.user.is_staff or owns(viewer, submission)
 
 
 def sees_tasks(viewer: Viewer, split: Split) -> bool:
-    """Their names, pictures and truth, and any score or count that belongs to one of them."""
+    """This covers the tasks' names, pictures and truth, and any score or count that belongs to one task."""
     return viewer.user.is_staff or not split.hidden
 
 
 def sees_transcripts(viewer: Viewer, submission: Submission) -> bool:
-    """For a visible submission: its turns, pictures and answers."""
+    """Whether the viewer may see the turns, pictures and answers of a submission that is visible to them."""
     shared = str(submission.share_token) in viewer.share_tokens
     published = submission.public_transcripts or submission.origin == Origin.BASELINE
     allowed = published or shared or sees_details(viewer, submission)

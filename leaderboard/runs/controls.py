@@ -1,4 +1,8 @@
-"""Whoever controls an endpoint can keep hidden tasks and solve them offline. Fresh ones give that away."""
+"""Controls: fresh tasks mixed into a hidden run.
+
+Whoever controls an endpoint can keep hidden tasks and solve them offline. Such a run scores worse on
+controls.
+"""
 
 from collections.abc import Iterator
 from statistics import fmean
@@ -22,14 +26,14 @@ def control_count(split: Split, *, provider: str) -> int:
 
 
 def control_recipe(split: Split, *, provider: str) -> Recipe | None:
-    """None for a run without controls. Only a split that records its recipe can have more of its kind."""
+    """The recipe for a run's controls, or None if it gets none, as when its split records no recipe."""
     if split.hidden and provider == SELF_HOSTED:
         return split_store().manifest(split.slug).recipe or None
     return None
 
 
 def generate_controls(submission: Submission) -> Iterator[Digest]:
-    """Stores each task as it goes, and touches no table. Their seed is never kept."""
+    """Stores each control task as it is made, and touches no table. The seed is never kept."""
     split, blobs = submission.split, split_store().blobs
     count = split.track.control_count
     if count and (recipe := control_recipe(split, provider=submission.provider)):

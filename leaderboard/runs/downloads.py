@@ -24,7 +24,7 @@ from scenes.base.files import scratch_folder, write_json
 
 
 def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
-    """For a submission from `visible_to`."""
+    """`submission` must come from `visible_to`."""
     if not sees_transcripts(viewer, submission):
         why = "its split is hidden" if submission.split.hidden else "its owner has not shared its transcripts"
         raise PermissionDenied(f"This run cannot be downloaded, because {why}.")
@@ -44,7 +44,7 @@ def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
 
 
 def _move_into(archive: zipfile.ZipFile, run: Path, name: str) -> None:
-    """After each episode, so that the disk never holds the whole run unpacked."""
+    """Called after each episode, so that the disk never holds the whole run unpacked."""
     for path in sorted(run.rglob("*.json*")):
         archive.write(path, Path(name, path.relative_to(run)))
     for entry in list(run.iterdir()):
@@ -93,10 +93,11 @@ def _write_episode(run: Path, settings: RunSettings, episode: Episode, *, with_d
             folder,
             settings,
             task,
-            answer=episode.answer if episode.ending else None,  # An open episode's may be behind its turns.
+            # An open episode's stored answer may lag behind its turns.
+            answer=episode.answer if episode.ending else None,
             turns=partial(turns_of, episode),
             ending=Ending(episode.ending) if episode.ending else None,
             reason=episode.reason if with_details and episode.ending != Ending.CUT_OFF else "",
         )
-    except JsonLimitError:  # Its answer alone still gives its score, where part of its trace would not.
+    except JsonLimitError:  # The answer alone still gives the score, which part of a trace would not.
         (folder / TRACE_FILE).unlink()

@@ -1,4 +1,4 @@
-"""Who may start a run on a hidden split. A new account must cost something, or each would be more quota."""
+"""Who may start a run on a hidden split. If new accounts were free to make, so would more quota be."""
 
 from django.conf import settings
 from django.db.models import Q, QuerySet
@@ -16,13 +16,13 @@ def may_run_hidden(user: User) -> bool:
 
 
 def email_would_do(user: User) -> bool:
-    """Not if a banned account has had one of this account's mailboxes."""
+    """Whether confirming an email address would give access. Not if a banned account has had the mailbox."""
     banned = Q(barred=True) | Q(holders__is_active=False, holders__deleted_at=None)
     return email_is_enough() and not Mailbox.objects.filter(holders=user).filter(banned).exists()
 
 
 def what_hidden_runs_need(user: User) -> str:
-    """For an account that may not run them yet."""
+    """Tells an account without access to hidden splits how to get it."""
     page = settings.SCOUT_PUBLIC_URL + reverse("approval")
     if email_would_do(user):
         need = f"a confirmed email address or an admin's approval. Get either at {page}"

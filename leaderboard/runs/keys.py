@@ -81,7 +81,7 @@ def _shares_key(actor: User, submission: Submission) -> bool:
 
 
 def erase_keys(user: User, *, only: Q | None = None) -> None:
-    """Call with the account locked. A pause lets the replies on their way arrive."""
+    """Call with the account locked. The runs are paused, so that replies on their way still arrive."""
     for submission in lock_submissions(holding_key_of(user) & (only or Q())):
         submission.sealed_secrets, submission.key_owner = "", None
         set_status(submission, Status.PAUSED, Cause.OWNER, KEY_ERASED)

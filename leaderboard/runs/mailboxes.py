@@ -10,8 +10,8 @@ GMAIL = ("gmail.com", "googlemail.com")  # one service, which ignores dots
 
 
 def mailbox_digest(email: str) -> str:
-    """It is kept after the account is deleted, so it is a hash. No key, since that would tie it to one."""
-    # As the mail server is given it. On the way there, encoded words are decoded and comments are dropped.
+    """A hash, since it is kept after the account is deleted. It is unkeyed, so it outlasts a key rotation."""
+    # Reads the address as the mail server is given it: with encoded words decoded, and comments dropped.
     with suppress(ValueError, IndexError):  # No mail reaches it either.
         email = quoteaddr(sanitize_address(email, "utf-8"))[1:-1]
     name, _, domain = email.casefold().rpartition("@")

@@ -33,7 +33,7 @@ class Pool:
     team_id: int | None
 
     def runs(self, which: Q, field: str) -> list[Any]:
-        """What members ran before they joined counts too, or founding a team would wipe the slate."""
+        """Runs from before a member joined count too, or founding a team would reset the quota."""
         theirs = Q(owner__in=self.accounts) | (Q(team=self.team_id) if self.team_id else Q())
         kept = Submission.objects.filter(theirs, which).order_by().values_list(field, flat=True)
         erased = ErasedRun.objects.filter(theirs, which).values_list(field, flat=True)
@@ -73,7 +73,7 @@ def _allowance(split: Split) -> int:
 
 
 def lock_account(*users: User) -> None:
-    """Requests of one account, team or mailbox take turns from here until their transactions end."""
+    """Makes other requests of the same account, team or mailbox wait until this transaction ends."""
     for user in sorted(users, key=lambda user: user.pk):
         current = User.objects.select_for_update(no_key=True).get(pk=user.pk)
         user.team_id, user.deleted_at, user.is_active = current.team_id, current.deleted_at, current.is_active

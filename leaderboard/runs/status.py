@@ -23,14 +23,14 @@ def lock_submission(submission_id: UUID) -> Submission:
 
 
 def lock_submissions(matching: Q) -> list[Submission]:
-    """All at once and in one order, so that two such transactions cannot wait for each other."""
+    """Locks them all at once and in one order, so that two such transactions cannot deadlock."""
     return list(
         Submission.objects.select_for_update(no_key=True, of=["self"]).filter(matching).order_by("id")
     )
 
 
 def lock_split(split_id: int) -> Split:
-    """Holds its scorings still. Take it after any submission's lock, and never before."""
+    """Keeps the split's scorings from changing. Take this after any submission's lock, and never before."""
     return Split.objects.select_for_update(no_key=True).get(pk=split_id)
 
 
@@ -42,7 +42,7 @@ def set_status(submission: Submission, status: Status, cause: Cause | None = Non
         submission.spent = msgspec.to_builtins(submission.spending.restarted())
     if not submission.is_open:
         submission.sealed_secrets = ""
-        # What a relay has taken is paid for, so its answer must still find a place.
+        # A request that a relay has taken is paid for, so its row stays for the answer.
         RelayRequest.objects.filter(episode__submission=submission).exclude(
             taken=True, answer__isnull=True
         ).delete()
@@ -76,7 +76,7 @@ def fail_by_our_fault(submission: Submission, what: str) -> None:
 
 
 def _log_on_commit(submission: Submission) -> None:
-    """Without the reason, which may quote the endpoint."""
+    """Logs the new status without its reason, which may quote the endpoint."""
     level, status = logging.DEBUG if submission.origin == Origin.BASELINE else logging.INFO, submission.status
     fields = {"event": "status", "submission": submission.pk, "status": status}
     fields |= {"cause": submission.cause} if submission.cause else {}

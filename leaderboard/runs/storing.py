@@ -10,7 +10,7 @@ from leaderboard.models import Submission
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.runs.status import pause, set_status
 
-SHARE_FOR_NEW_RUNS = 0.75  # The rest is for those under way, so that no honest run is stopped half paid.
+SHARE_FOR_NEW_RUNS = 0.75  # The rest is for runs under way, so that no honest run is stopped half paid.
 CHECK_EVERY_BYTES = 16 << 20  # of a run, so that most turns need no sum over the account
 REMEDY = "Ask this site's host to raise the limit"
 
@@ -28,7 +28,10 @@ def check_storage_to_resume(submission: Submission) -> None:
 
 
 def count_stored(submission: Submission, size_bytes: int) -> None:
-    """Call with the submission locked, after the write. A full account loses nothing, and asks no more."""
+    """Call with the submission locked, after the write.
+
+    A full account keeps what it has, and its run stops.
+    """
     before = submission.stored_bytes
     submission.stored_bytes += size_bytes
     sql = "UPDATE leaderboard_submission SET stored_bytes = %s WHERE id = %s"

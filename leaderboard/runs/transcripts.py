@@ -12,7 +12,8 @@ from leaderboard.models import Episode
 
 TURNS_AT_ONCE = 2  # A reply may have 4 MB.
 MAX_RESULT_VALUES = 500_000
-# The memory for one episode's calls and results. One that uses every budget whole takes a tenth of it.
+# The memory allowed for one episode's calls and results. An episode that uses up every budget takes a tenth
+# of it.
 MAX_OUTLINE_BYTES = 80 << 20
 BYTES_PER_VALUE = 80
 
@@ -25,7 +26,7 @@ def turns_of(episode: Episode, **only: int) -> Iterator[tuple[Receipt, list[Json
 
 
 def exchanges_of(episode: Episode, **only: int) -> Iterator[Exchange]:
-    """As `turns_of`. `only` filters the turns."""
+    """The turns of `turns_of`, as exchanges. `only` filters the turns."""
     api = episode.submission.api or "chat"  # Baselines' replies are recorded as chat completions.
     for receipt, records in turns_of(episode, **only):
         yield from read_exchanges(api, [receipt], [records])
@@ -33,7 +34,10 @@ def exchanges_of(episode: Episode, **only: int) -> Iterator[Exchange]:
 
 @dataclass(frozen=True, slots=True)
 class TranscriptOutline:
-    """An episode's calls and results. Only the last reply has its words, since it may lack its action."""
+    """An episode's calls and results.
+
+    Only the last reply keeps its text, since its action may be unrecorded.
+    """
 
     exchanges: Sequence[Exchange]
     is_whole: bool  # False if it stops before a turn that is too large to read
@@ -42,7 +46,7 @@ class TranscriptOutline:
 def outline_of(
     episode: Episode, *, on_each: Callable[[Exchange], None] = lambda exchange: None
 ) -> TranscriptOutline:
-    """`on_each` is given each exchange while it is whole."""
+    """`on_each` is called with each exchange before its text is dropped."""
     kept, size_bytes = list[Exchange](), 0
     try:
         for exchange in exchanges_of(episode):

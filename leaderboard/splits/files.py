@@ -1,4 +1,4 @@
-"""The files of a public split. They share a store with hidden tasks, so only listed ones may leave it."""
+"""The files of a public split. They share a store with hidden tasks, so only listed files may be served."""
 
 from functools import lru_cache
 

@@ -60,14 +60,17 @@ def apply_labels(submission: Submission, report: Report) -> None:
 
 
 def priced_as(submission: Submission) -> Endpoint:
-    """A run does not say who served it, so only its maker's list price can apply."""
+    """An upload does not say who served its model, so only the maker's list price can apply."""
     model, effort, extra_body = submission.model, submission.reasoning_effort, submission.extra_body
     return Endpoint(submission.api, "http://unknown", model, reasoning_effort=effort, extra_body=extra_body)
 
 
 @transaction.atomic
 def _save(episode: Episode, name: str, replayed: Replayed, receipts: list[Receipt]) -> bool:
-    """False once the run has ended. The labels change with the episode, because any worker may then score."""
+    """Saves an episode, or returns False if the run has ended.
+
+    The run's labels change in the same transaction, because any worker may then score it.
+    """
     submission = lock_submission(episode.submission_id)
     outcome = {"ending": replayed.ending, "reason": replayed.reason, "answer": replayed.answer}
     held = Episode.objects.filter(pk=episode.pk, state=State.HELD)

@@ -1,4 +1,4 @@
-"""Letting an uploaded run in. Whatever can be refused is refused here, before a submission exists."""
+"""Accepting an uploaded run. Whatever can be refused is refused here, before a submission exists."""
 
 import json
 from functools import partial
@@ -43,7 +43,7 @@ def submit_upload(
     public: bool = False,
     idempotency_key: str = "",
 ) -> Submission:
-    """`model` is for files that do not name theirs."""
+    """`model` is used if the files do not name their model."""
     now = timezone.now()
     _check_request(split, name, model, file)
     disk_space.require_room()

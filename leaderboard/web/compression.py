@@ -1,4 +1,4 @@
-"""Which replies are compressed."""
+"""Which HTTP responses are compressed."""
 
 import re
 
@@ -19,9 +19,10 @@ class Compression(GZipMiddleware):
 
 
 def _size_could_give_a_secret_away(request: HttpRequest) -> bool:
-    """In BREACH another site has a signed-in browser ask for pages with guesses in them.
+    """Guards against BREACH, in which another site makes a signed-in browser fetch pages with guesses in
+    them.
 
-    Browsers say when another site is behind a request. Replies to a POST may show a new token.
+    Browsers say when another site is behind a request. A response to a POST may show a new token.
     """
     is_prompted = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     return request.method != "GET" or (is_prompted and bool(request.COOKIES))

@@ -13,21 +13,23 @@ from leaderboard.models import Episode
 
 
 class Stage:
-    """As it stands, it shows the pictures that were sent and nothing of the task."""
+    """The default shows the pictures that were sent, and nothing of the task."""
 
     template = ""  # for the space beside the transcript
     turn_template = ""  # in place of a turn's pictures, words and calls
     stylesheet = ""
-    script = "replay.js"  # A track's own imports this one, and listens to it.
+    script = "replay.js"  # A track's own script imports this one, and listens to its events.
     shift_keys = ""  # what its script steps through with Shift and an arrow
     tool_kinds: Mapping[str, str] = {}
 
     def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json | None:
-        """For the template and the API alike."""
+        """The track's data about an episode, for the template and the API alike."""
         return None
 
     def embed(self, described: Json | None) -> str:
-        """That as markup, which is kept, and which the template gets as `described`."""
+        """Turns the result of `describe` into markup, which is cached and given to the template as
+        `described`.
+        """
         return json_script(described, "episode")
 
     def describe_turn(self, episode: Episode, exchange: Exchange, number: int) -> Json | None:
@@ -35,11 +37,11 @@ class Stage:
         return None
 
     def gist(self, result: Result) -> tuple[str, bool]:
-        """A call that was not refused in a few words, and whether its result warns of something."""
+        """Sums up an accepted call's result in a few words, and says whether it warns of something."""
         return "", False
 
     def redraw(self, request: HttpRequest, episode: Episode, name: str) -> HttpResponse:
-        """A picture that is not stored."""
+        """Draws a picture that was not stored."""
         raise Http404
 
 

@@ -24,7 +24,7 @@ def find_backup(path: Path) -> Path:
 
 
 def read_index(backup: Path) -> Index:
-    """Checks every file of the backup's own folder."""
+    """Reads a backup's index, and checks every file in its dated folder."""
     data = _inside(backup, layout.INDEX).read_bytes()
     require_format(data, layout.FORMAT, where=backup)
     lines = _inside(backup, layout.SUMS).read_text("ascii", errors="replace").splitlines()

@@ -50,14 +50,14 @@ class Index(msgspec.Struct, frozen=True):
 
 
 class DigestSet:
-    """In a temporary file, since there may be tens of millions of blobs."""
+    """A set of digests in a temporary file, since there may be tens of millions of blobs."""
 
     def __init__(self) -> None:
         self._database = sqlite3.connect("")
         self._database.execute("CREATE TABLE blobs (digest PRIMARY KEY) WITHOUT ROWID")
 
     def add(self, digest: Digest) -> bool:
-        """Whether it is new."""
+        """Returns whether the digest is new."""
         return bool(self._database.execute("INSERT OR IGNORE INTO blobs VALUES (?)", [digest]).rowcount)
 
     def __contains__(self, digest: Digest) -> bool:
@@ -114,7 +114,7 @@ def in_batches(items: Iterable[T], size: int) -> Iterator[list[T]]:
 
 
 def for_each(digests: Iterable[Digest], act: Callable[[Digest], T]) -> Iterator[T]:
-    """Several at once, since each waits on a disk or a bucket, with few in memory however many there are."""
+    """Calls `act` on several blobs at once, since each waits on a disk or bucket. Few are held in memory."""
     with ThreadPoolExecutor(COPIES_AT_ONCE) as pool:
         for batch in in_batches(digests, 500):
             yield from pool.map(act, batch)

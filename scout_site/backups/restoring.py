@@ -1,4 +1,7 @@
-"""Restoring into an empty site. The rows come last and at once, so a restore that stops can be repeated."""
+"""Restoring into an empty site.
+
+Rows are loaded last, in one transaction, so a stopped restore can be rerun.
+"""
 
 from collections.abc import Sequence
 from contextlib import suppress
@@ -121,7 +124,7 @@ def _load_rows(backup: Path, index: Index, *, resume: bool) -> None:
 
 
 def _settle_runs(models: tables.Models, index: Index, *, resume: bool) -> None:
-    """With the rows, so that no worker ever finds a run going that its owner has not resumed."""
+    """Pauses runs as their rows are loaded, so that no worker plays one that its owner has not resumed."""
     episodes, runs = (models[f"leaderboard_{name}"]._base_manager for name in ("episode", "submission"))
     episodes.filter(state=State.RUNNING).update(state=State.QUEUED, lease_token=None, lease_expires_at=None)
     if resume:

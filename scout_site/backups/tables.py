@@ -38,7 +38,7 @@ def fields_of(model: type[Model]) -> "dict[str, Field[Any, Any]]":
 
 @contextmanager
 def one_moment() -> Iterator[None]:
-    """Every query inside sees the database as it was at the first, and holds up no writer."""
+    """Every query inside sees the database as it was at the first query, and holds up no writer."""
     with connection.cursor() as cursor:
         if connection.vendor == "sqlite":
             cursor.execute("BEGIN DEFERRED")  # Django's own transactions take the write lock.
@@ -75,7 +75,7 @@ def save_table(model: type[Model], path: Path, *, blank: Collection[str] = ()) -
 
 
 def load_table(model: type[Model], path: Path, table: SavedTable) -> None:
-    """In plain SQL, because saving a model would set its automatic dates anew."""
+    """Inserts the rows with plain SQL, because saving a model would set its automatic dates anew."""
     database, quote = transaction.get_connection(), connection.ops.quote_name
     fields = [fields_of(model)[column] for column in table.columns]
     insert = (
@@ -95,7 +95,7 @@ def load_table(model: type[Model], path: Path, table: SavedTable) -> None:
 
 
 def _as_text(value: object) -> str:
-    """In a form that the field's `to_python` reads back exactly."""
+    """A value as text that its field's `to_python` reads back exactly."""
     if isinstance(value, bytes | memoryview):
         return b64encode(value).decode()
     return value.isoformat() if isinstance(value, date) else str(value)

@@ -14,7 +14,8 @@ from scout_site.processes import EXIT_INTERRUPTED, EXIT_RESUMABLE, StopSignals
 if TYPE_CHECKING:
     from benchmark.agents.loading import NamedAgent
 
-COST_OPTIONS = ("max_cost_usd", "input_price", "output_price", "cached_input_price")  # An agent reports none.
+# An agent reports no cost.
+COST_OPTIONS = ("max_cost_usd", "input_price", "output_price", "cached_input_price")
 
 agent_option = click.option(
     "--agent", metavar="FILE.py:NAME", help="Play this Python class instead of an endpoint."

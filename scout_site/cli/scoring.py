@@ -21,13 +21,14 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print the sc
 @click.option("--replay", is_flag=True, help="Check each trace and score what it submitted, as a site does.")
 @json_option
 def score(folder: Path, scorer: str | None, replay: bool, as_json: bool) -> None:
-    """Score the run in FOLDER, ours or the reference's, against the truth inside it. Writes nothing.
+    """Score the run in FOLDER, Scout's or the official harness's, against the truth inside it.
+
+    Writes nothing.
 
     FOLDER may also be one scene's folder, or a zip, tar or tar.gz. With --replay, exit status 4 means that
     the run's records disagree with the replay.
 
-    \b
-      scout score runs/full --scorer interchangeable --json > scores.json
+    \b scout score runs/full --scorer interchangeable --json > scores.json
     """
     from benchmark.runs.scoring import score_folder
 

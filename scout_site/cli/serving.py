@@ -13,7 +13,7 @@ from scout_site.processes import StopSignals, start_child, stop_children, stop_w
 
 LOOPBACK = "127.0.0.1"
 RESTART_AFTER_S = 1.0
-EXIT_RENDERER = 78  # sysexits.h's error of configuration, which starting again does not mend
+EXIT_RENDERER = 78  # EX_CONFIG in sysexits.h: starting again will not help
 
 logger = logging.getLogger(__name__)
 
@@ -62,7 +62,7 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     if ip_address(address := listener.getsockname()[0]).is_loopback:
         os.environ["SCOUT_PUBLIC_URL"] = os.environ.get("SCOUT_PUBLIC_URL") or url
     _set_up_service(listening_on=address)
-    signals = StopSignals()  # Not before: setting up waits for any migration or restore, however long.
+    signals = StopSignals()  # Only now, so that Ctrl-C can end set-up's wait for a migration or restore.
 
     from scout_site.monitoring import health
     from scout_site.server.web_server import start_web_server

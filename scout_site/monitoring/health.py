@@ -53,7 +53,7 @@ def _storage() -> bool:
 
 
 def worker_is_well(pid: int | None = None) -> bool:
-    """Of this machine. Its heartbeat takes the path that replies take, so it stops when they do."""
+    """Whether a worker on this machine has a recent heartbeat, which is stored the same way as replies."""
     return live_workers().filter(name=process_name(pid), stalled=False).exists()
 
 
@@ -71,7 +71,7 @@ CHECKS: dict[str, Check] = {
 
 
 class Readiness:
-    """However many ask, one thread checks, at most once a second. The others get the last answer."""
+    """Runs the checks in one thread, at most once a second. Other callers get the latest result."""
 
     def __init__(self, checks: Mapping[str, Check] = CHECKS) -> None:
         self._checks, self._checking = checks, threading.Lock()

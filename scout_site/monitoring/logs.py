@@ -16,7 +16,8 @@ from workers.log_context import current_fields
 PACKAGES = ("scout_site", "workers", "leaderboard", "scoutkit", "benchmark", "scenes")
 # What a caller may pass as `extra`. Libraries pass whole requests, and those are left out.
 FIELDS = ("event", "submission", "episode", "status", "cause", "ending", "turn", "turns", "wait_s")
-# These speak of the machine or the code. Any other error may quote a key, a link or a hidden scene.
+# The text of these errors is about the machine or the code. Any other may quote a key, a link or a hidden
+# scene.
 QUOTABLE = (OSError, OperationalError, InterfaceError, StorageError, ImportError, NameError, AttributeError)
 
 logger = logging.getLogger(__name__)
@@ -40,7 +41,7 @@ def configuration(*, style: str, level: str, error_text: bool) -> dict[str, Any]
 
 
 def log_crashes() -> None:
-    """Python would print these itself, in no format and with the error's own words."""
+    """Logs uncaught errors, which Python would otherwise print unformatted and with their own text."""
     logging.captureWarnings(True)
     sys.excepthook = lambda kind, error, trace: logger.critical("The process crashed.", exc_info=error)
     threading.excepthook = lambda crash: logger.critical("A thread crashed.", exc_info=crash.exc_value)
@@ -75,7 +76,7 @@ class JsonLine(logging.Formatter):
         return entry
 
     def _traceback(self, error: BaseException) -> str:
-        """Without an error that `from None` hides, as one that quotes the storage's key is."""
+        """The traceback, without errors that `from None` hides, since those may quote the storage's key."""
         chain: list[BaseException] = []
         link: BaseException | None = error
         while link is not None and link not in chain:
@@ -100,6 +101,6 @@ class TextLine(JsonLine):
 
 
 def route_of(request: object) -> str:
-    """The route's name, of which there are few, where paths are endless and some are secret."""
+    """The route's name. Paths are not logged, since they are countless and some are secret."""
     match = getattr(request, "resolver_match", None)
     return str(match.view_name) if match else "none"

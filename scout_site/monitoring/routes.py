@@ -64,7 +64,7 @@ def _ready(readiness: Readiness) -> HttpResponse:
 
 
 def _scrape(request: HttpRequest, metrics: Metrics) -> HttpResponse:
-    """A token, since behind a proxy every caller has a private address."""
+    """/metrics needs a token, since behind a proxy every caller has a private address."""
     if not (token := settings.SCOUT_METRICS_TOKEN):
         return JsonResponse({"detail": "Metrics are off. SCOUT_METRICS_TOKEN turns them on."}, status=404)
     if not constant_time_compare(request.headers.get("Authorization", ""), f"Bearer {token}"):

@@ -19,7 +19,7 @@ logger = logging.getLogger(__name__)
 
 
 class SiteDownError(InputError):
-    """Worth trying again, after `wait_s` at least."""
+    """The site did not answer. Try again after at least `wait_s`."""
 
     def __init__(self, message: str, *, wait_s: float = 0) -> None:
         super().__init__(message)
@@ -27,7 +27,7 @@ class SiteDownError(InputError):
 
 
 class SiteBusyError(InputError):
-    """The site refused because of the state that things are in."""
+    """The site refused because the request conflicts with its present state."""
 
 
 class SiteClient:

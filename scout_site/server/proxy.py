@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def client_address(peer: str, forwarded_for: str) -> str:
-    """Each proxy adds its own peer on the right. What stands left of the first stranger, they wrote."""
+    """Reads X-Forwarded-For from the right. Whatever is left of the first untrusted address may be forged."""
     client = _parse(peer)
     if client is None:
         return peer
@@ -62,7 +62,7 @@ def behind_proxy(get_response: View) -> View:
 
 
 def _restore_origin(meta: dict[str, str], scheme: str) -> None:
-    """A proxy that passes on neither the scheme nor the host was asked for the public address."""
+    """If a proxy passes on neither the scheme nor the host, assumes those of the site's public address."""
     public = urlsplit(settings.SCOUT_PUBLIC_URL)
     meta["wsgi.url_scheme"] = scheme if scheme in ("http", "https") else public.scheme
     if split_domain_port(meta.get("HTTP_HOST", ""))[0] in (*LOCAL_NAMES, public.hostname):

@@ -55,7 +55,7 @@ class Spool:
     def reserve(
         self, *, peer: str, headers: Mapping[str, str], size_bytes: int, is_upload: bool
     ) -> Callable[[], None]:
-        """Returns what gives the room back, to be called once."""
+        """Reserves space for a body. Returns a function that frees it, to be called once."""
         user = sender_of(headers)
         address = network_of(client_address(peer, headers.get("X_FORWARDED_FOR", "")))
         most = BODIES_PER_ACCOUNT * settings.DATA_UPLOAD_MAX_MEMORY_SIZE

@@ -18,9 +18,12 @@ logger = logging.getLogger(__name__)
 
 @dataclass(frozen=True)
 class ThreadPool:
-    """A request that waits holds a connection and no thread. The limits leave connections for pages."""
+    """Threads for one kind of slow request.
 
-    what: str  # follows "Too many"
+    A waiting request holds a connection, so their number is limited.
+    """
+
+    what: str  # completes the message "Too many ..."
     threads: int
     threads_per_address: int
     waiting: int = 80
@@ -31,7 +34,7 @@ TRANSFERS = ThreadPool("downloads and uploads", threads=3, threads_per_address=1
 VIEWS = ThreadPool("replays, pictures and comparisons", threads=3, threads_per_address=2)
 ACTS = ThreadPool(
     "changes", threads=4, threads_per_address=2
-)  # They hash passwords, and wait on DNS, mail or locks.
+)  # These requests hash passwords, and wait on DNS, mail or locks.
 # A relay brings paid replies, as many at once as its runs have episodes.
 RELAY = ThreadPool("relay requests", threads=4, threads_per_address=3, waiting=160, waiting_per_address=160)
 POOLS = (TRANSFERS, VIEWS, ACTS, RELAY)
@@ -49,7 +52,7 @@ POOL_OF_ROUTE = {
 
 
 def pool_of(method: str, path: str, *, is_upload: bool = False) -> ThreadPool | None:
-    """None for a page, or another request that is as quick."""
+    """The pool for a request, or None for a page or anything else as quick."""
     try:
         route = resolve(f"/{path.lstrip('/')}").view_name  # Waitress joins leading slashes in the same way.
     except Resolver404:
@@ -58,7 +61,7 @@ def pool_of(method: str, path: str, *, is_upload: bool = False) -> ThreadPool | 
 
 
 class PoolThreads:
-    """Addresses take turns, so that one's thirty requests do not hold up another's one."""
+    """Runs a pool's requests. Addresses take turns, so that one with thirty does not hold up one with one."""
 
     def __init__(self, pool: ThreadPool) -> None:
         self._pool, self._lock = pool, threading.Lock()

@@ -110,7 +110,10 @@ class _Parser(HTTPRequestParser):
 
 
 class _Admission:
-    """A task for the server's threads, since the one that reads all sockets must not wait on the database."""
+    """Decides whether a large body may be sent.
+
+    It is a task, so that the socket thread never waits on a query.
+    """
 
     def __init__(self, channel: Any, request: _Parser) -> None:
         self._channel, self._request = channel, request
@@ -132,7 +135,7 @@ class _Admission:
         channel.server.trigger.pull_trigger(self._answer)
 
     def _answer(self) -> None:
-        """On the thread that reads all sockets, which alone may write to an idle one."""
+        """Runs on the thread that reads all sockets, which alone may write to an idle one."""
         channel, request = self._channel, self._request
         with channel.requests_lock:
             if not channel.connected:
@@ -243,7 +246,8 @@ def start_web_server(listener: socket.socket) -> None:
         recv_bytes=RECEIVE_BYTES,
         max_request_body_size=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
         inbuf_overflow=settings.DATA_UPLOAD_MAX_MEMORY_SIZE,
-        clear_untrusted_proxy_headers=False,  # scout_site.server.proxy does, and it knows networks.
+        # Scout_site.server.proxy clears them, and can trust whole networks.
+        clear_untrusted_proxy_headers=False,
     )
     vars(server).update(
         channel_class=_Channel, add_task=_Dispatcher(server.task_dispatcher.add_task).add_task

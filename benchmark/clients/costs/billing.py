@@ -29,7 +29,7 @@ def asked_terms(endpoint: Endpoint) -> Terms:
 
 
 def served_terms(body: Json, endpoint: Endpoint, *, model: str) -> Terms:
-    """The reply has the last word, since an account has its own defaults and a busy provider downgrades."""
+    """The terms that the reply states outrank the request's: accounts have defaults, and providers downgrade."""
     return _terms(model or endpoint.model, _usage(body), body, endpoint.extra_body)
 
 

@@ -25,7 +25,7 @@ STOP_CHECK_S = 0.2
 
 
 def requests_allowed(spending: Spending, cap_usd: float | None) -> int:
-    """How many may be in flight at once. At 0, the cap leaves no room for another turn."""
+    """How many requests may be in flight at once. At 0, the cap does not allow another turn."""
     if cap_usd is None:
         return NO_LIMIT
     left_usd = cap_usd - spending.known_cost_usd
@@ -52,7 +52,7 @@ def cap_reached_reason(spending: Spending, cap_usd: float) -> str:
 
 
 def _digits(*amounts_usd: float) -> int:
-    """After the point: cents, or enough for two significant figures of the smallest amount."""
+    """How many decimals to show: two, or enough for two significant figures of the smallest amount."""
     smallest = min((usd for usd in amounts_usd if usd > 0), default=1.0)
     return min(max(2, 1 - math.floor(math.log10(smallest))), 8)
 
@@ -70,7 +70,7 @@ class CostCap:
     def after(
         cls, paid: Iterable[Receipt], cap_usd: float, endpoint: Endpoint, prices: Prices | None
     ) -> Self:
-        """For a run that has `paid` for some replies already, perhaps before it was given prices."""
+        """The cap of a run that has `paid` for some replies already, perhaps before it was given prices."""
         if not can_be_capped(endpoint, prices):
             raise InputError(f"{NO_PRICE} Give --input-price and --output-price, or leave the cap out.")
         costed = (priced(r, {}, endpoint, prices) if r.cost_usd is None else r for r in paid)
@@ -84,7 +84,10 @@ class CostCap:
         return UNKNOWN_COST if self._cost_unknown else cap_reached_reason(self._spending, self._cap_usd)
 
     def admit(self, episode: Stopper) -> None:
-        """The episode has a place until it asks again or leaves. StoppedError if there will never be one."""
+        """Waits until a request fits under the cap, or raises StoppedError if none ever will.
+
+        The episode keeps its place until it asks again or leaves.
+        """
         with self._changed:
             self.leave(episode)
             while True:
@@ -109,6 +112,6 @@ class CostCap:
             self._changed.notify_all()
 
     def restart(self) -> None:
-        """After a preflight, whose price says little about a task's."""
+        """Forgets recent prices after a preflight, whose price says little about a task's."""
         with self._changed:
             self._spending = self._spending.restarted()

@@ -72,7 +72,10 @@ def list_cost_usd(usage: Usage, endpoint: Endpoint, terms: Terms) -> float | Non
 
 
 def cache_counts(usage: Usage) -> tuple[int, int, int]:
-    """Tokens read, written, and written for long. Each is cut to fit within the count that holds it."""
+    """Tokens read from the cache, written to it, and written for long.
+
+    None may exceed the count that holds it.
+    """
     cached = min(usage.cached_input_tokens or 0, usage.input_tokens)
     written = min(usage.cache_write_tokens, usage.input_tokens - cached)
     return cached, written, min(usage.cache_write_1h_tokens, written)

@@ -36,7 +36,7 @@ def priced(receipt: Receipt, body: Json, endpoint: Endpoint, prices: Prices | No
     if prices or served == asked_terms(endpoint):
         return replace(receipt, cost_usd=as_asked)
     cost = list_cost_usd(usage, endpoint, served)
-    # Naming a cheaper model or tier lowers a cost just as naming the figure does.
+    # A reply that names a cheaper model or tier lowers its cost just as one that states a figure does.
     lowered = cost is not None and (as_asked is None or cost < as_asked)
     return replace(receipt, cost_usd=cost, cost_reported=lowered)
 
@@ -52,7 +52,7 @@ def priced_upload(receipt: Receipt, endpoint: Endpoint) -> Receipt:
 
 
 def cost_usd(usage: Usage, endpoint: Endpoint, prices: Prices | None) -> float | None:
-    """If the request is served as it was asked for. None when the model has no known price."""
+    """The cost if the request is served as it was asked for. None if the model has no known price."""
     if not prices:
         return list_cost_usd(usage, endpoint, asked_terms(endpoint))
     cached, _, long_lived = cache_counts(usage)
@@ -71,7 +71,7 @@ def can_be_capped(endpoint: Endpoint, prices: Prices | None) -> bool:
 
 
 def has_history(turns: Sequence[Usage]) -> bool:
-    """Requests that do not grow are each sent alone, so a cache has nothing to give them."""
+    """Whether requests grow from turn to turn. If not, each is sent alone, and a cache saves nothing."""
     return turns[-1].input_tokens > turns[0].input_tokens
 
 

@@ -58,7 +58,10 @@ class Spending(msgspec.Struct, frozen=True):
         )
 
     def restarted(self) -> Self:
-        """After the preflight, or a pause that outlasts caches, turns may cost far more than before."""
+        """Forgets recent prices.
+
+        After the preflight, or a pause that outlasts caches, turns may cost far more.
+        """
         return msgspec.structs.replace(self, recent_replies=0)
 
     @property

@@ -29,7 +29,8 @@ from benchmark.clients.loose_json import (
 from benchmark.dialogue import Briefing, Call, Json, Prompt, Reply, Usage
 
 MAX_TOKENS = 16_384
-# Thinking counts towards the cap. Anthropic advises this much from high effort up, which is most models' own.
+# Thinking counts towards the token limit. Anthropic advises this much from high effort up, which is most
+# models' default.
 ROOMY_MAX_TOKENS = 64_000
 LOW_EFFORTS = ("none", "minimal", "low", "medium")
 # For the models that take a budget of thinking and no effort.
@@ -116,7 +117,10 @@ class Anthropic(Format):
         )
 
     def _thinking(self, adjustments: Collection[str], *, cap: int) -> Json | None:
-        """An effort alone leaves some models not thinking, and no effort leaves others thinking."""
+        """The request's thinking options.
+
+        Some models do not think on an effort alone, and others think without one.
+        """
         effort = self.endpoint.reasoning_effort
         if not effort or "thinking" in self.endpoint.extra_body or DEFAULT_THINKING in adjustments:
             return None

@@ -58,7 +58,7 @@ class Joiner(ABC):
     def add(self, event: Json) -> None: ...
 
     def close(self) -> None:  # noqa: B027
-        """The stream said [DONE], which some servers say after a failure too."""
+        """Called when the stream says [DONE], which some servers say after a failure too."""
 
     @abstractmethod
     def reply(self) -> Json: ...
@@ -89,7 +89,9 @@ class Format(ABC):
     def own_settings(self, briefing: Briefing, adjustments: Collection[str]) -> Json: ...
 
     def wants_summaries(self, adjustments: Collection[str]) -> bool:
-        """Summaries of its reasoning keep a stream alive while a model thinks, and cost nothing."""
+        """Whether to ask for summaries of reasoning, which keep a stream alive while a model thinks and are
+        free.
+        """
         return self.endpoint.reasoning_effort != "none" and not {NO_STREAM, NO_SUMMARIES} & {*adjustments}
 
     def preamble(self, briefing: Briefing) -> list[Json]:
@@ -114,11 +116,11 @@ class Format(ABC):
 
     @abstractmethod
     def is_reply(self, body: Json) -> bool:
-        """Whether it has the shape of one."""
+        """Whether the body has the shape of a reply."""
 
     @abstractmethod
     def finish_reason(self, body: Json) -> str:
-        """In lower case, and empty if there is none."""
+        """Why the reply stopped, in lower case. Empty if the server gives no reason."""
 
     @abstractmethod
     def has_reasoning(self, body: Json) -> bool: ...
@@ -128,11 +130,11 @@ class Format(ABC):
         return None
 
     def continued(self, earlier: Json, later: Json) -> Json:
-        """One reply from two of its parts."""
+        """Joins two parts of a continued reply into one."""
         raise NotImplementedError
 
     def billed_parts(self, body: Json) -> list[Json]:
-        """The reply once for each request that it took, with that request's counts."""
+        """A copy of the reply for each request that it took, with that request's token counts."""
         return [body]
 
     @abstractmethod
@@ -140,7 +142,7 @@ class Format(ABC):
         """The reply, and the messages that echo it in later requests."""
 
     def read_receipt(self, receipt: Receipt, ids: CallIds) -> tuple[Reply, list[Json]]:
-        """As `read`, with what was decided about the reply when it came."""
+        """`read` for a recorded reply, with what was decided about it when it came."""
         reply, echo = self.read(json.loads(receipt.body), ids)
         return replace(reply, action=receipt.action, flaw=receipt.flaw), echo
 
@@ -148,7 +150,7 @@ class Format(ABC):
     def usage(self, body: Json) -> Usage | None: ...
 
     def request_tokens(self, receipt: Receipt) -> int:
-        """The size of the request that it answers."""
+        """The input tokens of the request that this reply answers."""
         return receipt.usage.input_tokens if receipt.usage else 0
 
     def trace_fields(self, echo: list[Json], reply: Reply) -> Json:
@@ -194,7 +196,7 @@ def within_call_limit(listed: Any, is_call: Callable[[Json], object] = lambda it
 
 
 def overlay(into: Json, later: Json) -> None:
-    """A later chunk's nulls and zeros do not erase what an earlier one said."""
+    """Merges a later chunk into `into`. Its nulls and zeros do not erase what an earlier chunk said."""
     for key, value in later.items():
         if isinstance(value, dict) and isinstance(into.get(key), dict):
             overlay(into[key], value)

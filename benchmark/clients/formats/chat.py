@@ -41,7 +41,8 @@ REASONING_KEYS = ("reasoning", "reasoning_content", "reasoning_details", "thinki
 class Chat(Format):
     history_key = "messages"
     joiner = ChatJoiner
-    # `max_tokens` goes first because OpenAI objects to it aloud, while Ollama ignores the other in silence.
+    # `max_tokens` is tried first: OpenAI refuses it with an error, while Ollama silently ignores the other
+    # name.
     adjustments = {
         COMPLETION_TOKENS: r"^(?=.*max_tokens).*(max_completion_tokens|(un|not )supported)",
         NO_STREAM_OPTIONS: "stream_options",

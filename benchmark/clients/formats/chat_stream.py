@@ -10,7 +10,8 @@ from benchmark.clients.loose_json import as_count, as_object, as_text, first_obj
 from benchmark.dialogue import Json
 
 PROSE = {"content", "refusal", "reasoning", "reasoning_content", "thinking", "arguments", "text", "summary"}
-# These come whole, and the last one stands. Any other text may come in pieces, or whole in every chunk.
+# These fields come whole, and the last value stands. Any other text may come in pieces, or whole in every
+# chunk.
 LABELS = {"role", "type", "id", "format", "channel", "status", "signature"}
 NO_REASON = (None, "", "null")
 JSON_MARKS = re.compile(r'["\\{}]')
@@ -38,14 +39,17 @@ class _Pieces(StringIO):
 
     @property
     def _repeats(self) -> bool:
-        """Prose needs three pieces to show it, since "a" and then "and" is an honest stream."""
+        """Whether each piece repeats the text so far.
+
+        Prose needs three pieces to show it, as "a", "and" may be honest.
+        """
         grew = self._count >= 3 and len(self._last) > self._first_length
         return self._each_extends_the_last and (grew or not self._is_prose)
 
 
 @dataclass(slots=True)
 class _OpenCall:
-    """A call, and where its arguments have got to."""
+    """A call that is being streamed, and how much of its arguments has come."""
 
     fields: Json
     begun: bool = False
@@ -85,14 +89,14 @@ class ChatJoiner(Joiner):
         choice = first_object(event.pop("choices", None))
         delta, message = (as_object(choice.pop(key, None)) for key in ("delta", "message"))
         self._had_deltas |= any(value for key, value in delta.items() if key not in LABELS)
-        # Beside deltas a message only repeats them. Without them it takes their place.
+        # A `message` beside deltas only repeats them. Without deltas, it takes their place.
         self._merge(self._message, delta if self._had_deltas else delta | message)
         if choice.get("finish_reason") in NO_REASON:
             choice.pop("finish_reason", None)
         overlay(self._top, event)
         overlay(self._choice, choice)
         self.done |= "finish_reason" in choice
-        if event.get("usage") and not choice and not delta:  # Counts by themselves come last.
+        if event.get("usage") and not choice and not delta:  # A chunk with only token counts comes last.
             self.close()
 
     def close(self) -> None:
@@ -109,7 +113,7 @@ class ChatJoiner(Joiner):
                 if held is None and value is not None:
                     into[key] = value
             elif isinstance(value, list) or (isinstance(held, list) and key == "content"):
-                # Mistral's content is now a list of parts and now text.
+                # Mistral's content is sometimes a list of parts and sometimes text.
                 items = into[key] = held if isinstance(held, list) else []
                 for item in [*(_as_parts(held) if held is not items else ()), *_as_parts(value)]:
                     self._add_call(items, item) if key == "tool_calls" else self._add_block(items, item)
@@ -143,7 +147,10 @@ class ChatJoiner(Joiner):
         self._calls |= dict.fromkeys((index, call_id or None, None), call)
 
     def _continued_call(self, index: int | None, call_id: str, arguments: Any) -> _OpenCall | None:
-        """For a piece without a name. Some servers move on to the next index in the middle of a call."""
+        """The call that a piece without a name belongs to.
+
+        Some servers change the index in the middle of a call.
+        """
         if index is not None and index in self._calls:
             return self._calls[index]
         return self._calls.get(call_id) or (self._calls.get(None) if arguments or not call_id else None)
@@ -167,7 +174,7 @@ class ChatJoiner(Joiner):
 
 
 def _begins_another(piece: Json, block: Json) -> bool:
-    """A signature closes its block."""
+    """Whether a piece starts a new block. A signature closes the block that it is in."""
     if piece.get("id") and block.get("id") not in (None, "", piece["id"]):
         return True
     return (

@@ -189,7 +189,10 @@ def _is_call(part: Json) -> bool:
 
 
 def _continues(part: Json, before: Json) -> bool:
-    """Only bare text may be joined: a signature is valid on its own part alone."""
+    """Whether a part can be joined to the one before.
+
+    Only bare text can: a signature holds for its own part.
+    """
     are_text = all("text" in p and p.keys() <= BARE_TEXT for p in (part, before))
     return are_text and bool(part.get("thought")) == bool(before.get("thought"))
 

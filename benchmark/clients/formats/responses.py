@@ -70,7 +70,7 @@ class ResponsesJoiner(Joiner):
             self._response["status"], self.done = "completed", True
 
     def reply(self) -> Json:
-        # Others leave the output out of it.
+        # Some gateways leave the output out of the closing event.
         return self._response | {"output": self._response.get("output") or self._items}
 
     def _place(self, index: int | None) -> int:

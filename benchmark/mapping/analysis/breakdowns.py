@@ -34,7 +34,7 @@ def summarize(notes: Sequence[MappingNote], *, hidden: bool) -> Json:
 
 
 def _room_type(room: Room, target: Target) -> str:
-    """The official scenes say no more than who built them."""
+    """The room's type. The official scenes have none, and say only who built them."""
     is_official = room.builder != "generated" and room.kind in ("room", "apartment")
     return room.builder if is_official else room.kind
 
@@ -55,7 +55,7 @@ def _row(name: str, members: Members, *, hidden: bool) -> Json:
 
 
 def _safe_to_show(groups: dict[str, Members]) -> list[str]:
-    """The run's total less the groups shown gives the rest, so the rest must blend enough rooms too."""
+    """The run's total less the groups shown gives the rest, so the rest must span enough rooms too."""
     shown = sorted((name for name in groups if _blends(groups[name])), key=lambda name: -len(groups[name]))
     while shown and len(shown) < len(groups):
         if _blends(member for name in groups.keys() - shown for member in groups[name]):

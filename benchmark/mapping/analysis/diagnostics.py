@@ -44,7 +44,7 @@ def _succeeded(note: MappingNote) -> bool:
 
 
 def _tags(note: MappingNote) -> dict[str, bool]:
-    """Only those that can be told."""
+    """The episode's failure tags, as far as its record shows them."""
     tags = {"incomplete_coverage": _coverage(note) < MIN_COVERAGE}
     if conduct := note.conduct:
         trusted = [entity for entity, rms_m in conduct.residuals_m.items() if rms_m <= POOR_RAY_RMS_M]

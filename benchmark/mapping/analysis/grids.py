@@ -16,7 +16,7 @@ NORMALISED_GRID = 1000
 NEAR_PX = 40.0
 MIN_VOTES = 20
 MIN_SHARE_OF_MARKS = 0.25
-MIN_LEAD = 3  # times the votes for the protocol's grid
+MIN_LEAD = 3  # Another grid needs this many times the votes of the protocol's grid.
 
 
 def votes(room: Room, timeline: Timeline, budgets: Budgets) -> Counter[int | None]:

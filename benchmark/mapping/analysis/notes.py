@@ -18,12 +18,12 @@ THRESHOLDS = tuple(step / 100 for step in range(101))
 
 @dataclass(frozen=True, slots=True)
 class Conduct:
-    """What only an episode's turns can tell."""
+    """The facts about an episode that only its turns can give."""
 
     iou_sums: Sequence[float]  # after each turn
-    residuals_m: dict[str, float]  # for each final prediction, that of the triangulation behind it, if any
+    residuals_m: dict[str, float]  # the residual of the triangulation behind each final prediction, if any
     cautioned: bool
-    replies_left: int | None  # at a finish of its own choosing
+    replies_left: int | None  # if the model itself chose to finish
     grid_votes: Counter[int | None]
 
 

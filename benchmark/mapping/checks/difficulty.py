@@ -22,7 +22,7 @@ _FOLDS = 5
 
 
 class _Unrecorded:
-    """Keeps nothing, and claims to hold every picture: baselines look at none, so none is drawn."""
+    """A turn log that keeps nothing and claims to hold every picture, so that none is drawn for a baseline."""
 
     def receipts(self) -> Sequence[Receipt]:
         return []

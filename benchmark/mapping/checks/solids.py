@@ -1,4 +1,4 @@
-"""What the stored triangles say of a room. Each list of them starts with the stage's."""
+"""Checks on a room's stored triangles. In each list of triangles, the stage's come first."""
 
 from collections.abc import Iterator, Sequence
 
@@ -41,7 +41,9 @@ def intersecting(room: Room, triangles: Sequence[Floats]) -> Iterator[str]:
 
 
 def _shrunk(own: Floats) -> Floats:
-    """Drawn back on every side by half of TOUCH_M, off whatever it only touches."""
+    """An object's triangles, shrunk by half of TOUCH_M on every side, so that they leave whatever they only
+    touch.
+    """
     if not len(own):
         return own
     [(low_m, high_m)] = _boxes_m([own])

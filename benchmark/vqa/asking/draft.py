@@ -42,7 +42,7 @@ def described(nodes: Sequence[Node], index: int) -> str:
 
 
 def by_answer(cases: Iterable[tuple[T, str | None]]) -> dict[str, list[T]]:
-    """Cases with no clear answer are left out."""
+    """Groups cases by their answer, leaving out those with no clear one."""
     groups = defaultdict[str, list[T]](list)
     for case, answer in cases:
         if answer is not None:
@@ -66,7 +66,7 @@ def even_pick(
 def open_pick(
     cases: Iterable[tuple[T, str | None]], dice: Dice, *, vocabulary: Iterable[str]
 ) -> Iterator[tuple[T, str, list[str]]]:
-    """With options. They are answers that the frame could have had, each as likely, topped up if too few."""
+    """Picks a case and its options: answers that the frame could equally have had, topped up if too few."""
     groups = by_answer(cases)
     if len(groups) > 1:
         present = dice.shuffled(sorted(groups))

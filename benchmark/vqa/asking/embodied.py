@@ -81,7 +81,7 @@ def _manoeuvres(outcome: Callable[[Node], str | None], dice: Dice) -> Iterator[t
 
 @cache
 def _agreed(outcome: Callable[[Node], str | None]) -> dict[Manoeuvre, str | None]:
-    """Those that end alike at every speed of their class."""
+    """The manoeuvres that end alike at every speed of their band."""
     outcomes = {move: set(map(outcome, move.ends)) for move in MANOEUVRES}
     return {move: found.pop() for move, found in outcomes.items() if len(found) == 1}
 

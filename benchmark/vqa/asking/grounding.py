@@ -27,6 +27,6 @@ def grounding(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
 
 
 def _in_line(first: Node, second: Node) -> bool:
-    """One stands before the other, so its number may lie in the other's box."""
+    """Whether one object stands in front of the other, so that its number may lie in the other's box."""
     a, b = (np.arctan2(y, x) for x, y in (corners(node.footprint).T for node in (first, second)))
     return bool(a.min() < b.max() and b.min() < a.max())

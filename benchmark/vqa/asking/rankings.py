@@ -27,7 +27,7 @@ class Ranking:
         return SIDEWAYS if self.sideways else ""
 
     def clearly_before(self, first: Node, second: Node) -> bool:
-        """By their centres and by either end, since a bus can begin before a cone and end after it."""
+        """Compares centres and both ends, since a bus can begin before a cone and end after it."""
         size_gap_m = abs(first.reach_m[self.sideways] - second.reach_m[self.sideways])
         gap_m = self.key(second) - self.key(first) - size_gap_m
         return gap_m >= max(MIN_GAP_M, DEPTH_ERROR * max(abs(self.key(first)), abs(self.key(second))))

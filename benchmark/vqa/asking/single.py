@@ -7,7 +7,7 @@ from benchmark.vqa.graph import BANDS, EGO, HEADINGS, SECTORS, Node, clear_band,
 from scenes.rooms.dice import Dice
 from scenes.traffic.kinds import COLORS, KINDS
 
-# The others have stripes, riders or clothes, so people could differ on their main colour.
+# Other kinds have stripes, riders or clothes, so people could differ on their main colour.
 OF_ONE_COLOR = ("hatchback", "sedan", "sports car", "SUV", "pickup", "truck", "bus")
 LEGIBLE_WITHIN_M = 30.0  # Farther off, a label hides much of what tells a pickup from a hatchback.
 # Nothing whose centre is within 2 m of ours can be beside us without touching.

@@ -10,7 +10,7 @@ from leaderboard.web.figures.specs import figure
 def _shares(
     series: Sequence[Series], *, key: str, name: str, count: str, of: str | None = None, axis: str, alt: str
 ) -> Json:
-    """A bar for each row under `key`: its `count`, as a share of its own `of` or else of all the rows'."""
+    """A bar for each row under `key`: its `count` as a share of its own `of`, or else of all rows' counts."""
     traces, rows = [], []
     for run in series:
         found = run.data[key]

@@ -1,4 +1,7 @@
-"""A visitor maps a room. The browser keeps the calls and sends them all each time, so nothing is stored."""
+"""The game in which a visitor maps a room.
+
+The browser sends all its calls each time, so nothing is stored.
+"""
 
 import math
 from collections import Counter

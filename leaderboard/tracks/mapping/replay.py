@@ -123,13 +123,16 @@ def _room(episode: Episode) -> Room:
 
 @cached(LRUCache(TIMELINES_KEPT), key=revision_of, lock=threading.Lock())
 def _read(episode: Episode) -> tuple[Room, Timeline]:
-    """Kept, since each of an episode's hundred pictures needs it."""
+    """Cached, since each of an episode's hundred pictures needs it."""
     room = _room(episode)
     return room, read_timeline(room, outline_of(episode).exchanges)
 
 
 def _predictions(episode: Episode, timeline: Timeline, number: int) -> Json:
-    """After that many turns. The last word goes to the stored answer, which is what was scored."""
+    """The predictions after `number` turns.
+
+    At the end they are the stored answer, which is what was scored.
+    """
     if number == len(timeline.steps) and episode.state == State.DONE:
         return dict(episode.answer["predictions"]) if episode.answer else {}
     return timeline.steps[number - 1].predictions if number else {}

@@ -1,4 +1,7 @@
-"""A room and an answer, as the replay and the game show them. Positions are in the world frame, in metres."""
+"""A room and an answer, as the episode page and the game show them.
+
+Positions are in the world frame, in metres.
+"""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
@@ -25,7 +28,7 @@ LENS_FACTS = {"size_px": LENS.width, "focal_px": LENS.focal_px}
 
 
 def scorer_of(split: Split) -> str:
-    """The split's own, unless this release no longer has it. Pages name the one that they use."""
+    """The split's scorer, unless this release no longer has it. Pages name the scorer that they use."""
     assert split.current_scoring
     scorer = split.current_scoring.scorer
     return scorer if scorer in KEEPS_OWN_BOX else split.track.default_scorer
@@ -48,7 +51,7 @@ def true_objects(room: Room) -> list[Json]:
 
 
 def assess(room: Room, predictions: Json, scorer: str) -> Json:
-    """`target` and `box` are places among the objects: the one credited, and the one whose box moves."""
+    """`target` and `box` are indices of objects: the one that is credited, and the one whose box moves."""
     tally = SCORERS[scorer].tally(room, {"predictions": predictions, "finished": True})
     return {
         "mean_iou": MappingTrack().headline.pooled([tally], "macro"),

@@ -12,7 +12,8 @@ MAX_REPLY_CHARS = 600
 def card_of(marked: Marked) -> Json:
     question = marked.question
     stem, listed, _ = question.text.partition("(A)")
-    # An imported question may have words between or after its options, so only ours are cut off.
+    # An imported question may have text between or after its options, so only generated ones have their
+    # options cut off.
     is_plain = bool(listed) and stem.endswith("\n")
     worded = question.text.splitlines()[-len(question.options) :] if is_plain else []
     texts = {line[1:2]: line[3:].strip() for line in worded}

@@ -12,7 +12,7 @@ SHARE_AXIS = {"tickformat": ".0%", "rangemode": "tozero"}
 
 
 def _by_type(series: Sequence[Series]) -> Json:
-    """Dots, since 29 groups of bars would not fit a screen."""
+    """Accuracy by type of question, as dots, since 29 groups of bars would not fit a screen."""
     chance = {row["type"]: row["chance"] for run in series for row in run.data["by_type"]}
     names = [name for name in SCORED_TYPES if name in chance]
     traces = [_ticks("chance", names, [chance[name] for name in names])]

@@ -24,7 +24,8 @@ from scenes.base.errors import InputError
 # An account is a reader, staff or a superuser. Groups and permissions would promise more than they do.
 admin.site.unregister(Group)
 
-PERSONAL = ("email", "first_name", "last_name")  # The audit log could never forget them.
+# These are kept out of the audit log, which can never be erased.
+PERSONAL = ("email", "first_name", "last_name")
 
 
 class GrantForm(ReasonForm):
@@ -177,10 +178,10 @@ class AccountAdmin(ActingAdmin, UserAdmin[User]):
         return request.user.is_superuser
 
     def has_delete_permission(self, request: HttpRequest, obj: object = None) -> bool:
-        return False  # The act does it.
+        return False  # Accounts are deleted through the action instead.
 
     def save_model(self, request: HttpRequest, obj: User, form: Any, change: bool) -> None:
-        if change:  # and only what was edited, or a ban that came meanwhile would be undone
+        if change:  # Saves only what was edited, or a ban that came meanwhile would be undone.
             obj.save(update_fields=form.changed_data)
             edits = {name: [form.initial[name], getattr(obj, name)] for name in form.changed_data}
             _record(request, "edit account", obj, **edits | dict.fromkeys(edits.keys() & PERSONAL, "changed"))

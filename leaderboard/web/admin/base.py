@@ -1,4 +1,4 @@
-"""Lists that all staff may read, with acts in place of editing."""
+"""Admin lists that all staff may read, and that offer actions (`Act`) in place of editing."""
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,10 @@ class ReasonForm(ActForm):
 
 @dataclass(frozen=True)
 class Act:
-    """An entry in a list's menu, and a button on a row's page. A form comes first, and then `do`."""
+    """An action in a list's menu, and a button on a row's page.
+
+    It shows a form first, and then calls `do`.
+    """
 
     name: str
     label: str
@@ -123,7 +126,7 @@ def _action(act: Act) -> Callable[..., HttpResponseBase | None]:
 
 
 def _perform(page: ActingAdmin, act: Act, request: HttpRequest, form: ActForm) -> HttpResponseBase | None:
-    """None if nothing could be done, and then the form says why."""
+    """Returns None if nothing could be done, and then the form says why."""
     done: list[Any] = []
     refusals = []
     for subject in [form.subjects] if act.together else form.subjects:

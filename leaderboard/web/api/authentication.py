@@ -7,7 +7,7 @@ from rest_framework.request import Request
 from leaderboard.accounts.tokens import user_of_token
 from leaderboard.models import User
 
-BEARER = "scout.bearer"  # in a request's META, so that the rate limits and the view share one lookup
+BEARER = "scout.bearer"  # a key in a request's META, so that the rate limits and the view share one lookup
 
 
 def bearer_of(request: HttpRequest) -> User | None:

@@ -83,7 +83,7 @@ class EpisodeView(ReadInBrowser):
 
 
 def _write_transcript(episode: Episode, file: IO[bytes]) -> None:
-    """A turn at a time, since an episode's words may be many."""
+    """Writes one turn at a time, since an episode's text may be very long."""
     folder, numbers, pictures = pictures_url(episode), count(1), defaultdict[int, dict[str, str]](dict)
     for turn, name in episode.pictures.order_by("id").values_list("turn", "name"):
         pictures[turn + 1][name] = picture_url(folder, name)

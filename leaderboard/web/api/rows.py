@@ -22,14 +22,15 @@ from scenes.base.errors import InputError
 
 
 class Query(Plain):
-    """Pages read these too, so a fault is one sentence."""
+    """Query parameters. Pages read these too, so an error is reported as one sentence."""
 
     @classmethod
     def parse(cls, parameters: QueryDict) -> dict[str, Any]:
         if (query := cls(data=parameters)).is_valid():
             return dict(query.validated_data)
         name, faults = next(iter(query.errors.items()))
-        first = next(iter(faults.values())) if isinstance(faults, dict) else faults  # A list's are by index.
+        # A list's errors are keyed by index.
+        first = next(iter(faults.values())) if isinstance(faults, dict) else faults
         field = query.fields[name]
         choices = f" Choose from: {', '.join(field.choices)}." if hasattr(field, "choices") else ""
         raise InputError(f"{name}: {first[0]}{choices}")
@@ -113,7 +114,7 @@ class RowOutput(Plain):
 
 
 def row_json(row: Row) -> Json:
-    """Each field's source as it stands. Going through the fields one by one is slow."""
+    """Reads each field's source directly, since serialising the fields one by one is slow."""
     names, read = _row_reader()
     return dict(zip(names, read(row), strict=True))
 

@@ -33,7 +33,7 @@ class RunRoutes(GenericViewSet[Submission]):
         return user
 
     def _act(self, service: Callable[..., None], shape: type[Serializer[Any]] | None = None) -> Response:
-        """The service decides whether this account may."""
+        """Calls a service on the run. The service decides whether this account may do that."""
         submission_id = self.get_object().pk
         given = self._read(shape).validated_data if shape else {}
         service(actor=self._user(), submission_id=submission_id, **given)

@@ -10,7 +10,7 @@ PADDING_PX = 7
 
 
 def badge(split: Split, row: Row) -> str:
-    """It holds no words of the run's owner, who writes the README around it."""
+    """The badge holds no text that the run's owner wrote, so that it says only what the site vouches for."""
     headline = split.track.headline
     score = score_column(headline, "all_episodes", headline.pooling).show(row.standing)
     unranked = "disqualified" if row.submission.moderation == Moderation.DISQUALIFIED else "not ranked"

@@ -89,7 +89,7 @@ class _Echo:
 
 
 def inert(cell: object) -> object:
-    """A spreadsheet shows a cell that starts with an apostrophe as text, where it would run a formula."""
+    """Prefixes an apostrophe to a cell that a spreadsheet would otherwise run as a formula."""
     if isinstance(cell, str) and unicodedata.normalize("NFKC", cell).lstrip().startswith(FORMULA_STARTS):
         return f"'{cell}"
     return cell
@@ -120,7 +120,7 @@ def as_latex(board: Board, url: str) -> Iterator[str]:
         f"protocol v{board.split.protocol_version}: {board.pooling} averages over "
         f"{'finished' if board.paper else 'all'} episodes, as of {timezone.now():%Y-%m-%d}."
     )
-    skipped = 1 if board.paper else 0  # It has no ranks.
+    skipped = 1 if board.paper else 0  # The paper view has no ranks.
     rows = (cells(row)[skipped:] for row in beside_the_paper(board, board))
     align = ("rll" + "r" * (len(columns) + 1))[skipped:]
     yield f"% {url}\n% Needs the packages booktabs and graphicx.\n"

@@ -46,7 +46,7 @@ class Series:
 class Chart:
     title: str
     caption: str
-    data_of: Callable[[Analysed], object]  # something false for a run that has nothing to show
+    data_of: Callable[[Analysed], object]  # returns something false for a run that has nothing to show
     draw: Callable[[Sequence[Series]], Json]
     on_hidden_splits: bool = True
 
@@ -74,7 +74,7 @@ class Chart:
 
 
 def _told_apart(names: Sequence[str]) -> list[str]:
-    """The number goes first, since labels are cut at the end."""
+    """Numbers the names that are alike. The number goes first, since labels are cut at the end."""
     return (
         [f"{n}. {name}" for n, name in enumerate(names, 1)] if len(set(names)) < len(names) else list(names)
     )
@@ -108,7 +108,10 @@ def bar_layout(names: Sequence[str], series: Sequence[Series], xaxis: Json) -> J
 
 
 def _calls_per_turn(series: Sequence[Series]) -> Json:
-    """A panel for each run. Calls are divided by all its episodes, so the stack falls as they end."""
+    """A panel for each run.
+
+    Calls are divided by all the run's episodes, so the stack falls as episodes end.
+    """
     kinds = list(
         dict.fromkeys(kind["kind"] for run in series for kind in run.data["calls_per_turn"]["kinds"])
     )

@@ -30,7 +30,7 @@ def score_axis(metric: Metric, title: str) -> Json:
 
 
 def names_axis(names: Sequence[str]) -> Json:
-    """By place, since two runs may share a name."""
+    """Rows are placed by index, since two runs may share a name."""
     return {
         "tickvals": list(range(len(names))),
         "ticktext": [label(name, 26) for name in names],
@@ -147,7 +147,7 @@ def metric_bars(rows: Sequence[Row], metrics: Sequence[Metric], scope: Scope, po
 def score_against(
     spending: Column, rows: Sequence[Row], metric: Metric, scope: Scope, pooling: Pooling
 ) -> Json:
-    """A log axis has no place for nothing, so rows that spent nothing, or an unknown amount, are left out."""
+    """A log axis cannot show zero, so rows that spent nothing, or an unknown amount, are left out."""
     column = score_column(metric, scope, pooling)
     read = [(row, spending.read(row.standing), column.read(row.standing)) for row in rows]
     points = [(row, x, y) for row, x, y in read if x and y is not None]
@@ -226,7 +226,10 @@ def score_against(
 
 
 def _sides(places: Mapping[int, tuple[float, float]]) -> dict[int, str]:
-    """Where each point's name goes, from its place as shares of the axes. A name with no room is left out."""
+    """On which side of each point its name goes.
+
+    `places` are shares of the axes. Names that collide are left out.
+    """
     sides: dict[int, str] = {}
     for index, (across, up) in places.items():
         offered = ["top left"] * (across > 0.4) + ["bottom right" if up > 0.06 else "middle right"] * (

@@ -5,7 +5,7 @@ from scenes.sweethome.labels import SOURCES, labels
 
 
 def show(request: HttpRequest) -> HttpResponse:
-    """Lists every model that a room might hold, so it says nothing of what a hidden one does."""
+    """Lists all furniture that any room might hold, so that it reveals nothing about a hidden room."""
     libraries = [
         (source, [label for label in labels() if label.library == name]) for name, source in SOURCES.items()
     ]

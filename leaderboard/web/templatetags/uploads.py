@@ -8,7 +8,10 @@ register = template.Library()
 
 @register.inclusion_tag("_upload_report.html")
 def upload_report(submission: Submission) -> Json:
-    """Nothing, for a run that was not uploaded. Uploads are on public splits, so any viewer may see it."""
+    """Empty for a run that was not uploaded.
+
+    Uploads are on public splits, so any viewer may see the report.
+    """
     if not submission.is_upload:
         return {}
     report = submission.upload.report

@@ -17,7 +17,7 @@ KNOWN_FOR_S = 365 * 86_400
 
 
 def count_sign_in(request: HttpRequest) -> None:
-    """Before the password is checked, so that a burst gains nothing and a refusal costs no hashing."""
+    """Call before the password is checked, so that a burst gains nothing and a refusal costs no hashing."""
     account = _key(request.POST.get("username", ""))
     known = request.get_signed_cookie(KNOWN_BROWSER, None, max_age=KNOWN_FOR_S) == account
     if known and rate_limits.PASSWORD.allows("known browser", account):
@@ -44,5 +44,8 @@ def remember_browser(request: HttpRequest, response: HttpResponse) -> None:
 
 
 def _key(name: str) -> str:
-    """Of the name as the form reads it. A hash, since people type their passwords there."""
+    """A key for the name as the form reads it.
+
+    It is a hash, since people sometimes type their passwords there.
+    """
     return sha256(normalize("NFKC", name.strip()).encode(errors="replace")).hexdigest()[:32]

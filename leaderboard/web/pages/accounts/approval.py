@@ -48,7 +48,7 @@ def show(request: HttpRequest) -> HttpResponse:
 
 
 def send_link(request: HttpRequest) -> None:
-    """To the signed-in account's address, and says so on the next page. Only a rate limit raises."""
+    """Mails a link to the signed-in account, and says so on the next page. Only a rate limit raises."""
     user = signed_in(request)
     rate_limits.MAIL.take(rate_limits.address_of(request))
     try:
@@ -62,7 +62,7 @@ def send_link(request: HttpRequest) -> None:
 
 
 def offer_link(request: HttpRequest) -> None:
-    """After an address has been saved, which stands whether or not a link can be sent now."""
+    """Call after saving an address. The address stays saved whether or not a link can be sent now."""
     if settings.SCOUT_SENDS_MAIL and signed_in(request).email and not signed_in(request).email_is_confirmed:
         try:
             send_link(request)
@@ -77,7 +77,7 @@ def resend(request: HttpRequest) -> HttpResponse:
     return redirect("account")
 
 
-@login_required  # so that no stranger's account can be tied to a mailbox by its owner's stray click
+@login_required  # so that a stray click cannot tie someone's mailbox to a stranger's account
 @never_cache
 def confirm(request: HttpRequest, token: str) -> HttpResponse:
     try:

@@ -74,13 +74,13 @@ class ResetForm(PasswordResetForm):
         html_email_template_name: str | None = None,
     ) -> None:
         subject, body = (render_to_string(t, context) for t in (subject_template_name, email_template_name))
-        with suppress(mail.MailError):  # Nor does the page say this.
+        with suppress(mail.MailError):  # A failure is not shown either, for the same reason.
             mail.send(to=to_email, subject=subject, body=body)
 
 
 class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]  # It takes one only in the stubs.
     def save(self, commit: bool = True) -> User:
-        """The password alone, or a ban or a deletion that came while it was hashed would be undone."""
+        """Saves only the password, or a ban or deletion that came while it was hashed would be undone."""
         user: User = super().save(commit=False)
         User.objects.filter(pk=user.pk, deleted_at=None).update(password=user.password)
         return user

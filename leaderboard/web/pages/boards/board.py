@@ -136,7 +136,7 @@ def _paper_table(track_name: str) -> BoardTable:
 
 
 def _to_explain(rows: Sequence[Row]) -> list[object]:
-    """Ranked runs before those that only show what a score means."""
+    """Chooses the rows for the figures: ranked runs, before those that only show what a score means."""
     ranked_first = sorted(rows, key=lambda row: not row.standing.ranked)
     return [row.submission for row in ranked_first[:RUNS_IN_BEHAVIOUR]]
 

@@ -42,7 +42,7 @@ def citation(request: HttpRequest, slug: str) -> HttpResponse:
 
 @cache_control(public=True, max_age=BADGE_MAX_AGE_S)
 def badge(request: HttpRequest, pk: UUID) -> HttpResponse:
-    """Caches share it, so a private run has none, even for its owner."""
+    """A badge is cached publicly, so a private run has none, even for its owner."""
     current = Standing.objects.filter(public=True, scoring=F("submission__split__current_scoring"))
     rows = current.select_related("submission__split__current_scoring").defer("tallies")
     standing = get_object_or_404(rows, submission=pk)

@@ -100,7 +100,8 @@ class BoardTable:
             text, aside = _text_and_aside(row, column)
             return f"{opening}{escape(text)}{aside and f'<small>{escape(aside)}</small>'}</td>"
 
-        sign = "%" if column.metric and column.metric.group and self.is_sortable else ""  # Its group has it.
+        # The group's heading shows the unit.
+        sign = "%" if column.metric and column.metric.group and self.is_sortable else ""
         return score if column.metric else other
 
 
