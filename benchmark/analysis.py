@@ -28,9 +28,7 @@ class Played(Generic[TaskT]):
 
 
 class Analyst(Protocol[TaskT, NoteT]):
-    """Keeps a small note on each episode and then summarises them, so that one transcript at a time is in
-    memory.
-    """
+    """Keeps a small note on each episode to summarise, so that only one transcript is in memory."""
 
     tool_kinds: Mapping[str, str]
 

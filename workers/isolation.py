@@ -31,9 +31,7 @@ class Isolation:
         return not self._tokens or (not needs_isolation and time.monotonic() >= self._alone_until)
 
     def admits_run(self, waiter: WaitingRun) -> bool:
-        """A run that has died in fewer isolations than other work waits, so that no crash wastes its
-        requests.
-        """
+        """A run waits for work that has died in more isolations, so that no crash wastes its requests."""
         if self._tokens and waiter.run_id == self._run_id:
             return True
         if not self.admits(needs_isolation=waiter.needs_isolation):

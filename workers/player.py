@@ -113,7 +113,7 @@ class Player:
                 self._answer_so_far = environment.answer()
 
     def _controls(self, outcome: Outcome) -> list[Digest]:
-        """Generates the run's control tasks before any task is sent, so that no delay reveals which they are."""
+        """Generates the control tasks before any task is sent, so that no delay reveals which they are."""
         controls = []
         if self._lease.episode.is_preflight and outcome.ending is Ending.FINISHED:
             for digest in generate_controls(self._lease.submission):

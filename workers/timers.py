@@ -65,7 +65,7 @@ class Timers:
         }
 
     def _find_missing_analyses(self) -> None:
-        """Runs at the start, for an upgrade, and later in case a process was killed just after a re-scoring."""
+        """Runs at the start, for an upgrade, and later in case a process died just after a re-scoring."""
         apart(request_missing_analyses)
 
     def _find_missed_erasure(self) -> None:
@@ -93,9 +93,7 @@ class Timers:
             self._report()
 
     def _take_back_lost_leases(self) -> None:
-        """An expired lease is taken only once this worker has watched it go unrenewed for a third of its
-        length.
-        """
+        """An expired lease is taken only after it is seen to go unrenewed for a third of its length."""
         own, lease_s = {*self._slots.tokens, *self._job_slots.tokens}, settings.SCOUT_LEASE_S
         others = [held for held in self._database(crashes.holdings) if held.token not in own]
         silent_s = self._leases.silent_s({held.token: held.ends_at for held in others})

@@ -47,7 +47,7 @@ class Transport(Protocol):
 
 
 class HttpTransport:
-    """Without an address guard, this is the user's own machine: any address will do, and their proxy applies."""
+    """Without a guard, this is the user's own machine: any address will do, and their proxy applies."""
 
     def __init__(
         self,

@@ -32,9 +32,7 @@ NOT_ALWAYS_RECORDED = ("near_m", "far_m")
 
 
 class _RecordedSurvey(Survey):
-    """Follows the record at the edge of a threshold, and takes pictures past the budget as the official
-    harness does.
-    """
+    """Follows the record at a threshold's edge and, like the official harness, has no picture limit."""
 
     def __init__(self, room: Room) -> None:
         super().__init__(room, max_pictures=MAX_CALLS_PER_EPISODE + 1)
@@ -100,8 +98,9 @@ class MappingAudit(MappingEnvironment):
         return agreed, ""
 
     def as_the_reference_reads(self, call: Call) -> Call:
-        """The official harness lists an unknown id without checking its type or point, where Scout refuses
-        the batch.
+        """The official harness lists an unknown id without checking its type or point.
+
+        Scout refuses the batch.
         """
         rows = (call.arguments or {}).get("predictions")
         if not call.arguments or not isinstance(rows, list):

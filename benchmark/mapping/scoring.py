@@ -59,7 +59,7 @@ def _truth_of(targets: tuple[Target, ...]) -> _Truth:
 
 
 def pair_up(room: Room, predictions: Json, scorer: str) -> tuple[list[int], Floats, Floats]:
-    """Returns the predicted ids' indices in the room, and each one's IoU with and distance from every target."""
+    """Returns the predicted ids' indices, and each one's IoU with and distance from every target."""
     # Rows follow the room's order, so the order of submission cannot change a last digit.
     named = [index for index, target in enumerate(room.targets) if target.id in predictions]
     truth, places = _truth_of(room.targets), np.array(named, dtype=np.intp)

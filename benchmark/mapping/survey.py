@@ -71,9 +71,7 @@ class Survey:
         raise TypeError(arguments)
 
     def is_past(self, value: float, limit: float, judgement: Judgement, entity: str = "") -> bool:
-        """Every measured threshold is judged here, so that the replay of an upload can follow its record at
-        the edge.
-        """
+        """Every measured threshold is judged here, so that an upload's replay can give way at its edge."""
         return value > limit
 
     def _radius(self) -> Json:

@@ -94,9 +94,7 @@ def _not_rejected(statements: list[Statement]) -> list[Statement]:
 
 
 def _without_lists(statements: list[Statement]) -> list[Statement]:
-    """Drops lines of one kind whose letters go up, since they only list the options, unless they pass a
-    verdict.
-    """
+    """Drops lines of one kind whose letters go up, which only list the options unless they pass a verdict."""
     listed = set[int]()
     for kind in LINE_KINDS:
         for first, second in pairwise(s for s in statements if s.line_kind is kind):

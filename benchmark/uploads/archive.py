@@ -44,9 +44,7 @@ class _Member:
 
 
 class _Metered:
-    """Limits reads from a file, since zipfile and tarfile read an index or header whole, however long it
-    claims to be.
-    """
+    """Limits reads: zipfile and tarfile read an index or header whole, however long it claims to be."""
 
     def __init__(self, file: IO[bytes] | gzip.GzipFile, *, at_once: int, in_all: int) -> None:
         self._file, self._at_once, self._left = file, at_once, in_all

@@ -145,9 +145,7 @@ def _too_many_values(where: object, limit: int) -> TooLargeError:
 def store_archive(
     file: IO[bytes], name: str, patterns: Collection[str], blobs: Blobs, *, mark: bytes = b""
 ) -> dict[str, Digest]:
-    """`mark` is appended to each compressed file, where zlib ignores it, so that uploads with different marks
-    share no blob.
-    """
+    """Appends `mark` to each compressed file, where zlib ignores it. Different marks share no blob."""
     return {str(path): blobs.put(data + mark) for path, data in _packed(file, name, patterns)}
 
 
@@ -199,9 +197,7 @@ def _parse(text: str, where: str) -> Any:
 
 
 def _number(written: str) -> float | None:
-    """Reads a number, giving None for one that is not finite, which other JSON libraries and databases
-    refuse.
-    """
+    """Reads a number, or None for one that is not finite, which other libraries and databases refuse."""
     return value if math.isfinite(value := float(written)) else None
 
 

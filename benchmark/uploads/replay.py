@@ -1,4 +1,4 @@
-"""Plays a trace's replies through the episode's own rules, and checks each result against the recorded one."""
+"""Plays a trace's replies through the episode's own rules, and checks each result against the record."""
 
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import replace
@@ -24,7 +24,7 @@ ActionCheck: TypeAlias = Callable[[str, object], tuple[str, str]]
 
 
 class Audit(Environment, Protocol):
-    """An environment that draws nothing, and follows the record wherever an honest run may differ from ours."""
+    """An environment that draws nothing, and follows the record wherever an honest run may differ."""
 
     @property
     def pictures(self) -> int: ...

@@ -26,9 +26,7 @@ def _baseline(title: str, choose: Callable[[Question, Dice], str]) -> Baseline[F
 
 
 def _from_the_text(question: Question, dice: Dice) -> str:
-    """Works out where a manoeuvre ends from the question's text, and otherwise guesses among possible
-    options.
-    """
+    """Works out where a manoeuvre ends from the text, and otherwise guesses among the possible options."""
     letters, impossible = list(question.options), OUT_OF_VIEW.get(question.type)
     if impossible:
         return dice.choice([k for k in letters if not impossible.match(question.options[k])] or letters)

@@ -68,7 +68,7 @@ class QuestionFile:
         return blobs.put(jpeg)
 
     def _locate(self, obs: str | list[str], where: str) -> str:
-        """MetaVQA's paths begin on its authors' machine, so this takes the longest ending that exists here."""
+        """MetaVQA's paths begin on its authors' machine, so this takes the longest ending found here."""
         if len(references := [obs] if isinstance(obs, str) else obs) != 1:
             raise InputError(f"{where} has {len(references)} pictures in `obs`, and must have one.")
         parts = PurePosixPath(references[0].replace("\\", "/")).parts

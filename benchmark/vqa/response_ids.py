@@ -16,7 +16,7 @@ class Asked:
 
 
 def rows_by_id(rows: Sequence[ResponseRow], split: Mapping[str, Asked]) -> dict[str, ResponseRow]:
-    """Tries each way to read the ids, and takes the first that agrees with the wording of the most questions."""
+    """Of the ways to read the ids, takes the first that agrees with the wording of the most questions."""
 
     def support(ids: Sequence[str]) -> tuple[int, bool]:
         known = [(row, split[key]) for row, key in zip(rows, ids, strict=True) if key in split]

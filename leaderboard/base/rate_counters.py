@@ -49,9 +49,7 @@ class LocalStorage:
 
 
 class Counters:
-    """Each process also counts for itself, so limits still hold, and the site still works, while Redis is
-    down.
-    """
+    """Each process also counts for itself, so the site and its limits still work while Redis is down."""
 
     def __init__(self, redis_url: str) -> None:
         self._redis_url, self._local = redis_url, LocalStorage()

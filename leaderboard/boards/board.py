@@ -75,9 +75,7 @@ class Board:
         return self._rows(self._ids(self.sorted_by, part.start or 0, part.stop))
 
     def __iter__(self) -> Iterator[Row]:
-        """Reads the order and the ranks once, at the start, so that a change meanwhile repeats no row or
-        rank.
-        """
+        """Reads the order and the ranks at the start, so that a change meanwhile repeats no row or rank."""
         ids, ranks = self._ids(self.sorted_by), {} if self.paper else all_ranks(self.scoring.pk)
         top = None if self.paper else self.ranges
         for start in range(0, len(ids), BATCH_SIZE):
@@ -87,9 +85,7 @@ class Board:
         return self._rows(self._ids(self.headline, 0, count))
 
     def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
-        """Among rows that spent something: the best `count`, and all on the Pareto front, however low they
-        rank.
-        """
+        """Among rows that spent something: the best `count`, and all on the Pareto front, however low."""
         spenders = self._chosen.filter(**{f"{spending.field}__gt": 0})
         best = spenders.order_by(*BEST_FIRST).values_list("standing", flat=True)[:count]
         rows = self._rows(list(dict.fromkeys([*best, *front_of(spenders, spending)])))

@@ -73,7 +73,7 @@ def _reopen(submission: Submission) -> None:
 
 
 def restore_abandoned_retries() -> None:
-    """Scores again the runs whose retry was abandoned, so that a retry by staff never costs a run its score."""
+    """Scores runs whose retry was abandoned, so that a retry by staff never costs a run its score."""
     abandoned = Reopening.objects.filter(submission__status__in=(Status.CANCELLED, Status.FAILED))
     for submission_id in list(abandoned.values_list("submission", flat=True)):
         with transaction.atomic():

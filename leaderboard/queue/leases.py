@@ -27,14 +27,12 @@ class Lease:
         return self.episode.submission
 
     def may_ask(self, submission: Submission) -> bool:
-        """Whether the run is active and its secrets are still those of this claim: a resume may replace the
-        key.
-        """
+        """Whether the run is active and still has this claim's secrets, which a resume may replace."""
         return submission.is_active and submission.sealed_secrets == self.submission.sealed_secrets
 
     def held(self) -> QuerySet[Episode]:
-        """The episode, filtered by this lease's token, so that a write does nothing once the lease has been
-        lost.
+        """The episode, filtered by this lease's token, so that a write does nothing once the
+        lease is lost.
         """
         return Episode.objects.filter(pk=self.episode.pk, lease_token=self.token)
 

@@ -1,6 +1,4 @@
-"""Concurrency that follows what an endpoint can take: halved on a transient failure, then raised by one at a
-time.
-"""
+"""Concurrency that follows what an endpoint can take: halved on a transient failure, then raised by ones."""
 
 from datetime import timedelta
 

@@ -40,7 +40,7 @@ def yield_slot(lease: Lease, *, cache: PromptCache | None, size_bytes: int, must
 
 
 def _time_to_return_s(lease: Lease, turn_s: float) -> float:
-    """Allows for all yielded episodes falling due at once, and taking turns in the account's remaining slots."""
+    """Allows for all yielded episodes falling due at once, and taking turns in the account's slots."""
     own = Episode.objects.filter(submission__owner=lease.submission.owner_id, submission__status__in=ACTIVE)
     resting = own.filter(state=State.QUEUED, return_by__isnull=False).count() + 1
     kept = own.filter(state=State.RUNNING).count() - 1

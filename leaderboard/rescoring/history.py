@@ -39,9 +39,7 @@ def unscored(scoring: Scoring) -> QuerySet[Standing]:
 
 
 def destination(scoring: Scoring) -> Scoring | None:
-    """The scoring that the board would show if this preview were applied, or this current scoring rolled
-    back.
-    """
+    """The scoring that the board would show after applying this preview, or rolling this scoring back."""
     if scoring.is_preview:
         return scoring
     return scoring.based_on if scoring.is_current else None

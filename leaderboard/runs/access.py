@@ -38,7 +38,7 @@ def holding_key_of(user: User) -> Q:
 
 
 def visible_to(viewer: Viewer) -> QuerySet[Submission]:
-    """The runs that `viewer` may see, with `episodes_done`, `episodes_cut_short` and, once ended, `scores`."""
+    """The runs that `viewer` may see, with `episodes_done`, `episodes_cut_short` and any final `scores`."""
     done = Episode.objects.scored().filter(submission=OuterRef("pk"), state=State.DONE)
     standing = Standing.objects.filter(submission=OuterRef("pk"), scoring=OuterRef("split__current_scoring"))
     submissions = Submission.objects.select_related("owner", "team", "split__current_scoring").annotate(
@@ -69,9 +69,7 @@ def owns(viewer: Viewer, submission: Submission) -> bool:
 
 
 def sees_details(viewer: Viewer, submission: Submission) -> bool:
-    """Details are the endpoint's address and messages, the run's settings, and who is behind an anonymous
-    run.
-    """
+    """Details are the endpoint's address and messages, the run's settings, and an anonymous run's owner."""
     return viewer.user.is_staff or owns(viewer, submission)
 
 

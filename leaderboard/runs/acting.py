@@ -10,9 +10,7 @@ from leaderboard.runs.status import lock_submission
 
 
 def check_actor(actor: User, submission: Submission, *, receives_tasks: bool = False) -> None:
-    """With `receives_tasks`, the act lets the actor read tasks, so it needs the same rights as starting the
-    run.
-    """
+    """An act that lets the actor read tasks (`receives_tasks`) needs the same rights as starting the run."""
     if not (actor.is_active and owns(Viewer(actor), submission)):
         raise NotAllowedError("Only a run's owner can do this.")
     if receives_tasks:

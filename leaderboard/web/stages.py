@@ -27,9 +27,7 @@ class Stage:
         return None
 
     def embed(self, described: Json | None) -> str:
-        """Turns the result of `describe` into markup, which is cached and given to the template as
-        `described`.
-        """
+        """Turns the result of `describe` into cached markup, which the template gets as `described`."""
         return json_script(described, "episode")
 
     def describe_turn(self, episode: Episode, exchange: Exchange, number: int) -> Json | None:

@@ -29,7 +29,7 @@ def asked_terms(endpoint: Endpoint) -> Terms:
 
 
 def served_terms(body: Json, endpoint: Endpoint, *, model: str) -> Terms:
-    """The terms that the reply states outrank the request's: accounts have defaults, and providers downgrade."""
+    """The reply's terms outrank the request's: accounts have defaults, and busy providers downgrade."""
     return _terms(model or endpoint.model, _usage(body), body, endpoint.extra_body)
 
 

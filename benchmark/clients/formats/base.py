@@ -89,9 +89,7 @@ class Format(ABC):
     def own_settings(self, briefing: Briefing, adjustments: Collection[str]) -> Json: ...
 
     def wants_summaries(self, adjustments: Collection[str]) -> bool:
-        """Whether to ask for summaries of reasoning, which keep a stream alive while a model thinks and are
-        free.
-        """
+        """Whether to ask for summaries of reasoning, which are free and keep a stream alive."""
         return self.endpoint.reasoning_effort != "none" and not {NO_STREAM, NO_SUMMARIES} & {*adjustments}
 
     def preamble(self, briefing: Briefing) -> list[Json]:

@@ -27,7 +27,7 @@ def score_by_turn(notes: Sequence[MappingNote], *, min_rooms: int) -> Json | Non
 
 
 def _checkpoints(sums: Floats, min_rooms: int) -> list[int]:
-    """The first turn, the last, and those between at which either no room or enough rooms changed the score."""
+    """The first turn, the last, and those between at which no room or enough rooms changed the score."""
 
     def blends(before: int, after: int) -> bool:
         return not 0 < np.count_nonzero(sums[:, before] != sums[:, after]) < min_rooms

@@ -22,7 +22,7 @@ _FOLDS = 5
 
 
 class _Unrecorded:
-    """A turn log that keeps nothing and claims to hold every picture, so that none is drawn for a baseline."""
+    """A turn log that keeps nothing and claims to hold every picture, so that none is drawn."""
 
     def receipts(self) -> Sequence[Receipt]:
         return []

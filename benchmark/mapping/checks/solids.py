@@ -41,9 +41,7 @@ def intersecting(room: Room, triangles: Sequence[Floats]) -> Iterator[str]:
 
 
 def _shrunk(own: Floats) -> Floats:
-    """An object's triangles, shrunk by half of TOUCH_M on every side, so that they leave whatever they only
-    touch.
-    """
+    """An object's triangles, shrunk by half of TOUCH_M on every side, off whatever they only touch."""
     if not len(own):
         return own
     [(low_m, high_m)] = _boxes_m([own])

@@ -8,7 +8,7 @@ from django.shortcuts import render
 
 
 def ask_first(request: HttpRequest, act: str, losses: Sequence[str], *, back: str) -> HttpResponse | None:
-    """Returns a page that asks for consent, or None if nothing is lost or these very losses were agreed to."""
+    """Returns a page that asks for consent, or None if nothing is lost or these losses were agreed to."""
     agreement = sha256("\n".join(losses).encode()).hexdigest()
     if not losses or request.POST.get("confirmed") == agreement:
         return None
