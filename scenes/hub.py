@@ -71,7 +71,7 @@ class HubFolder(Folder):
             raise InputError(f"The Hugging Face dataset {self._repo} has no file {name}.")
         if not _is_copy_of(self._files[name], path):
             with self._explaining(name):
-                path.unlink(missing_ok=True)  # The client would trust it.
+                path.unlink(missing_ok=True)  # The Hub's client would trust a damaged copy.
                 self._api.hf_hub_download(
                     self._repo, name, repo_type="dataset", revision=self._commit, local_dir=self.root
                 )

@@ -32,7 +32,7 @@ def reserve_bytes(*, disk_bytes: int) -> int:
 
 
 def spare_bytes(path: Path) -> int:
-    """What may be written at `path`, which need not exist yet. Below zero inside the reserve."""
+    """How much may be written at `path`, which need not exist yet. Below zero inside the reserve."""
     try:
         disk = shutil.disk_usage(path)
     except FileNotFoundError:
@@ -47,7 +47,7 @@ def require_room(path: Path, size_bytes: int = 0) -> None:
 
 
 def means_full(error: BaseException | None) -> bool:
-    """Whether this error, or one behind it, is how a file system, SQLite or PostgreSQL says so."""
+    """Whether this error, or its cause, is how a file system, SQLite or PostgreSQL reports a full disk."""
     return error is not None and (
         getattr(error, "errno", None) in (errno.ENOSPC, errno.EDQUOT)
         or getattr(error, "sqlite_errorname", None) in ("SQLITE_FULL", "SQLITE_IOERR_SHMSIZE")
@@ -73,7 +73,7 @@ _waits: list[_Wait] = []
 
 @contextmanager
 def waiting_for_room(give_up: threading.Event | None = None) -> Iterator[None]:
-    """For a command, which has no queue to hand its work back to. It holds for all the process's threads."""
+    """Makes `patiently` wait for disk space, in all threads. For a command, which cannot requeue its work."""
     _waits.append(wait := _Wait(give_up or threading.Event()))
     try:
         yield

@@ -19,7 +19,7 @@ IMPORT_KEPT_S = 30 * 86_400.0  # A stopped import waits for the same command to 
 
 @contextmanager
 def holding(folder: Path) -> Iterator[None]:
-    """Raises BlockingIOError if another holds it. The system lets go for a process that is killed."""
+    """Locks a folder, or raises BlockingIOError if it is locked. The lock ends when its process does."""
     descriptor = os.open(folder, os.O_RDONLY)
     try:
         fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)

@@ -54,7 +54,8 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, keep_rese
 
     def write() -> None:
         if keep_reserve:
-            # A small file may cross the line, so that the disk then counts as full for everyone who asks.
+            # A small file may use some of the reserve, so that the disk then counts as full for everyone who
+            # asks.
             require_room(path.parent, len(data) if len(data) > SMALL_BYTES else 0)
         _write_atomically(path, [data], replace=replace)
 
@@ -62,7 +63,7 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, keep_rese
 
 
 def write_in_pieces(path: Path, pieces: Callable[[], Iterable[bytes]]) -> None:
-    """As `write_atomically`, for a large file. `pieces` is called again after a wait for room."""
+    """`write_atomically` for a large file. `pieces` is called again after a wait for disk space."""
     patiently(lambda: _write_atomically(path, pieces(), replace=True))
 
 

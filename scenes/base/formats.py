@@ -16,7 +16,7 @@ class NewerFormatError(InputError):
 
 
 class Header(msgspec.Struct):
-    """Of a JSON file. It is read before the rest, since a newer format may have any shape."""
+    """The format of a JSON file. It is read before the rest, since a newer format may have any shape."""
 
     format: int = 1
 
@@ -26,5 +26,6 @@ class Header(msgspec.Struct):
 
 
 def require_format(data: bytes, newest: int, *, where: object) -> None:
-    with suppress(msgspec.DecodeError, RecursionError):  # Its reader says what is wrong with it.
+    # The file's own reader will say what is wrong with it.
+    with suppress(msgspec.DecodeError, RecursionError):
         msgspec.json.decode(data, type=Header).require(newest, where=where)

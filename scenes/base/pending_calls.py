@@ -1,4 +1,4 @@
-"""Calls that have not returned yet. A frozen disk or server gives no error, so only this can tell of it."""
+"""Calls that have not returned yet. A frozen disk or server gives no error, so only their age shows it."""
 
 import threading
 import time

@@ -1,4 +1,4 @@
-"""A bucket on an S3-compatible server. It is reached with the address and the key that it is given, only."""
+"""A bucket on an S3-compatible server, reached only with the address and the key that it is given."""
 
 import re
 import threading
@@ -139,7 +139,7 @@ class Bucket:
                 self._trying_again.release()
 
     def _describe(self, error: Exception) -> str:
-        """In our own words, since a server's answer may quote the key and a signature."""
+        """Describes a failure in our own words, since a server's answer may quote the key and a signature."""
         if (failure := read_failure(error)).status:
             cause = f"answers {failure.status} {failure.code}".strip()
         elif failure.is_untrusted:
@@ -150,7 +150,7 @@ class Bucket:
 
 
 def _open(address: Address, *, prefix: str = "", signed: bool = True) -> "S3Store":
-    """obstore fills what is left unsaid from AWS_ variables, and then from instance metadata."""
+    """Sets every option, since obstore fills in the rest from AWS_ variables and instance metadata."""
     from obstore.store import S3Store
 
     def credential() -> "S3Credential":

@@ -62,13 +62,16 @@ class BucketBlobs(Blobs):
         def send(digest: Digest) -> None:
             self.put(staged.get(digest))
 
-        # Threads of its own, so that no episode's pictures wait behind a dataset.
+        # Separate threads, so that no episode's pictures wait behind a dataset.
         with ThreadPoolExecutor(REQUESTS_AT_ONCE // 2) as senders:
             list(senders.map(send, staged.digests()))
 
 
 class BlobCache:
-    """Processes may share one. Each read is checked against its hash, so no write needs to be atomic."""
+    """A cache that processes may share.
+
+    Reads are checked against their hash, so writes need not be atomic.
+    """
 
     def __init__(self, folder: Path, cap_bytes: int) -> None:
         self._folder, self._cap_bytes = folder, cap_bytes

@@ -1,4 +1,4 @@
-"""A dataset's files, and following a reference from one of them to another."""
+"""A dataset's files, and following a path that one of them gives to another."""
 
 import os
 from collections.abc import Iterable

@@ -20,7 +20,7 @@ def scaling(x: float, y: float, z: float) -> Floats:
 
 def quaternion_turn(*, w: float, x: float, y: float, z: float) -> Floats:
     """The quaternion may have any length but 0."""
-    from scipy.spatial.transform import Rotation  # Slow to load, and only imports need it.
+    from scipy.spatial.transform import Rotation  # Slow to load, and only importing a dataset needs it.
 
     matrix = np.eye(4)
     matrix[:3, :3] = Rotation.from_quat([x, y, z, w]).as_matrix()

@@ -77,7 +77,10 @@ class Container:
         return self._views[index]
 
     def array(self, index: int, *types: str) -> NDArray[Any]:
-        """An accessor, which must be of one of the types, as (count, width). Integers stay as stored."""
+        """An accessor's values as (count, width).
+
+        It must have one of the given types. Integers stay as stored.
+        """
         accessor = self.pick(self.document.accessors, index, "accessor")
         if accessor.type not in types:
             raise self.broken(f"accessor {index} is {accessor.type} where {' or '.join(types)} is needed")
@@ -138,7 +141,7 @@ def as_fractions(values: NDArray[Any]) -> NDArray[Any]:
 
 
 def _read(path: Path) -> bytes:
-    with suppress(OSError):  # `read_bytes` words it.
+    with suppress(OSError):  # `read_bytes` will report the error.
         if path.stat().st_size > MAX_FILE_BYTES:
             raise InputError(f"{path} is too large: a file may have {MAX_FILE_BYTES >> 20} MiB at most.")
     if (data := read_bytes(path)).startswith(LFS_POINTER):

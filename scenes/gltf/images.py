@@ -40,14 +40,14 @@ class Images:
         self._means: dict[int, bytes] = {}
 
     def stored(self, index: int) -> bytes:
-        """As a PNG or JPEG file: its own bytes if it is one, else a PNG of its decoded texels."""
+        """An image as a PNG or JPEG file: its own bytes if it is one, else a PNG of its decoded texels."""
         if index not in self._stored:
             picture, data = self.picture(index), self._data[index]
             self._stored[index] = data if data.startswith(PLAIN_SIGNATURES) else _png(picture)
         return self._stored[index]
 
     def mean(self, index: int) -> bytes:
-        """Red, green and blue."""
+        """The image's mean red, green and blue."""
         if index not in self._means:
             picture = self.picture(index)
             self._means[index] = picture.convert("RGB").reduce(picture.size).tobytes()

@@ -28,7 +28,7 @@ class Materials:
         )
 
     def convert(self, source: schema.GltfMaterial) -> Material:
-        """Its emission is still to be multiplied by its `glow`, if it has one."""
+        """The material's emission is still to be multiplied by its `glow`, if it has one."""
         if source.extensions.glossiness is not None:
             raise self._file.unsupported("KHR_materials_pbrSpecularGlossiness")
         pbr, (paint, finish, _) = source.pbr_metallic_roughness, _drawn_textures(source)

@@ -35,7 +35,7 @@ class Geometry:
             self._kept, self._triangles = corners.ravel(), np.arange(corners.size)
 
     def mesh(self, texture: schema.TextureUse | None, weights: tuple[float, ...]) -> Mesh:
-        """It carries the one set of texture coordinates that `texture` uses."""
+        """The primitive as a mesh, with the one set of texture coordinates that `texture` uses."""
         attributes, positions = self._primitive.attributes, self._morphed("POSITION", weights)
         if "NORMAL" in attributes:
             normals = self._morphed("NORMAL", weights)
@@ -53,7 +53,7 @@ class Geometry:
         )
 
     def uvs(self, texture: schema.TextureUse | None) -> Floats:
-        """With the texture's transform applied."""
+        """The texture coordinates, with the texture's transform applied."""
         if texture is None:
             return np.zeros((len(self._kept), 2))
         transform = texture.extensions.transform

@@ -59,7 +59,7 @@ def _local_transform(file: Container, node: schema.GltfNode) -> Floats:
 
 
 def _check_size(file: Container, uses: Counter[int]) -> None:
-    """From the counts that the document declares, before anything is decoded."""
+    """Checks the counts that the document declares, before anything is decoded."""
     parts = triangles = 0
     for mesh, times in uses.items():
         for primitive in file.document.meshes[mesh].primitives:

@@ -109,7 +109,7 @@ def _batch(batch: str, indexed: list[_Entry], found: list[Path]) -> list[_Entry]
 
 
 def _truth_file(entry: _Entry, found: list[Path], folder: Path) -> Path:
-    """By search, because the index's own paths are those of the authors' machine."""
+    """Searches for the file, because the index's own paths are those of the authors' machine."""
     named = [path for path in found if path.parent.name == entry.name]
     match [path for path in named if path.parent.parent.name == entry.batch] or named:
         case [path]:

@@ -29,7 +29,7 @@ class TrueObject(msgspec.Struct):
 
 
 class GroundTruth(msgspec.Struct):
-    """The fields that the others follow from."""
+    """The fields of the file from which the others follow."""
 
     scene_builder: str
     target_radius_m: Annotated[float, msgspec.Meta(ge=0, le=1e6)]
@@ -72,7 +72,10 @@ def room_from_ground_truth(truth: dict[str, Any], *, name: str) -> Room:
 
 
 def ground_truth_of(room: Room) -> dict[str, Any]:
-    """Every field that the reference writes. A room does not keep its source file, so that one is empty."""
+    """Every field that the official harness writes.
+
+    A room does not keep its source file, so that is empty.
+    """
     start = room.start
     return {
         "scene": room.name,

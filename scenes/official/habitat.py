@@ -27,7 +27,7 @@ class Instance(msgspec.Struct):
             raise ValueError(f"the rotation of {self.template_name} is all zeros")
 
     def to_world(self) -> Floats:
-        """Without the scale, which the reference applies only to articulated objects."""
+        """The transform without its scale, which the official harness applies only to articulated objects."""
         w, x, y, z = self.rotation
         return y_up_to_z_up() @ translation(self.translation) @ quaternion_turn(w=w, x=x, y=y, z=z)
 

@@ -57,7 +57,7 @@ class Apartment:
         return self._folder.follow(relative, source=self._file, start=self._folder.root / ASSETS)
 
     def _find_urdf(self, name: str) -> Path:
-        """Its folder's name cannot be told from its own."""
+        """Searches for a URDF file, since its folder's name does not follow from its own."""
         for path in self._folder.find(f"{ASSETS}/urdf", "*.urdf"):
             if path.stem == name:
                 return self._folder.fetch(path)

@@ -1,4 +1,4 @@
-"""iTHOR, RoboTHOR, ArchitecTHOR and ProcTHOR in Habitat's format, put together as the reference does it."""
+"""iTHOR, RoboTHOR, ArchitecTHOR and ProcTHOR in Habitat's format, assembled as in the official harness."""
 
 import math
 from collections.abc import Sequence

@@ -17,7 +17,7 @@ from scenes.gltf import load_gltf
 
 
 def load_urdf(path: Path, *, folder: Folder | None = None) -> list[Surface]:
-    """In the root link's axes. Its meshes must be glTF files in `folder`, or its own."""
+    """Surfaces in the root link's axes. Meshes must be glTF files in `folder`, or in the URDF's own."""
     folder = folder or Folder(path.parent)
     try:
         robot = ElementTree.fromstring(read_bytes(path))

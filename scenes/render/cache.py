@@ -28,7 +28,7 @@ class _SketchAssets(Blobs):
 
 
 class AssetCache:
-    """Past the cap, it drops what was used longest ago. Whoever still holds an item keeps it alive."""
+    """Past its cap, the cache drops what was used longest ago. Whoever still holds an item keeps it alive."""
 
     def __init__(self, blobs: Blobs, cap_bytes: int) -> None:
         self._blobs = blobs
@@ -36,7 +36,7 @@ class AssetCache:
         self._lock = threading.Lock()
 
     def layout(self, kind: type[LayoutT], scene: Digest | Sketch) -> LayoutT:
-        """A sketch's is not kept, since the next frame has another."""
+        """A scene's layout. That of a `Sketch` is not cached, since the next frame has another."""
 
         def lay_out(found: Scene) -> LayoutT:
             shapes = {part.shape for part in found.parts}

@@ -11,7 +11,8 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.scene import Sketch
 
-DEFAULT_LOOK = "scout"  # A split pins its look, and only renderers of that look may draw it.
+# A look is a style of picture. Each split names one, and only renderers of that look may draw it.
+DEFAULT_LOOK = "scout"
 
 RgbAndIds: TypeAlias = tuple[NDArray[np.uint8], NDArray[np.int32]]
 
@@ -36,7 +37,7 @@ class Renderer(Protocol):
 
 
 def draw_with_ids(renderer: Renderer, scene: Digest | Sketch, pose: Pose, lens: Lens) -> RgbAndIds:
-    """A renderer with a method of this name finds both in one go."""
+    """A picture and its object ids. A renderer with a method of this name makes both in one pass."""
     if at_once := getattr(renderer, "draw_with_ids", None):
         both: RgbAndIds = at_once(scene, pose, lens)
         return both

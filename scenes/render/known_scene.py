@@ -26,7 +26,10 @@ RED, GREEN, BLUE, HOLE = (210, 70, 70, 255), (70, 190, 70, 255), (70, 70, 220, 2
 
 @dataclass(frozen=True)
 class Card:
-    """Upright, across the x axis. A card of several patches is textured, and one of one is painted."""
+    """An upright card across the x axis.
+
+    It is textured if it has several patches, and painted if it has one.
+    """
 
     name: str
     x_m: float

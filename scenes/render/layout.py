@@ -42,7 +42,7 @@ class SceneLayout:
         self.nbytes = 2048 * (len(parts) + 1)  # measured roughly, with the parts' Python objects
 
     def places_in_view(self, pose: Pose, lens: Lens) -> NDArray[np.intp]:
-        """The places in `parts` of those whose boxes may show."""
+        """The indices in `parts` of the parts whose boxes may be in view."""
         if min(lens.width, lens.height) < 1:
             raise ValueError(f"A picture cannot be {lens.width} by {lens.height} pixels.")
         x, y, w = (world_to_screen(pose, lens) @ self._corners).reshape(3, 8, -1)
@@ -58,7 +58,7 @@ class SceneLayout:
 
 @lru_cache(maxsize=16)  # A frame asks several times.
 def axes_to_screen(pose: Pose, lens: Lens) -> Floats:
-    """From an offset from the camera, in world axes. Pixel centres fall on whole numbers."""
+    """Maps an offset from the camera, in world axes, to the screen. Pixel centres fall on whole numbers."""
     focal_px = lens.focal_px
     pinhole: Floats = np.array(
         [[(lens.width - 1) / 2, -focal_px, 0], [(lens.height - 1) / 2, 0, -focal_px], [1, 0, 0]]

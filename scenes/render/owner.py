@@ -52,7 +52,7 @@ def _serve(open_resource: Callable[[], AbstractContextManager[R]], opened: Futur
 
 
 def _run_next(jobs: _Jobs, resource: object) -> bool:
-    """A function of its own, so that an idle thread holds on to nothing of its last job."""
+    """A separate function, so that an idle thread keeps nothing of its last job alive."""
     if (entry := jobs.get()) is None:
         return False
     job, result = entry

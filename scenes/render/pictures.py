@@ -15,7 +15,7 @@ cv2.setNumThreads(0)
 
 
 def to_jpeg(rgb: NDArray[np.uint8], *, size_px: int) -> bytes:
-    """Shrunk to `size_px` wide, keeping its proportions."""
+    """A JPEG, shrunk to `size_px` wide and keeping its proportions."""
     bgr = cv2.cvtColor(shrink(rgb, size_px=size_px), cv2.COLOR_RGB2BGR)
     return cv2.imencode(".jpg", bgr, [cv2.IMWRITE_JPEG_QUALITY, JPEG_QUALITY])[1].tobytes()
 

@@ -1,4 +1,4 @@
-"""A broken driver draws wrong pictures and reports no error, so a renderer is proved before it works."""
+"""A broken driver draws wrong pictures and reports no error, so each renderer first draws a known scene."""
 
 import logging
 import platform
@@ -41,7 +41,7 @@ def open_proved_renderer(name: str, blobs: Blobs) -> Renderer:
 
 
 def check_renderer(name: str, blobs: Blobs) -> str:
-    """A sentence that says what passed. Raises RendererError if it does not."""
+    """Returns a sentence that says what passed, or raises RendererError."""
     renderer = open_renderer(name, overlay := MemoryBlobs(blobs))
     prove(renderer, overlay)
     if name in SIMULATORS:
@@ -63,7 +63,10 @@ def prove(renderer: Renderer, blobs: Blobs) -> None:
 
 
 def _pass_of(renderer: Renderer) -> bytes:
-    """Kept as a blob. It names the machine, because machines may share a store."""
+    """The record of a passed proof, kept as a blob.
+
+    It names the machine, because machines may share a store.
+    """
     return f"{renderer.name}, as {renderer.device}, passed its check on {platform.node()}".encode()
 
 
@@ -78,7 +81,10 @@ def _require_pass(renderer: Renderer, blobs: Blobs) -> None:
 
 
 def _fault(renderer: Renderer, blobs: Blobs) -> str | None:
-    """Another look has its own lighting and its own use of alpha, so there only shapes and hues are known."""
+    """What is drawn wrongly.
+
+    Other looks have their own lighting, so only their shapes and hues are checked.
+    """
     exact_tones = renderer.look == DEFAULT_LOOK
     cards = (*CARDS, CUT_OUT) if exact_tones else CARDS
     scene, expected = store_known_scene(blobs, cards), expectation(cards)

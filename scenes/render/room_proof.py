@@ -42,7 +42,7 @@ def _outline_contrast(rgb: NDArray[np.uint8], ids: NDArray[np.int32]) -> int:
 
 
 def _share_in_box(pixels: NDArray[np.intp], pose: Pose, target: Target) -> float:
-    """Of the rays through these (row, column) pixels."""
+    """The share of the rays through these (row, column) pixels that meet the target's box."""
     rays = LENS.rays(pixels[:, ::-1].astype(np.float64) + 0.5) @ pose.rotation.T
     corners = np.array([np.subtract(target.low_m, MARGIN_M), np.add(target.high_m, MARGIN_M)])
     with np.errstate(divide="ignore"):

@@ -10,7 +10,9 @@ __all__ = ["GENERATOR_VERSION", "generate_room"]
 
 
 def __getattr__(name: str) -> object:
-    """The generator loads SciPy and all the furniture, which those who only want its dice do without."""
+    """Imports the generator on first use: it loads SciPy and all the furniture, which `Dice`
+    does not need.
+    """
     if name not in __all__:
         raise AttributeError(name)
     return getattr(import_module("scenes.rooms.generate"), name)

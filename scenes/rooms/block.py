@@ -56,7 +56,7 @@ class Block:
         return self._overhang_m(other, -1) < gap_m and other._overhang_m(self, -1) < gap_m
 
     def encloses(self, other: "Block", margin_m: float) -> bool:
-        """Seen from above."""
+        """Whether this block encloses the other, seen from above."""
         return self._overhang_m(other, 1) <= -margin_m
 
     @cached_property

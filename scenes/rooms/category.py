@@ -16,7 +16,7 @@ class AgainstWall:
 
 @dataclass(frozen=True)
 class NearWall:
-    """On the floor and out of the way."""
+    """A place on the floor and out of the way."""
 
     turn_deg: float = 180  # the most that it is turned from facing into the room
 
@@ -29,7 +29,7 @@ class InOpen:
 
 @dataclass(frozen=True)
 class Hung:
-    """The range is for the height of the object's underside."""
+    """A place on a wall. The range is for the height of the object's underside."""
 
     lowest_m: float
     highest_m: float

@@ -7,7 +7,9 @@ T = TypeVar("T")
 
 
 class Dice(random.Random):
-    """Draws from SHAKE-256, so that what a model sees of a hidden room does not predict the rest of it."""
+    """A random generator on SHAKE-256, so that what a model sees of a hidden room does not
+    predict the rest.
+    """
 
     def __init__(self, seed: bytes) -> None:
         super().__init__(0)

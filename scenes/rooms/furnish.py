@@ -50,7 +50,10 @@ def furnish(kinds: Sequence[RoomKind], dice: Dice, catalogue: Catalogue = BUILT_
 
 
 def _floors(kinds: Sequence[RoomKind], dice: Dice) -> Iterator[Floor]:
-    """The more rooms share the targets, the smaller they are, but for the first, which has the doorways."""
+    """Floor sizes.
+
+    The more rooms share the targets, the smaller each is, except the first, with the doorways.
+    """
     for number, kind in enumerate(kinds):
         scale = 1 - 0.035 * (len(kinds) - 1) * (number > 0)
         yield scale * dice.uniform(*kind.length_m), scale * dice.uniform(*kind.width_m)
@@ -88,7 +91,8 @@ def _fill(rooms: Sequence[Sight], kinds: Sequence[RoomKind], count: int, dice: D
             continue
         band = _band(piece)
         wanted = _BAND_SHARES[band] * count - sum(_band(other) == band for other in pieces)
-        # A card whose band is full goes to the back, and is judged less strictly each time it returns.
+        # A category whose size band is full goes to the back, and is judged less strictly each time it
+        # returns.
         if wanted + card.turns < dice.random():
             layout.remove(piece)
             deck.append(_Card(card.room, category, piece.model, card.turns + 1))
@@ -104,7 +108,7 @@ def _cards(rooms: Sequence[Sight], kinds: Sequence[RoomKind], dice: Dice) -> Ite
 
 
 def _fellow(layout: RoomLayout, category: Category) -> Piece | None:
-    """Books are mostly kept with books, and mugs with mugs."""
+    """An object to put this one near, since books are mostly kept with books, and mugs with mugs."""
     fellows = [piece for piece in layout.pieces if piece.category is category]
     return fellows[0] if fellows and isinstance(category.spot, On) and layout.dice.chance(0.7) else None
 

@@ -50,7 +50,7 @@ def generate_room(
 
 
 def _start(layouts: Sequence[RoomLayout], dice: Dice) -> Pose:
-    """Anywhere in the home that a person could stand with elbow room, facing any way."""
+    """A start anywhere in the home that a person could stand clear of things, facing any way."""
     places_m = [place for layout in layouts for place in layout.standing_room_m(START_MARGIN_M).tolist()]
     x_m, y_m, z_m = dice.choice(places_m)
     x_m, y_m = x_m + dice.within(STEP_M / 2), y_m + dice.within(STEP_M / 2)

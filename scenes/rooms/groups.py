@@ -51,7 +51,7 @@ def fitted_kitchen(layout: RoomLayout) -> None:
     dice, style = layout.dice, layout.dice.randbytes(32)
 
     def matching(name: str) -> tuple[Category, ObjectModel]:
-        # Every cupboard throws for its width, its body and its handles in that order.
+        # Every cupboard draws its width, its body and its handles at random, in that order.
         return CATALOGUE[name], CATALOGUE[name].build(Dice(style))
 
     first, last = dice.shuffled(["stove", "kitchen_sink"])

@@ -63,7 +63,7 @@ class ObjectModel:
 
     @staticmethod
     def centered(surfaces: Sequence[Surface], ledges: Sequence[Ledge], part_boxes_m: Floats) -> "ObjectModel":
-        """From parts that lie anywhere."""
+        """Makes a model from parts that lie anywhere, and centres it on its origin."""
         low_m, high_m = part_boxes_m[:, 0].min(axis=0), part_boxes_m[:, 1].max(axis=0)
         offset_m = -(low_m + (high_m - low_m) * (0.5, 0.5, 0))
         return ObjectModel(

@@ -66,7 +66,7 @@ def box(size_m: Vector, rounding_m: float = 0.0) -> Mesh:
 
 
 def lathe(profile: Profile, sides: int, squareness: float = 0.0) -> Mesh:
-    """Turns a profile about z. As `squareness` nears 1, the circles become squares."""
+    """Revolves a profile about z. As `squareness` nears 1, the circles become squares."""
     points = np.array(profile, dtype=np.float64)
     ends = np.stack([points[:-1], points[1:]], axis=1)
     flat = unit(np.diff(points, axis=0)[:, ::-1] * (1, -1))

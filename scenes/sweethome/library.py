@@ -28,7 +28,7 @@ def _folder() -> Path:
 
 
 def installed_libraries() -> list[str]:
-    """The names of those that Scout has labels for; at least one."""
+    """The names of the installed libraries that Scout has labels for. There must be at least one."""
     if not (names := [name for name in SOURCES if (_folder() / f"{name}.sh3f").is_file()]):
         raise InputError(f"There is no furniture library in {_folder()}. {_ADVICE}")
     return names
@@ -62,7 +62,7 @@ class Library:
         return self._entries[model_id]
 
     def surfaces(self, model_id: str) -> list[Surface]:
-        """At its listed size in metres, with z up and its front to -y."""
+        """A model at its listed size in metres, with z up and its front to -y."""
         entry = self.entry(model_id)
         with self._reading(model_id):
             model = self._wavefront(entry["model"].lstrip("/"))

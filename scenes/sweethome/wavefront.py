@@ -75,7 +75,7 @@ def _rows(obj: str, keyword: str, columns: int) -> Floats:
 
 
 def _triangles(faces: list[str], points: Floats) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
-    """Their corners, and the face that each is from. A corner is written as 1, 1/2, 1//3 or 1/2/3."""
+    """The triangles' corners, and the face of each. A corner is written as 1, 1/2, 1//3 or 1/2/3."""
     if not faces:
         raise ValueError("it has no faces")
     indices = np.array(" ".join(faces).replace("//", "/0/").replace("/", " ").split(), np.int64)

@@ -30,7 +30,7 @@ SKY_LOW, SKY_HIGH, SHADOW = tint(214, 228, 240), tint(112, 164, 226), tint(52, 5
 
 @dataclass(frozen=True)
 class Camera:
-    """Level, and facing the way that its car does."""
+    """A camera that is level, and faces the way that its car does."""
 
     width: int
     height: int

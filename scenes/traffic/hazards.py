@@ -47,7 +47,10 @@ def crossing_pedestrian(dice: Dice, plan: StreetPlan, cruise_mps: float) -> Haza
 
 
 def crossing_car(dice: Dice, plan: StreetPlan, cruise_mps: float) -> Hazard:
-    """It creeps over the junction: a faster one on a collision course would stay outside the picture."""
+    """A car that creeps over the junction.
+
+    A faster one on a collision course would stay out of the picture.
+    """
     assert plan.side
     street = dice.choice([plan.side, plan.side.reversed()])
     x_m, start_y_m = street.middle.at(0, street.lane(0))

@@ -31,7 +31,7 @@ STOCK_VEHICLES: dict[float, tuple[Kind, Color]] = {  # by the greatest logged le
     6.2: ("pickup", "grey"),
     np.inf: ("truck", "white"),
 }
-IGNORED = ("OTHER", "UNSET", "TRAFFIC_OBJECT", "TRAFFIC_LIGHT")  # MetaDrive replays none of these.
+IGNORED = ("OTHER", "UNSET", "TRAFFIC_OBJECT", "TRAFFIC_LIGHT")  # MetaDrive shows none of these.
 POLYGONS: dict[str, tuple[FeatureKind, ...]] = {
     "CROSSWALK": ("asphalt", "crossing"),
     "DRIVEWAY": ("asphalt",),
@@ -49,7 +49,7 @@ LINES: dict[str, FeatureKind] = {  # by the first of these that the type matches
 
 
 def find_scenarios(folder: Folder) -> dict[str, Path]:
-    """At any depth, by the file's name without its suffix."""
+    """The scenario files at any depth, by name without the suffix."""
     found: dict[str, Path] = {}
     for path in folder.find("", "*.*"):
         suffix = next((suffix for suffix in SUFFIXES if path.name.lower().endswith(suffix)), None)
@@ -112,7 +112,7 @@ def _states(track: LoggedTrack, steps: int, origin_m: Floats) -> Floats:
 
 
 def _outlines(logged: MapFeature) -> Iterator[tuple[FeatureKind, Pairs]]:
-    """None for what has no look, such as a stop sign."""
+    """A map feature's outlines, or None for one that is not drawn, such as a stop sign."""
     line = next((kind for pattern, kind in LINES.items() if re.fullmatch(pattern, logged.type)), None)
     if line and len(logged.polyline) > 1:
         yield line, logged.polyline

@@ -20,7 +20,7 @@ class Line:
         return np.asarray(np.interp(np.asarray(along_m), self.distances_m, np.unwrap(np.arctan2(dy, dx))))
 
     def at(self, along_m: ArrayLike, left_m: ArrayLike = 0.0) -> Floats:
-        """(..., 2)."""
+        """The points at these distances along the line and left of it, as (..., 2)."""
         x, y = (np.interp(np.asarray(along_m), self.distances_m, values) for values in self.points_m.T)
         heading, left = self.headings(along_m), np.asarray(left_m)
         return np.stack([x - left * np.sin(heading), y + left * np.cos(heading)], axis=-1)

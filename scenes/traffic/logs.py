@@ -116,7 +116,7 @@ class _Pickled(msgspec.Struct):
 
 
 class _Reducer:
-    """From a pickle's arrays, which have a row for every step, to the JSON form."""
+    """Converts a pickle's arrays, which have a row for every step, to the JSON form."""
 
     def __init__(self, path: Path) -> None:
         self._path, self._points_left = path, MAX_POINTS

@@ -91,7 +91,7 @@ class Actor(msgspec.Struct, frozen=True):
         return cls(kind, color, size_m, int(present[0]), _pack(states[present[0] : present[-1] + 1]))
 
     def states(self, steps: int) -> Floats:
-        """As `of` takes them."""
+        """The actor's states, in the form that `of` takes."""
         states, own = np.full((steps, 4), np.nan), _unpack(self.packed, columns=4)
         states[self.first_step : self.first_step + len(own)] = own
         return states
@@ -118,7 +118,7 @@ class Scenario(msgspec.Struct, frozen=True):
     format: int = 1
 
     def __post_init__(self) -> None:
-        """A run folder holds a copy, which anyone may have edited."""
+        """Checks the scenario, since a run folder holds a copy that anyone may have edited."""
         if not 2 <= self.steps <= MAX_STEPS or len(self.actors) > MAX_ACTORS:
             raise ValueError(f"A scenario has from 2 to {MAX_STEPS} steps, and at most {MAX_ACTORS:,} actors")
         for actor in (self.ego, *self.actors):
@@ -139,7 +139,7 @@ class Scenario(msgspec.Struct, frozen=True):
 
 
 def _pack(values: ArrayLike) -> bytes:
-    """Rounded, so that the last bits of a machine's sines do not change a task's hash."""
+    """Packs the values rounded, so that the last bits of a machine's sines do not change a task's hash."""
     return (np.round(np.asarray(values, np.float64), 3) + 0.0).astype("<f4").tobytes()
 
 

@@ -35,7 +35,7 @@ class Street:
         return [(0, self.gap_m[0]), (self.gap_m[1], end_m)] if self.gap_m else [(0, end_m)]
 
     def lane(self, index: int) -> float:
-        """How far left of the middle its centre is. Lane 0 is next to the middle."""
+        """How far left of the street's middle a lane's centre is. Lane 0 is next to the middle."""
         return -(index + 0.5) * LANE_M
 
     @property
@@ -132,7 +132,7 @@ def _band(street: Street, right_m: float, left_m: float, *span_m: float) -> Floa
 
 
 def _scenery(dice: Dice, plan: StreetPlan) -> Iterator[Feature]:
-    """Set back from the road and its junction, so that it hides little that moves."""
+    """Scenery is set back from the road and its junction, so that it hides little that moves."""
     built_up, lots = dice.uniform(0.2, 0.9), np.empty((0, 5))
     for street in plan.streets:
         verge_m = street.half_width_m + PAVEMENT_M

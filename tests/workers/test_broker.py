@@ -16,7 +16,7 @@ def test_messages_come_once_and_in_order(tmp_path):
         with pytest.raises(Empty):
             queue.get_nowait()
         for number in range(3):
-            queue.put({"number": number}, exchange="")  # as Celery sends a task
+            connection.Producer().publish({"number": number}, routing_key="play")
         assert queue.qsize() == 3
         assert [queue.get_nowait().payload["number"] for _ in range(3)] == [0, 1, 2]
         assert queue.qsize() == 0

@@ -60,7 +60,7 @@ class Device:
     def upload_texture(self, levels: list[NDArray[np.uint8]]) -> "Texture":
         self._context.gc()
         texture = self._context.texture(levels[0].shape[1::-1], 4, levels[0])
-        texture.build_mipmaps()  # only to make room for ours
+        texture.build_mipmaps()  # only to allocate the levels, which ours replace
         for level, texels in enumerate(levels[1:], start=1):
             texture.write(texels, level=level)
         texture.filter = (self._context.LINEAR_MIPMAP_NEAREST, self._context.LINEAR)

@@ -67,7 +67,7 @@ class GlRenderer:
     def _rendered(
         self, scene: Digest | Sketch, pose: Pose, lens: Lens, *, wants_ids: bool
     ) -> Iterator[NDArray[np.uint8]]:
-        """In a buffer that is reused, because reading back into fresh pages takes longer than drawing."""
+        """Renders into a reused buffer, because reading back into fresh pages takes longer than drawing."""
         with self._turns:
             frame = self._frame(scene, pose, lens, wants_ids=wants_ids)
             buffer, size = self._idle_buffers.pop(), lens.height * lens.width * 4

@@ -97,7 +97,7 @@ def store_room(
 
 
 def stray_targets(scene: ThorScene, objects: Sequence[Json]) -> list[str]:
-    """Those that are absent, or not where the truth says, as after physics has settled differently."""
+    """The targets that are absent or not where the truth says, as after physics has settled differently."""
     now = {item["objectId"]: _center(item) for item in objects}
     return [
         key for key, then in scene.targets.items() if key not in now or math.dist(now[key], then) > DRIFT_M

@@ -74,7 +74,9 @@ class ThorRenderer:
 
     @cached_property
     def _for_preflights(self) -> Renderer:
-        """A preflight only tries an endpoint, in a room of no split, which Unity cannot load."""
+        """A renderer for preflights, which only try an endpoint, in a generated room that
+        Unity cannot load.
+        """
         from scenes.render.cpu.renderer import CpuRenderer
 
         return CpuRenderer(self.blobs)
@@ -112,7 +114,7 @@ class _Session:
 
     @contextmanager
     def _afresh_after_failure(self) -> Iterator[None]:
-        """After a time-out the controller is dead, and after a crash it has lost the camera."""
+        """Restarts Unity after a failure: a time-out kills the controller, and a crash loses the camera."""
         try:
             yield
         except Exception:

@@ -27,13 +27,13 @@ class _Metadata(msgspec.Struct):
 
 
 class _House(msgspec.Struct):
-    """As much as Scout reads. The rest is Unity's to judge."""
+    """The part of a ProcTHOR house that Scout reads. Unity checks the rest."""
 
     metadata: _Metadata
 
 
 def read_sources(rooms: Sequence[str]) -> dict[str, str | dict[str, Any]]:
-    """By the name of the task that each becomes."""
+    """The rooms' sources, by the name of the task that each becomes."""
     sources: dict[str, str | dict[str, Any]] = {}
     for room in rooms:
         path, is_ithor = Path(room), re.fullmatch(r"FloorPlan[0-9]+", room)

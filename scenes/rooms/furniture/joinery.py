@@ -14,7 +14,7 @@ from scenes.rooms.model import CORNERS, FORWARD, SIDES, UPRIGHT, Parts
 
 
 def centers(width: float, count: int) -> list[float]:
-    """Of `count` equal bays in a width that is centred on 0."""
+    """The centres of `count` equal bays in a width that is centred on 0."""
     return [width * ((index + 0.5) / count - 0.5) for index in range(count)]
 
 
@@ -24,7 +24,7 @@ def around(count: int, radius: float) -> Iterator[tuple[float, float]]:
 
 
 def legs(parts: Parts, dice: Dice, material: Material, size: Vector, thickness: float) -> None:
-    """Four, square or turned, within a box of `size`."""
+    """Four legs, square or turned, within a box of `size`."""
     width, depth, height = size
     square = dice.chance(0.5)
     for x, y in CORNERS:
@@ -36,7 +36,7 @@ def legs(parts: Parts, dice: Dice, material: Material, size: Vector, thickness: 
 
 
 def carcass(parts: Parts, body: Material, size: Vector, z: float) -> None:
-    """Its front is dark, to outline the doors and drawers that go on it."""
+    """A cupboard's body. Its front is dark, to outline the doors and drawers that go on it."""
     width, depth, height = size
     parts.box(body, size, (0, 0, z))
     parts.panel(shaded(body, 0.2), (width - 0.025, height - 0.025), (0, -depth / 2 - 0.002, z + height / 2))
@@ -102,7 +102,7 @@ def ear(
 
 
 def pad(parts: Parts, material: Material, size: Vector, at: Vector, turn: Vector = UPRIGHT) -> None:
-    """Stuffed, with a seam and pointed corners; centred on `at`."""
+    """A stuffed cushion with a seam and pointed corners, centred on `at`."""
     steps = np.sin(np.linspace(-np.pi / 2, np.pi / 2, 9))
     x, y = np.meshgrid(steps, steps)
     swell = np.sqrt((1 - x**2) * (1 - y**2))
