@@ -1,7 +1,6 @@
 """A driving run from elsewhere: its replies driven again, and its drive.json held against them."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 
 from benchmark.clients.loose_json import printable
 from benchmark.dialogue import Ending
@@ -15,7 +14,7 @@ from benchmark.turns.no_renderer import NoRenderer
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, Replayed
 from benchmark.uploads.replay import Replay, WithoutTools
-from benchmark.uploads.traced import Traces, settings_in
+from benchmark.uploads.traced import TracedRun, settings_in
 from scenes.traffic.scenario import Scenario
 
 
@@ -50,14 +49,13 @@ class _Actions:
         return action, f"The line's action is {said}, and its reply chooses {action or 'none'}."
 
 
-class DrivingRun:
+class DrivingRun(TracedRun):
     def __init__(self, track: Track[Scenario], files: RunFiles) -> None:
-        self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
-        self._traces = Traces(files, self._folders)
+        super().__init__(track, files, EPISODE_MARKERS)
         self._stated = {name: stated_answer(files, folder) for name, folder in self._folders.items()}
-        self.about, settings = self._traces.about(track), settings_in(files)
+        settings = settings_in(files)
         self._in_format_1 = bool(settings and settings.format == 1)
-        self.names = [name for name in self._folders if self._stated[name] or name in self._traces.paths]
+        self.names = self._names(self._stated.get)
 
     def fits(self, name: str, task: Scenario) -> bool:
         """Letters fit any scenario, so only the copy beside them can tell. It is never what is scored."""
@@ -80,4 +78,4 @@ class DrivingRun:
         found = [
             Discrepancy(name, file, None, complaint) for file, complaint in complaints.items() if complaint
         ]
-        return replace(replayed, discrepancies=[*replayed.discrepancies, *found])
+        return replayed.with_discrepancies(*found)

@@ -1,7 +1,6 @@
 """A mapping run from elsewhere: its traces replayed, and its predictions.json held against them."""
 
 import math
-from dataclasses import replace
 from typing import Any
 
 from benchmark.clients.loose_json import as_objects, as_text, dump, printable
@@ -12,19 +11,17 @@ from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, Replayed
 from benchmark.uploads.replay import Replay
-from benchmark.uploads.traced import Traces
+from benchmark.uploads.traced import TracedRun
 from scenes.room import Room
 
 SAME_POINT_M = 1e-9  # Some tools write a number again with 15 digits.
 MIN_SHARE_OF_KNOWN_IDS = 0.8
 
 
-class MappingRun:
+class MappingRun(TracedRun):
     def __init__(self, track: Track[Room], files: RunFiles) -> None:
-        self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
-        self._traces = Traces(files, self._folders)
-        self.about = self._traces.about(track)
-        self.names = [name for name in self._folders if self._stated(name) or name in self._traces.paths]
+        super().__init__(track, files, EPISODE_MARKERS)
+        self.names = self._names(self._stated)
 
     def fits(self, name: str, task: Room) -> bool:
         """By what the model was told or gave back. The ground truth beside it is never read."""
@@ -52,7 +49,7 @@ class MappingRun:
                 audit.execute(audit.as_the_reference_reads(call))
                 complaints = _compare(stated, audit.survey.predictions) and complaints
         found = [Discrepancy(name, PREDICTIONS_FILE, None, complaint) for complaint in complaints]
-        return replace(replayed, discrepancies=[*replayed.discrepancies, *found])
+        return replayed.with_discrepancies(*found)
 
     def _stated(self, name: str) -> dict[str, Any] | None:
         return stated_predictions(self._files, self._folders[name])

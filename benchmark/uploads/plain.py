@@ -1,7 +1,6 @@
 """The default run folder: each task and its answer as JSON, beside the trace."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import Generic, TypeVar
 
@@ -14,7 +13,7 @@ from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, Replayed
 from benchmark.uploads.replay import Replay
 from benchmark.uploads.trace import TRACE_FILE
-from benchmark.uploads.traced import TRACED_RUN_FILES, Rules, Traces
+from benchmark.uploads.traced import TRACED_RUN_FILES, Rules, TracedRun
 from scenes.base.files import write_json
 
 TaskT = TypeVar("TaskT")
@@ -40,16 +39,14 @@ def _stated_answer(files: RunFiles, folder: PurePosixPath) -> Json | None:
     return files.json(path, Json) if (path := folder / ANSWER_FILE) in files else None
 
 
-class PlainRun(Generic[TaskT]):
+class PlainRun(TracedRun, Generic[TaskT]):
     """Only traces are scored, so a scorer never meets an answer that its own environment did not make."""
 
     def __init__(
         self, track: Rules, files: RunFiles, environment: Callable[[TaskT, Budgets], Environment]
     ) -> None:
-        self._files, self._environment = files, environment
-        self._folders = files.episode_folders([TASK_FILE, TRACE_FILE])
-        self._traces = Traces(files, self._folders)
-        self.about, self.names = self._traces.about(track), list(self._traces.paths)
+        super().__init__(track, files, [TASK_FILE, TRACE_FILE])
+        self._environment, self.names = environment, list(self._traces.paths)
         for folder in self._folders.values():  # so that a bad file is refused now
             _stated_answer(files, folder)
             files.json(folder / TASK_FILE, Json)
@@ -79,7 +76,7 @@ class PlainRun(Generic[TaskT]):
         if _stated_answer(self._files, self._folders[name]) in (None, _as_read(replayed.answer)):
             return replayed
         differs = Discrepancy(name, ANSWER_FILE, None, "This is not the answer that the trace leads to.")
-        return replace(replayed, discrepancies=[*replayed.discrepancies, differs])
+        return replayed.with_discrepancies(differs)
 
 
 class _ExactAudit:

@@ -1,8 +1,8 @@
 """What a track makes of an upload. Nothing above this knows what its files look like."""
 
 from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from typing import Protocol, TypeVar
+from dataclasses import dataclass, field, replace
+from typing import Protocol, Self, TypeVar
 
 import msgspec
 
@@ -50,6 +50,9 @@ class Replayed:
     turns: Sequence[ReplayedTurn] = ()
     discrepancies: Sequence[Discrepancy] = ()
     pictures: int = 0
+
+    def with_discrepancies(self, *more: Discrepancy) -> Self:
+        return replace(self, discrepancies=[*self.discrepancies, *more])
 
 
 class RecordedRun(Protocol[TaskT_contra]):

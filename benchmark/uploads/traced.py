@@ -1,7 +1,7 @@
 """What a run in the reference's layout says of itself: a folder for each task, most with a trace."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Annotated, Protocol
@@ -169,6 +169,19 @@ class Traces:
             [f"version {settings.protocol_version}"] if settings.protocol_version != protocol_version else []
         )
         return [*(f"another {name}" for name in sorted(unknown)), *other]
+
+
+class TracedRun:
+    """What every track's reader of a run folder starts with. A folder with any of `markers` is an episode."""
+
+    def __init__(self, track: Rules, files: RunFiles, markers: Collection[str]) -> None:
+        self._files, self._folders = files, files.episode_folders(markers)
+        self._traces = Traces(files, self._folders)
+        self.about = self._traces.about(track)
+
+    def _names(self, stated: Callable[[str], object]) -> list[str]:
+        """The episodes that have a trace or state an answer."""
+        return [name for name in self._folders if stated(name) or name in self._traces.paths]
 
 
 def _check_budgets(budgets: Budgets) -> None:

@@ -1,6 +1,5 @@
 """A question run from elsewhere: a run folder whose traces are replayed, or a response file."""
 
-from dataclasses import replace
 from typing import NoReturn
 
 from benchmark.dialogue import Ending
@@ -9,7 +8,7 @@ from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import Discrepancy, RecordedRun, Replayed
 from benchmark.uploads.replay import Replay, WithoutTools
-from benchmark.uploads.traced import Traces
+from benchmark.uploads.traced import TracedRun
 from benchmark.vqa.environment import VqaEnvironment
 from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
 from benchmark.vqa.frame import Frame
@@ -31,15 +30,13 @@ class _VqaAudit(WithoutTools, VqaEnvironment):
     pass
 
 
-class _RunFolder:
+class _RunFolder(TracedRun):
     def __init__(self, track: Track[Frame], files: RunFiles) -> None:
-        self._files, self._folders = files, files.episode_folders(EPISODE_MARKERS)
-        self._traces = Traces(files, self._folders)
-        self.about = self._traces.about(track)
+        super().__init__(track, files, EPISODE_MARKERS)
         _VqaAudit(Frame([]), self.about.budgets, _no_picture)  # which refuses impossible ablations
         for name in self._folders:  # so that a bad file is refused now
             self._pictures_seen(name)
-        self.names = [name for name in self._folders if self._stated(name) or name in self._traces.paths]
+        self.names = self._names(self._stated)
 
     def fits(self, name: str, task: Frame) -> bool:
         """By the pictures that it was shown. The key beside it is never used."""
@@ -59,7 +56,7 @@ class _RunFolder:
         if stated in (None, audit.answer()["replies"]):
             return replayed
         differs = Discrepancy(name, REPLIES_FILE, None, "These are not the replies that the trace holds.")
-        return replace(replayed, discrepancies=[*replayed.discrepancies, differs])
+        return replayed.with_discrepancies(differs)
 
     def _stated(self, name: str) -> dict[str, str] | None:
         return stated_replies(self._files, self._folders[name])

@@ -19,9 +19,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AddField(
-            model_name="submission",
-            name="key_owner",
-            field=models.ForeignKey(
+            "submission",
+            "key_owner",
+            models.ForeignKey(
                 null=True, on_delete=models.PROTECT, related_name="+", to=settings.AUTH_USER_MODEL
             ),
         ),

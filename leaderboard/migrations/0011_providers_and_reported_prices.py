@@ -51,9 +51,9 @@ class Migration(migrations.Migration):
 
     operations = [
         migrations.AlterField(
-            model_name="submission",
-            name="price_source",
-            field=models.CharField(
+            "submission",
+            "price_source",
+            models.CharField(
                 blank=True,
                 choices=[
                     ("list", "list prices"),

@@ -19,9 +19,7 @@ def count_what_is_stored(apps: Any, schema_editor: Any) -> None:
 
 
 class Migration(migrations.Migration):
-    dependencies = [
-        ("leaderboard", "0012_notices_are_jobs"),
-    ]
+    dependencies = [("leaderboard", "0012_notices_are_jobs")]
 
     operations = [
         migrations.CreateModel(
@@ -31,15 +29,11 @@ class Migration(migrations.Migration):
                 ("copy", models.BinaryField(null=True)),
             ],
         ),
-        migrations.AddField(
-            model_name="submission",
-            name="stored_bytes",
-            field=models.PositiveBigIntegerField(default=0),
-        ),
+        migrations.AddField("submission", "stored_bytes", models.PositiveBigIntegerField(default=0)),
         migrations.AlterField(
-            model_name="submission",
-            name="cause",
-            field=models.CharField(
+            "submission",
+            "cause",
+            models.CharField(
                 blank=True,
                 choices=[
                     ("owner", "Owner"),
@@ -56,9 +50,6 @@ class Migration(migrations.Migration):
                 max_length=10,
             ),
         ),
-        migrations.AddIndex(
-            model_name="picture",
-            index=models.Index(fields=["digest"], name="pictures_by_digest"),
-        ),
+        migrations.AddIndex("picture", models.Index(fields=["digest"], name="pictures_by_digest")),
         migrations.RunPython(count_what_is_stored, migrations.RunPython.noop),
     ]

@@ -9,17 +9,22 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from benchmark.scores.metrics import Tally
-from leaderboard.models import Episode
+from leaderboard.models import Episode, Submission
 from leaderboard.runs import access
 
 NEIGHBOURS = 100  # on each side
 
 
-def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[Episode]:
-    """In the split's order. Only staff see the preflight and the controls."""
-    submission = get_object_or_404(access.visible_to(viewer), pk=submission_id)
+def watchable_run(viewer: access.Viewer, submission_id: UUID, **filters: object) -> Submission:
+    submission = get_object_or_404(access.visible_to(viewer), pk=submission_id, **filters)
     if not access.sees_transcripts(viewer, submission):
         raise Http404("This run's transcripts are not open to you.")
+    return submission
+
+
+def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[Episode]:
+    """In the split's order. Only staff see the preflight and the controls."""
+    submission = watchable_run(viewer, submission_id)
     episodes = submission.episodes.all() if viewer.user.is_staff else submission.episodes.scored()
     return episodes.select_related("task").order_by("task_id")
 

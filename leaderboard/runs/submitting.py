@@ -21,7 +21,14 @@ from leaderboard.base.errors import ConflictError
 from leaderboard.models import Episode, Split, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.installation import sites_key
-from leaderboard.models.submissions import DEFAULT_CONCURRENCY, OPEN, Origin, PriceSource
+from leaderboard.models.submissions import (
+    DEFAULT_CONCURRENCY,
+    MAX_EFFORT_LENGTH,
+    MAX_MODEL_LENGTH,
+    OPEN,
+    Origin,
+    PriceSource,
+)
 from leaderboard.runs.quota import check_admitted, check_open, check_quota, lock_account
 from leaderboard.runs.storing import check_storage_to_start
 from scenes.base.errors import InputError
@@ -140,6 +147,10 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
     disk_space.require_room()
     if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
         raise InputError("The name, the model and the effort must each be one line of visible text.")
+    if len(endpoint.model) > MAX_MODEL_LENGTH or len(endpoint.reasoning_effort) > MAX_EFFORT_LENGTH:
+        raise InputError(
+            f"A model has up to {MAX_MODEL_LENGTH} characters, and an effort {MAX_EFFORT_LENGTH}."
+        )
     if (request.max_pictures or 0) > budget > 1:  # One picture at a time suits any provider's limit.
         raise InputError(f"max_pictures can only lower this track's budget of {budget}.")
     check_endpoint(endpoint, relay=request.relay)

@@ -14,7 +14,7 @@ from django.views import defaults
 
 from leaderboard.base import disk_space, storage_outage
 from leaderboard.base.errors import QuotaError, RateError
-from leaderboard.web.api.openapi import PREFIX
+from leaderboard.web import API_PREFIX
 from scenes.base.errors import StorageError
 
 DOWN = "The site cannot reach its {} just now. Nothing is lost. Try again in a little while."
@@ -57,7 +57,7 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _answer(request: HttpRequest, status: int, detail: str, wait_s: int, **more: object) -> HttpResponse:
     response: HttpResponse
-    if "text/html" in request.headers.get("Accept", "") and not request.path_info.startswith(PREFIX):
+    if "text/html" in request.headers.get("Accept", "") and not request.path_info.startswith(API_PREFIX):
         response = render(
             request, "try_later.html", {"title": TITLES[status], "detail": detail}, status=status
         )

@@ -84,7 +84,7 @@ class Blobs:
             staged._path(digest).replace(final)
 
     def _path(self, digest: Digest) -> Path:
-        return self.root / digest[:2] / digest
+        return self.root / key_of(digest).removeprefix(f"{BLOBS}/")
 
 
 @contextmanager

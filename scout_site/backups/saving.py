@@ -16,7 +16,7 @@ from pathlib import Path
 
 from django.conf import settings
 
-from benchmark.splits import SplitStore, named_by_split
+from benchmark.splits import Manifest, SplitStore, named_by_split, read_manifest
 from leaderboard.base.locks import KEEPING_BLOBS, alone_in
 from scenes.base.drafts import STAGING_PREFIX, remove_drafts, staging_folder
 from scenes.base.errors import InputError
@@ -68,8 +68,8 @@ def back_up(
                     if name not in NOT_SAVED
                 }
                 indexed = list(models["leaderboard_split"]._base_manager.values_list("slug", flat=True))
-            slugs = _save_manifests(split_store, draft, indexed=indexed)
-            by_splits = (named_by_split(split_store.manifest(slug), store) for slug in slugs)
+            manifests = _save_manifests(split_store, draft, indexed=indexed)
+            by_splits = (named_by_split(manifest, store) for manifest in manifests.values())
             needed = chain(needs.named_by_rows(draft, saved), *by_splits)
             copied = _save_blobs(split_store.blobs, store, draft, progress, needed=needed)
             index = Index(
@@ -79,7 +79,7 @@ def back_up(
                 with_keys,
                 sorted(migrations),
                 saved,
-                slugs,
+                list(manifests),
                 blobs=copied.listed,
                 lacking=len(copied.left_out),
             )
@@ -129,15 +129,17 @@ def _free_second(folder: Path) -> datetime:
     return now
 
 
-def _save_manifests(split_store: SplitStore, draft: Path, *, indexed: Iterable[str]) -> list[str]:
+def _save_manifests(split_store: SplitStore, draft: Path, *, indexed: Iterable[str]) -> dict[str, Manifest]:
     if lacking := sorted(set(indexed) - set(slugs := split_store.slugs())):
         raise InputError(
             f"The database has the split {lacking[0]}, and {split_store.place} does not. Set SCOUT_HOME and "
             "SCOUT_STORAGE_URL as the site has them."
         )
+    manifests = {}
     for slug in slugs:
-        write_atomically(draft / layout.split_file(slug), split_store.manifest_bytes(slug))
-    return slugs
+        write_atomically(draft / layout.split_file(slug), data := split_store.manifest_bytes(slug))
+        manifests[slug] = read_manifest(data, where=f"{split_store.place}/{layout.split_file(slug)}")
+    return manifests
 
 
 def _save_blobs(

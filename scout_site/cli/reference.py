@@ -42,16 +42,12 @@ def reference(
     from django.conf import settings
 
     from leaderboard.models import User
-    from leaderboard.models.submissions import MAX_EFFORT_LENGTH, MAX_MODEL_LENGTH, MAX_NAME_LENGTH
+    from leaderboard.models.submissions import MAX_NAME_LENGTH
     from leaderboard.runs.submitting import RunRequest, submit_reference
     from leaderboard.splits.listing import split_named
 
     if not (staff := User.objects.filter(username=owner, is_staff=True, is_active=True).first()):
         raise InputError(f"There is no staff account named {owner!r}. `scout token NAME --staff` makes one.")
-    if len(endpoint.model) > MAX_MODEL_LENGTH or len(endpoint.reasoning_effort) > MAX_EFFORT_LENGTH:
-        raise InputError(
-            f"A model has up to {MAX_MODEL_LENGTH} characters, and an effort {MAX_EFFORT_LENGTH}."
-        )
     title = ((name or "").strip() or endpoint.model)[:MAX_NAME_LENGTH]
     request = RunRequest(
         title, endpoint, not private, concurrency, max_cost_usd, max_pictures, stream=not no_stream

@@ -4,14 +4,12 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
-from uuid import UUID
 
 from django import forms
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
-from django.utils.cache import get_conditional_response
 from django.views.decorators.cache import never_cache
 
 from benchmark.dialogue import Json
@@ -22,7 +20,9 @@ from leaderboard.base.storage import split_store
 from leaderboard.boards.analyses import analysed_episodes
 from leaderboard.models import Episode, Split, Submission
 from leaderboard.runs import access
+from leaderboard.runs.episodes import watchable_run
 from leaderboard.tracks.vqa.cards import card_of
+from leaderboard.web.pages import drawing
 from scenes.blobs import Digest
 
 PAGE_SIZE = 20
@@ -47,7 +47,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     split = _open_split(viewer, slug)
     everything = _places(split.slug, split.manifest_digest)
     is_valid, chosen = form.is_valid(), form.cleaned_data
-    run = _open_run(viewer, split, chosen["run"]) if chosen.get("run") else None
+    run = watchable_run(viewer, chosen["run"], split=split) if chosen.get("run") else None
     places = [
         place
         for place in everything
@@ -81,24 +81,13 @@ def picture(request: HttpRequest, slug: str, task: str, number: int) -> HttpResp
 def picture_response(request: HttpRequest, frame: Frame, number: int) -> HttpResponse:
     if number >= len(frame.pictures):
         raise Http404
-    headers = {"ETag": f'"{frame.pictures[number]}"', "Cache-Control": "private, no-cache"}
-    unchanged = get_conditional_response(request, etag=headers["ETag"])
-    return unchanged or HttpResponse(
-        split_store().blobs.get(frame.pictures[number]), "image/jpeg", headers=headers
-    )
+    return drawing.stored(request, frame.pictures[number])
 
 
 def _open_split(viewer: access.Viewer, slug: str) -> Split:
     if not access.sees_tasks(viewer, split := get_object_or_404(Split, slug=slug, track_name="vqa")):
         raise Http404("This split's questions are hidden.")
     return split
-
-
-def _open_run(viewer: access.Viewer, split: Split, pk: UUID) -> Submission:
-    run = get_object_or_404(access.visible_to(viewer), pk=pk, split=split)
-    if not access.sees_transcripts(viewer, run):
-        raise Http404("This run's transcripts are not open to you.")
-    return run
 
 
 @lru_cache(maxsize=8)

@@ -11,8 +11,8 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from benchmark.dialogue import Json
+from leaderboard.web import API_PREFIX
 
-PREFIX = "/api/v1/"
 MAX_DEPTH = 3
 
 
@@ -55,7 +55,7 @@ def sections() -> dict[str, list[Operation]]:
             operation = Operation(
                 described["operationId"], method.upper(), route, described.get("description", ""), tables
             )
-            found.setdefault(route.removeprefix(PREFIX).partition("/")[0], []).append(operation)
+            found.setdefault(route.removeprefix(API_PREFIX).partition("/")[0], []).append(operation)
     return dict(sorted(found.items(), key=lambda section: (section[0] == "staff", section[0])))
 
 

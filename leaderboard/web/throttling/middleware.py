@@ -8,8 +8,8 @@ from django.http import HttpRequest, HttpResponse
 from leaderboard.base import rate_limits
 from leaderboard.base.errors import RateError
 from leaderboard.models import User
+from leaderboard.web import API_PREFIX
 from leaderboard.web.api.authentication import bearer_of
-from leaderboard.web.api.openapi import PREFIX
 from leaderboard.web.throttling import guessing
 from leaderboard.web.try_later import too_many
 
@@ -40,7 +40,7 @@ class Throttle:
 
     def process_view(self, request: HttpRequest, *view: Any) -> HttpResponse | None:
         assert request.resolver_match
-        route, is_api = request.resolver_match.view_name, request.path_info.startswith(PREFIX)
+        route, is_api = request.resolver_match.view_name, request.path_info.startswith(API_PREFIX)
         try:
             _count_request(request, route, is_api=is_api)
             if request.method in ("POST", "PUT"):  # Django's form views take either.

@@ -11,14 +11,12 @@ from cachetools import LRUCache, cached
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path
-from django.utils.cache import get_conditional_response
 from django.views.decorators.cache import never_cache
 
 from benchmark.clients.loose_json import JsonLimitError, printable
 from benchmark.dialogue import Call, Json, Result
 from benchmark.episode import MAX_CALLS_PER_REPLY
 from benchmark.turns.transcript import Exchange
-from leaderboard.base.storage import split_store
 from leaderboard.boards.colours import NEUTRAL
 from leaderboard.models import Episode
 from leaderboard.models.episodes import State
@@ -33,6 +31,7 @@ from leaderboard.runs.episodes import (
 )
 from leaderboard.runs.transcripts import exchanges_of, outline_of
 from leaderboard.web.figures.behaviour import KIND_COLOURS
+from leaderboard.web.pages import drawing
 from leaderboard.web.stages import Stage, picture_url, pictures_url
 from leaderboard.web.track_pages import stage_of
 from scenes.render import DEFAULT_LOOK
@@ -86,10 +85,7 @@ def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> Http
     episode = watchable_episode(access.viewer_of(request), pk, episode_id)
     if not (sent := episode.pictures.filter(name=printable(name, len(name))).first()):
         return stage_of(episode).redraw(request, episode, name)
-    # A browser keeps the picture, and asks each time whether it may still show it.
-    headers = {"ETag": f'"{sent.digest}"', "Cache-Control": "private, no-cache"}
-    unchanged = get_conditional_response(request, etag=headers["ETag"])
-    return unchanged or HttpResponse(split_store().blobs.get(sent.digest), "image/jpeg", headers=headers)
+    return drawing.stored(request, sent.digest)
 
 
 @cached(
