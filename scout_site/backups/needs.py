@@ -12,10 +12,9 @@ from scout_site.backups.layout import SavedTable, table_file
 
 def named_by_rows(backup: Path, tables: Mapping[str, SavedTable]) -> Iterator[Digest]:
     def column(table: str, name: str) -> Iterator[Any]:
-        if table in tables:  # An older release has fewer.
-            position = tables[table].columns.index(name)
-            with gzip.open(backup / table_file(table), "rt", encoding="ascii") as lines:
-                yield from (json.loads(line)[position] for line in lines)
+        position = tables[table].columns.index(name)
+        with gzip.open(backup / table_file(table), "rt", encoding="ascii") as lines:
+            yield from (json.loads(line)[position] for line in lines)
 
     yield from column("leaderboard_task", "digest")
     yield from column("leaderboard_picture", "digest")
