@@ -57,13 +57,13 @@ class PlainAnalyst:
 
 
 @dataclass(frozen=True)
-class Report:
+class AnalysisReport:
     summary: Json
     aggregates: Json  # the summary as readers of a hidden split get it
     episodes: list[Json]
 
 
-def analyse(analyst: Analyst[TaskT, Any], episodes: Iterable[Played[TaskT]]) -> Report:
+def analyse(analyst: Analyst[TaskT, Any], episodes: Iterable[Played[TaskT]]) -> AnalysisReport:
     conduct, notes, rows = _Conduct(analyst.tool_kinds), [], []
     for played in episodes:
         conduct.add(played)
@@ -74,7 +74,7 @@ def analyse(analyst: Analyst[TaskT, Any], episodes: Iterable[Played[TaskT]]) -> 
     def summary(*, hidden: bool) -> Json:
         return conduct.summarize(hidden=hidden) | {"track": analyst.summarize(notes, hidden=hidden)}
 
-    return Report(summary(hidden=False), summary(hidden=True), rows)
+    return AnalysisReport(summary(hidden=False), summary(hidden=True), rows)
 
 
 class _Conduct:
