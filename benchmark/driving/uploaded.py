@@ -1,4 +1,4 @@
-"""A driving run from elsewhere: its replies driven again, and its drive.json held against them."""
+"""An uploaded driving run: its replies are driven again, and its drive.json is checked against them."""
 
 from collections.abc import Sequence
 
@@ -23,7 +23,7 @@ class _DrivingAudit(WithoutTools, DrivingEnvironment):
 
 
 class _Actions:
-    """Holds each action that a drive claims against its reply.
+    """Checks each action that a drive claims against its reply.
 
     A drive may begin under format 1's parser and be resumed under today's, but never goes back.
     """
@@ -43,7 +43,7 @@ class _Actions:
             self._may_be_old = False
             return new, ""
         action = old if self._in_format_1 else new
-        if on_its_line is None:  # What drive.json states is held against the whole drive.
+        if on_its_line is None:  # What drive.json states is checked against the whole drive.
             return action, ""
         said = printable(repr(on_its_line), 20)
         return action, f"The line's action is {said}, and its reply chooses {action or 'none'}."
@@ -58,7 +58,10 @@ class DrivingRun(TracedRun):
         self.names = self._names(self._stated.get)
 
     def fits(self, name: str, task: Scenario) -> bool:
-        """Letters fit any scenario, so only the copy beside them can tell. It is never what is scored."""
+        """Letters fit any scenario, so this compares the uploaded copy of the scenario.
+
+        That copy is never scored.
+        """
         _DrivingAudit(task, NoRenderer(), self.about.budgets)  # refuses impossible ablations
         path = self._folders[name] / SCENARIO_FILE
         return path not in self._files or self._files.json(path, Scenario) == without_map(task)

@@ -62,7 +62,8 @@ class MappingEnvironment:
         return Cue(" ".join(notes), self.new_views())
 
     def answer(self) -> Json:
-        # "Finished" follows the reference's rule, so that finished-only scores compare with the paper's.
+        # "Finished" follows the official harness's rule, so that finished-only scores compare with the
+        # paper's.
         return {"predictions": dict(self.survey.predictions), "finished": self._last_call_finished}
 
     def new_views(self) -> list[View]:

@@ -1,4 +1,4 @@
-"""A room's truth and answer in the reference's run folder."""
+"""A room's truth and answer in the official harness's run folder."""
 
 from pathlib import Path, PurePosixPath
 

@@ -94,7 +94,7 @@ def read_timeline(room: Room, exchanges: Sequence[Exchange]) -> Timeline:
 
 
 def _file_name(path: str) -> str:
-    """The reference names frames by their whole paths."""
+    """The official harness names frames by their whole paths."""
     if PLAIN_NAME.fullmatch(path):  # Parsing thousands of paths would be a third of the work.
         return path
     return PureWindowsPath(path).name  # which splits at either kind of slash

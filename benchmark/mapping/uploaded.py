@@ -1,4 +1,4 @@
-"""A mapping run from elsewhere: its traces replayed, and its predictions.json held against them."""
+"""An uploaded mapping run: its traces are replayed, and its predictions.json is checked against them."""
 
 import math
 from typing import Any
@@ -24,7 +24,7 @@ class MappingRun(TracedRun):
         self.names = self._names(self._stated)
 
     def fits(self, name: str, task: Room) -> bool:
-        """By what the model was told or gave back. The ground truth beside it is never read."""
+        """Judged by what the model was told or gave back. The uploaded ground truth is never read."""
         known = MappingAudit(task, self.about.budgets).survey.ids  # which also refuses impossible ablations
         if not (listing := self._traces.first_result(name, "list_entities")):
             return _mostly_in(known, list(self._stated(name) or ()))
@@ -41,7 +41,8 @@ class MappingRun(TracedRun):
         replayed = self._traces.replayed(name, replay)
         if stated is None:
             return replayed
-        # The reference saves predictions at once and results later, so a crash can leave the file ahead.
+        # The official harness saves predictions at once and results later, so a crash can leave the file
+        # ahead.
         complaints = _compare(stated, audit.survey.predictions)
         audit.expect(None)
         for call in replay.unanswered:

@@ -1,1 +1,1 @@
-"""Runs on one machine, kept in the reference's folder layout."""
+"""Runs on one machine, kept in the official harness's folder layout."""

@@ -1,4 +1,4 @@
-"""One episode's folder, as the reference lays it out."""
+"""One episode's folder, as the official harness lays it out."""
 
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path

@@ -38,7 +38,7 @@ class RunSettings(msgspec.Struct, frozen=True):
 
 
 def recorded_settings(run: Path) -> RunSettings | None:
-    """None for a folder that the reference wrote."""
+    """None for a folder that the official harness wrote."""
     if not (path := run / FILE_NAME).exists():
         return None
     read_json(path, Header).require(FORMAT, where=run)

@@ -1,4 +1,4 @@
-"""An episode's turns in the reference's agent_trace.jsonl and token_usage.json."""
+"""An episode's turns in the official harness's agent_trace.jsonl and token_usage.json."""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence

@@ -1,4 +1,4 @@
-"""What a track makes of an upload. Nothing above this knows what its files look like."""
+"""What a track makes of an upload. Only the track knows what the upload's files look like."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass, field, replace
@@ -56,7 +56,10 @@ class Replayed:
 
 
 class RecordedRun(Protocol[TaskT_contra]):
-    """Making one reads every file, so that only a run that can be replayed is let in."""
+    """An uploaded run.
+
+    The constructor reads every file, so that only a run that can be replayed is accepted.
+    """
 
     @property
     def about(self) -> About: ...

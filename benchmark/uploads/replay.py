@@ -121,7 +121,7 @@ class Replay:
         reply = reader_of(api).read_receipt(receipt, self._call_ids)[0]
         if api != self._api:
             receipt = entry.as_chat(reply).receipt("chat")
-        # The reference's traces name no flaws.
+        # The official harness's traces name no flaws.
         return structs.replace(receipt, flaw=receipt.flaw or blankness(reply, receipt.usage)), reply
 
     def _run(self, call: Call, index: int, recorded: ResultLine | None) -> Json:

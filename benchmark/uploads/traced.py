@@ -1,4 +1,4 @@
-"""What a run in the reference's layout says of itself: a folder for each task, most with a trace."""
+"""What a run in the official harness's layout says of itself: a folder for each task, most with a trace."""
 
 from collections import Counter
 from collections.abc import Callable, Collection, Mapping
@@ -27,7 +27,7 @@ INFO_FILE = "run_info.json"
 LABELS_FILE = "scout_labels.json"
 TRACED_RUN_FILES = (SETTINGS_FILE, LABELS_FILE, INFO_FILE, TRACE_FILE, "token_usage.json")
 READS_TRUTH = "It reads the true answers."
-# Why a trace stops, which only the harness that was there can say.
+# Endings that a trace cannot show, so only the harness that ran the episode can report them.
 UNSEEN_ENDINGS = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
 
 
@@ -48,7 +48,7 @@ class Labels(msgspec.Struct):
 
 
 def settings_in(files: RunFiles) -> RunSettings | None:
-    """None for a run that the reference wrote."""
+    """None for a run that the official harness wrote."""
     paths = [path for path in files.paths() if path.name == SETTINGS_FILE]
     if len(paths) > 1:
         raise InputError(f"There is more than one run here: see {paths[0].parent} and {paths[1].parent}.")
@@ -59,7 +59,10 @@ def settings_in(files: RunFiles) -> RunSettings | None:
 
 
 def departures(settings: RunSettings, track: Rules) -> Json:
-    """Repeated in each episode's info, since people pack or copy scenes without the run's settings."""
+    """How a run departs from the protocol.
+
+    Each episode's info repeats it, since people copy scenes without the settings.
+    """
     return {
         "variant": settings.budgets.differences(track.budgets),
         "reads_truth": settings.api == "baseline" and track.reads_truth(settings.model),
@@ -67,7 +70,7 @@ def departures(settings: RunSettings, track: Rules) -> Json:
 
 
 class Traces:
-    """Making one reads every trace through."""
+    """A run's traces. The constructor reads each one through."""
 
     def __init__(self, files: RunFiles, folders: Mapping[str, PurePosixPath]) -> None:
         self._files, self._apis = files, set[str | None]()
@@ -121,7 +124,7 @@ class Traces:
             unranked.append("Its scenes were played by more than one model.")
         api = self._api()
         effort = printable(settings.reasoning_effort, 20) if settings else _commonest(efforts)
-        # The reference, and folders of format 1, send Claude nothing at this effort, so it may think.
+        # The official harness, and folders of format 1, send Claude nothing at this effort, so it may think.
         if (api, effort) == ("anthropic", "none") and (not settings or settings.format == 1):
             effort = ""
         return About(

@@ -39,7 +39,7 @@ class _RunFolder(TracedRun):
         self.names = self._names(self._stated)
 
     def fits(self, name: str, task: Frame) -> bool:
-        """By the pictures that it was shown. The key beside it is never used."""
+        """Judged by the pictures that the model was shown. The uploaded answer key is never used."""
         return self._pictures_seen(name) in (None, task.pictures)
 
     def replay(self, name: str, task: Frame) -> Replayed:

@@ -23,7 +23,7 @@ def watchable_run(viewer: access.Viewer, submission_id: UUID, **filters: object)
 
 
 def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[Episode]:
-    """In the split's order. Only staff see the preflight and the controls."""
+    """A run's episodes in the split's order. Only staff see the preflight and the controls."""
     submission = watchable_run(viewer, submission_id)
     episodes = submission.episodes.all() if viewer.user.is_staff else submission.episodes.scored()
     return episodes.select_related("task").order_by("task_id")
@@ -34,13 +34,15 @@ def watchable_episode(viewer: access.Viewer, submission_id: UUID, episode_id: UU
 
 
 def neighbours_of(episode: Episode, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
-    """All of a run of the usual size, and those around `episode` in a longer one."""
+    """The episodes to list beside `episode`: all in a run of the usual size, and the nearest in
+    a longer one.
+    """
     first = max(episodes.filter(task_id__lt=episode.task_id or 0).count() - NEIGHBOURS, 0)
     return episodes.defer("answer")[first : first + 2 * NEIGHBOURS]
 
 
 def revision_of(episode: Episode) -> Hashable:
-    """Changes whenever anything that a replay shows of the episode does."""
+    """A value that changes whenever anything on the episode's page does."""
     split = episode.submission.split
     turns = episode.turns.filter(played=True).order_by("-number")  # Only the last one can still change.
     last = turns.annotate(is_unanswered=Q(results="")).values_list("id", "action", "is_unanswered").first()
@@ -55,7 +57,7 @@ def title_of(episode: Episode) -> str:
 
 
 def score_of(episode: Episode) -> str:
-    """Its part in the run's standing, in words. Empty while it has none."""
+    """The episode's own score in the run's standing, in words. Empty while it has none."""
     submission, headline = episode.submission, episode.submission.split.track.headline
     standings = submission.standings.filter(scoring=submission.split.current_scoring_id)
     tallies = standings.values_list("tallies", flat=True).first() or {}

@@ -48,7 +48,7 @@ def too_many(request: HttpRequest, error: QuotaError) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """Django's last resort. Any middleware may meet a database that is down, so that is told here."""
+    """Django's last resort. Any middleware may meet a database that is down, so that case is handled here."""
     if not isinstance(sys.exception(), OperationalError | InterfaceError):
         return defaults.server_error(request)
     vars(request)["user"] = None  # or the page would ask the database who is signed in

@@ -33,7 +33,10 @@ def key_of(digest: Digest) -> str:
 
 
 class Blobs:
-    """In a folder. `scenes.blobs.in_bucket` keeps them in a bucket, where any call may raise StorageError."""
+    """Blobs in a folder.
+
+    `scenes.blobs.in_bucket` has them in a bucket, where calls may raise StorageError.
+    """
 
     def __init__(self, root: Path) -> None:
         self.root = root
@@ -89,7 +92,7 @@ class Blobs:
 
 @contextmanager
 def _kept_folder(folder: Path) -> Iterator[Path]:
-    """One process's at a time. It is removed when the block succeeds, or if it is empty."""
+    """Only one process at a time may use the folder. It is removed when the block succeeds, or if empty."""
     folder.mkdir(mode=0o700, exist_ok=True)
     with holding_or_refusing(folder, "The same import is already running."):
         try:

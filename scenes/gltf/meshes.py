@@ -58,7 +58,7 @@ class Geometry:
             return np.zeros((len(self._kept), 2))
         transform = texture.extensions.transform
         name = f"TEXCOORD_{texture.tex_coord if transform.tex_coord is None else transform.tex_coord}"
-        # THOR meshes may start at TEXCOORD_1, and the reference fills the gap with their first set.
+        # THOR meshes may start at TEXCOORD_1, and the official harness fills the gap with their first set.
         sets = sorted(key for key in self._primitive.attributes if re.fullmatch(r"TEXCOORD_\d", key))
         if not sets:
             uvs = self.uvs(None)  # Viewers give such a mesh the texture's first texel.

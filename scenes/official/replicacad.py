@@ -1,4 +1,4 @@
-"""The ReplicaCAD apartments, put together as the reference does it."""
+"""The ReplicaCAD apartments, put together as the official harness does it."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence

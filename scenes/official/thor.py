@@ -53,7 +53,8 @@ class ThorSceneReader:
 
 
 def _placed(model: list[Surface], item: Instance, target: Target) -> list[Surface]:
-    """The reference lifts what has one of the words in its name and is also in its own list of movables.
+    """The official harness lifts what has one of the words in its name and is also in its own list of
+    movables.
 
     That list is not in the dataset, so the true box says which of the two heights such an object has.
     """

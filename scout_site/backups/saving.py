@@ -1,7 +1,7 @@
-"""Backing up a site that is running. It is only read, and not even migrated.
+"""Backing up a site that is running. The site is only read, and not even migrated.
 
-Blobs are stored before the manifests that name them, and both before the rows. So, copied in the reverse
-order, the rows of one moment find everything that they name. Erasing waits meanwhile.
+A site stores blobs before the manifests that name them, and both before the rows. A backup copies them in the
+reverse order, so the rows of one moment find everything that they name. Erasing waits meanwhile.
 """
 
 import shutil
@@ -28,7 +28,8 @@ from scout_site.backups.checking import read_index
 from scout_site.backups.layout import Index
 from scout_site.schema import applied_migrations
 
-# Whoever holds a session's row is signed in. The others describe the machines, which a restore replaces.
+# Sessions are left out since a session's row signs its holder in. The other tables describe the machines,
+# which a restore replaces.
 NOT_SAVED = ("django_session", "leaderboard_heartbeat", "leaderboard_installation")
 KEY_COLUMNS = ("sealed_secrets",)
 
@@ -149,7 +150,9 @@ def _save_blobs(
     copied = Copied()
 
     def copy(digest: Digest) -> tuple[Digest, int | None] | None:
-        """With the bytes copied, which are None if the backups had it. None for one that is left out."""
+        """Returns the digest and the bytes copied (None if the backups had the blob), or None if it is left
+        out.
+        """
         if store.has(digest):
             return digest, None
         try:

@@ -152,7 +152,7 @@ class Format(ABC):
         return receipt.usage.input_tokens if receipt.usage else 0
 
     def trace_fields(self, echo: list[Json], reply: Reply) -> Json:
-        """The reply as the reference writes it in agent_trace.jsonl."""
+        """The reply as the official harness writes it in agent_trace.jsonl."""
         return {"content": reply.text, "tool_calls": self.native_calls(echo)}
 
     def native_calls(self, echo: list[Json]) -> list[Json]:

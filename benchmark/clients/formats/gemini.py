@@ -202,7 +202,7 @@ def _block_reason(body: Json) -> str:
 
 
 def _without_reasons(value: Any) -> Any:
-    """Gemini adds a `reason` that no tool declares. The reference drops it, at any depth."""
+    """Gemini adds a `reason` that no tool declares. The official harness drops it, at any depth."""
     if isinstance(value, dict):
         return {key: _without_reasons(item) for key, item in value.items() if key != "reason"}
     return [_without_reasons(item) for item in value] if isinstance(value, list) else value

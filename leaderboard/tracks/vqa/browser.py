@@ -92,7 +92,10 @@ def _open_split(viewer: access.Viewer, slug: str) -> Split:
 
 @lru_cache(maxsize=8)
 def _places(slug: str, digest: Digest) -> Sequence[Place]:
-    """Read once, since a split never changes. Questions on one picture are brought together."""
+    """Where each question is.
+
+    Read once, since a split never changes. Questions on one picture are adjacent.
+    """
     manifest, places = split_store().manifest(slug), []
     for name in manifest.tasks:
         frame: Frame = split_store().task(manifest, name)

@@ -1,4 +1,4 @@
-"""In a replay, each reply beside its question and its picture."""
+"""On an episode's page, each reply beside its question and its picture."""
 
 import re
 

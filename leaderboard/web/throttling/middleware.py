@@ -28,7 +28,7 @@ UPLOADS = {"upload", "api-submission-list"}
 
 
 class Throttle:
-    """It comes after the check of CSRF, so that another site cannot use up a visitor's allowance of acts."""
+    """Must come after the CSRF check, so that another site cannot use up a visitor's allowance."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self._get_response = get_response

@@ -36,7 +36,7 @@ from leaderboard.web.stages import Stage, picture_url, pictures_url
 from leaderboard.web.track_pages import stage_of
 from scenes.render import DEFAULT_LOOK
 
-# What a page shows of them. The API has the rest.
+# How much of a reply's text a page shows. The API has the rest.
 MAX_WORDS_CHARS = 20_000
 MAX_JSON_CHARS = 6_000
 MAX_GIST_CHARS = 160
@@ -92,7 +92,7 @@ def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> Http
     LRUCache(OVERVIEWS_BYTES, getsizeof=lambda kept: len(kept[1]) + 10_000), revision_of, threading.Lock()
 )
 def _overview(episode: Episode) -> tuple[list[Json], str, bool]:
-    """The turn list, and the stage's data as an element. Kept, since they take reading every turn."""
+    """The list of turns and the track's data for the page. Cached, since making them reads every turn."""
     stage, outline = stage_of(episode), outline_of(episode)
     described = stage.embed(stage.describe(episode, outline.exchanges))
     return _turn_list(stage, outline.exchanges), described, outline.is_whole
@@ -157,7 +157,7 @@ def _call(stage: Stage, call: Call, result: Result | None) -> Json:
 
 
 def _json(value: Json) -> str:
-    """A line for each key."""
+    """JSON for display, with a line for each key."""
     lines = (f"{key}: {json.dumps(item, ensure_ascii=False)}" for key, item in value.items())
     return _shortened("\n".join(lines), MAX_JSON_CHARS)
 
