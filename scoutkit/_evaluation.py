@@ -51,10 +51,12 @@ def evaluate(
     run = LocalRun(store, manifest, player, folder, budgets=budgets)
     drawer = open_proved_renderer(renderer or os.environ.get("SCOUT_RENDERER") or "auto", store.blobs)
     with tqdm(total=len(names), unit="episode", disable=None) as bar:
+
+        def count(task: str, info: Json) -> None:
+            bar.update()
+
         try:
-            return run.play(
-                drawer, tasks=names, concurrency=concurrency, on_episode=lambda name, info: bar.update()
-            ).scores
+            return run.play(drawer, tasks=names, concurrency=concurrency, on_episode=count).scores
         except AgentError as error:
             raised = error.raised
     raised.add_note(f"Every action so far is kept in {folder}. The same call goes on from there.")

@@ -63,7 +63,7 @@ class Actions(Space[Action]):
         return f"Actions({', '.join(tool.name for tool in self.tools) or 'text'})"
 
     def _one_of(self, options: Sequence[T]) -> T:
-        return options[self.np_random.integers(len(options))]
+        return options[int(self.np_random.integers(len(options)))]
 
     def _value(self, schema: Json) -> Any:
         if "enum" in schema:
@@ -104,8 +104,16 @@ class _Batch(Sequence[Observation]):
         return tuple(self)
 
 
-create_shared_memory.register(Observations, lambda space, n=1, ctx=None: _Batch(n))
-read_from_shared_memory.register(Observations, lambda space, batch, n=1: batch)
-write_to_shared_memory.register(
-    Observations, lambda space, place, value, batch: batch.files[place].write_bytes(pickle.dumps(value))
-)
+@create_shared_memory.register(Observations)
+def _create(space: Observations, n: int = 1, ctx: Any = None) -> Any:
+    return _Batch(n)
+
+
+@read_from_shared_memory.register(Observations)
+def _read(space: Observations, shared_memory: _Batch, n: int = 1) -> Any:
+    return shared_memory
+
+
+@write_to_shared_memory.register(Observations)
+def _write(space: Observations, index: int, value: Observation, shared_memory: _Batch) -> None:
+    shared_memory.files[index].write_bytes(pickle.dumps(value))
