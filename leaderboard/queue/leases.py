@@ -31,9 +31,7 @@ class Lease:
         return submission.is_active and submission.sealed_secrets == self.submission.sealed_secrets
 
     def held(self) -> QuerySet[Episode]:
-        """The episode, filtered by this lease's token, so that a write does nothing once the
-        lease is lost.
-        """
+        """The episode under this lease's token, so that a write does nothing once the lease is lost."""
         return Episode.objects.filter(pk=self.episode.pk, lease_token=self.token)
 
     def is_held(self) -> bool:

@@ -34,9 +34,7 @@ def watchable_episode(viewer: access.Viewer, submission_id: UUID, episode_id: UU
 
 
 def neighbours_of(episode: Episode, episodes: QuerySet[Episode]) -> QuerySet[Episode]:
-    """The episodes to list beside `episode`: all in a run of the usual size, and the nearest in
-    a longer one.
-    """
+    """The episodes to list: all in a run of the usual size, and those near `episode` in a longer one."""
     first = max(episodes.filter(task_id__lt=episode.task_id or 0).count() - NEIGHBOURS, 0)
     return episodes.defer("answer")[first : first + 2 * NEIGHBOURS]
 

@@ -10,9 +10,7 @@ __all__ = ["GENERATOR_VERSION", "generate_room"]
 
 
 def __getattr__(name: str) -> object:
-    """Imports the generator on first use: it loads SciPy and all the furniture, which `Dice`
-    does not need.
-    """
+    """Imports the generator on first use, since it loads SciPy and all the furniture."""
     if name not in __all__:
         raise AttributeError(name)
     return getattr(import_module("scenes.rooms.generate"), name)

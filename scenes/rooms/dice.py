@@ -7,9 +7,7 @@ T = TypeVar("T")
 
 
 class Dice(random.Random):
-    """A random generator on SHAKE-256, so that what a model sees of a hidden room does not
-    predict the rest.
-    """
+    """A random generator on SHAKE-256, so that seeing part of a hidden room does not predict the rest."""
 
     def __init__(self, seed: bytes) -> None:
         super().__init__(0)

@@ -85,9 +85,7 @@ def _part_boxes_m(piece: Piece) -> Floats:
 
 
 def _viewpoints_m(piece: Piece, eyes_m: Floats) -> Floats:
-    """A spread of places from which a piece is near enough to recognise, and shows its front if
-    it has one.
-    """
+    """A spread of places from which a piece is near enough to recognise, and shows any front."""
     offsets_m = piece.block.to_own(eyes_m) - (0, 0, piece.block.size_m[2] / 2)
     distances_m = np.linalg.norm(offsets_m, axis=1)
     longest_m = max(piece.block.size_m)

@@ -150,9 +150,7 @@ def _save_blobs(
     copied = Copied()
 
     def copy(digest: Digest) -> tuple[Digest, int | None] | None:
-        """Returns the digest and the bytes copied (None if the backups had the blob), or None if it is left
-        out.
-        """
+        """Returns the digest and the bytes copied (None if backed up already), or None if left out."""
         if store.has(digest):
             return digest, None
         try:

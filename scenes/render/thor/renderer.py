@@ -74,9 +74,7 @@ class ThorRenderer:
 
     @cached_property
     def _for_preflights(self) -> Renderer:
-        """A renderer for preflights, which only try an endpoint, in a generated room that
-        Unity cannot load.
-        """
+        """A renderer for preflights, whose generated room Unity cannot load."""
         from scenes.render.cpu.renderer import CpuRenderer
 
         return CpuRenderer(self.blobs)
