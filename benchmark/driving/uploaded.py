@@ -12,8 +12,8 @@ from benchmark.driving.scoring import drive_of
 from benchmark.track import Track
 from benchmark.turns.no_renderer import NoRenderer
 from benchmark.uploads.files import RunFiles
-from benchmark.uploads.recorded import Discrepancy, Replayed
-from benchmark.uploads.replay import Replay, WithoutTools
+from benchmark.uploads.recorded import Discrepancy, ReplayedEpisode
+from benchmark.uploads.replay import TraceReplay, WithoutTools
 from benchmark.uploads.traced import TracedRun, settings_in
 from scenes.traffic.scenario import Scenario
 
@@ -66,13 +66,13 @@ class DrivingRun(TracedRun):
         path = self._folders[name] / SCENARIO_FILE
         return path not in self._files or self._files.json(path, Scenario) == without_map(task)
 
-    def replay(self, name: str, task: Scenario) -> Replayed:
+    def replay(self, name: str, task: Scenario) -> ReplayedEpisode:
         stated, budgets = self._stated[name], self.about.budgets
         if name not in self._traces.paths:
-            return Replayed(Ending.UNTRACED, {"actions": drive_of(task, stated).choices})
+            return ReplayedEpisode(Ending.UNTRACED, {"actions": drive_of(task, stated).choices})
         audit = _DrivingAudit(task, NoRenderer(), budgets)
         check = _Actions(stated["actions"] if stated else (), in_format_1=self._in_format_1).check
-        replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns, check_action=check)
+        replay = TraceReplay(name, audit, api=self.about.api, max_turns=budgets.max_turns, check_action=check)
         replayed = self._traces.replayed(name, replay)
         complaints = {
             SCENARIO_FILE: not self.fits(name, task) and "This is another scenario than the split's.",

@@ -9,8 +9,8 @@ from benchmark.mapping.audit import POSE_TOLERANCE, MappingAudit
 from benchmark.mapping.files import EPISODE_MARKERS, PREDICTIONS_FILE, stated_predictions
 from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
-from benchmark.uploads.recorded import Discrepancy, Replayed
-from benchmark.uploads.replay import Replay
+from benchmark.uploads.recorded import Discrepancy, ReplayedEpisode
+from benchmark.uploads.replay import TraceReplay
 from benchmark.uploads.traced import TracedRun
 from scenes.room import Room
 
@@ -33,11 +33,11 @@ class MappingRun(TracedRun):
             return False
         return _mostly_in(known, [as_text(row.get("id")) for row in as_objects(listing.get("entities"))])
 
-    def replay(self, name: str, task: Room) -> Replayed:
+    def replay(self, name: str, task: Room) -> ReplayedEpisode:
         audit, stated = MappingAudit(task, self.about.budgets), self._stated(name)
         if name not in self._traces.paths:
             return _without_trace(name, audit, stated or {})
-        replay = Replay(name, audit, api=self.about.api, max_turns=self.about.budgets.max_turns)
+        replay = TraceReplay(name, audit, api=self.about.api, max_turns=self.about.budgets.max_turns)
         replayed = self._traces.replayed(name, replay)
         if stated is None:
             return replayed
@@ -60,7 +60,7 @@ def _mostly_in(known: set[str], ids: list[str]) -> bool:
     return sum(entity in known for entity in ids) >= MIN_SHARE_OF_KNOWN_IDS * len(ids)
 
 
-def _without_trace(name: str, audit: MappingAudit, stated: Json) -> Replayed:
+def _without_trace(name: str, audit: MappingAudit, stated: Json) -> ReplayedEpisode:
     rows = [{"id": entity, "xyz_m": list(point)} for entity, point in stated.items()]
     result = audit.execute(Call("submit_positions", {"predictions": rows}))
     refusals = {
@@ -72,7 +72,7 @@ def _without_trace(name: str, audit: MappingAudit, stated: Json) -> Replayed:
         for key, why in refusals.items()
         for entity in result[key]
     ]
-    return Replayed(Ending.UNTRACED, audit.answer(), discrepancies=found)
+    return ReplayedEpisode(Ending.UNTRACED, audit.answer(), discrepancies=found)
 
 
 def _compare(stated: Json, submitted: Json) -> list[str]:

@@ -10,8 +10,8 @@ from benchmark.budgets import Budgets
 from benchmark.dialogue import Call, Cue, Ending, Json, Reply
 from benchmark.episode import Environment, Interpreter
 from benchmark.uploads.files import RunFiles
-from benchmark.uploads.recorded import Discrepancy, Replayed
-from benchmark.uploads.replay import Replay
+from benchmark.uploads.recorded import Discrepancy, ReplayedEpisode
+from benchmark.uploads.replay import TraceReplay
 from benchmark.uploads.trace import TRACE_FILE
 from benchmark.uploads.traced import TRACED_RUN_FILES, Rules, TracedRun
 from scenes.base.files import write_json
@@ -56,12 +56,12 @@ class PlainRun(TracedRun, Generic[TaskT]):
         stated = self._files.json(self._folders[name] / TASK_FILE, Json)
         return bool(stated == _as_read(task))
 
-    def replay(self, name: str, task: TaskT) -> Replayed:
+    def replay(self, name: str, task: TaskT) -> ReplayedEpisode:
         if not self.fits(name, task):
             other = Discrepancy(name, TASK_FILE, None, "This is another task, and does not count.")
-            return Replayed(Ending.MISSING, discrepancies=[other])
+            return ReplayedEpisode(Ending.MISSING, discrepancies=[other])
         environment = self._environment(task, self.about.budgets)
-        replay = Replay(
+        replay = TraceReplay(
             name,
             _ExactAudit(environment),
             api=self.about.api,

@@ -43,7 +43,7 @@ class ReplayedTurn:
 
 
 @dataclass(frozen=True)
-class Replayed:
+class ReplayedEpisode:
     ending: Ending
     answer: Json | None = None
     reason: str = ""
@@ -71,4 +71,4 @@ class RecordedRun(Protocol[TaskT_contra]):
     def fits(self, name: str, task: TaskT_contra) -> bool:
         """Whether the episode was played on this task, and not on another split's of the same name."""
 
-    def replay(self, name: str, task: TaskT_contra) -> Replayed: ...
+    def replay(self, name: str, task: TaskT_contra) -> ReplayedEpisode: ...

@@ -13,7 +13,7 @@ from benchmark.dialogue import Call, Ending, Json, Receipt, Reply
 from benchmark.episode import MAX_EPISODE_BYTES, Environment, Referee, Stop
 from benchmark.turns.transcript import reader_of
 from benchmark.uploads.limits import MAX_TRACE_VALUES
-from benchmark.uploads.recorded import Discrepancy, Replayed, ReplayedTurn
+from benchmark.uploads.recorded import Discrepancy, ReplayedEpisode, ReplayedTurn
 from benchmark.uploads.trace import TRACE_FILE, FailureLine, ReplyLine, ResultLine
 
 CUT_OFF = Stop(Ending.CUT_OFF, "The trace stops before the episode's end.")
@@ -48,7 +48,7 @@ class WithoutTools:
         return result, ""
 
 
-class Replay:
+class TraceReplay:
     """Replays one episode. `api` is the format that its replies are stored in."""
 
     def __init__(
@@ -62,7 +62,7 @@ class Replay:
         self._discrepancies: list[Discrepancy] = []
         self.unanswered: list[Call] = []  # the last reply's calls whose results a crash kept from the trace
 
-    def run(self, trace: Iterable[ReplyLine | ResultLine | FailureLine]) -> Replayed:
+    def run(self, trace: Iterable[ReplyLine | ResultLine | FailureLine]) -> ReplayedEpisode:
         stop, failure = None, None
         self._audit.opening()
         for first, results, is_last in _grouped(trace):
@@ -78,7 +78,7 @@ class Replay:
         if failure and not stop:
             stop = Stop(Ending.ENDPOINT_FAILED, f"The endpoint failed. {failure.status}".strip())
         stop, audit = stop or CUT_OFF, self._audit
-        return Replayed(
+        return ReplayedEpisode(
             stop.ending, audit.answer(), stop.reason, self._turns, self._discrepancies, audit.pictures
         )
 

@@ -6,7 +6,7 @@ import msgspec
 
 from benchmark.dialogue import Ending
 from benchmark.track import TaskT
-from benchmark.uploads.recorded import Discrepancy, RecordedRun, Replayed
+from benchmark.uploads.recorded import Discrepancy, RecordedRun, ReplayedEpisode
 
 MAX_LISTED_PER_SCENE = 20
 DISAGREES = "Its records disagree with the replay."
@@ -31,7 +31,7 @@ class Report(msgspec.Struct):
             declared=list(run.about.unranked),
         )
 
-    def add(self, scene: str, replayed: Replayed, *, max_pictures: int) -> None:
+    def add(self, scene: str, replayed: ReplayedEpisode, *, max_pictures: int) -> None:
         self.findings += replayed.discrepancies[:MAX_LISTED_PER_SCENE]
         self.finding_count += len(replayed.discrepancies)
         if replayed.ending is Ending.MISSING and scene not in self.missing:

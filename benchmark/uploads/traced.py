@@ -17,8 +17,8 @@ from benchmark.runs.settings import FILE_NAME as SETTINGS_FILE
 from benchmark.runs.settings import FORMAT, RunSettings
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.limits import MAX_PICTURE_PX, MAX_REPLIES, MAX_TRACE_LINES, TooLargeError
-from benchmark.uploads.recorded import About, Replayed
-from benchmark.uploads.replay import Replay
+from benchmark.uploads.recorded import About, ReplayedEpisode
+from benchmark.uploads.replay import TraceReplay
 from benchmark.uploads.trace import TRACE_FILE, ReplyLine, ResultLine, read_trace
 from scenes.base.errors import InputError
 from scenes.base.formats import Header
@@ -90,7 +90,7 @@ class Traces:
         results = (entry.value for entry in entries if isinstance(entry, ResultLine) and entry.tool == tool)
         return next((value for value in results if "error" not in value), None)
 
-    def replayed(self, name: str, replay: Replay) -> Replayed:
+    def replayed(self, name: str, replay: TraceReplay) -> ReplayedEpisode:
         replayed = replay.run(read_trace(self._files, self.paths[name]))
         said = self.infos.get(name, {}).get("ending")
         if replayed.ending in (Ending.ENDPOINT_FAILED, Ending.CUT_OFF) and said in UNSEEN_ENDINGS:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from benchmark.analysis import MIN_HIDDEN_TASKS, Played
 from benchmark.dialogue import Json
-from benchmark.vqa.frame import Frame
+from benchmark.vqa.frame import QuestionFrame
 from benchmark.vqa.kinds import CATEGORY_OF, SCORED_TYPES
 from benchmark.vqa.scoring import mark
 
@@ -27,7 +27,7 @@ class VqaNote(NamedTuple):
 class VqaAnalyst:
     tool_kinds: Mapping[str, str] = {}
 
-    def examine(self, played: Played[Frame]) -> list[VqaNote]:
+    def examine(self, played: Played[QuestionFrame]) -> list[VqaNote]:
         return notes_on(played.task, played.answer)
 
     def row(self, note: list[VqaNote]) -> Json:
@@ -52,7 +52,7 @@ class VqaAnalyst:
         }
 
 
-def notes_on(frame: Frame, answer: Json | None) -> list[VqaNote]:
+def notes_on(frame: QuestionFrame, answer: Json | None) -> list[VqaNote]:
     return [
         VqaNote(q.type, q.domain, len(q.options), marked.choice or UNPARSED, q.answer)
         for marked in mark(frame, answer)

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from benchmark.track import Baseline, Script
-from benchmark.vqa.frame import Frame, Question
+from benchmark.vqa.frame import Question, QuestionFrame
 from scenes.render import Renderer
 from scenes.rooms.dice import Dice
 
@@ -17,8 +17,8 @@ OUT_OF_VIEW = {
 MANOEUVRE = re.compile(r"\b(very fast|slow|moderate|fast) ?\(.*?\b([A-Z_]{5,})\b.*?\b(\d\.\d) second")
 
 
-def _baseline(title: str, choose: Callable[[Question, Dice], str]) -> Baseline[Frame]:
-    def script(frame: Frame, renderer: Renderer) -> Script:
+def _baseline(title: str, choose: Callable[[Question, Dice], str]) -> Baseline[QuestionFrame]:
+    def script(frame: QuestionFrame, renderer: Renderer) -> Script:
         for question in frame.questions:
             yield choose(question, Dice(f"{title} {question.id} {question.picture}".encode()))
 

@@ -3,7 +3,7 @@
 from collections import Counter, defaultdict
 
 from benchmark.findings import Finding
-from benchmark.vqa.frame import Frame
+from benchmark.vqa.frame import QuestionFrame
 from benchmark.vqa.kinds import SCORED_TYPES
 
 MAX_LETTER_GAIN = 0.03
@@ -18,7 +18,7 @@ class QuestionInspection:
         )
         self._faults: list[str] = []
 
-    def examine(self, task: Frame) -> None:
+    def examine(self, task: QuestionFrame) -> None:
         for question in task.questions:
             self._types[question.type] += 1
             self._right[question.answer] += 1

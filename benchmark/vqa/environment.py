@@ -6,7 +6,7 @@ from functools import cache, partial
 from benchmark.dialogue import Call, Cue, Ending, Json, Reply, View
 from benchmark.one_question import briefing_without_tools, storable
 from benchmark.track import Budgets
-from benchmark.vqa.frame import Frame, Question
+from benchmark.vqa.frame import Question, QuestionFrame
 from scenes.blobs import Digest
 
 INSTRUCTIONS = (
@@ -16,7 +16,7 @@ INSTRUCTIONS = (
 
 
 class VqaEnvironment:
-    def __init__(self, frame: Frame, budgets: Budgets, load: Callable[[Digest], bytes]) -> None:
+    def __init__(self, frame: QuestionFrame, budgets: Budgets, load: Callable[[Digest], bytes]) -> None:
         self.briefing = briefing_without_tools(INSTRUCTIONS, budgets)
         self._frame, self._budgets, self._load = frame, budgets, load
         self._picture = cache(self._as_sent)
@@ -49,5 +49,5 @@ class VqaEnvironment:
         return as_jpeg(self._load(digest), size_px=self._budgets.picture_size_px)
 
 
-def picture_name(frame: Frame, question: Question) -> str:
+def picture_name(frame: QuestionFrame, question: Question) -> str:
     return f"picture_{frame.pictures.index(question.picture)}"

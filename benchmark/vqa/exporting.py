@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TypeAlias
 
 from benchmark.splits import Manifest, SplitStore
-from benchmark.vqa.frame import Frame, Question
+from benchmark.vqa.frame import Question, QuestionFrame
 from benchmark.vqa.generating import frame_renderer, generate_frame
 from benchmark.vqa.records import record_of
 from scenes.base.errors import InputError
@@ -37,7 +37,7 @@ def questions_of(split_store: SplitStore, manifest: Manifest) -> Iterator[Item]:
         raise InputError(f"The split {manifest.slug} is hidden, and is never exported.")
     if manifest.track != "vqa":
         raise InputError(f"The split {manifest.slug} is of the {manifest.track} track, and has no questions.")
-    frames: Iterator[tuple[str, Frame]] = (
+    frames: Iterator[tuple[str, QuestionFrame]] = (
         (name, split_store.task(manifest, name)) for name in manifest.tasks
     )
     return ((name, question, split_store.blobs.get) for name, frame in frames for question in frame.questions)

@@ -21,7 +21,7 @@ class Question(msgspec.Struct, frozen=True):
     explanation: str = ""
 
 
-class Frame(msgspec.Struct, frozen=True):
+class QuestionFrame(msgspec.Struct, frozen=True):
     questions: list[Question]
     format: int = 1
 

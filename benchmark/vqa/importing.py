@@ -11,7 +11,7 @@ import msgspec
 from benchmark.clients.loose_json import printable
 from benchmark.one_question import storable
 from benchmark.uploads.files import RunFiles
-from benchmark.vqa.frame import MAX_QUESTIONS, Domain, Frame, Question
+from benchmark.vqa.frame import MAX_QUESTIONS, Domain, Question, QuestionFrame
 from benchmark.vqa.kinds import SCORED_TYPES, UNSCORED
 from benchmark.vqa.pictures import DAMAGE, as_jpeg
 from benchmark.vqa.records import plain, read_records
@@ -53,11 +53,11 @@ class QuestionFile:
         parts = [g[i : i + MAX_QUESTIONS] for g in groups.values() for i in range(0, len(g), MAX_QUESTIONS)]
         self.frames = {f"frame_{index:03d}": part for index, part in enumerate(parts)}
 
-    def load(self, name: str, blobs: Blobs, *, size_px: int) -> Frame:
+    def load(self, name: str, blobs: Blobs, *, size_px: int) -> QuestionFrame:
         self._folder.fetch(self._path)
         pictures = {picture for _, picture in self.frames[name]}
         digests = {picture: self._store(picture, blobs, size_px) for picture in sorted(pictures)}
-        return Frame([msgspec.structs.replace(q, picture=digests[p]) for q, p in self.frames[name]])
+        return QuestionFrame([msgspec.structs.replace(q, picture=digests[p]) for q, p in self.frames[name]])
 
     def _store(self, picture: str, blobs: Blobs, size_px: int) -> Digest:
         data = read_bytes(path := self._folder.fetch(self._folder.root / picture))

@@ -9,8 +9,8 @@ from benchmark.dialogue import Ending, Flaw, Receipt, Reply
 from benchmark.track import Budgets
 from benchmark.uploads.files import RunFiles, check_values
 from benchmark.uploads.matching import Tasks
-from benchmark.uploads.recorded import About, Discrepancy, Replayed, ReplayedTurn
-from benchmark.vqa.frame import Frame, Question
+from benchmark.uploads.recorded import About, Discrepancy, ReplayedEpisode, ReplayedTurn
+from benchmark.vqa.frame import Question, QuestionFrame
 from benchmark.vqa.records import plain
 from benchmark.vqa.response_ids import Asked, rows_by_id
 from benchmark.vqa.response_rows import ResponseRow, read_rows
@@ -30,7 +30,7 @@ class ResponseFile:
         check_values(text := files.text(path).read(), "The response file")
         self._rows, self._answered = read_rows(text), dict[str, ResponseRow]()
 
-    def sort_into(self, tasks: Tasks[Frame]) -> None:
+    def sort_into(self, tasks: Tasks[QuestionFrame]) -> None:
         split = {q.id: Asked(name, plain(q.text)) for name, load in tasks.items() for q in load().questions}
         self._answered = rows_by_id(self._rows, split)
         if (strays := sum(key not in split for key in self._answered)) == len(self._answered):
@@ -42,12 +42,12 @@ class ResponseFile:
         # The report lists names that the split lacks.
         self.names = {*tasks, *[f"{strays:,} of the file's questions"] * bool(strays)}
 
-    def fits(self, name: str, task: Frame) -> bool:
+    def fits(self, name: str, task: QuestionFrame) -> bool:
         """Splits share their ids, and now and then the wording of a question, so most must agree."""
         answered = [question for question in task.questions if question.id in self._answered]
         return 2 * sum(map(self._is_reply_to, answered)) > len(answered)
 
-    def replay(self, name: str, task: Frame) -> Replayed:
+    def replay(self, name: str, task: QuestionFrame) -> ReplayedEpisode:
         """A question with no reply gets an empty one, so that the next keeps its turn."""
         replies, turns, found = dict[str, str](), list[ReplayedTurn](), []
         for question in task.questions:
@@ -63,8 +63,8 @@ class ResponseFile:
         missing = sum(key not in self._answered for key in replies)
         reason = f"{missing} of its {len(replies)} questions have no reply, and count as wrong."
         if missing == len(replies):
-            return Replayed(Ending.MISSING, None, reason, turns)
-        return Replayed(
+            return ReplayedEpisode(Ending.MISSING, None, reason, turns)
+        return ReplayedEpisode(
             Ending.FINISHED, {"replies": replies}, reason * bool(missing), turns, found, pictures=1
         )
 

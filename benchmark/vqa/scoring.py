@@ -8,7 +8,7 @@ from benchmark.dialogue import Json
 from benchmark.metavqa.parsing import parse_choice
 from benchmark.scores.metrics import Metric, Tally
 from benchmark.track import Scorer
-from benchmark.vqa.frame import Frame, Question
+from benchmark.vqa.frame import Question, QuestionFrame
 from benchmark.vqa.kinds import CATEGORIES, CATEGORY_OF, TEXT_ALONE
 
 GROUP = "Right answers"
@@ -48,14 +48,14 @@ class Marked:
         return self.choice == self.question.answer
 
 
-def mark(frame: Frame, answer: Json | None) -> Iterator[Marked]:
+def mark(frame: QuestionFrame, answer: Json | None) -> Iterator[Marked]:
     replies = answer["replies"] if answer else {}
     for question in frame.questions:
         reply = replies.get(question.id)
         yield Marked(question, reply, None if reply is None else parse_choice(reply, question.options))
 
 
-def _tally(frame: Frame, answer: Json | None) -> Tally:
+def _tally(frame: QuestionFrame, answer: Json | None) -> Tally:
     sums = Counter[str]()
     for marked in mark(frame, answer):
         question = marked.question

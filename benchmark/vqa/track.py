@@ -16,7 +16,7 @@ from benchmark.vqa.analysis import VqaAnalyst
 from benchmark.vqa.baselines import BASELINES
 from benchmark.vqa.checks import QuestionInspection
 from benchmark.vqa.environment import VqaEnvironment
-from benchmark.vqa.frame import MAX_QUESTIONS, Frame
+from benchmark.vqa.frame import MAX_QUESTIONS, QuestionFrame
 from benchmark.vqa.kinds import UNSCORED
 from benchmark.vqa.paper import PAPER
 from benchmark.vqa.responses import RESPONSE_FILES, response_files
@@ -35,7 +35,7 @@ TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 35, 2_200, 200
 PREFLIGHT_SEED = bytes(32)  # Every split's seeds are HMACs, so none is this one.
 
 
-class VqaTrack(Track[Frame]):
+class VqaTrack(Track[QuestionFrame]):
     name = "vqa"
     title = "MetaVQA questions"
     summary = (
@@ -44,7 +44,7 @@ class VqaTrack(Track[Frame]):
     )
     position = 2
     protocol_version = 1
-    task_type = Frame
+    task_type = QuestionFrame
     budgets = Budgets(max_turns=MAX_QUESTIONS, max_pictures=1, picture_size_px=1920)
     metrics = METRICS
     paper = PAPER
@@ -56,7 +56,7 @@ class VqaTrack(Track[Frame]):
     scores_file_stem = "accuracy"
     upload_files = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, *RESPONSE_FILES)
 
-    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[Frame]:
+    def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[QuestionFrame]:
         from benchmark.vqa.importing import QuestionFile  # slow to load, and seldom needed
 
         file, size_px = QuestionFile(folder, options.get("batch")), self.budgets.picture_size_px
@@ -64,14 +64,16 @@ class VqaTrack(Track[Frame]):
             list(file.frames), lambda n: file.load(n, blobs, size_px=size_px), self.default_scorer
         )
 
-    def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Frame]:
+    def generate_tasks(
+        self, seeds: Sequence[bytes], blobs: Blobs, options: Json
+    ) -> TaskSource[QuestionFrame]:
         from benchmark.vqa.generating import GENERATOR_VERSION, frame_renderer, generate_frame  # slow to load
 
         renderer = frame_renderer(blobs)
 
-        def generate(seed: bytes, name: str, index: int) -> Frame:
+        def generate(seed: bytes, name: str, index: int) -> QuestionFrame:
             generated = generate_frame(seed, name, renderer)
-            frame = Frame([question for question in generated.questions if question.type != UNSCORED])
+            frame = QuestionFrame([question for question in generated.questions if question.type != UNSCORED])
             for digest in frame.pictures:
                 blobs.put(generated.pictures[digest])
             return frame
@@ -79,35 +81,35 @@ class VqaTrack(Track[Frame]):
         recipe = Recipe(GENERATOR_VERSION, {}, list(seeds))
         return TaskSource.generated("frame", recipe, generate, scorer=self.default_scorer)
 
-    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Frame]:
+    def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[QuestionFrame]:
         return QuestionInspection()
 
-    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[Frame, Any]:
+    def analyst(self, scorer: str, budgets: Budgets) -> Analyst[QuestionFrame, Any]:
         return VqaAnalyst()
 
-    def scene_of(self, task: Frame) -> str:
+    def scene_of(self, task: QuestionFrame) -> str:
         raise InputError(
             "A frame of questions has pictures and no scene. `scout vqa export` writes them out."
         )
 
-    def files_of(self, task: Frame, blobs: Blobs) -> set[Digest]:
+    def files_of(self, task: QuestionFrame, blobs: Blobs) -> set[Digest]:
         return set(task.pictures)
 
-    def environment(self, task: Frame, renderer: Renderer, budgets: Budgets) -> Environment:
+    def environment(self, task: QuestionFrame, renderer: Renderer, budgets: Budgets) -> Environment:
         return VqaEnvironment(task, budgets, lambda digest: renderer.blobs.get(digest))
 
     def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
         """One question. Any reply passes, since a wrong or unreadable one is for the score to show."""
         generated = _preflight_frame(blobs)
-        return VqaEnvironment(Frame(generated.questions[:1]), budgets, generated.pictures.__getitem__)
+        return VqaEnvironment(QuestionFrame(generated.questions[:1]), budgets, generated.pictures.__getitem__)
 
     def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
         return [Usage(QUESTION_TOKENS, REPLY_TOKENS)] * min(TYPICAL_QUESTIONS, budgets.max_turns)
 
-    def write_episode(self, folder: Path, task: Frame, answer: Json | None) -> None:
+    def write_episode(self, folder: Path, task: QuestionFrame, answer: Json | None) -> None:
         files.write_episode(folder, task, answer)
 
-    def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[Frame, Json | None]]:
+    def read_episodes(self, run: RunFiles) -> Mapping[str, tuple[QuestionFrame, Json | None]]:
         if run.paths() and run.paths() == response_files(run):
             raise InputError(
                 "A response file is scored against its split's key, and not its own. "
@@ -115,7 +117,7 @@ class VqaTrack(Track[Frame]):
             )
         return files.read_episodes(run)
 
-    def read_upload(self, run: RunFiles) -> RecordedRun[Frame]:
+    def read_upload(self, run: RunFiles) -> RecordedRun[QuestionFrame]:
         return read_upload(self, run)
 
 

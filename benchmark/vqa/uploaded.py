@@ -6,18 +6,18 @@ from benchmark.dialogue import Ending
 from benchmark.one_question import storable
 from benchmark.track import Track
 from benchmark.uploads.files import RunFiles
-from benchmark.uploads.recorded import Discrepancy, RecordedRun, Replayed
-from benchmark.uploads.replay import Replay, WithoutTools
+from benchmark.uploads.recorded import Discrepancy, RecordedRun, ReplayedEpisode
+from benchmark.uploads.replay import TraceReplay, WithoutTools
 from benchmark.uploads.traced import TracedRun
 from benchmark.vqa.environment import VqaEnvironment
 from benchmark.vqa.files import EPISODE_MARKERS, FRAME_FILE, REPLIES_FILE, stated_replies
-from benchmark.vqa.frame import Frame
+from benchmark.vqa.frame import QuestionFrame
 from benchmark.vqa.responses import ResponseFile, response_files
 from scenes.base.errors import InputError
 from scenes.blobs import Digest
 
 
-def read_upload(track: Track[Frame], files: RunFiles) -> RecordedRun[Frame]:
+def read_upload(track: Track[QuestionFrame], files: RunFiles) -> RecordedRun[QuestionFrame]:
     responses = response_files(files)
     if files.episode_folders(EPISODE_MARKERS) or not responses:
         return _RunFolder(track, files)
@@ -31,27 +31,27 @@ class _VqaAudit(WithoutTools, VqaEnvironment):
 
 
 class _RunFolder(TracedRun):
-    def __init__(self, track: Track[Frame], files: RunFiles) -> None:
+    def __init__(self, track: Track[QuestionFrame], files: RunFiles) -> None:
         super().__init__(track, files, EPISODE_MARKERS)
-        _VqaAudit(Frame([]), self.about.budgets, _no_picture)  # which refuses impossible ablations
+        _VqaAudit(QuestionFrame([]), self.about.budgets, _no_picture)  # which refuses impossible ablations
         for name in self._folders:  # so that a bad file is refused now
             self._pictures_seen(name)
         self.names = self._names(self._stated)
 
-    def fits(self, name: str, task: Frame) -> bool:
+    def fits(self, name: str, task: QuestionFrame) -> bool:
         """Judged by the pictures that the model was shown. The uploaded answer key is never used."""
         return self._pictures_seen(name) in (None, task.pictures)
 
-    def replay(self, name: str, task: Frame) -> Replayed:
+    def replay(self, name: str, task: QuestionFrame) -> ReplayedEpisode:
         if not self.fits(name, task):
             other = Discrepancy(name, FRAME_FILE, None, "This is another frame, and does not count.")
-            return Replayed(Ending.MISSING, discrepancies=[other])
+            return ReplayedEpisode(Ending.MISSING, discrepancies=[other])
         stated, budgets = self._stated(name), self.about.budgets
         if name not in self._traces.paths:
             replies = {q.id: storable(stated[q.id]) for q in task.questions if stated and q.id in stated}
-            return Replayed(Ending.UNTRACED, {"replies": replies})
+            return ReplayedEpisode(Ending.UNTRACED, {"replies": replies})
         audit = _VqaAudit(task, budgets, _no_picture)
-        replay = Replay(name, audit, api=self.about.api, max_turns=budgets.max_turns)
+        replay = TraceReplay(name, audit, api=self.about.api, max_turns=budgets.max_turns)
         replayed = self._traces.replayed(name, replay)
         if stated in (None, audit.answer()["replies"]):
             return replayed
@@ -63,7 +63,7 @@ class _RunFolder(TracedRun):
 
     def _pictures_seen(self, name: str) -> list[Digest] | None:
         path = self._folders[name] / FRAME_FILE
-        return self._files.json(path, Frame).pictures if path in self._files else None
+        return self._files.json(path, QuestionFrame).pictures if path in self._files else None
 
 
 def _no_picture(digest: Digest) -> NoReturn:

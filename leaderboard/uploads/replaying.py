@@ -14,7 +14,7 @@ from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Receipt
 from benchmark.uploads.matching import read_run
-from benchmark.uploads.recorded import RecordedRun, Replayed
+from benchmark.uploads.recorded import RecordedRun, ReplayedEpisode
 from benchmark.uploads.report import Report
 from leaderboard.boards.scoring import score_if_complete
 from leaderboard.models import Episode, Submission, Turn, Upload
@@ -36,7 +36,9 @@ def replay_upload(subject: str) -> None:
         assert episode.task
         name = episode.task.name
         replayed = (
-            run.replay(name, episode.task.load(track)) if name in run.names else Replayed(Ending.MISSING)
+            run.replay(name, episode.task.load(track))
+            if name in run.names
+            else ReplayedEpisode(Ending.MISSING)
         )
         receipts = [priced_upload(turn.receipt, endpoint) for turn in replayed.turns]
         if not _save(episode, name, replayed, receipts):
@@ -66,7 +68,7 @@ def priced_as(submission: Submission) -> Endpoint:
 
 
 @transaction.atomic
-def _save(episode: Episode, name: str, replayed: Replayed, receipts: list[Receipt]) -> bool:
+def _save(episode: Episode, name: str, replayed: ReplayedEpisode, receipts: list[Receipt]) -> bool:
     """Saves an episode, or returns False if the run has ended.
 
     The run's labels change in the same transaction, because any worker may then score it.

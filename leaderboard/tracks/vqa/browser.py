@@ -13,7 +13,7 @@ from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 
 from benchmark.dialogue import Json
-from benchmark.vqa.frame import Frame
+from benchmark.vqa.frame import QuestionFrame
 from benchmark.vqa.kinds import SCORED_TYPES
 from benchmark.vqa.scoring import Marked, mark
 from leaderboard.base.storage import split_store
@@ -78,7 +78,7 @@ def picture(request: HttpRequest, slug: str, task: str, number: int) -> HttpResp
     return picture_response(request, get_object_or_404(split.tasks, name=task).load(split.track), number)
 
 
-def picture_response(request: HttpRequest, frame: Frame, number: int) -> HttpResponse:
+def picture_response(request: HttpRequest, frame: QuestionFrame, number: int) -> HttpResponse:
     if number >= len(frame.pictures):
         raise Http404
     return drawing.stored(request, frame.pictures[number])
@@ -98,7 +98,7 @@ def _places(slug: str, digest: Digest) -> Sequence[Place]:
     """
     manifest, places = split_store().manifest(slug), []
     for name in manifest.tasks:
-        frame: Frame = split_store().task(manifest, name)
+        frame: QuestionFrame = split_store().task(manifest, name)
         order = sorted(enumerate(frame.questions), key=lambda pair: frame.pictures.index(pair[1].picture))
         places += [Place(name, number, question.type) for number, question in order]
     return places
@@ -106,7 +106,9 @@ def _places(slug: str, digest: Digest) -> Sequence[Place]:
 
 def _by_picture(split: Split, places: Sequence[Place], run: Submission | None) -> list[Json]:
     names = {place.frame for place in places}
-    frames: dict[str, Frame] = {t.name: t.load(split.track) for t in split.tasks.filter(name__in=names)}
+    frames: dict[str, QuestionFrame] = {
+        t.name: t.load(split.track) for t in split.tasks.filter(name__in=names)
+    }
 
     @lru_cache(1)  # An answer holds every word of its frame's replies, so one is read at a time.
     def marked(name: str) -> Sequence[Marked]:

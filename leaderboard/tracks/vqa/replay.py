@@ -7,7 +7,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from benchmark.dialogue import Json
 from benchmark.turns.transcript import Exchange
 from benchmark.vqa.environment import picture_name
-from benchmark.vqa.frame import Frame
+from benchmark.vqa.frame import QuestionFrame
 from benchmark.vqa.scoring import mark
 from leaderboard.models import Episode
 from leaderboard.tracks.vqa.browser import picture_response
@@ -22,7 +22,7 @@ class VqaStage(Stage):
     def describe_turn(self, episode: Episode, exchange: Exchange, number: int) -> Json:
         frame = _frame_of(episode)
         question = frame.questions[number - 1]
-        [marked] = mark(Frame([question]), {"replies": {question.id: exchange.reply.text}})
+        [marked] = mark(QuestionFrame([question]), {"replies": {question.id: exchange.reply.text}})
         picture = picture_url(pictures_url(episode), picture_name(frame, question))
         return {"card": card_of(marked) | {"reply": ""}, "picture": picture}
 
@@ -32,7 +32,7 @@ class VqaStage(Stage):
         return picture_response(request, _frame_of(episode), int(number[1]))
 
 
-def _frame_of(episode: Episode) -> Frame:
+def _frame_of(episode: Episode) -> QuestionFrame:
     assert episode.task
-    frame: Frame = episode.task.load(episode.submission.split.track)
+    frame: QuestionFrame = episode.task.load(episode.submission.split.track)
     return frame
