@@ -105,7 +105,7 @@ class Stop:
     reason: str = ""
 
 
-class Referee:
+class TurnRules:
     """The rules of a turn that hold on every track, whether its reply is new or uploaded."""
 
     def __init__(self, environment: Environment) -> None:
@@ -138,7 +138,7 @@ class Referee:
 
 def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures: bool = True) -> Outcome:
     """Play to the end, asking the model only for the turns that the log lacks."""
-    recorded, referee, cue = iter(log.receipts()), Referee(environment), environment.opening()
+    recorded, rules, cue = iter(log.receipts()), TurnRules(environment), environment.opening()
     interpreter = environment if isinstance(environment, Interpreter) else None
     results: list[Result] = []
     for turn in count():
@@ -157,7 +157,7 @@ def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures:
             if action is None:
                 action = log.save_action(turn, interpreter.action_in(reply.text))
             reply = replace(reply, action=action)
-        results, response = referee.play_turn(reply)
+        results, response = rules.play_turn(reply)
         if isinstance(response, Stop):
             return Outcome(response.ending, response.reason, environment.answer(), turn + 1, results)
         cue = response

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmark.dialogue import Json, Reply
-from benchmark.episode import Referee, Stop
+from benchmark.episode import Stop, TurnRules
 from benchmark.track import Budgets, Track
 from benchmark.turns.no_renderer import NoRenderer
 
@@ -19,10 +19,10 @@ class Rebuilt:
 
 def rebuild(track: Track[Any], task: object, budgets: Budgets, replies: Iterable[Reply]) -> Rebuilt:
     environment = track.environment(task, NoRenderer(), budgets)
-    referee, results = Referee(environment), []
+    rules, results = TurnRules(environment), []
     environment.opening()
     for reply in replies:
-        played, response = referee.play_turn(reply)
+        played, response = rules.play_turn(reply)
         results = [result.value for result in played]
         if isinstance(response, Stop):
             return Rebuilt(environment.answer(), results, response)

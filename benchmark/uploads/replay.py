@@ -10,7 +10,7 @@ from benchmark.clients.formats.base import CallIds
 from benchmark.clients.loose_json import count_values, dump, printable
 from benchmark.clients.receipts import blankness
 from benchmark.dialogue import Call, Ending, Json, Receipt, Reply
-from benchmark.episode import MAX_EPISODE_BYTES, Environment, Referee, Stop
+from benchmark.episode import MAX_EPISODE_BYTES, Environment, Stop, TurnRules
 from benchmark.turns.transcript import reader_of
 from benchmark.uploads.limits import MAX_TRACE_VALUES
 from benchmark.uploads.recorded import Discrepancy, ReplayedEpisode, ReplayedTurn
@@ -56,7 +56,7 @@ class TraceReplay:
     ) -> None:
         self._check_action = check_action
         self._scene, self._audit, self._api, self._max_turns = scene, audit, api, max_turns
-        self._referee, self._call_ids = Referee(audit), CallIds()
+        self._rules, self._call_ids = TurnRules(audit), CallIds()
         self._turns: list[ReplayedTurn] = []
         self._stored_bytes = self._result_values = 0
         self._discrepancies: list[Discrepancy] = []
@@ -92,7 +92,7 @@ class TraceReplay:
             receipt, reply = structs.replace(receipt, action=action), replace(reply, action=action)
             if complaint:
                 self._note(entry.line, complaint)
-        calls, results = self._referee.calls_to_run(reply), list[Json]()
+        calls, results = self._rules.calls_to_run(reply), list[Json]()
         self._turns.append(ReplayedTurn(receipt, results))
         if len(recorded) < len(calls) and not is_last:
             self._note(entry.line, f"The reply makes {len(calls)} calls, and {len(recorded)} results follow.")
@@ -104,7 +104,7 @@ class TraceReplay:
                 return CUT_OFF
             value = self._run(call, index, recorded[index] if index < len(recorded) else None)
             results.append({"tool": call.name, "result": value})
-        response = self._referee.close_turn(reply)
+        response = self._rules.close_turn(reply)
         return response if isinstance(response, Stop) else self._stop_if_too_large(self._turns[-1])
 
     def _stop_if_too_large(self, turn: ReplayedTurn) -> Stop | None:
@@ -133,7 +133,7 @@ class TraceReplay:
             # A trace may write unreadable arguments as none, and harnesses differ on `[]` and `null`.
             call = replace(call, arguments=None if "error" in recorded.value else {})
         self._audit.expect(recorded.value if recorded else None)
-        value, complaint = self._audit.verify(call, self._referee.execute(call, index))
+        value, complaint = self._audit.verify(call, self._rules.execute(call, index))
         if recorded and complaint:
             self._note(recorded.line, f"{printable(call.name, 50)}: {complaint}")
         return value

@@ -23,7 +23,7 @@ class Option:
 class Frontend:
     folder: Path | None = None  # holds templates/NAME/ and static/NAME/
     charts: str = "leaderboard.web.figures.behaviour:CHARTS"  # a mapping of names to `Chart`s
-    stage: str = "leaderboard.web.stages:Stage"  # a subclass of `Stage`, which draws a replay
+    display: str = "leaderboard.web.episode_display:EpisodeDisplay"  # or a subclass of it
     urls: Sequence[str] = ()  # modules that have `urlpatterns`
     slow_routes: Sequence[str] = ()  # names of routes that must not hold up other pages
     tasks_link: tuple[str, str] | None = None  # a route that takes a public split's slug, and a link's words

@@ -6,9 +6,9 @@ from pkgutil import resolve_name
 from django.urls import reverse
 
 from leaderboard.models import Episode, Split
+from leaderboard.web.episode_display import EpisodeDisplay
 from leaderboard.web.figures.behaviour import Chart
 from leaderboard.web.frontend import frontend_of
-from leaderboard.web.stages import Stage
 
 
 def charts_of(split: Split) -> Mapping[str, Chart]:
@@ -22,9 +22,9 @@ def tasks_link(split: Split) -> tuple[str, str] | None:
     return reverse(link[0], args=[split.slug]), link[1]
 
 
-def stage_of(episode: Episode) -> Stage:
+def display_of(episode: Episode) -> EpisodeDisplay:
     """A preflight has no task for its track to show."""
     if episode.is_preflight:
-        return Stage()
-    stage: type[Stage] = resolve_name(frontend_of(episode.submission.split.track.name).stage)
-    return stage()
+        return EpisodeDisplay()
+    display: type[EpisodeDisplay] = resolve_name(frontend_of(episode.submission.split.track.name).display)
+    return display()

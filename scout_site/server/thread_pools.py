@@ -31,7 +31,7 @@ class ThreadPool:
 
 
 TRANSFERS = ThreadPool("downloads and uploads", threads=3, threads_per_address=1)
-VIEWS = ThreadPool("replays, pictures and comparisons", threads=3, threads_per_address=2)
+VIEWS = ThreadPool("episode pages, pictures and comparisons", threads=3, threads_per_address=2)
 ACTS = ThreadPool(
     "changes", threads=4, threads_per_address=2
 )  # These requests hash passwords, and wait on DNS, mail or locks.

@@ -4,7 +4,7 @@ from leaderboard.web.frontend import Frontend, Option
 
 MAPPING = Frontend(
     charts="leaderboard.tracks.mapping.charts:CHARTS",
-    stage="leaderboard.tracks.mapping.replay:MappingStage",
+    display="leaderboard.tracks.mapping.episode_page:MappingDisplay",
     urls=[f"leaderboard.tracks.mapping.{module}" for module in ("replay", "play", "gallery")],
     slow_routes=["replay-rebuilt", "reconstruction", "play-view", "play-calls", "play-rebuilt"],
     is_default=True,
@@ -16,7 +16,7 @@ MAPPING = Frontend(
 )
 VQA = Frontend(
     charts="leaderboard.tracks.vqa.charts:CHARTS",
-    stage="leaderboard.tracks.vqa.replay:VqaStage",
+    display="leaderboard.tracks.vqa.episode_page:VqaDisplay",
     urls=["leaderboard.tracks.vqa.browser"],
     slow_routes=["questions", "question-picture"],
     tasks_link=("questions", "browse the questions"),
@@ -26,5 +26,5 @@ VQA = Frontend(
 )
 DRIVING = Frontend(
     charts="leaderboard.tracks.driving.charts:CHARTS",
-    stage="leaderboard.tracks.driving.replay:DrivingStage",
+    display="leaderboard.tracks.driving.episode_page:DrivingDisplay",
 )

@@ -29,7 +29,7 @@ def test_what_pages_transfer(service, endpoint, browser, figures):
         "The home page": "/",
         "A board": "/splits/boxes/",
         "A run": f"/submissions/{run}/",
-        "A replay": service.http.get(f"/api/v1/submissions/{run}/episodes/").json()[0]["replay_url"],
+        "An episode's page": service.http.get(f"/api/v1/submissions/{run}/episodes/").json()[0]["replay_url"],
         "The game": "/play/",
         "The API's page": "/api/",
     }

@@ -7,7 +7,7 @@ from django.core import mail
 
 from leaderboard.models import Episode, Picture, Submission, Turn
 from leaderboard.runs.submitting import submit_baseline
-from leaderboard.web.stages import pictures_url
+from leaderboard.web.episode_display import pictures_url
 from tests.support.endpoint import FINISH, PLAN, PLAN_SCORES, SUBMIT, failure, follow
 from tests.support.site import KEY
 from tests.support.waiting import free_port

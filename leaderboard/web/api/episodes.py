@@ -24,8 +24,8 @@ from leaderboard.runs.episodes import title_of, watchable_episode, watchable_epi
 from leaderboard.runs.transcripts import outline_of
 from leaderboard.web.api.analyses import ReadInBrowser
 from leaderboard.web.api.outputs import Plain
-from leaderboard.web.stages import picture_url, pictures_url
-from leaderboard.web.track_pages import stage_of
+from leaderboard.web.episode_display import picture_url, pictures_url
+from leaderboard.web.track_pages import display_of
 
 IN_MEMORY_BYTES = 1 << 20
 
@@ -60,7 +60,7 @@ class TranscriptOutput(ListedEpisodeOutput):
     answer = serializers.DictField(allow_null=True)
     turns = ExchangeOutput(many=True)
     is_whole = serializers.BooleanField(help_text="False when `turns` stops before one that is too large.")
-    track = serializers.DictField(allow_null=True, help_text="What the track's replay draws.")
+    track = serializers.DictField(allow_null=True, help_text="What the track draws on the episode's page.")
 
 
 class EpisodesView(ReadInBrowser):
@@ -74,7 +74,7 @@ class EpisodesView(ReadInBrowser):
 class EpisodeView(ReadInBrowser):
     @extend_schema(responses=TranscriptOutput)
     def get(self, request: Request, id: UUID, episode_id: UUID) -> FileResponse:
-        """One episode's words, calls, results and pictures, as its replay shows them."""
+        """One episode's words, calls, results and pictures, as its page shows them."""
         episode = watchable_episode(viewer_of(request), id, episode_id)
         file = SpooledTemporaryFile(IN_MEMORY_BYTES)  # noqa: SIM115  The response closes it.
         _write_transcript(episode, file)
@@ -94,7 +94,7 @@ def _write_transcript(episode: Episode, file: IO[bytes]) -> None:
 
     file.write(dump(_listed(episode) | {"answer": episode.answer})[:-1].encode() + b',"turns":[')
     outline = outline_of(episode, on_each=write_turn)
-    rest = {"is_whole": outline.is_whole, "track": stage_of(episode).describe(episode, outline.exchanges)}
+    rest = {"is_whole": outline.is_whole, "track": display_of(episode).describe(episode, outline.exchanges)}
     file.write(b"]," + JSONRenderer().render(rest)[1:])
 
 

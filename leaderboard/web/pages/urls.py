@@ -5,7 +5,7 @@ from leaderboard.web.frontend import frontend_of
 from leaderboard.web.pages import credits, manual, plotly
 from leaderboard.web.pages.accounts import account, approval, deleting, github, signing_in, teams
 from leaderboard.web.pages.boards import board, comparison, exports, profile, scorings
-from leaderboard.web.pages.runs import publishing, replay, reports, submission, submit, upload
+from leaderboard.web.pages.runs import episode, publishing, reports, submission, submit, upload
 
 urlpatterns = [
     path("", board.home, name="home"),
@@ -34,6 +34,6 @@ urlpatterns = [
     *github.urlpatterns,
     *teams.urlpatterns,
     *manual.urlpatterns,
-    *replay.urlpatterns,
+    *episode.urlpatterns,
     *(path("", include(module)) for track in TRACKS for module in frontend_of(track).urls),
 ]

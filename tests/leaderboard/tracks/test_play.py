@@ -13,7 +13,7 @@ from benchmark.mapping.environment import draw_frame
 from leaderboard.models import Split
 from tests.support.endpoint import FINISH, PLAN_SCORES, SUBMIT
 from tests.support.exchanges import record
-from tests.support.replays import PLAN
+from tests.support.watched_episode import PLAN
 
 ROOM = "/play/boxes/1/"
 POSE = {"x": 0, "y": 0, "z": 1, "yaw_deg": 0, "pitch_deg": 0}

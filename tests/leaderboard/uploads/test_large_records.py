@@ -16,7 +16,7 @@ from leaderboard.splits.indexing import index_split
 from tests.leaderboard.uploads.test_uploads import TRACE, download, headline, try_upload
 from tests.support.questions import question_records
 from tests.support.recordings import APIS, as_zip, native_call, record_episode, record_run
-from tests.support.replays import address_of, transcript
+from tests.support.watched_episode import address_of, transcript
 
 MB = 1 << 20
 

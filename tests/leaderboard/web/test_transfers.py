@@ -36,7 +36,7 @@ def test_no_page_is_compressed_where_its_size_could_give_a_secret_away(alice):
 
 def test_static_files_are_kept_for_good_under_a_name_that_changes_with_them(client, tmp_path):
     copy = shutil.copytree(settings.STATICFILES_DIRS[0], tmp_path / "static")
-    assert static("replay.js") == f"/static/{fingerprint(copy)}/replay.js"
-    assert "immutable" in client.get(static("replay.js"))["Cache-Control"]
+    assert static("episode.js") == f"/static/{fingerprint(copy)}/episode.js"
+    assert "immutable" in client.get(static("episode.js"))["Cache-Control"]
     (copy / "mapping/dom.js").write_text("")
-    assert fingerprint(copy) not in static("replay.js")
+    assert fingerprint(copy) not in static("episode.js")

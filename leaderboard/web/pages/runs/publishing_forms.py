@@ -35,5 +35,5 @@ class PublishForm(OwnerForm):
     transcripts = forms.BooleanField(
         required=False,
         label="With transcripts",
-        help_text="Readers can replay each episode and see its reconstruction.",
+        help_text="Readers can watch each episode and see its reconstruction.",
     )

@@ -1,5 +1,5 @@
-// The mapping track's side of a replay: the pictures with their marks, the 3D view and the answer so far.
-import { events, go, isForPage, now } from "../replay.js";
+// The mapping track's side of an episode's page: the pictures with their marks, the 3D view and the answer so far.
+import { events, go, isForPage, now } from "../episode.js";
 import { along, distance, isInside, pixelOf } from "./camera.js";
 import { centimetres, fact, html, percent } from "./dom.js";
 import { extentOf, listVerdicts, paintAnswer, watchPair } from "./outcome.js";
@@ -16,17 +16,17 @@ const groups = new Map(objects.map((object) => [object.id, object.group]));
 const fixes = steps.flatMap((step, index) =>
   step.triangulations.map((fix) => ({ ...fix, turn: index + 1, marks: fix.marks.filter((mark) => frames.has(mark.frame)) })),
 );
-const stage = document.querySelector(".stage");
-const seen = stage.querySelector(".seen");
+const display = document.querySelector(".display");
+const seen = display.querySelector(".seen");
 const screen = seen && new Screen(seen.querySelector(".screen"), lens.size_px);
-const space = new Space(stage.querySelector(".space"), [episode.start, ...extentOf(objects)], episode.start[3]);
+const space = new Space(display.querySelector(".space"), [episode.start, ...extentOf(objects)], episode.start[3]);
 let film = [], filmDrawn = Promise.resolve(), frame, picked;
 
 const fixesNow = () => fixes.filter((fix) => fix.turn === now.turn);
 const openFix = () => fixesNow().find((fix) => fix.call === now.call);
 const answeredAt = () => steps.slice(0, now.turn).findLastIndex((step) => step.answer) + 1;
 const answerNow = () => (steps.length ? (steps[answeredAt() - 1]?.answer ?? { mean_iou: 0, center_error_m: null, placed: [] }) : episode.answer);
-const updatePair = watchPair(stage.querySelector(".pair"), (view) => {
+const updatePair = watchPair(display.querySelector(".pair"), (view) => {
   const query = new URLSearchParams({ turn: answeredAt(), view: view === "picture" ? frame.name : view });
   return `${episode.reconstruction_url}?${query}`;
 });
@@ -136,18 +136,18 @@ function pick(id) {
   const fix = fixes.findLast((each) => each.id === id && each.point_m);
   if (steps.length) go(fix?.turn ?? steps.length, fix?.call);
   if (!fix) paint((picked = id));
-  stage.querySelector(fix ? ".seen" : ".space").scrollIntoView({ block: "nearest" });
+  display.querySelector(fix ? ".seen" : ".space").scrollIntoView({ block: "nearest" });
 }
 
 function showAnswer() {
   const answer = answerNow();
   const isFinal = !steps.slice(now.turn).some((step) => step.answer);
-  stage.querySelector(".standing").replaceChildren(
+  display.querySelector(".standing").replaceChildren(
     fact(isFinal ? "Mean IoU" : "Mean IoU so far", percent(answer.mean_iou)),
     fact("Submitted", `${answer.placed.length} of ${objects.length}`),
     fact("Centre error", centimetres(answer.center_error_m)),
   );
-  for (const note of stage.querySelectorAll(".so-far")) note.hidden = isFinal;
+  for (const note of display.querySelectorAll(".so-far")) note.hidden = isFinal;
 }
 
 function showCall(fallback) {
@@ -165,7 +165,7 @@ function showTurn() {
   showCall(film[0]);
 }
 
-for (const button of stage.querySelectorAll(".so-far button")) button.addEventListener("click", () => go(steps.length));
+for (const button of display.querySelectorAll(".so-far button")) button.addEventListener("click", () => go(steps.length));
 events.addEventListener("turn", showTurn);
 events.addEventListener("call", () => showCall(frame));
 seen?.querySelector("input").addEventListener("change", () => showFrame(frame));
@@ -175,5 +175,5 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   showFrame(film.at((film.indexOf(frame) + step) % film.length));
 });
-listVerdicts(stage.querySelector(".verdicts"), { objects, answer: episode.answer, scorer: episode.scorer, onPick: pick });
+listVerdicts(display.querySelector(".verdicts"), { objects, answer: episode.answer, scorer: episode.scorer, onPick: pick });
 showTurn();

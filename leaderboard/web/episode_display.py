@@ -1,4 +1,4 @@
-"""What a track adds to the replay of an episode. The turn list, words, calls and results are shared."""
+"""What a track adds to an episode's page. The turn list, words, calls and results are shared."""
 
 from collections.abc import Mapping, Sequence
 from urllib.parse import quote
@@ -12,13 +12,13 @@ from benchmark.turns.transcript import Exchange
 from leaderboard.models import Episode
 
 
-class Stage:
+class EpisodeDisplay:
     """The default shows the pictures that were sent, and nothing of the task."""
 
     template = ""  # for the space beside the transcript
     turn_template = ""  # in place of a turn's pictures, words and calls
     stylesheet = ""
-    script = "replay.js"  # A track's own script imports this one, and listens to its events.
+    script = "episode.js"  # A track's own script imports this one, and listens to its events.
     shift_keys = ""  # what its script steps through with Shift and an arrow
     tool_kinds: Mapping[str, str] = {}
 

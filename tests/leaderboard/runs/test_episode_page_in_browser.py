@@ -9,7 +9,7 @@ from leaderboard.models import Episode, Split, Submission
 from tests.leaderboard.uploads.test_uploads import try_upload
 from tests.support.browser import assert_accessible, screenshots
 from tests.support.recordings import record_run, without
-from tests.support.replays import MARKUP, SOFA_MARKS, WORDS, address_of, talk
+from tests.support.watched_episode import MARKUP, SOFA_MARKS, WORDS, address_of, talk
 
 expect.set_options(timeout=60_000)
 
@@ -61,7 +61,7 @@ def test_a_reader_steps_through_an_episode_by_keyboard(page, live_server, run):
     expect(transcript.locator(".call[open]")).to_contain_text("max_parallax_deg")
     expect(caption).to_contain_text("the mark is 0 px off")
     assert_accessible(page)
-    screenshots(page, "replay")
+    screenshots(page, "episode")
 
     expect(page).to_have_url(re.compile("/turns/3/$"))
     page.reload()
@@ -90,7 +90,7 @@ def test_the_states_without_turns_pictures_or_a_connection(page, live_server, al
     page.goto(live_server.url + address_of(untraced))
     expect(page.locator(".standing")).to_contain_text("25.00%")
     expect(page.locator(".pair img")).to_be_visible()
-    screenshots(page, "replay-predictions")
+    screenshots(page, "episode-predictions")
 
     page.goto(live_server.url + address_of(traced))
     expect(page.locator(".caption")).to_contain_text("redrawn")
@@ -106,7 +106,7 @@ def test_the_states_without_turns_pictures_or_a_connection(page, live_server, al
     page.goto(f"{live_server.url}{address_of(traced)}turns/3/")
     expect(page.locator(".seen .screen")).to_contain_text("cannot draw this split's look")
     expect(page.locator(".seen .mark")).to_have_count(1)
-    screenshots(page, "replay-undrawable")
+    screenshots(page, "episode-undrawable")
     page.get_by_role("link", name="Try it").click()
     expect(page.get_by_role("heading", level=1)).to_have_text("No room to play yet")
     assert_accessible(page)
@@ -118,4 +118,4 @@ def test_the_states_without_turns_pictures_or_a_connection(page, live_server, al
         page.goto(live_server.url + address_of(run))
         expect(page.locator("main")).to_contain_text(state)
         assert_accessible(page)
-        screenshots(page, f"replay-{state.replace(' ', '-').lower()}")
+        screenshots(page, f"episode-{state.replace(' ', '-').lower()}")

@@ -30,10 +30,10 @@ from leaderboard.runs.episodes import (
     watchable_episodes,
 )
 from leaderboard.runs.transcripts import exchanges_of, outline_of
+from leaderboard.web.episode_display import EpisodeDisplay, picture_url, pictures_url
 from leaderboard.web.figures.behaviour import KIND_COLOURS
 from leaderboard.web.pages import drawing
-from leaderboard.web.stages import Stage, picture_url, pictures_url
-from leaderboard.web.track_pages import stage_of
+from leaderboard.web.track_pages import display_of
 from scenes.render import DEFAULT_LOOK
 
 # How much of a reply's text a page shows. The API has the rest.
@@ -49,9 +49,9 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
     viewer = access.viewer_of(request)
     episodes = watchable_episodes(viewer, pk)
     episode = get_object_or_404(episodes, pk=episode_id)
-    submission, stage, (turns, described, is_whole) = (
+    submission, display, (turns, described, is_whole) = (
         episode.submission,
-        stage_of(episode),
+        display_of(episode),
         _overview(episode),
     )
     context = {
@@ -62,7 +62,7 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
         "siblings": [(other.pk, title_of(other)) for other in neighbours_of(episode, episodes)],
         "unfinished": episode.state != State.DONE,
         "sees_details": access.sees_details(viewer, submission),
-        "stage": stage,
+        "display": display,
         "drawable": submission.split.look == DEFAULT_LOOK,
         "described": described,
         "turns": turns,
@@ -71,20 +71,20 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
         "kinds": {kind: colour for turn in turns for kind, colour, _ in turn["kinds"]},
         "turn": _turn(episode, 1 if number is None else number) if turns or number is not None else None,
     }
-    return render(request, "replay/episode.html", context)
+    return render(request, "episode/page.html", context)
 
 
 @never_cache
 def panel(request: HttpRequest, pk: UUID, episode_id: UUID, number: int) -> HttpResponse:
     """What changes from turn to turn. It reads one turn, however long the episode is."""
     episode = watchable_episode(access.viewer_of(request), pk, episode_id)
-    return render(request, "replay/_turn.html", {"turn": _turn(episode, number)})
+    return render(request, "episode/_turn.html", {"turn": _turn(episode, number)})
 
 
 def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> HttpResponse:
     episode = watchable_episode(access.viewer_of(request), pk, episode_id)
     if not (sent := episode.pictures.filter(name=printable(name, len(name))).first()):
-        return stage_of(episode).redraw(request, episode, name)
+        return display_of(episode).redraw(request, episode, name)
     return drawing.stored(request, sent.digest)
 
 
@@ -93,19 +93,19 @@ def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> Http
 )
 def _overview(episode: Episode) -> tuple[list[Json], str, bool]:
     """The list of turns and the track's data for the page. Cached, since making them reads every turn."""
-    stage, outline = stage_of(episode), outline_of(episode)
-    described = stage.embed(stage.describe(episode, outline.exchanges))
-    return _turn_list(stage, outline.exchanges), described, outline.is_whole
+    display, outline = display_of(episode), outline_of(episode)
+    described = display.embed(display.describe(episode, outline.exchanges))
+    return _turn_list(display, outline.exchanges), described, outline.is_whole
 
 
-def _colours(stage: Stage) -> dict[str, str]:
-    return dict(zip(dict.fromkeys(stage.tool_kinds.values()), cycle(KIND_COLOURS))) | {OTHER: NEUTRAL}
+def _colours(display: EpisodeDisplay) -> dict[str, str]:
+    return dict(zip(dict.fromkeys(display.tool_kinds.values()), cycle(KIND_COLOURS))) | {OTHER: NEUTRAL}
 
 
-def _turn_list(stage: Stage, exchanges: Sequence[Exchange]) -> list[Json]:
-    colours, rows = _colours(stage), []
+def _turn_list(display: EpisodeDisplay, exchanges: Sequence[Exchange]) -> list[Json]:
+    colours, rows = _colours(display), []
     for exchange in exchanges:
-        counts = Counter(stage.tool_kinds.get(call.name, OTHER) for call in exchange.reply.calls)
+        counts = Counter(display.tool_kinds.get(call.name, OTHER) for call in exchange.reply.calls)
         rows.append({
             "calls": counts.total(),
             "kinds": [(kind, colour, counts[kind]) for kind, colour in colours.items() if counts[kind]],
@@ -119,33 +119,33 @@ def _turn(episode: Episode, number: int) -> Json:
         exchange = next(exchanges_of(episode, number=number - 1))
     except (StopIteration, JsonLimitError):
         raise Http404 from None
-    stage, calls = stage_of(episode), exchange.reply.calls
-    colours, folder = _colours(stage), pictures_url(episode)
-    # A track's own stage shows the pictures.
-    sent = [] if stage.template else episode.pictures.filter(turn=number - 1).order_by("id")
+    display, calls = display_of(episode), exchange.reply.calls
+    colours, folder = _colours(display), pictures_url(episode)
+    # A track's own display shows the pictures.
+    sent = [] if display.template else episode.pictures.filter(turn=number - 1).order_by("id")
     return {
         "number": number,
-        "has_tools": bool(stage.tool_kinds),
+        "has_tools": bool(display.tool_kinds),
         "receipt": exchange.receipt,
-        "template": stage.turn_template,
-        "described": stage.describe_turn(episode, exchange, number),
+        "template": display.turn_template,
+        "described": display.describe_turn(episode, exchange, number),
         "words": _shortened(exchange.reply.text.strip(), MAX_WORDS_CHARS),
         "pictures": {row.name: picture_url(folder, row.name) for row in sent},
         "calls": [
-            _call(stage, call, result) | {"colour": colours[stage.tool_kinds.get(call.name, OTHER)]}
+            _call(display, call, result) | {"colour": colours[display.tool_kinds.get(call.name, OTHER)]}
             for call, result in islice(zip_longest(calls, exchange.results), MAX_CALLS_PER_REPLY)
         ],
         "has_more_calls": len(calls) > MAX_CALLS_PER_REPLY,
     }
 
 
-def _call(stage: Stage, call: Call, result: Result | None) -> Json:
+def _call(display: EpisodeDisplay, call: Call, result: Result | None) -> Json:
     if not result:
         gist, flag = "", "no result"
     elif result.refused:
         gist, flag = str(result.value["error"]), "refused"
     else:
-        gist, warns = stage.gist(result)
+        gist, warns = display.gist(result)
         flag = "caution" if warns else ""
     return {
         "name": printable(call.name, 60),

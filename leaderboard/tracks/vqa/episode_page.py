@@ -12,10 +12,10 @@ from benchmark.vqa.scoring import mark
 from leaderboard.models import Episode
 from leaderboard.tracks.vqa.browser import picture_response
 from leaderboard.tracks.vqa.cards import card_of
-from leaderboard.web.stages import Stage, picture_url, pictures_url
+from leaderboard.web.episode_display import EpisodeDisplay, picture_url, pictures_url
 
 
-class VqaStage(Stage):
+class VqaDisplay(EpisodeDisplay):
     stylesheet = "vqa/questions.css"
     turn_template = "vqa/_turn.html"
 

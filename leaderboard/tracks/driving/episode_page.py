@@ -18,8 +18,8 @@ from leaderboard.base.storage import split_store
 from leaderboard.models import Episode
 from leaderboard.runs.transcripts import outline_of
 from leaderboard.tracks.driving.overhead import placed, road_paths, svg_path, view_from
+from leaderboard.web.episode_display import EpisodeDisplay, picture_url, pictures_url
 from leaderboard.web.pages.drawing import ASSETS_BYTES, drawn
-from leaderboard.web.stages import Stage, picture_url, pictures_url
 from scenes.blobs import Blobs
 from scenes.render import Renderer
 from scenes.traffic.scenario import STEP_S
@@ -27,10 +27,10 @@ from scenes.traffic.scenario import STEP_S
 SHOWN_WITHIN_M = 70.0
 
 
-class DrivingStage(Stage):
-    template = "driving/_replay.html"
-    stylesheet = "driving/replay.css"
-    script = "driving/replay.js"
+class DrivingDisplay(EpisodeDisplay):
+    template = "driving/_episode.html"
+    stylesheet = "driving/episode.css"
+    script = "driving/episode.js"
 
     def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json:
         drive = _drive(episode, exchanges)

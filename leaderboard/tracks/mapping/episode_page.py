@@ -22,7 +22,7 @@ from leaderboard.runs.episodes import revision_of, watchable_episode
 from leaderboard.runs.transcripts import outline_of
 from leaderboard.tracks.mapping import scenery
 from leaderboard.tracks.mapping.drawing import drawn
-from leaderboard.web.stages import Stage, picture_url, pictures_url
+from leaderboard.web.episode_display import EpisodeDisplay, picture_url, pictures_url
 from scenes.render import DEFAULT_LOOK
 from scenes.room import Room
 
@@ -33,10 +33,10 @@ TIMELINES_KEPT = 8
 MAX_NAME_CHARS = 200  # A refused call may name anything.
 
 
-class MappingStage(Stage):
-    template = "mapping/_replay.html"
-    stylesheet = "mapping/stage.css"
-    script = "mapping/replay.js"
+class MappingDisplay(EpisodeDisplay):
+    template = "mapping/_episode.html"
+    stylesheet = "mapping/display.css"
+    script = "mapping/episode.js"
     shift_keys = "pictures"
     tool_kinds: Mapping[str, str] = {tool.name: tool.kind for tool in TOOLS}
 

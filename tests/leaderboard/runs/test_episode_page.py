@@ -1,4 +1,4 @@
-"""Who may replay an episode, and what its page, pictures and API hold."""
+"""Who may watch an episode, and what its page, pictures and API hold."""
 
 import base64
 import io
@@ -16,8 +16,8 @@ from tests.leaderboard.uploads.test_uploads import add_sample, add_split, try_up
 from tests.shared_data import shared
 from tests.support.endpoint import PLAN_SCORES
 from tests.support.recordings import APIS, read_folder, record_run, without
-from tests.support.replays import PLAN, WORDS, address_of, talk, transcript
 from tests.support.site import Account
+from tests.support.watched_episode import PLAN, WORDS, address_of, talk, transcript
 
 ROUTES = ("", "turns/2/", "turns/2/panel/", "pictures/frame_0001.png", "rebuilt.jpg")
 
@@ -76,7 +76,7 @@ def test_hidden_tasks_controls_and_preflights_are_for_staff(alice, worker, endpo
     assert len(alice.api.get(f"/api/v1/submissions/{run}/episodes/").json()) == 2
     preflight = f"/submissions/{run}/episodes/{Episode.objects.get(submission=run, task=None).pk}/"
     assert statuses(alice.pages, preflight) == {404}
-    # With no task there is no stage, and the shared page shows the pictures itself.
+    # With no task there is no display, and the shared page shows the pictures itself.
     assert f'src="{preflight}pictures/frame_0002.png"' in root.pages.get(f"{preflight}turns/2/").text
 
 

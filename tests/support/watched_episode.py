@@ -1,4 +1,4 @@
-"""A short episode in the box rooms with one of everything that a replay shows."""
+"""A short episode in the box rooms with one of everything that an episode's page shows."""
 
 import json
 

@@ -1,5 +1,5 @@
 // Shows the camera and the road from above at the current turn, and each turn's action in the strip of turns.
-import { events, now } from "../replay.js";
+import { events, now } from "../episode.js";
 
 const GLYPHS = {
   TURN_LEFT: "↖", TURN_RIGHT: "↗", SLOW_DOWN: "▽", BRAKE: "▼",
