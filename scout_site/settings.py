@@ -172,6 +172,7 @@ MIDDLEWARE = [
     "leaderboard.web.throttling.middleware.Throttle",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "leaderboard.web.try_later.TryLater",
+    "leaderboard.web.missing_track.MissingTrack",
 ]
 ROOT_URLCONF = "scout_site.urls"
 TEMPLATE_TAGS = pkgutil.iter_modules(templatetags.__path__, f"{templatetags.__name__}.")

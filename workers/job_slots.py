@@ -6,13 +6,14 @@ from collections import Counter
 from collections.abc import Callable, Mapping
 from concurrent.futures import Future, wait
 from contextvars import copy_context
+from datetime import timedelta
 from functools import partial
 from uuid import UUID
 
 from leaderboard.background import jobs
 from leaderboard.base import disk_space, storage_outage
 from leaderboard.models import Job
-from scenes.base.errors import StorageError
+from scenes.base.errors import NotInstalledError, StorageError
 from scenes.base.pending_calls import DISK_CALLS
 from workers.database import Database, apart
 from workers.isolation import Isolation
@@ -22,6 +23,7 @@ from workers.log_context import logging_about
 SLOTS_PER_GROUP = 2
 JOB_SLOTS = SLOTS_PER_GROUP * len({job_kind.group for job_kind in JOB_KINDS.values()})
 LEAVE_HUNG_AFTER_S = 30.0
+WAIT_FOR_TRACK = timedelta(minutes=5)
 MOST_HUNG = 8  # Each keeps a thread and a connection.
 
 logger = logging.getLogger(__name__)
@@ -104,6 +106,9 @@ class JobSlots:
             else:
                 self._run(job_kind.do, job)
                 ending = jobs.finish_job
+        except NotInstalledError as error:
+            logger.warning("The job waits for its track. %s", error)
+            ending = partial(jobs.postpone_job, wait=WAIT_FOR_TRACK)
         except StorageError as error:
             storage_outage.hold_work_back(error)
             ending = jobs.postpone_job

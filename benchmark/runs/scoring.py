@@ -35,7 +35,7 @@ def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) 
     """With `replay`, it scores what the traces submitted, as a site does, and not what the files state."""
     files = open_run(run)
     settings = settings_in(files)
-    for track in [choose(TRACKS, settings.track, kind="track")] if settings else TRACKS.values():
+    for track in [TRACKS[settings.track]] if settings else TRACKS.values():
         if episodes := track.read_episodes(files):
             name = scorer or (settings.scorer if settings else track.default_scorer)
             tally = choose(track.scorers, name, kind="scorer").tally

@@ -70,9 +70,9 @@ def retry_job(job: Job, first_retry: timedelta = FIRST_RETRY) -> None:
     _release(job, due_at=Now() + first_retry * 2 ** (job.tries - 1))
 
 
-def postpone_job(job: Job) -> None:
+def postpone_job(job: Job, wait: timedelta = FIRST_RETRY) -> None:
     """For one that the site held up. Its try does not count."""
-    _release(job, due_at=Now() + FIRST_RETRY, tries=Greatest(F("tries") - 1, 0))
+    _release(job, due_at=Now() + wait, tries=Greatest(F("tries") - 1, 0))
 
 
 def fail_job(job: Job) -> None:

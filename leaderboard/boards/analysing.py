@@ -58,7 +58,7 @@ def analyse_standing(standing_id: str) -> None:
 
 
 def _current() -> QuerySet[Standing]:
-    return Standing.objects.filter(scoring__in=Split.objects.values("current_scoring"))
+    return Standing.objects.filter(scoring__in=Split.objects.installed().values("current_scoring"))
 
 
 def _episodes(standing: Standing) -> Iterator[Played[Any]]:

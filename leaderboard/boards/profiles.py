@@ -28,7 +28,7 @@ def results_of(model: str) -> list[OnSplit]:
     spellings = [name for name in names if plain_name(name) == plain_name(model)]
     listed = Standing.objects.filter(public=True, submission__model__in=spellings).order_by(*BEST_FIRST)
     found, entered = [], Split.objects.filter(Exists(listed.filter(scoring=OuterRef("current_scoring"))))
-    for split in entered.select_related("current_scoring"):
+    for split in entered.installed().select_related("current_scoring"):
         # Ids alone are sorted, and only the few that are shown are read whole.
         ids = listed.filter(scoring=split.current_scoring_id).values("pk")[: RUNS_SHOWN + 1]
         whole = Standing.objects.select_related("submission__owner", "submission__team").defer("tallies")

@@ -74,8 +74,8 @@ def request_scoring(*, only: UUID | None = None) -> None:
     ended = awaiting_scores().filter(pk=only) if only else awaiting_scores()
     for submission_id, reason in list(ended.values_list("id", "reason")):
         if reason == AWAITS_RESCORING:
-            scoring = Split.objects.get(submissions=submission_id).current_scoring
-            if not (scoring and scoring.code):
+            split = Split.objects.get(submissions=submission_id)
+            if not (split.is_installed and split.current_scoring and split.current_scoring.code):
                 continue
         if not Job.objects.filter(kind=SCORE, subject=str(submission_id), failed=False).exists():
             request_job(SCORE, submission_id)

@@ -43,6 +43,7 @@ class Operations:
     failed_job_count: int
     failed_jobs: list[Job]
     outdated_splits: list[Split]  # This release has another version of their scorer, so new runs wait.
+    splits_without_track: list[Split]
     unanswered_reports: int
     undrawable: Runs
     stuck: Runs
@@ -70,7 +71,8 @@ def operations() -> Operations:
         jobs_waiting=Job.objects.filter(failed=False).count(),
         failed_job_count=failed.count(),
         failed_jobs=list(failed.order_by("id")[:SHOWN]),
-        outdated_splits=[s for s in splits if s.current_scoring and not s.current_scoring.code],
+        outdated_splits=[s for s in splits.installed() if s.current_scoring and not s.current_scoring.code],
+        splits_without_track=[s for s in splits if not s.is_installed],
         unanswered_reports=Report.objects.filter(answered_at=None).count(),
         undrawable=_runs(active.filter(Exists(queued)).exclude(split__look__in={w.look for w in workers})),
         stuck=_runs(active.filter(~Exists(replies), status_changed_at__lt=since)),

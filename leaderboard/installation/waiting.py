@@ -13,6 +13,7 @@ WAITS_FOR_ROOM = (
     "The site's storage is full, so this run waits. Nothing more is sent to the model, no reply is lost, "
     "and the run goes on by itself once there is room."
 )
+WAITS_FOR_TRACK = "The site does not have this run's track installed. The run goes on by itself once it does."
 CAUSES = {
     Shortage.WORKER: "No worker is taking episodes of this split. The run goes on by itself once one is.",
     Shortage.SLOTS: "The site is busy, and shares its workers evenly among accounts.",
@@ -49,6 +50,8 @@ class Waits:
         """Empty if there is none. Each machine has its own disk, and one worker with room is enough."""
         if not run.is_active:
             return ""
+        if not run.split.is_installed:
+            return WAITS_FOR_TRACK
         if not disk_space.has_space() or {worker.has_room for worker in self._workers} == {False}:
             return WAITS_FOR_ROOM
         return str(self.wait(run) or "")

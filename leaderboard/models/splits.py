@@ -1,4 +1,4 @@
-from typing import Any
+from typing import Any, Self
 
 from django.db import models
 from django.urls import reverse
@@ -8,6 +8,12 @@ from benchmark.track import Track
 from benchmark.tracks import TRACKS
 from leaderboard.base.storage import split_store
 from scenes.render import DEFAULT_LOOK
+
+
+class SplitQuerySet(models.QuerySet["Split"]):
+    def installed(self) -> Self:
+        """A split outlives its track's package. It is then kept, but neither listed nor played."""
+        return self.filter(track_name__in=list(TRACKS))
 
 
 class Split(models.Model):
@@ -25,6 +31,8 @@ class Split(models.Model):
     current_scoring = models.OneToOneField("Scoring", models.PROTECT, null=True, related_name="+")
     created_at = models.DateTimeField(auto_now_add=True)
 
+    objects = SplitQuerySet.as_manager()
+
     class Meta:
         ordering = (models.F("retired_at").desc(nulls_first=True), "-hidden", "id")
 
@@ -36,7 +44,12 @@ class Split(models.Model):
 
     @property
     def track(self) -> Track[Any]:
+        """Raises NotInstalledError, which pages answer with a 404 and jobs by waiting."""
         return TRACKS[self.track_name]
+
+    @property
+    def is_installed(self) -> bool:
+        return self.track_name in TRACKS
 
 
 class Task(models.Model):

@@ -7,6 +7,7 @@ from uuid import UUID
 from django.db.models import Count, Exists, OuterRef
 from django.db.models.functions import Now
 
+from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import GOES_FIRST, State
 from leaderboard.models.submissions import ACTIVE
@@ -37,6 +38,7 @@ def waiting_line(look: str) -> list[WaitingRun]:
         Exists(Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)),
         status__in=ACTIVE,
         split__look=look,
+        split__track_name__in=list(TRACKS),
     )
     runs = [
         run

@@ -29,7 +29,7 @@ from leaderboard.rescoring.history import unscored
 from leaderboard.runs.status import lock_split, lock_submission
 from leaderboard.runs.transcripts import exchanges_of
 from leaderboard.uploads.replaying import recorded_run
-from scenes.base.errors import InputError, StorageError
+from scenes.base.errors import InputError, NotInstalledError, StorageError
 
 PREVIEW = "preview"  # a kind of job
 
@@ -112,7 +112,7 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
         for submission_id in progress(waiting):
             try:
                 _add_standing(marker, submission_id, replay=submission_id in replayed, copy=carries_over)
-            except (DatabaseError, ConflictError, StorageError):
+            except (DatabaseError, ConflictError, NotInstalledError, StorageError):
                 raise
             except Exception as error:
                 if not unscored(scoring).filter(submission=submission_id).exists():

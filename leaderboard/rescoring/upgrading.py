@@ -16,7 +16,7 @@ def rescore_outdated_boards() -> None:
 
     One that is stopped goes on at the next start. A board that staff have rolled back is left as it is.
     """
-    for split in Split.objects.select_related("current_scoring"):
+    for split in Split.objects.installed().select_related("current_scoring"):
         current = split.current_scoring
         scorer = current and split.track.scorers.get(current.scorer)
         if not (current and scorer) or scorer.version <= current.version:

@@ -77,10 +77,11 @@ def cache_warning(submission: Submission) -> str:
     spending = submission.spending
     if spending.known_tokens.get("cached_input_tokens") != 0:  # first, since it runs for every reply
         return ""
-    at_once = min(submission.concurrency, submission.split.task_count)
+    split = submission.split
+    at_once = min(submission.concurrency, split.task_count)
     if spending.replies <= TURNS_BEFORE_CACHE_WARNING * (at_once + 1):
         return ""
-    if not has_history(submission.split.track.typical_usage(submission.budgets)):
+    if not (split.is_installed and has_history(split.track.typical_usage(submission.budgets))):
         return ""
     return (
         "The endpoint reports no cache reads, so each request pays in full for its whole history. "

@@ -4,8 +4,8 @@ from leaderboard.models import Split
 
 def splits_by_track() -> list[Split]:
     """Each track's open hidden split comes first, and retired splits come after all the rest."""
-    splits = Split.objects.select_related("current_scoring")
-    return sorted(splits, key=lambda split: (bool(split.retired_at), list(TRACKS).index(split.track_name)))
+    splits, order = Split.objects.installed().select_related("current_scoring"), list(TRACKS)
+    return sorted(splits, key=lambda split: (bool(split.retired_at), order.index(split.track_name)))
 
 
 def split_named(slug: str) -> Split:

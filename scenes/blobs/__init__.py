@@ -16,6 +16,8 @@ Digest: TypeAlias = str
 """A SHA-256 in hexadecimal."""
 
 BLOBS = "blobs"
+# Between quotes, or after MessagePack's mark for a string of 64 bytes.
+_DIGEST_STRING = re.compile(rb'(?:"(?=[0-9a-f]{64}")|\xd9\x40)([0-9a-f]{64})')
 
 
 def digest_of(data: bytes) -> Digest:
@@ -23,8 +25,8 @@ def digest_of(data: bytes) -> Digest:
 
 
 def digests_in(document: bytes) -> set[Digest]:
-    """Every string of a JSON document that has the form of a digest."""
-    return {found.decode() for found in re.findall(rb'"([0-9a-f]{64})"', document)}
+    """Every string of a JSON or MessagePack document that has the form of a digest."""
+    return {found.decode() for found in _DIGEST_STRING.findall(document)}
 
 
 def key_of(digest: Digest) -> str:

@@ -21,7 +21,7 @@ from leaderboard.web.figures import board as figures
 
 
 class SplitViewSet(ReadOnlyModelViewSet[Split]):
-    queryset = Split.objects.select_related("current_scoring")
+    queryset = Split.objects.installed().select_related("current_scoring")
     serializer_class = SplitOutput
     lookup_field = "slug"
     lookup_value_regex = "[-a-zA-Z0-9_]+"

@@ -37,7 +37,9 @@ def show(request: HttpRequest) -> HttpResponse:
         "reports": user.reports.all()[:RUNS_PER_PAGE],
         "page": page,
         "runs": [(run, _headline(run)) for run in page],
-        "quotas": list(quotas_of(user, list(Split.objects.filter(retired_at=None)), at=now).items()),
+        "quotas": list(
+            quotas_of(user, list(Split.objects.installed().filter(retired_at=None)), at=now).items()
+        ),
         "site_url": settings.SCOUT_PUBLIC_URL,
         "sends_mail": settings.SCOUT_SENDS_MAIL,
         "github": bool(settings.SCOUT_GITHUB_CLIENT_ID),
@@ -46,6 +48,8 @@ def show(request: HttpRequest) -> HttpResponse:
 
 
 def _headline(run: Submission) -> str:
+    if not run.split.is_installed:
+        return "track not installed"
     headline, scores = run.split.track.headline, vars(run)["scores"]
     return headline.display(scores and headline.overall(scores))
 

@@ -73,7 +73,7 @@ class ApiForm(forms.Form):
 
 class SubmitForm(ApiForm):
     idempotency_key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
-    split = forms.ModelChoiceField(Split.objects.all(), to_field_name="slug", empty_label=None)
+    split = forms.ModelChoiceField(Split.objects.installed(), to_field_name="slug", empty_label=None)
     name = forms.CharField(help_text="What the leaderboard calls this run.")
     api = forms.ChoiceField(label="API format", choices=[(name, name) for name in FORMATS], initial="chat")
     base_url = forms.CharField(widget=UrlInput, label="Base URL", help_text="Never shown to others.")

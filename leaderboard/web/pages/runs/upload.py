@@ -25,7 +25,7 @@ class UploadForm(forms.Form):
     idempotency_key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
     name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="What the leaderboard calls this run.")
     split = forms.ModelChoiceField(
-        Split.objects.filter(hidden=False, retired_at=None),
+        Split.objects.installed().filter(hidden=False, retired_at=None),
         to_field_name="slug",
         empty_label=None,
         help_text="Hidden splits take only endpoints.",
