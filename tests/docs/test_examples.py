@@ -33,7 +33,11 @@ NOT_RUN = {
     r"scout (serve|worker)": "never ends; test_package.py and test_cluster.py start them",
     r"scout (test|bench)": "is this suite",
 }
-RUN_ELSEWHERE = {"docker.md": "test_docker.py", "scaling.md": "test_cluster.py"}
+RUN_ELSEWHERE = {
+    "docker.md": "test_docker.py",
+    "scaling.md": "test_cluster.py",
+    "tracks.md": "test_counting_track.py",
+}
 ON_ANOTHER_MACHINE = ("README.md", "api.md", "submitting.md", "uploads.md", "results.md")
 
 
