@@ -14,7 +14,7 @@ from benchmark.dialogue import Ending, Json, Tool
 from benchmark.home import home_split_store
 from benchmark.splits.standard import home_of
 from benchmark.track import Budgets
-from benchmark.tracks import TRACKS
+from benchmark.tracks import TRACKS, choose
 from scenes.base.errors import InputError
 from scoutkit._ablations import Ablations, budgets_under
 from scoutkit._episode import Episode
@@ -33,7 +33,7 @@ def make(
 
     The default renderer is the one that survives a fork, and repeats bit for bit.
     """
-    budgets = budgets_under(TRACKS[track], ablations)
+    budgets = budgets_under(choose(TRACKS, track, kind="track"), ablations)
     tasks: Tasks = EndlessTasks(track, renderer)
     if split is not None:
         manifest = home_split_store(home := home_of(split)).manifest(split)

@@ -20,7 +20,7 @@ from tests.support.endpoint import LOOK, PLAN, PLAN_SCORES, failure
 from tests.support.questions import import_questions, write_question_file
 from tests.support.rooms import add_box_split
 from tests.support.service import Service
-from tests.support.traffic import add_driving_split
+from tests.support.traffic import add_short_split
 from tests.support.wire import Say
 
 AGENT = """
@@ -169,7 +169,7 @@ def three_tracks(tmp_path_factory, renderer):
         lay_out_project(service.folder)
         add_box_split(service.split_store, "mapping", count=2, hidden=True)
         import_questions(service.split_store, "vqa", write_question_file(service.folder / "questions"))
-        add_driving_split(service.split_store, "driving", count=2)
+        add_short_split(service.split_store, "driving")
         service.serve()
         service.sign_in()
         yield service
@@ -203,7 +203,7 @@ def test_one_agent_scores_the_same_through_every_interface(three_tracks, endpoin
         assert info["metrics"] == {key: value for key, value in recorded.items() if value is not None}
         returns.append(sum(rewards))
     assert sum(returns) / len(returns) == pytest.approx(local["all_episodes"]["macro"][headline])
-    assert local["all_episodes"]["macro"][{"driving": "route_completion"}.get(track, headline)] > 0
+    assert local["all_episodes"]["macro"][headline] > 0
 
 
 @pytest.mark.slow

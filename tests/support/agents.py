@@ -28,7 +28,7 @@ class Scripted:
         if observation["tools"]:
             return self.map(observation, noise)
         is_driving = any(name.startswith("step_") for name in observation["pictures"])
-        return "EEEEEEEG"[noise[0] % 8] if is_driving else "ABC"[noise[0] % 3]
+        return "EF"[noise[0] % 2] if is_driving else "ABC"[noise[0] % 3]
 
     def map(self, observation, noise):
         if self.turn == 0:
