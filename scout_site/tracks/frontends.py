@@ -5,7 +5,7 @@ from leaderboard.web.frontend import Frontend, Option
 MAPPING = Frontend(
     charts="leaderboard.tracks.mapping.charts:CHARTS",
     display="leaderboard.tracks.mapping.episode_page:MappingDisplay",
-    urls=[f"leaderboard.tracks.mapping.{module}" for module in ("replay", "play", "gallery")],
+    urls=[f"leaderboard.tracks.mapping.{module}" for module in ("episode_page", "play", "gallery")],
     slow_routes=["replay-rebuilt", "reconstruction", "play-view", "play-calls", "play-rebuilt"],
     is_default=True,
     generate_options=[
