@@ -27,7 +27,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("manual")]  # They share
 
 # A line that matches is left out, for this reason.
 NOT_RUN = {
-    r"^(sudo|uv|vllm) ": "installs or starts another program",
+    r"^(sudo|uv|vllm) |-m sglang": "installs or starts another program",
     r"-m venv|pip install": "test_package.py does",
     r"habitat|ai2thor": "needs a simulator",
     r"scout (serve|worker)": "never ends; test_package.py and test_cluster.py start them",
@@ -100,6 +100,7 @@ class Reader:
             r"/(mnt|srv)/": rf"{self.folder}/\1/",
             r"\.scout/": f"{self.service.home}/",
             r"\w+://…": "",  # The move is made onto SQLite here, and onto real servers in test_backups.py.
+            r'out="runs/': 'out="programs/',  # Another page's commands may have used the same name.
             r"--count \d+": "--count 2",
         }.items():
             code = re.sub(pattern, ours, code)
