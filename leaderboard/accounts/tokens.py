@@ -5,6 +5,7 @@ from django.core.exceptions import ValidationError
 from django.db import transaction
 
 from leaderboard.audit import record
+from leaderboard.base.sql import select
 from leaderboard.models import ApiToken, User
 from scenes.base.errors import InputError
 
@@ -21,7 +22,8 @@ def revoke_token(*, user: User, token_id: int) -> None:
 
 
 def user_of_token(token: str) -> User | None:
-    return User.objects.filter(tokens__digest=_digest(token), is_active=True).first()
+    where = "is_active AND id IN (SELECT user_id FROM leaderboard_apitoken WHERE digest = %s)"
+    return next(iter(select(User, where, _digest(token))), None)
 
 
 @transaction.atomic

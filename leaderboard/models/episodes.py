@@ -153,6 +153,9 @@ class RelayRequest(models.Model):
     taken = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     answer = models.JSONField(null=True)
+    # If there is a base, `body` is the draft of a patch to the request with that digest: see `patches.py`.
+    base = models.CharField(max_length=64, blank=True, default="")
+    wants_whole = models.BooleanField(default=False)  # The relay lacks the base, or keeps none.
     body = models.BinaryField()
 
     class Meta:

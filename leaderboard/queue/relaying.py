@@ -1,105 +1,110 @@
-"""The mailbox between a worker and a relay on the owner's machine."""
+"""A relay's side of its mailbox: it is offered the workers' requests, and brings their answers.
 
-from collections.abc import Collection, Sequence
+All of this runs for every turn, so its usual path is plain SQL.
+"""
+
+import threading
+import time
+from collections.abc import Collection, Mapping
+from dataclasses import dataclass
 from datetime import timedelta
 from uuid import UUID
 
 import msgspec
-from django.conf import settings
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from msgspec.structs import replace
 
 from benchmark.clients.answer import Answer, past_limit, stored_form
-from benchmark.clients.loose_json import JsonLimitError, parse, printable
+from benchmark.clients.costs.cap import requests_allowed
+from benchmark.clients.loose_json import JsonLimitError, dump, parse, printable
+from benchmark.clients.patches import filled_in
 from benchmark.clients.receipts import judge
 from leaderboard.base import disk_space
 from leaderboard.base.errors import ConflictError
-from leaderboard.models import RelayRequest, Submission, User
+from leaderboard.base.sql import change, execute, select
+from leaderboard.base.storage import split_store
+from leaderboard.models import Episode, RelayRequest, Submission, User
+from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.queue.capping import admit_request
-from leaderboard.queue.leases import Lease
-from leaderboard.queue.turns import record_reply
+from leaderboard.queue.turns import FIELDS_OF_A_TURN, record_reply
 from leaderboard.runs.acting import check_actor
 from leaderboard.runs.status import lock_submission, set_status
 from scenes.base.errors import InputError
 
 SIGN_OF_LIFE_EVERY = timedelta(seconds=1)
 TAKEOVER_AFTER = timedelta(seconds=4)
+SOON_S = 0.2  # between polls, while a request may come
+OFFER_BYTES = 1 << 20  # An offer stops growing once it is this large.
+# A poll that brings a reply waits for the next request, which saves a second poll.
+LONGEST_WAIT_S, FIRST_LOOK_S, LOOK_EVERY_S = 1.0, 0.06, 0.03
+WAITING_POLLS = threading.Semaphore(2)  # so that the other threads for relays stay free
+
+FIELDS = (
+    *FIELDS_OF_A_TURN,
+    *("owner_id", "team_id", "key_owner_id", "cause", "relay", "relay_id", "relay_seen_at"),
+    *("api", "base_url", "model", "reasoning_effort", "extra_body", "own_prices"),
+)
+UNANSWERED = "answer IS NULL AND episode_id IN (SELECT id FROM leaderboard_episode WHERE submission_id = %s)"
 
 
-@transaction.atomic
-def post_request(
-    lease: Lease, *, turn: int, body: Sequence[bytes], stream: bool, tools: list[str]
-) -> UUID | None:
-    """An earlier worker's request for this turn stands, answered or not. None tells the worker to let go."""
-    if not lock_submission(lease.submission.pk).is_open or not lease.is_held():
-        return None
-    if lease.episode.turns.filter(
-        number=turn, played=True
-    ).exists():  # The reply came after this worker read the log.
-        return None
-    content = {"body": b"".join(body), "stream": stream, "tools": tools}
-    return (
-        RelayRequest.objects.only("id")
-        .get_or_create(episode=lease.episode, turn=turn, defaults=content)[0]
-        .pk
-    )
+@dataclass(frozen=True, slots=True)
+class Poll:
+    relay_id: UUID
+    holding: Collection[UUID]  # Any other unanswered request was lost, and is offered again.
+    bases: Collection[str] | None  # None from a relay that takes whole requests, one at a time
+    answers: Mapping[UUID, Answer]
 
 
-def look_for_answer(request_id: UUID) -> tuple[Answer | None, bool] | None:
-    """The answer if it has come, and whether a live relay is working on it. None if the request is gone."""
-    fields = ("answer", "taken", "episode__submission__relay_seen_at")
-    if not (found := RelayRequest.objects.filter(pk=request_id).values_list(*fields).first()):
-        return None
-    answer, taken, seen_at = found
-    alive = (
-        seen_at is not None and (timezone.now() - seen_at).total_seconds() < settings.SCOUT_RELAY_SILENCE_S
-    )
-    return (msgspec.convert(answer, Answer) if answer else None), taken and alive
+@dataclass(frozen=True, slots=True)
+class Offer:
+    status: str
+    requests: list[RelayRequest]
+    running: list[Episode]
+    poll_after_s: float
 
 
-def discard_request(request_id: UUID) -> None:
-    RelayRequest.objects.filter(pk=request_id).delete()
+def find_run(submission_id: UUID, *, lock: bool = False) -> Submission | None:
+    return next(iter(select(Submission, "id = %s", submission_id.hex, only=FIELDS, lock=lock)), None)
 
 
-def next_request(
-    submission: Submission, *, actor: User, relay_id: UUID, holding: Collection[UUID]
-) -> RelayRequest | None:
-    """`holding` is what the relay is working on. Anything else unanswered was lost, and is offered again."""
+def exchange(submission: Submission, *, actor: User, poll: Poll) -> Offer:
+    """Answers come first: they are paid for, even if this relay may fetch no more."""
+    for request_id, answer in poll.answers.items():
+        save_answer(submission, actor=actor, request_id=request_id, answer=answer)
     # Whoever set the run going was admitted then, and a run that is under way goes on.
     check_actor(actor, submission, receives_tasks=submission.key_owner_id != actor.pk)
     if not submission.relay:
         raise ConflictError("This run does not use a relay.")
-    if submission.is_open and (submission.relay_id != relay_id or _silence(submission) > SIGN_OF_LIFE_EVERY):
-        submission = _greet(actor, submission.pk, relay_id)
-    waiting = RelayRequest.objects.filter(episode__submission=submission, answer__isnull=True)
-    may_ask = submission.is_active and disk_space.has_space()
-    request = waiting.exclude(pk__in=holding).order_by("created_at").first() if may_ask else None
-    if not request or (submission.max_cost_usd is not None and not _within_cap(submission.pk, holding)):
-        return None
-    waiting.filter(pk=request.pk).update(taken=True)
-    return request
+    submission = _greet(actor, submission, poll.relay_id)
+    if poll.answers:
+        _wait_for_a_request(submission, poll)
+        submission = _greet(actor, find_run(submission.pk) or submission, poll.relay_id)
+    return _offer(submission, poll)
 
 
 def save_answer(submission: Submission, *, actor: User, request_id: UUID, answer: Answer) -> None:
     """The first answer stands. One to a request that is gone is a repeat, and is ignored."""
     check_actor(actor, submission)
-    waiting = RelayRequest.objects.filter(pk=request_id, episode__submission=submission, answer__isnull=True)
     answer = replace(_as_stored(answer), id=request_id.hex, request_id=printable(answer.request_id, 200))
-    receipt, _ = judge(
-        answer,
-        submission.endpoint(with_secrets=False),
-        submission.prices,
-        tools=waiting.values_list("tools", flat=True).first() or (),
-        adjustments=submission.adjustments,
-    )
-    with transaction.atomic():
-        submission = lock_submission(submission.pk)
-        if request := waiting.select_related("episode").defer("body").first():
-            waiting.update(answer=msgspec.to_builtins(answer), body=b"")
-            if receipt:  # It is paid for, so it counts now, whether or not a worker still waits for it.
-                record_reply(submission, request.episode, turn=request.turn, receipt=receipt)
+    where, values = f"id = %s AND {UNANSWERED}", (request_id.hex, submission.pk.hex)
+    for request in select(RelayRequest, where, *values, only=("episode_id", "turn", "tools")):
+        receipt, _ = judge(
+            answer,
+            submission.endpoint(with_secrets=False),
+            submission.prices,
+            tools=request.tools,
+            adjustments=submission.adjustments,
+        )
+        with transaction.atomic():
+            locked = find_run(submission.pk, lock=True)
+            sql = (
+                "UPDATE leaderboard_relayrequest SET answer = %s, body = %s WHERE id = %s AND answer IS NULL"
+            )
+            is_first = change(sql, dump(msgspec.to_builtins(answer)), b"", request_id.hex)
+            if locked and is_first and receipt:  # It is paid for, whether or not a worker still waits for it.
+                record_reply(locked, Episode(pk=request.episode_id), turn=request.turn, receipt=receipt)
 
 
 def _as_stored(answer: Answer) -> Answer:
@@ -113,8 +118,23 @@ def _as_stored(answer: Answer) -> Answer:
     return replace(answer, body=body)
 
 
+def _greet(actor: User, submission: Submission, relay_id: UUID) -> Submission:
+    was_just_seen = submission.relay_id == relay_id and _silence(submission) <= SIGN_OF_LIFE_EVERY
+    if was_just_seen or not submission.is_open:
+        return submission
+    if change(
+        "UPDATE leaderboard_submission SET relay_seen_at = %s "
+        "WHERE id = %s AND relay_id = %s AND key_owner_id = %s AND cause <> %s",
+        connection.ops.adapt_datetimefield_value(timezone.now()),
+        *(submission.pk.hex, relay_id.hex, actor.pk, Cause.RELAY.value),
+    ):
+        return submission
+    return _take_over(actor, submission.pk, relay_id)
+
+
 @transaction.atomic
-def _greet(actor: User, submission_id: UUID, relay_id: UUID) -> Submission:
+def _take_over(actor: User, submission_id: UUID, relay_id: UUID) -> Submission:
+    """For a new relay, or one that returns."""
     submission = lock_submission(submission_id)
     if submission.relay_id not in (None, relay_id) and _silence(submission) < TAKEOVER_AFTER:
         raise ConflictError("Another relay is serving this run, and two would pay for each reply twice.")
@@ -126,12 +146,88 @@ def _greet(actor: User, submission_id: UUID, relay_id: UUID) -> Submission:
     return submission
 
 
-@transaction.atomic
-def _within_cap(submission_id: UUID, holding: Collection[UUID]) -> bool:
+def _wait_for_a_request(submission: Submission, poll: Poll) -> None:
+    """The relay's other replies queue behind this poll, so slow ones make it give up its wait."""
+    others = {*poll.holding} - poll.answers.keys()
+    is_quick = all(answer.seconds < LONGEST_WAIT_S for answer in poll.answers.values())
+    if not submission.is_active or (others and not is_quick) or not WAITING_POLLS.acquire(blocking=False):
+        return
+    try:
+        ends_at, pause_s = time.monotonic() + (SOON_S if others else LONGEST_WAIT_S), FIRST_LOOK_S
+        sql = f"SELECT id FROM leaderboard_relayrequest WHERE {UNANSWERED}"
+        while time.monotonic() < ends_at:
+            if any(UUID(str(found)) not in others for (found,) in execute(sql, submission.pk.hex)):
+                return
+            time.sleep(pause_s)
+            pause_s = LOOK_EVERY_S
+    finally:
+        WAITING_POLLS.release()
+
+
+def _offer(submission: Submission, poll: Poll) -> Offer:
+    run, holding = submission.pk.hex, {*poll.holding}
+    running = select(
+        Episode, "submission_id = %s AND state = %s", run, State.RUNNING.value, only=("task_id",)
+    )
+    if not (submission.is_active and disk_space.has_space()):
+        return Offer(submission.status, [], running, SIGN_OF_LIFE_EVERY.total_seconds())
+    unanswered = select(RelayRequest, f"{UNANSWERED} ORDER BY created_at", run, only=("base", "wants_whole"))
+    in_flight = sum(request.pk in holding for request in unanswered)
+    taken: list[RelayRequest] = []
+    for request in unanswered:
+        if request.pk in holding:
+            continue
+        if request.base and (request.wants_whole or request.base not in (poll.bases or ())):
+            _ask_for_whole(request)
+        elif taken and (poll.bases is None or sum(len(each.body) for each in taken) >= OFFER_BYTES):
+            return Offer(submission.status, taken, running, 0.0)
+        elif _within_cap(submission, others_in_flight=in_flight + len(taken)):
+            taken += _take(request, running, wants_whole=poll.bases is None)
+        else:
+            break
+    is_full = _is_full(submission, in_flight=in_flight + len(taken), running=len(running))
+    return Offer(submission.status, taken, running, SIGN_OF_LIFE_EVERY.total_seconds() if is_full else SOON_S)
+
+
+def _take(request: RelayRequest, running: list[Episode], *, wants_whole: bool) -> list[RelayRequest]:
+    """With its body as the relay is to have it. Empty if it cannot be sent after all."""
+    sql = "UPDATE leaderboard_relayrequest SET taken = %s, wants_whole = %s WHERE id = %s"
+    execute(sql, True, wants_whole, request.pk.hex)
+    fields = ("episode_id", "turn", "stream", "base", "body")
+    if not (found := select(RelayRequest, "id = %s AND answer IS NULL", request.pk.hex, only=fields)):
+        return []
+    (loaded,) = found
+    loaded.episode = {each.pk: each for each in running}.get(loaded.episode_id) or loaded.episode
+    try:
+        loaded.body = filled_in(bytes(loaded.body), split_store().blobs) if loaded.base else loaded.body
+    except FileNotFoundError:
+        _ask_for_whole(loaded)
+        return []
+    return found
+
+
+def _ask_for_whole(request: RelayRequest) -> None:
+    """Its worker sends it again, or else the next worker to play its episode does."""
+    if not request.wants_whole:
+        RelayRequest.objects.filter(pk=request.pk).exclude(base="").update(wants_whole=True)
+
+
+def _is_full(submission: Submission, *, in_flight: int, running: int) -> bool:
+    """Whether no request can come until the relay brings an answer."""
+    if not in_flight or in_flight < running:
+        return False
+    queued = "SELECT 1 FROM leaderboard_episode WHERE submission_id = %s AND state = %s LIMIT 1"
+    return running >= submission.episodes_allowed or not execute(
+        queued, submission.pk.hex, State.QUEUED.value
+    )
+
+
+def _within_cap(submission: Submission, *, others_in_flight: int) -> bool:
     """A request outlives its worker and a pause, so the cap may have less room than when it was posted."""
-    submission = lock_submission(submission_id)
-    held = RelayRequest.objects.filter(pk__in=holding, episode__submission=submission, answer__isnull=True)
-    return admit_request(submission, others_in_flight=held.count())
+    if others_in_flight < requests_allowed(submission.spending, submission.max_cost_usd):
+        return True
+    with transaction.atomic():  # A refusal may pause the run.
+        return admit_request(lock_submission(submission.pk), others_in_flight=others_in_flight)
 
 
 def _silence(submission: Submission) -> timedelta:

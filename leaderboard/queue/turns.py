@@ -1,20 +1,20 @@
 """Recording an episode as it is played. Each write is safe to repeat."""
 
-import json
 from collections.abc import Sequence
 
 import msgspec
-from django.db import connection, transaction
+from django.db import transaction
 
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Flaw, Receipt, Result
 from leaderboard.background.notices import notify
-from leaderboard.base.sql import execute, insert_if_new
+from leaderboard.base.sql import execute, insert_if_new, select
 from leaderboard.models import Episode, Picture, Submission, Turn
 from leaderboard.queue import capping
 from leaderboard.queue.leases import Lease
 from leaderboard.queue.pacing import speed_up
 from leaderboard.runs.details import cache_warning
+from leaderboard.runs.recorded import played_reply
 from leaderboard.runs.storing import count_stored
 from scenes.blobs import Digest
 
@@ -88,7 +88,7 @@ def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt
         return receipt
     if insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=False)):
         _count(submission, receipt)
-    return episode.turns.get(number=turn, played=True).receipt if playable else receipt
+    return (playable and played_reply(episode, turn)) or receipt
 
 
 def _count(submission: Submission, receipt: Receipt) -> None:
@@ -111,14 +111,6 @@ def _count(submission: Submission, receipt: Receipt) -> None:
 
 def _lock_briefly(lease: Lease) -> Submission:
     """As `lock_submission`, with the fields that most turns need. Django fetches any other on first use."""
-    lock = "FOR NO KEY UPDATE" if connection.features.has_select_for_update else ""
-    (row,) = execute(
-        f"SELECT {', '.join(FIELDS_OF_A_TURN)} FROM leaderboard_submission WHERE id = %s {lock}",
-        lease.submission.pk.hex,
-    )
-    values = dict(zip(FIELDS_OF_A_TURN, row, strict=True))
-    values |= {name: json.loads(values[name]) for name in ("spent", "adjustments")}
-    submission = Submission.from_db(connection.alias, ["id"], [lease.submission.pk])
-    vars(submission).update(values)
+    (submission,) = select(Submission, "id = %s", lease.submission.pk.hex, only=FIELDS_OF_A_TURN, lock=True)
     submission.split = lease.submission.split
     return submission

@@ -1,13 +1,17 @@
 """What a worker reads back to resume an episode."""
 
 from benchmark.dialogue import Receipt
-from leaderboard.models import Episode
+from leaderboard.base.sql import select
+from leaderboard.models import Episode, Turn
 from scenes.blobs import Digest
+
+FIELDS_OF_A_RECEIPT = tuple(field.attname for field in Turn._meta.concrete_fields if field.name != "results")
 
 
 def played_reply(episode: Episode, turn: int) -> Receipt | None:
-    found = episode.turns.filter(number=turn, played=True).defer("results").first()
-    return found.receipt if found else None
+    where = "episode_id = %s AND number = %s AND played"
+    found = select(Turn, where, episode.pk.hex, turn, only=FIELDS_OF_A_RECEIPT)
+    return found[0].receipt if found else None
 
 
 def pictures_of(episode: Episode) -> dict[str, Digest]:

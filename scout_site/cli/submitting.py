@@ -1,5 +1,4 @@
 import json
-import time
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 from uuid import UUID
@@ -17,7 +16,6 @@ if TYPE_CHECKING:
     from scout_site.remote.agent_endpoint import AgentEndpoint
     from scout_site.remote.site_client import SiteClient
 
-REPORT_EVERY_S = 2.0
 AGENT_URL = "http://agent.invalid"  # A relayed run's address is only a label.
 
 
@@ -162,16 +160,15 @@ def _relay(
     """The status that the run ended with, or None after an interruption."""
     from scout_site.remote.relay import Relay
 
-    last_line, last_at = "", 0.0
+    last_line = ""
 
-    def report(*, now: bool = False) -> str:
-        nonlocal last_line, last_at
-        if now or time.monotonic() - last_at > REPORT_EVERY_S:
-            run, last_at = site.call("GET", f"submissions/{submission_id}/"), time.monotonic()
-            line = "{status}: {progress[done]} of {progress[total]} episodes. {reason}".format(**run).strip()
-            if line != last_line:
-                click.echo(last_line := line, err=True)
-        return last_line.partition(":")[0]
+    def report() -> str:
+        nonlocal last_line
+        run = site.call("GET", f"submissions/{submission_id}/")
+        line = "{status}: {progress[done]} of {progress[total]} episodes. {reason}".format(**run).strip()
+        if line != last_line:
+            click.echo(last_line := line, err=True)
+        return str(run["status"])
 
     Relay(site, submission_id, endpoint).serve(stop=signals.stop, hurry=signals.hurry, on_tick=report)
-    return None if signals.stop.is_set() else report(now=True)
+    return None if signals.stop.is_set() else report()

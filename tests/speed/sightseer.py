@@ -8,6 +8,7 @@ import random
 import subprocess
 import sys
 import threading
+import time
 from collections import Counter
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
@@ -28,9 +29,9 @@ MODELS = {
 
 
 @contextmanager
-def sightseer(*, turns=100, together=1):
+def sightseer(*, turns=100, together=1, reply_s=0):
     """No episode gets its last reply until `together` of them wait for it."""
-    command = [sys.executable, "-m", __name__, str(turns), str(together)]
+    command = [sys.executable, "-m", __name__, str(turns), str(together), str(reply_s)]
     with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
         try:
             yield SimpleNamespace(url=process.stdout.readline().strip())
@@ -66,6 +67,7 @@ class Handler(BaseHTTPRequestHandler):
         if has_tools and turn == server.turns - 1:
             assert raw.count(JPEG_START) == min(server.turns, MAX_PICTURES)
             server.gathering.wait()
+        time.sleep(server.reply_s)
         tokens = (2_000 + 500 * turn, 100, 500 * turn)
         say = Say(calls(turn, server.turns), tokens=tokens) if has_tools else Say(text="E")
         self.send_response(200)
@@ -83,9 +85,10 @@ class Handler(BaseHTTPRequestHandler):
 class Server(ThreadingHTTPServer):
     request_queue_size = 512
 
-    def __init__(self, turns, together):
+    def __init__(self, turns, together, reply_s):
         super().__init__(("127.0.0.1", 0), Handler)
         self.turns, self.gathering, self.requests = turns, threading.Barrier(together), Counter()
+        self.reply_s = reply_s
 
     def handle_error(self, request, client_address):
         if not isinstance(sys.exception(), ConnectionError):

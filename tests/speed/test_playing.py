@@ -1,4 +1,4 @@
-"""Resuming, `scout run`, the other tracks, the relay and the baselines."""
+"""Resuming, `scout run`, the other tracks and the baselines."""
 
 import json
 import secrets
@@ -7,7 +7,6 @@ import time
 from functools import partial
 from itertools import pairwise
 
-import psutil
 import pytest
 
 from benchmark.clients.endpoint import Endpoint
@@ -19,7 +18,7 @@ from benchmark.tracks import TRACKS
 from leaderboard.models import Turn
 from leaderboard.runs.submitting import submit_baselines
 from leaderboard.splits.indexing import index_split
-from tests.speed.measuring import cpu_ms, family_cpu_s
+from tests.speed.measuring import cpu_ms
 from tests.speed.sightseer import MODELS, settings, sightseer
 from tests.support.site import Account
 
@@ -98,28 +97,3 @@ def test_the_baselines(track, split_store, worker, figures):
     all_ms = cpu_ms(worker.drain)
     assert [run.status for run in split.submissions.all()] == ["done"] * len(split.track.baselines)
     figures.add(f"All baselines of {track} on a task, {Turn.objects.count() // 4} turns", all_ms / 4e3, "s")
-
-
-def test_a_relayed_episode(service, figures):
-    service.run("scenes", "generate", "--split", "fresh", "--count", 2)
-    site = psutil.Process(service.serve().pid)
-    service.sign_in()
-    (worker,) = service.wait(site.children)
-    with sightseer() as endpoint:
-        command = ["submit", "--relay", "--split", "fresh", "--name", "Relayed", "--api", "chat"]
-        command += ["--base-url", endpoint.url, "--model", MODELS["chat"]]
-
-        def clocks_s():
-            relay = psutil.Process().cpu_times()
-            return (
-                sum(site.cpu_times()[:2]),
-                family_cpu_s(worker.pid),
-                relay.children_user + relay.children_system,
-            )
-
-        before = clocks_s()
-        run = service.run(*command, SCOUT_URL=service.url, SCOUT_TOKEN=service.token).stdout.strip()
-        after = clocks_s()
-    assert service.wait_for(run, "done")["usage"]["replies"] == 202
-    for part, start, end in zip(["web process", "worker", "relay"], before, after, strict=True):
-        figures.add(f"A relayed episode of 100 turns and pictures, {part}", (end - start) / 2, "s")

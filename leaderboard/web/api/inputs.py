@@ -2,13 +2,12 @@
 
 import math
 from collections.abc import Mapping
-from typing import Any, get_args
+from typing import Any
 
 from drf_spectacular.utils import extend_schema_serializer
 from rest_framework import serializers
 from rest_framework.fields import empty
 
-from benchmark.clients.answer import Answer, Trouble
 from benchmark.clients.costs.prices import Prices
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
@@ -158,20 +157,3 @@ class EstimateQuery(serializers.Serializer[Any]):
     input_price = Amount(required=False)
     output_price = Amount(required=False)
     cached_input_price = Amount(required=False)
-
-
-class RelayPoll(Strict):
-    relay = serializers.UUIDField(help_text="Chosen by the relay when it starts.")
-    holding = serializers.ListField(child=serializers.UUIDField(), max_length=4 * MAX_CONCURRENCY)
-
-
-class RelayAnswer(Strict):
-    body = serializers.CharField(allow_blank=True, trim_whitespace=False)
-    status = serializers.IntegerField(min_value=0, max_value=999)
-    trouble = serializers.ChoiceField(get_args(Trouble), allow_null=True)
-    seconds = Amount()
-    request_id = serializers.CharField(allow_blank=True, max_length=200)
-    retry_after_s = Amount(allow_null=True)
-
-    def answer(self) -> Answer:
-        return Answer(**self.validated_data)

@@ -228,18 +228,3 @@ class EstimateOutput(Plain):
     output_tokens = serializers.IntegerField()
     cached_usd = serializers.FloatField(allow_null=True)
     uncached_usd = serializers.FloatField(allow_null=True)
-
-
-class RelayRequestOutput(Plain):
-    id = serializers.UUIDField()
-    episode = serializers.UUIDField()
-    turn = serializers.IntegerField()
-    preflight = serializers.BooleanField()
-    stream = serializers.BooleanField()
-    deadline_s = serializers.FloatField()
-    body = serializers.CharField()
-
-
-class RelayOffer(Plain):
-    status = serializers.CharField()
-    request = RelayRequestOutput(allow_null=True)

@@ -1,7 +1,5 @@
 from typing import Any
-from uuid import UUID
 
-from django.conf import settings
 from django.db.models import QuerySet
 from django.http import FileResponse
 from drf_spectacular.types import OpenApiTypes
@@ -14,7 +12,6 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from leaderboard.models import Submission
 from leaderboard.models.submissions import OPEN
-from leaderboard.queue import relaying
 from leaderboard.runs import owner_acts
 from leaderboard.runs.access import own, viewer_of
 from leaderboard.runs.acting import check_actor
@@ -22,10 +19,10 @@ from leaderboard.runs.details import bill_of
 from leaderboard.runs.downloads import download_for
 from leaderboard.runs.submitting import submit_endpoint
 from leaderboard.uploads.uploading import submit_upload
-from leaderboard.web.api.inputs import RelayAnswer, RelayPoll, ResumeInput, SubmissionInput, UploadInput
-from leaderboard.web.api.outputs import RelayOffer, SubmissionOutput, TurnOutput
+from leaderboard.web.api.inputs import ResumeInput, SubmissionInput, UploadInput
+from leaderboard.web.api.outputs import SubmissionOutput, TurnOutput
 from leaderboard.web.api.publishing import PublishingRoutes
-from leaderboard.web.api.runs import UUID_PATTERN
+from leaderboard.web.api.relay import RelayRoutes
 from scenes.base.errors import InputError
 
 IDEMPOTENCY_KEY = OpenApiParameter(
@@ -35,7 +32,7 @@ IDEMPOTENCY_KEY = OpenApiParameter(
 )
 
 
-class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
+class SubmissionViewSet(PublishingRoutes, RelayRoutes, ReadOnlyModelViewSet[Submission]):
     def get_queryset(self) -> QuerySet[Submission]:
         visible = super().get_queryset()
         if self.action != "list":
@@ -108,36 +105,3 @@ class SubmissionViewSet(PublishingRoutes, ReadOnlyModelViewSet[Submission]):
         check_actor(self._user(), submission := self.get_object())
         page = self.paginate_queryset(bill_of(submission))  # type: ignore[arg-type]
         return self.get_paginated_response(TurnOutput(page, many=True).data)
-
-    @extend_schema(request=RelayPoll, responses=RelayOffer, operation_id="submissions_relay_poll")
-    @action(detail=True, methods=["post"])
-    def relay(self, request: Request, pk: str) -> Response:
-        """For `scout submit --relay`: the next request to pass on, if there is one."""
-        submission, poll = self.get_object(), self._read(RelayPoll).validated_data
-        offer = None
-        if found := relaying.next_request(
-            submission, actor=self._user(), relay_id=poll["relay"], holding=poll["holding"]
-        ):
-            body = bytes(found.body).decode()
-            offer = {
-                "id": found.pk,
-                "episode": found.episode_id,
-                "turn": found.turn,
-                "preflight": found.episode.is_preflight,
-                "stream": found.stream,
-                "deadline_s": settings.SCOUT_REQUEST_DEADLINE_S,
-                "body": body,
-            }
-        return Response({"status": submission.status, "request": offer})
-
-    @extend_schema(request=RelayAnswer, responses={204: None}, operation_id="submissions_relay_answer")
-    @action(detail=True, methods=["post"], url_path=f"relay/(?P<request_id>{UUID_PATTERN})")
-    def relay_answer(self, request: Request, pk: str, request_id: str) -> Response:
-        """For `scout submit --relay`: what the endpoint answered."""
-        relaying.save_answer(
-            self.get_object(),
-            actor=self._user(),
-            request_id=UUID(request_id),
-            answer=self._read(RelayAnswer).answer(),
-        )
-        return Response(status=204)
