@@ -21,7 +21,7 @@ from scenes.blobs import Blobs, Digest, digest_of
 
 # A picture or a long text. Cache markers go between braces, so moving one leaves these as they are.
 LONG_STRETCH = re.compile(rb"\}[^}]{200,}")
-JPEG_IN_BASE64 = re.compile(rb'(/9j/[^"]{200,})')
+JPEG_IN_BASE64 = re.compile(rb'(/9j/(?<=[",]/9j/)[^"]{200,})')  # a whole string, or the end of a data URL
 
 Edit = str | tuple[int, int]
 

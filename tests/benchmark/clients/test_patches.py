@@ -8,17 +8,18 @@ from benchmark.clients.formats import FORMATS
 from benchmark.clients.history import History
 from benchmark.clients.patches import Bases, Body, filled_in
 from benchmark.dialogue import Prompt
+from scenes.blobs import Blobs
 
 PICTURE_BYTES = 30_000
 SENT_PICTURE_BYTES = PICTURE_BYTES * 4 // 3
 
 
-def carried(requests):
+def carried(requests, blobs=None):
     """The size of each patch, after checking that it gives its request."""
     bases, before, sizes = Bases(), None, []
     for pieces in requests:
         body, whole = Body(pieces, before), b"".join(pieces)
-        sent = filled_in(body.draft_from(before), None) if before else whole
+        sent = filled_in(body.draft_from(before), blobs) if before else whole
         assert bases.whole("one", sent.decode(), base=before.digest if before else "") == whole
         assert bases.digests == [body.digest]
         before = body
@@ -59,6 +60,18 @@ def test_a_picture_that_a_track_without_history_repeats_is_not_sent_again(api):
     wire, jpeg = FORMATS[api](Endpoint(api, "http://a.test", "m")), random.Random(1).randbytes(PICTURE_BYTES)
     prompts = [Prompt([], f"Question {n}", {f"frame {n}": jpeg}) for n in range(3)]
     assert max(carried([json.dumps(wire.prompt(prompt)).encode()] for prompt in prompts)) < 500
+
+
+@pytest.mark.parametrize("api", FORMATS)
+def test_a_draft_names_a_new_picture_and_its_patch_holds_it(api, tmp_path):
+    wire, blobs = FORMATS[api](Endpoint(api, "http://a.test", "m")), Blobs(tmp_path)
+    blobs.put(jpeg := b"\xff\xd8\xff\xe0" + random.Random(1).randbytes(PICTURE_BYTES))
+    not_pictures = f"In a signature: abcd/9j/{'A' * 400}", f"/9j/{'A' * 401}"
+    prompts = [Prompt([], "", {}), *(Prompt([], text, {"view": jpeg}) for text in not_pictures)]
+    first, *later = ([json.dumps(wire.prompt(prompt)).encode()] for prompt in prompts)
+    for request in later:
+        assert len(Body(request).draft_from(Body(first))) < 1_000
+        assert carried([first, request], blobs)[0] > SENT_PICTURE_BYTES
 
 
 def test_a_patch_that_does_not_give_its_request_is_refused_and_its_base_forgotten():
