@@ -5,10 +5,10 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from scenes.base.variables import number_setting
-from scenes.blobs.bucket import Address
 
 if TYPE_CHECKING:
     from benchmark.splits import SplitStore
+    from scenes.blobs.bucket import Address
 
 CACHE_MB = 2048
 
@@ -17,7 +17,9 @@ def scout_home() -> Path:
     return Path(os.environ.get("SCOUT_HOME") or ".scout").expanduser().resolve()
 
 
-def storage_address() -> Address | None:
+def storage_address() -> "Address | None":
+    from scenes.blobs.bucket import Address  # `scout --help` loads this module, and needs no storage.
+
     return Address.parse(url) if (url := os.environ.get("SCOUT_STORAGE_URL", "").strip()) else None
 
 

@@ -1,7 +1,6 @@
 """`scout vqa`: what only the question track does."""
 
 import json
-import secrets
 from functools import partial, reduce
 from itertools import islice
 from pathlib import Path
@@ -37,14 +36,14 @@ def export(out: Path, count: int | None, seed: str | None, slug: str | None) -> 
 
     from tqdm import tqdm
 
-    from benchmark.splits import seed_of
+    from benchmark.splits import secret_task_seeds, seed_of
     from benchmark.vqa import exporting
 
     split_store = home_split_store()
     if slug is not None:
         items = exporting.questions_of(split_store, split_store.manifest(slug))
     else:
-        chosen = secrets.token_bytes(32) if seed is None else seed_of(seed)
+        chosen = secret_task_seeds(1)[0] if seed is None else seed_of(seed)
         items = exporting.fresh_questions(chosen, split_store.blobs)
     written = exporting.export(tqdm(islice(items, count), total=count, unit="question", disable=None), out)
     click.echo(f"Wrote {written:,} questions to {out / exporting.QUESTIONS_FILE}.")

@@ -1,11 +1,13 @@
 """Packages that add a track: what a front end adds, and what a broken package leaves standing."""
 
 import shutil
+from pkgutil import resolve_name
 
 import pytest
 
 from benchmark.plugins import Plugins
 from benchmark.tracks import TRACKS
+from leaderboard.web.frontend import FRONTENDS
 from scenes.base.errors import NotInstalledError
 from tests.shared_data import ROOT
 
@@ -80,6 +82,13 @@ def test_no_package_replaces_another_s_track(tracks_with):
     assert list(tracks) == ["mapping", "driving"]
     with pytest.raises(NotInstalledError, match="have the same name"):
         tracks["vqa"]
+
+
+@pytest.mark.parametrize("track", TRACKS)
+def test_each_dotted_path_of_a_built_in_front_end_leads_somewhere(track):
+    frontend = FRONTENDS[track]
+    patterns = [f"{module}:urlpatterns" for module in frontend.urls]
+    assert all(map(resolve_name, [frontend.charts, frontend.display, *patterns, *frontend.commands.values()]))
 
 
 def test_an_option_of_another_track_is_refused(scout):
