@@ -27,7 +27,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("manual")]  # They share
 
 # A line that matches is left out, for this reason.
 NOT_RUN = {
-    r"^(sudo|uv|vllm) |-m sglang": "installs or starts another program",
+    r"^(sudo|uv|vllm|lms) |-m sglang|ollama serve": "installs or starts another program",
     r"-m venv|pip install": "test_package.py does",
     r"habitat|ai2thor": "needs a simulator",
     r"scout (serve|worker)": "never ends; test_package.py and test_cluster.py start them",

@@ -17,6 +17,7 @@ from tests.support.site import submission_body
 from tests.support.waiting import free_port, wait_until
 
 SCOUT = [sys.executable, "-m", "scout_site"]
+LONG_AGO = "2000-01-01 00:00:00"  # in Django's own format, since SQLite compares times as text
 
 
 class Service:
@@ -109,9 +110,7 @@ class Service:
     def expire_leases(self):
         """A worker still watches an expired lease for a third of SCOUT_LEASE_S before it takes it."""
         for table, end in (("episode", "lease_expires_at"), ("job", "due_at")):
-            self.sql(
-                f"UPDATE leaderboard_{table} SET {end} = '2000-01-01 00:00' WHERE lease_token IS NOT NULL"
-            )
+            self.sql(f"UPDATE leaderboard_{table} SET {end} = '{LONG_AGO}' WHERE lease_token IS NOT NULL")
 
     def kill(self, process):
         with suppress(ProcessLookupError):
