@@ -119,7 +119,7 @@ def test_a_relay_keeps_its_reply_until_the_site_can_store_it(disk, cramped, endp
 
 
 def local_run(disk, endpoint):
-    model = ["--api", "chat", "--base-url", endpoint.url, "--model", "m"]
+    model = ["--api", "chat", "--base-url", endpoint.url, "--model", "m", "--no-preflight"]
     return ["run", "--split", "boxes", "--out", disk.folder / "run", *model, "--json"]
 
 
