@@ -106,11 +106,11 @@ def _turn_list(display: EpisodeDisplay, exchanges: Sequence[Exchange]) -> list[J
     colours, rows = _colours(display), []
     for exchange in exchanges:
         counts = Counter(display.tool_kinds.get(call.name, OTHER) for call in exchange.reply.calls)
-        rows.append({
-            "calls": counts.total(),
-            "kinds": [(kind, colour, counts[kind]) for kind, colour in colours.items() if counts[kind]],
-            "refused": sum(result.refused for result in exchange.results),
-        })  # fmt: skip
+        kinds = [(kind, colour, counts[kind]) for kind, colour in colours.items() if counts[kind]]
+        refused = sum(result.refused for result in exchange.results)
+        summary = ", ".join(f"{count} {kind}" for kind, _, count in kinds) or "no calls"
+        summary += f"; {refused} refused" if refused else ""
+        rows.append({"calls": counts.total(), "kinds": kinds, "refused": refused, "summary": summary})
     return rows
 
 
