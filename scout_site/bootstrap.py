@@ -11,7 +11,7 @@ from scenes.base.errors import InputError
 
 @contextmanager
 def _loading_for_good() -> Iterator[None]:
-    """Modules never become garbage, so the collector need not search them: now, later, or at exit."""
+    """Exempts what is imported inside from garbage collection, since modules never become garbage."""
     gc.disable()
     try:
         yield
@@ -21,7 +21,7 @@ def _loading_for_good() -> Iterator[None]:
 
 
 def load_site() -> None:
-    """Touches neither the database nor the storage."""
+    """Sets Django up without touching the database or the storage."""
     import django
     from django.core.exceptions import ImproperlyConfigured
 
@@ -46,7 +46,7 @@ def using_the_database() -> Iterator[None]:
 
 
 def set_up_safe_site(*, listening_on: str | None = None) -> None:
-    """For the processes that serve or work, and so seal or read submitters' keys."""
+    """`set_up_site` with the safety checks, for processes that encrypt or read submitters' keys."""
     load_site()
 
     from django.db import connection

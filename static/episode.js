@@ -81,7 +81,7 @@ function advance() {
   if (now.turn === links.length) setPlaying(false);
 }
 
-function steer(turn) {
+function jumpTo(turn) {
   setPlaying(false);
   go(turn);
 }
@@ -95,19 +95,19 @@ function listen() {
     const link = event.target.closest("a");
     if (!link || event.ctrlKey || event.metaKey || event.shiftKey) return;
     event.preventDefault();
-    steer(links.findIndex((other) => other.href === link.href) + 1);
+    jumpTo(links.findIndex((other) => other.href === link.href) + 1);
   });
   const strip = transport.querySelector(".turns");
   strip.addEventListener("dragstart", (event) => event.preventDefault());
   strip.addEventListener("pointermove", (event) => {
     const { left, width } = strip.getBoundingClientRect();
-    if (event.buttons === 1) steer(Math.floor(((event.clientX - left) / width) * links.length) + 1);
+    if (event.buttons === 1) jumpTo(Math.floor(((event.clientX - left) / width) * links.length) + 1);
   });
   document.addEventListener("keydown", (event) => {
     const turn = { ArrowLeft: now.turn - 1, ArrowRight: now.turn + 1, Home: 1, End: links.length }[event.key];
     if (turn === undefined || event.shiftKey || !isForPage(event)) return;
     event.preventDefault();
-    steer(turn);
+    jumpTo(turn);
   });
   transcript.addEventListener(
     "toggle",

@@ -24,7 +24,7 @@ SLOTS_PER_GROUP = 2
 JOB_SLOTS = SLOTS_PER_GROUP * len({job_kind.group for job_kind in JOB_KINDS.values()})
 LEAVE_HUNG_AFTER_S = 30.0
 WAIT_FOR_TRACK = timedelta(minutes=5)
-MOST_HUNG = 8  # Each keeps a thread and a connection.
+MOST_HUNG = 8  # Each hung job keeps a thread and a database connection.
 
 logger = logging.getLogger(__name__)
 
@@ -66,7 +66,9 @@ class JobSlots:
         self._closed = True
 
     def hand_back(self) -> None:
-        """Just before the process ends, so that no job waits for its lease or loses a try."""
+        """Requeues this worker's jobs as it exits, so that none waits for its lease to expire or
+        loses a try.
+        """
         for job in list(self._held.values()):
             self._database(jobs.postpone_job, job)
 
@@ -121,7 +123,9 @@ class JobSlots:
         self._database(ending, job)
 
     def _run(self, act: Callable[[str], None], job: Job) -> None:
-        """In a thread of its own, which is left behind if it hangs on a file, since nothing can end it."""
+        """Runs a job in a thread of its own, which is abandoned if it hangs on a file, since nothing can end
+        it.
+        """
         outcome: Future[None] = Future()
 
         def run() -> None:

@@ -72,7 +72,7 @@ class MappingAudit(MappingEnvironment):
     def execute(self, call: Call) -> Json:
         recorded = self.survey.recorded
         if call.name == "submit_positions" and recorded and "error" not in recorded:
-            call = self.as_the_reference_reads(call)
+            call = self.as_the_harness_reads(call)
         return super().execute(call)
 
     def verify(self, call: Call, result: Json) -> tuple[Json, str]:
@@ -97,7 +97,7 @@ class MappingAudit(MappingEnvironment):
         self._adopt_pose(call.name, agreed)
         return agreed, ""
 
-    def as_the_reference_reads(self, call: Call) -> Call:
+    def as_the_harness_reads(self, call: Call) -> Call:
         """The official harness lists an unknown id without checking its type or point.
 
         Scout refuses the batch.

@@ -47,7 +47,7 @@ class MappingRun(TracedRun):
         audit.expect(None)
         for call in replay.unanswered:
             if complaints and call.name == "submit_positions":
-                audit.execute(audit.as_the_reference_reads(call))
+                audit.execute(audit.as_the_harness_reads(call))
                 complaints = _compare(stated, audit.survey.predictions) and complaints
         found = [Discrepancy(name, PREDICTIONS_FILE, None, complaint) for complaint in complaints]
         return replayed.with_discrepancies(*found)

@@ -23,7 +23,7 @@ class FolderScores:
     unanswered: int
     tallies: Mapping[str, Tally]  # by task name
     report: Report | None = None  # only after a replay
-    split_digest: str | None = None  # The reference does not record one.
+    split_digest: str | None = None  # The official harness does not record one.
 
 
 def open_run(run: Path) -> RunFiles:

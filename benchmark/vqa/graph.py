@@ -92,22 +92,22 @@ def band_in_words(name: str) -> str:
     return f"{name} ({BANDS[name].limits})"
 
 
-def sector_of(target: Node, reference: Node, *, slack: float = 0.0) -> str:
+def sector_of(target: Node, anchor: Node, *, slack: float = 0.0) -> str:
     """Boxes are compared on the ego's axes. A `slack` of 1 demands a margin's gap, and -1 forgives one."""
-    (target_x, target_y), (own_x, own_y) = target.reach_m, reference.reach_m
-    along = _side(target.x_m - reference.x_m, target_x + own_x + slack * ALONG_MARGIN_M)
-    across = _side(target.y_m - reference.y_m, target_y + own_y + slack * ACROSS_MARGIN_M)
+    (target_x, target_y), (own_x, own_y) = target.reach_m, anchor.reach_m
+    along = _side(target.x_m - anchor.x_m, target_x + own_x + slack * ALONG_MARGIN_M)
+    across = _side(target.y_m - anchor.y_m, target_y + own_y + slack * ACROSS_MARGIN_M)
     return SECTORS[along, across]
 
 
-def possible_sectors(target: Node, reference: Node) -> set[str]:
+def possible_sectors(target: Node, anchor: Node) -> set[str]:
     places = {name: place for place, name in SECTORS.items()}
-    strict, lax = (places[sector_of(target, reference, slack=slack)] for slack in (1, -1))
+    strict, lax = (places[sector_of(target, anchor, slack=slack)] for slack in (1, -1))
     return {SECTORS[first[0], second[1]] for first in (strict, lax) for second in (strict, lax)}
 
 
-def clear_sector(target: Node, reference: Node) -> str | None:
-    sectors = possible_sectors(target, reference)
+def clear_sector(target: Node, anchor: Node) -> str | None:
+    sectors = possible_sectors(target, anchor)
     return sectors.pop() if len(sectors) == 1 else None
 
 

@@ -40,7 +40,7 @@ class QuestionFile:
     def __init__(self, folder: Folder, name: str | None) -> None:
         self._folder, self._path = folder, _question_file(folder, name)
         self._pictures = {folder.name_of(path) for path in folder.find("", "*")}
-        self._references: dict[str, str] = {}  # what the file calls each picture
+        self._given_paths: dict[str, str] = {}  # what the file calls each picture
         path = PurePosixPath(self._path)
         text = RunFiles({path: lambda: read_bytes(folder.fetch(self._path))}).text(path)
         groups = defaultdict[str, list[tuple[Question, str]]](list)
@@ -69,15 +69,15 @@ class QuestionFile:
 
     def _locate(self, obs: str | list[str], where: str) -> str:
         """MetaVQA's paths begin on its authors' machine, so this takes the longest ending found here."""
-        if len(references := [obs] if isinstance(obs, str) else obs) != 1:
-            raise InputError(f"{where} has {len(references)} pictures in `obs`, and must have one.")
-        parts = PurePosixPath(references[0].replace("\\", "/")).parts
+        if len(given_paths := [obs] if isinstance(obs, str) else obs) != 1:
+            raise InputError(f"{where} has {len(given_paths)} pictures in `obs`, and must have one.")
+        parts = PurePosixPath(given_paths[0].replace("\\", "/")).parts
         endings = ("/".join(parts[start:]) for start in range(max(len(parts) - 20, 0), len(parts)))
-        reference = printable("/".join(parts).replace("//", "/"), 1_000)
+        given_path = printable("/".join(parts).replace("//", "/"), 1_000)
         if not (found := next((ending for ending in endings if ending in self._pictures), None)):
-            raise InputError(f"{where} needs the picture {reference}, which is not in {self._folder.root}.")
-        if (other := self._references.setdefault(found, reference)) != reference:
-            raise InputError(f"{found} could be {other} or {reference}. Keep the pictures in their folders.")
+            raise InputError(f"{where} needs the picture {given_path}, which is not in {self._folder.root}.")
+        if (other := self._given_paths.setdefault(found, given_path)) != given_path:
+            raise InputError(f"{found} could be {other} or {given_path}. Keep the pictures in their folders.")
         return found
 
 

@@ -1,4 +1,4 @@
-"""The queue of background work that is no episode. As there, the database says who holds what."""
+"""The queue of jobs: background work other than episodes. The database records which worker holds each."""
 
 from collections.abc import Collection, Iterable
 from datetime import timedelta
@@ -31,9 +31,9 @@ def request_job(kind: str, subject: object, *, priority: int = AWAITED) -> None:
 
 @transaction.atomic
 def request_jobs(kind: str, subjects: Iterable[object], *, priority: int) -> None:
-    """As `request_job`, for thousands, except that one which has failed for good stays so."""
+    """`request_job` for thousands of subjects, except that a job which has failed for good stays failed."""
     if wanted := [Job(kind=kind, subject=str(s), priority=priority, due_at=Now()) for s in subjects]:
-        # One that is running now may have read its subject too early.
+        # A job that is running now may have read its subject before this change, so it must run again.
         Job.objects.filter(kind=kind, lease_token__isnull=False).update(requests=F("requests") + 1)
         Job.objects.bulk_create(wanted, ignore_conflicts=True, batch_size=500)
         wakeups.wake_on_commit(wakeups.WORK)
@@ -44,7 +44,7 @@ def jobs_are_due(kinds: Collection[str]) -> bool:
 
 
 def claim_job(kinds: Collection[str], *, isolated_too: bool = True) -> Job | None:
-    """A job that is new, or whose worker has failed or died. Each claim counts as a try."""
+    """Claims a job that is new, or whose worker has failed or died. Each claim counts as a try."""
     due = _due() if isolated_too else _due().filter(crashes__lt=ISOLATE_AFTER_CRASHES)
     in_order = due.filter(kind__in=kinds).order_by("-isolations", "priority", "id")
     for job_id in in_order.values_list("id", flat=True)[:10]:
@@ -71,12 +71,12 @@ def retry_job(job: Job, first_retry: timedelta = FIRST_RETRY) -> None:
 
 
 def postpone_job(job: Job, wait: timedelta = FIRST_RETRY) -> None:
-    """For one that the site held up. Its try does not count."""
+    """Requeues a job that the site itself held up, as with a full disk. The try does not count."""
     _release(job, due_at=Now() + wait, tries=Greatest(F("tries") - 1, 0))
 
 
 def fail_job(job: Job) -> None:
-    """It stays, for staff to see, until it is requested again."""
+    """A failed job's row stays, for staff to see, until the job is requested again."""
     _held(job).filter(requests=job.requests).update(lease_token=None, due_at=Now(), failed=True, isolations=0)
 
 

@@ -9,7 +9,7 @@ from scenes.base.disk import DiskFullError, means_full, spare_bytes
 # A database's or a bucket's free space cannot be read, so after a refused write it counts as full for this
 # long.
 REFUSAL_HOLDS_S = 10.0
-NO_ROOM = "The site's storage is full. Nothing was changed, and no quota was used. Try again later."
+STORAGE_FULL = "The site's storage is full. Nothing was changed, and no quota was used. Try again later."
 
 _refused_at = -REFUSAL_HOLDS_S
 

@@ -26,14 +26,17 @@ class _OtherScoreError(Exception):
 
 
 def renew_analysis(standing: Standing) -> None:
-    """Call in the transaction that saves it. A preview's rows wait until they are on the board."""
+    """Call in the transaction that saves the standing.
+
+    A preview's rows are analysed once they are on the board.
+    """
     Analysis.objects.filter(standing=standing).delete()
     if _current().filter(pk=standing.pk).exists():
         request_job(ANALYSE, standing.pk, priority=WHEN_IDLE)
 
 
 def request_missing_analyses() -> None:
-    """After an upgrade, a re-scoring or a rollback. The best rows go first, and all behind any new run."""
+    """Needed after an upgrade, a re-scoring or a rollback. The best rows go first, but after any new run."""
     made = Analysis.objects.filter(standing=OuterRef("pk"), version__gte=VERSION)
     request_jobs(ANALYSE, _current().filter(~Exists(made)).values_list("id", flat=True), priority=LAST)
 
@@ -75,7 +78,9 @@ def _episodes(standing: Standing) -> Iterator[Played[Any]]:
 
 
 def _checked(standing: Standing, episodes: Iterable[Played[Any]]) -> Iterator[Played[Any]]:
-    """No figure may disagree with the score beside it."""
+    """Passes the episodes on, and checks that they give the stored score, so that no
+    figure contradicts it.
+    """
     track, stored = standing.submission.split.track, msgspec.convert(standing.tallies, dict[str, Tally])
     for played in episodes:
         sums = track.scorers[standing.scoring.scorer].tally(played.task, played.answer).sums

@@ -23,7 +23,7 @@ class OnSplit:
 
 
 def results_of(model: str) -> list[OnSplit]:
-    """Under any spelling of its name. Open hidden splits come first, as they do everywhere."""
+    """A model's results, under any spelling of its name. Open hidden splits come first, as on every page."""
     names = Submission.objects.filter(public=True).order_by().values_list("model", flat=True).distinct()
     spellings = [name for name in names if plain_name(name) == plain_name(model)]
     listed = Standing.objects.filter(public=True, submission__model__in=spellings).order_by(*BEST_FIRST)

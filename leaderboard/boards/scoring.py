@@ -35,12 +35,12 @@ logger = logging.getLogger(__name__)
 
 
 class Marker:
-    """Tallies any number of runs for one scoring, and loads each task once."""
+    """Scores any number of runs under one scoring, and loads each task once."""
 
     def __init__(self, scoring: Scoring) -> None:
         self.scoring = scoring
 
-    @cached_property  # Django's, since Python 3.11's makes every marker wait while one is loading.
+    @cached_property  # Django's, since Python 3.11's makes every instance wait while one is loading.
     def tasks(self) -> dict[int, tuple[str, Any]]:
         """The name and content of each task that counts, by id."""
         return {task.pk: (task.name, task.load(self.scoring.split.track)) for task in self.scoring.tasks()}
@@ -56,7 +56,9 @@ class Marker:
 
 @contextmanager
 def answers_of(submission: Submission) -> Iterator[Iterable[tuple[int, Json | None]]]:
-    """With their tasks' ids, a few at a time, since an answer may hold every word of its replies."""
+    """A run's answers with their tasks' ids, read a few at a time, since one may hold all
+    its replies' text.
+    """
     answers = submission.episodes.scored().values_list("task", "answer")
     # If a scorer crashes, the cursor must close here, and not later in whichever thread collects it.
     with closing(answer for answer in answers.iterator(ANSWERS_AT_ONCE)) as rows:
@@ -70,7 +72,7 @@ def awaiting_scores() -> QuerySet[Submission]:
 
 
 def request_scoring(*, only: UUID | None = None) -> None:
-    """For each run that has ended and has no job for it, unless it is known to wait for another scorer."""
+    """Requests a job for each ended run that has none, unless the run is known to wait for another scorer."""
     ended = awaiting_scores().filter(pk=only) if only else awaiting_scores()
     for submission_id, reason in list(ended.values_list("id", "reason")):
         if reason == AWAITS_RESCORING:
@@ -92,7 +94,7 @@ def give_up_scoring(subject: str) -> None:
 
 
 def score_if_complete(submission_id: UUID) -> None:
-    """It reads every task of the split, which may take minutes."""
+    """Scores the run if all its episodes have ended. That reads every task, which may take minutes."""
     waiting = awaiting_scores().filter(pk=submission_id)
     while submission := waiting.select_related("split__current_scoring").first():
         scoring = submission.split.current_scoring
@@ -116,7 +118,7 @@ def score_if_complete(submission_id: UUID) -> None:
 
 @transaction.atomic
 def _settle(as_read: Submission, scoring: Scoring, tallies: Mapping[str, Tally] | None) -> bool:
-    """False if the board was switched, or the run reopened, while the tallies were worked out."""
+    """Saves the scores, or returns False if the board was switched or the run reopened in the meantime."""
     submission = lock_submission(as_read.pk)
     switched = lock_split(submission.split_id).current_scoring_id != scoring.pk
     steady = awaiting_scores().filter(pk=as_read.pk, status_changed_at=as_read.status_changed_at)

@@ -1,4 +1,4 @@
-"""What needs an operator's eye. It grows with the work in hand, and not with the runs that have ended."""
+"""What an operator must see. Its cost grows with the work in hand, and not with the runs that have ended."""
 
 from dataclasses import dataclass
 from datetime import timedelta
@@ -19,7 +19,7 @@ SHOWN = 20
 
 @dataclass(frozen=True, slots=True)
 class Depth:
-    """Episodes of the runs that are going. Those that wait for their preflight count as queued."""
+    """Counts of the episodes of active runs. Those that wait for their preflight count as queued."""
 
     split: str
     look: str
@@ -38,7 +38,7 @@ class Runs:
 class Operations:
     queue: list[Depth]
     workers: list[Heartbeat]
-    without_room: list[str]  # the processes whose storage is full
+    without_space: list[str]  # the processes whose storage is full
     jobs_waiting: int
     failed_job_count: int
     failed_jobs: list[Job]
@@ -66,7 +66,7 @@ def operations() -> Operations:
     return Operations(
         queue=_queue(),
         workers=workers,
-        without_room=["the site"] * (not disk_space.has_space())
+        without_space=["the site"] * (not disk_space.has_space())
         + [w.name for w in workers if not w.has_room],
         jobs_waiting=Job.objects.filter(failed=False).count(),
         failed_job_count=failed.count(),

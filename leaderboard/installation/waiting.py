@@ -9,9 +9,9 @@ from leaderboard.models import Heartbeat, Submission
 from leaderboard.models.oversight import Shortage
 from leaderboard.queue.waiting_line import waiting_line
 
-WAITS_FOR_ROOM = (
+WAITS_FOR_SPACE = (
     "The site's storage is full, so this run waits. Nothing more is sent to the model, no reply is lost, "
-    "and the run goes on by itself once there is room."
+    "and the run goes on by itself once there is space."
 )
 WAITS_FOR_TRACK = "The site does not have this run's track installed. The run goes on by itself once it does."
 CAUSES = {
@@ -37,7 +37,10 @@ class Wait:
 
 
 class Waits:
-    """For one page or answer. It reads the queue once, however many runs are asked about."""
+    """Explains waits for one page or API answer.
+
+    It reads the queue once, however many runs are asked about.
+    """
 
     def __init__(self) -> None:
         self._line = cache(waiting_line)
@@ -47,17 +50,20 @@ class Waits:
         return list(live_workers())
 
     def reason(self, run: Submission) -> str:
-        """Empty if there is none. Each machine has its own disk, and one worker with room is enough."""
+        """Why the run waits, or "".
+
+        Each machine has its own disk, and one worker with free space is enough.
+        """
         if not run.is_active:
             return ""
         if not run.split.is_installed:
             return WAITS_FOR_TRACK
         if not disk_space.has_space() or {worker.has_room for worker in self._workers} == {False}:
-            return WAITS_FOR_ROOM
+            return WAITS_FOR_SPACE
         return str(self.wait(run) or "")
 
     def wait(self, run: Submission) -> Wait | None:
-        """None if it runs all that it may, or if a worker is about to start more."""
+        """None if the run has all the episodes running that it may, or if a worker is about to start more."""
         if not run.is_active or run.is_upload:
             return None
         able = [w for w in self._workers if w.look == run.split.look and w.has_room]

@@ -21,7 +21,8 @@ class Scoring(models.Model):
     scorer = models.CharField(max_length=30)
     version = models.PositiveIntegerField()
     excluded = models.JSONField(default=list)  # names of tasks that count for nobody; as secret as the tasks
-    replayed = models.ManyToManyField(Submission, related_name="+")  # Their answers are rebuilt from turns.
+    # The runs whose answers are rebuilt from turns.
+    replayed = models.ManyToManyField(Submission, related_name="+")
     based_on = models.ForeignKey("self", models.CASCADE, null=True, related_name="+")  # what it replaces
     stage = models.CharField(max_length=10, choices=ScoringStage, default=ScoringStage.USED)
     error = models.TextField(blank=True)  # why work on it stopped; for staff alone
@@ -32,18 +33,18 @@ class Scoring(models.Model):
 
     @property
     def citation(self) -> str:
-        """For whatever leaves the site, where the board's history is not at hand."""
+        """Names the scorer and its version, for exports and citations, which lack the board's history."""
         if not self.excluded:
             return str(self)
         return f"{self} with {len(self.excluded)} of {self.split.task_count} tasks left out"
 
     def tasks(self) -> models.QuerySet[Task]:
-        """Those that count."""
+        """The split's tasks, less the excluded ones."""
         return Task.objects.filter(split=self.split_id).exclude(name__in=self.excluded)
 
     @property
     def code(self) -> Scorer[Any] | None:
-        """None when this release of the site has another version of the scorer, or none."""
+        """The scorer, or None if this release of the site lacks it or has another version of it."""
         scorer = self.split.track.scorers.get(self.scorer)
         return scorer if scorer and scorer.version == self.version else None
 

@@ -17,7 +17,7 @@ class SplitQuerySet(models.QuerySet["Split"]):
 
 
 class Split(models.Model):
-    """The index of one manifest."""
+    """A split's row in the database, which indexes its manifest."""
 
     slug = models.SlugField(unique=True)
     track_name = models.CharField(max_length=30)

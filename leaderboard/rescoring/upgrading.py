@@ -12,9 +12,11 @@ logger = logging.getLogger(__name__)
 
 
 def rescore_outdated_boards() -> None:
-    """Call before the site serves or works, so that no page sets an old score beside the new scorer's marks.
+    """Call before the site serves or works, so that no page sets an old score beside the new scorer's
+    results.
 
-    One that is stopped goes on at the next start. A board that staff have rolled back is left as it is.
+    A re-scoring that is stopped goes on at the next start. A board that staff have rolled back is left as it
+    is.
     """
     for split in Split.objects.installed().select_related("current_scoring"):
         current = split.current_scoring

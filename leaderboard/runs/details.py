@@ -55,12 +55,12 @@ def share_url(request: HttpRequest, submission: Submission) -> str | None:
 
 
 def bill_of(submission: Submission) -> QuerySet[Turn]:
-    """Every paid reply. Nothing in it says which task an episode was."""
+    """Lists every paid reply, without saying which task an episode was on."""
     return Turn.objects.filter(episode__submission=submission).defer("body", "results").order_by("id")
 
 
 def warnings_of(submission: Submission) -> list[str]:
-    """For a submission from `visible_to`."""
+    """Warnings for the run's page. `submission` must come from `visible_to`."""
     cut_short = vars(submission)["episodes_cut_short"]
     endings = f"Episodes cut short by a full context, a content filter, a limit or a refusal: {cut_short}."
     warnings = [

@@ -39,7 +39,7 @@ class TryLater:
             )  # It logs the cause once. The page must not name the storage.
             return _answer(request, 503, DOWN.format("storage"), RETRY_AFTER_OUTAGE_S)
         if disk_space.blame_the_disk(error):
-            return _answer(request, 507, disk_space.NO_ROOM, RETRY_AFTER_FULL_DISK_S)
+            return _answer(request, 507, disk_space.STORAGE_FULL, RETRY_AFTER_FULL_DISK_S)
         return None
 
 

@@ -34,18 +34,18 @@ class Folder:
     def prefetch(self, paths: Iterable[Path]) -> None:
         """A hint that these will be fetched."""
 
-    def locate(self, reference: str, *, source: Path, start: Path | None = None) -> Path:
+    def locate(self, given_path: str, *, source: Path, start: Path | None = None) -> Path:
         """The file that `source` names, from `start` or else from its own folder. It must lie in this one.
 
         Symbolic links count as where they lie, since a Hugging Face cache is made of links.
         """
-        path = _absolute((start or source.parent) / reference.replace("\\", "/"))
-        if not reference.isprintable() or not path.is_relative_to(self.root):
-            raise InputError(f"{source} refers to {reference!r}, which is outside {self.root}.")
+        path = _absolute((start or source.parent) / given_path.replace("\\", "/"))
+        if not given_path.isprintable() or not path.is_relative_to(self.root):
+            raise InputError(f"{source} refers to {given_path!r}, which is outside {self.root}.")
         return path
 
-    def follow(self, reference: str, *, source: Path, start: Path | None = None) -> Path:
-        return self.fetch(self.locate(reference, source=source, start=start))
+    def follow(self, given_path: str, *, source: Path, start: Path | None = None) -> Path:
+        return self.fetch(self.locate(given_path, source=source, start=start))
 
     def name_of(self, path: Path) -> str:
         return path.relative_to(self.root).as_posix()

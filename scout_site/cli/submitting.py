@@ -52,8 +52,8 @@ def submit(
 ) -> None:
     """Submit to the site at SCOUT_URL, as the owner of SCOUT_TOKEN, and print the run's id.
 
-    FOLDER is a recorded run, ours or the reference's, or an archive of one. It is sent without its pictures,
-    and the site replays and scores it. Give --model if its files name none.
+    FOLDER is a recorded run, Scout's or the official harness's, or an archive of one. It is sent without its
+    pictures, and the site replays and scores it. Give --model if its files name none.
 
     \b
       scout submit outputs/run_2026 --split official --name "My model" --public

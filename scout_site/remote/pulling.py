@@ -19,7 +19,7 @@ NEWER = "The site's Scout may be newer than this one."
 
 
 class _Mirror(Blobs):
-    """Fetches what it lacks into `store`."""
+    """Reads blobs from `store`, and first fetches from the site any that it lacks."""
 
     def __init__(self, store: Blobs, fetch: Callable[[Digest], bytes]) -> None:
         super().__init__(store.root)

@@ -64,7 +64,7 @@ class Spool:
             # Django copies the file out of the body. A body of unknown length may well be small.
             if 2 * int(headers.get("CONTENT_LENGTH", 0)) > shutil.disk_usage(tempfile.gettempdir()).free:
                 raise RefusedRequestError(
-                    507, "The site has no room for an upload of this size now. Tell its host."
+                    507, "The site has no space for an upload of this size now. Tell its host."
                 )
         holders = {
             ("account", user.pk, is_upload): most,

@@ -31,7 +31,7 @@ const updatePair = watchPair(display.querySelector(".pair"), (view) => {
   return `${episode.reconstruction_url}?${query}`;
 });
 
-// Ids in a group are interchangeable, so marks are held against the member that they are nearest to.
+// Ids in a group are interchangeable, so marks are compared with the member that they are nearest to.
 function targetOf(fix) {
   const miss = ({ center_m }) =>
     fix.marks.reduce((sum, mark) => {

@@ -100,7 +100,7 @@ def test_a_malformed_ground_truth_object_is_refused():
         room_from_ground_truth({}, name="kitchen_3")
 
 
-def test_written_ground_truth_has_the_references_fields_and_values():
+def test_written_ground_truth_has_the_official_harness_fields_and_values():
     paths = list(shared("data/conformance/runs").glob("*/*/ground_truth.json"))
     assert paths
     for path in paths:

@@ -14,7 +14,7 @@ from tests.support.wire import WIRES
 
 
 @pytest.mark.parametrize("api", WIRES)
-def test_run_writes_the_references_folder_and_score_reads_it(scout, run, tmp_path, api):
+def test_run_writes_the_official_harness_folder_and_score_reads_it(scout, run, tmp_path, api):
     printed = json.loads(run("--json", api=api).stdout)
     assert printed["finished_only"]["macro"] == pytest.approx(PLAN_SCORES)
     folder = tmp_path / "run"
@@ -71,7 +71,7 @@ def test_run_refuses_to_mix_two_experiments_or_to_write_into_other_files(run, tm
     assert "max_turns is 2, not 100" in run(status=1).stderr
 
 
-def test_run_reads_the_references_variables(scout, endpoint, tmp_path):
+def test_run_reads_the_official_harness_variables(scout, endpoint, tmp_path):
     variables = {
         "VLM_BASE_URL": endpoint.url,
         "VLM_MODEL": "m",

@@ -1,4 +1,4 @@
-"""Run folders as the reference writes them, as {path: bytes}, and archives of them."""
+"""Run folders as the official harness writes them, as {path: bytes}, and archives of them."""
 
 import io
 import json
@@ -75,7 +75,7 @@ def record_episode(room, plan=PLAN, *, api="responses", model="mock", max_turns=
                     else survey.run(read_call(Call(name, arguments), offered_tools(without=())))
                 )
             except RefusedCallError:
-                result = {"error": "in the reference's words"}
+                result = {"error": "in the harness's words"}
             if "path" in result:
                 result["path"] = f"/home/ada/outputs/{room.name}/{result['path']}"
             lines.append({"tool": name, "tool_seconds": 0.01, "result": result})

@@ -15,7 +15,7 @@ from tests.support.rooms import add_box_split
 from tests.support.site import Gate
 from tests.support.waiting import join, wait_until
 from tests.support.wire import WIRES, Say
-from tests.workers.test_steering import assert_done_as_planned, repeats
+from tests.workers.test_owner_acts import assert_done_as_planned, repeats
 
 A_CENT_A_TOKEN = {"prices": {"input": 0, "output": 10_000}}
 
@@ -58,7 +58,7 @@ def test_eighty_at_once_on_three_workers_stay_within_the_cap(alice, new_worker, 
 
     state = paused()
     assert (len(endpoint.played()), state["usage"]["cost_usd"]) == (13, pytest.approx(19.52))
-    assert state["reason"].startswith("The run has cost $19.52, and its cap of $20.00 leaves no room")
+    assert state["reason"].startswith("The run has cost $19.52, and its cap of $20.00 does not allow")
     assert "above $21.02" in alice.act(run, "resume", max_cost_usd=20.52).json()["detail"]
     alice.act(run, "resume", max_cost_usd=30)
     assert (paused()["usage"]["cost_usd"], repeats(endpoint)) == (pytest.approx(28.52), 0)
@@ -93,7 +93,7 @@ def test_a_paid_failure_is_not_tried_again_past_the_cap(alice, worker, endpoint)
     endpoint.reply = lambda request: stopped("chat", "abort", Say(tokens=(1000, 600, 0)))
     run = alice.submit(endpoint=A_CENT_A_TOKEN, max_cost_usd=7)
     worker.drain()
-    assert ("leaves no room" in alice.read(run)["reason"], len(endpoint.requests)) == (True, 1)
+    assert ("does not allow" in alice.read(run)["reason"], len(endpoint.requests)) == (True, 1)
 
 
 def test_a_cap_that_cannot_be_kept_pauses_the_run(alice, worker, endpoint):

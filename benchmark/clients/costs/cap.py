@@ -46,7 +46,7 @@ def cap_reached_reason(spending: Spending, cap_usd: float) -> str:
         f"${usd:,.{digits}f}" for usd in (spent_usd, cap_usd, latest_usd, needed_usd)
     )
     return (
-        f"The run has cost {spent}, and its cap of {cap} leaves no room for another turn of about {latest}. "
+        f"The run has cost {spent}, and its cap of {cap} does not allow another turn of about {latest}. "
         f"Resume with a cap above {needed}."
     )
 

@@ -74,9 +74,7 @@ class Spending(msgspec.Struct, frozen=True):
 
     @property
     def flaws_warning(self) -> str:
-        advice = " To give the model more room, raise max_tokens in extra_body." * (
-            Flaw.CUT_OFF in self.flaws
-        )
+        advice = " To allow longer replies, raise max_tokens in extra_body." * (Flaw.CUT_OFF in self.flaws)
         return f"Of {self.replies:,} replies: {self.flaws_in_words}.{advice}" if self.flaws else ""
 
     def report(self) -> Json:

@@ -54,8 +54,8 @@ def identify_heading(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
         yield Draft(text, options, heading, f"From our seat, {described(nodes, i)} faces {heading}.", [i])
 
 
-def offset_in_words(target: Node, reference: Node) -> str:
-    ahead_m, left_m = target.x_m - reference.x_m, target.y_m - reference.y_m
+def offset_in_words(target: Node, anchor: Node) -> str:
+    ahead_m, left_m = target.x_m - anchor.x_m, target.y_m - anchor.y_m
     along, across = "ahead" if ahead_m >= 0 else "back", "left" if left_m >= 0 else "right"
     return f"{abs(ahead_m):.0f} m {along} and {abs(left_m):.1f} m to the {across}"
 

@@ -63,7 +63,7 @@ def test_every_score_vector_holds(scorer):
 
 @pytest.mark.parametrize("scorer", SCORERS)
 @pytest.mark.parametrize("api", ["responses", "chat", "anthropic", "gemini"])
-def test_the_references_run_folders_get_their_expected_scores(api, scorer):
+def test_the_official_harness_run_folders_get_their_expected_scores(api, scorer):
     runs = shared("data/conformance/runs")
     expected = json.loads((runs / "expected.json").read_text())[api][scorer]
     assert_holds(score_folder(runs / api, scorer=scorer).scores, expected, 1e-9, api)

@@ -24,7 +24,7 @@ def generate(split_store, slug, count, **options):
 
 
 @pytest.fixture(scope="module")
-def own_shelf(tmp_path_factory, renderer):
+def own_store(tmp_path_factory, renderer):
     generate(split_store := SplitStore(tmp_path_factory.mktemp("home")), "drawn", 1)
     return split_store
 
@@ -62,18 +62,18 @@ def test_marks_and_words_name_the_same_objects_and_leave_out_what_is_hidden(rend
     assert [question.type for question in questions].count("grounding") == 2
 
 
-def test_a_generated_split_passes_its_checks_and_repeats(own_shelf, renderer):
-    manifest = own_shelf.manifest("drawn")
-    findings = {finding.name: finding.passed for finding in check_split(own_shelf, manifest, renderer)}
+def test_a_generated_split_passes_its_checks_and_repeats(own_store, renderer):
+    manifest = own_store.manifest("drawn")
+    findings = {finding.name: finding.passed for finding in check_split(own_store, manifest, renderer)}
     assert (findings["options"], findings["repeatable"]) == (True, True)
-    frame = own_shelf.task(manifest, "frame_000")
+    frame = own_store.task(manifest, "frame_000")
     assert {question.type for question in frame.questions} <= set(SCORED_TYPES)
-    assert Image.open(io.BytesIO(own_shelf.blobs.get(frame.pictures[0]))).size == (1920, 1080)
+    assert Image.open(io.BytesIO(own_store.blobs.get(frame.pictures[0]))).size == (1920, 1080)
 
 
-def test_a_split_with_no_real_pictures_has_no_real_accuracy(own_shelf, scout, tmp_path):
+def test_a_split_with_no_real_pictures_has_no_real_accuracy(own_store, scout, tmp_path):
     options = ["--split", "drawn", "--baseline", "text-only", "--json", "--out", tmp_path / "run"]
-    home = {"SCOUT_HOME": str(own_shelf.blobs.root.parent)}
+    home = {"SCOUT_HOME": str(own_store.blobs.root.parent)}
     scores = json.loads(scout("run", *options, **home).stdout)["all_episodes"]
     assert (scores["micro"]["accuracy_real"], scores["macro"]["accuracy_real"]) == (None, None)
     rows = json.loads(scout("vqa", "score", tmp_path / "run", "--json", **home).stdout)["by_type"]
@@ -82,26 +82,26 @@ def test_a_split_with_no_real_pictures_has_no_real_accuracy(own_shelf, scout, tm
     assert "No task of these runs counts towards accuracy_real" in compared.stderr
 
 
-def test_an_export_never_has_a_frame_of_a_split_with_the_same_seed(own_shelf):
-    frame = own_shelf.task(own_shelf.manifest("drawn"), "frame_000")
-    [(_, question, load)] = islice(fresh_questions(seed_of("drawn"), own_shelf.blobs), 1)
-    ours, theirs = load(question.picture), own_shelf.blobs.get(frame.pictures[0])
+def test_an_export_never_has_a_frame_of_a_split_with_the_same_seed(own_store):
+    frame = own_store.task(own_store.manifest("drawn"), "frame_000")
+    [(_, question, load)] = islice(fresh_questions(seed_of("drawn"), own_store.blobs), 1)
+    ours, theirs = load(question.picture), own_store.blobs.get(frame.pictures[0])
     first, second = (np.asarray(Image.open(io.BytesIO(jpeg)), float) for jpeg in (ours, theirs))
     assert np.abs(first - second).mean() > 5
 
 
-def test_exported_questions_have_explanations_and_import_again(scout, own_shelf, tmp_path):
+def test_exported_questions_have_explanations_and_import_again(scout, own_store, tmp_path):
     assert (
         "Wrote 30 questions" in scout("vqa", "export", "--count", 30, "--seed", 1, "--out", tmp_path).stdout
     )
     records = json.loads((tmp_path / "questions.json").read_text())
     assert len(records) == 30
     assert all(record["explanation"] for record in records.values())
-    manifest = import_questions(own_shelf, "again", tmp_path)
-    for question in (q for name in manifest.tasks for q in own_shelf.task(manifest, name).questions):
+    manifest = import_questions(own_store, "again", tmp_path)
+    for question in (q for name in manifest.tasks for q in own_store.task(manifest, name).questions):
         record = records.pop(question.id)
         assert (question.text, question.answer) == (record["question"], record["answer"])
-        assert own_shelf.blobs.get(question.picture) == (tmp_path / record["obs"][0]).read_bytes()
+        assert own_store.blobs.get(question.picture) == (tmp_path / record["obs"][0]).read_bytes()
     assert {record["type"] for record in records.values()} == {"describe_scenario"}
     assert "is not empty" in scout("vqa", "export", "--count", 1, "--out", tmp_path, status=1).stderr
 
@@ -114,10 +114,10 @@ def test_a_hidden_split_is_never_exported(scout, tmp_path):
 
 @pytest.mark.slow
 @pytest.mark.parametrize("seed", ["one", "two", "three"])
-def test_one_letter_scores_within_three_points_of_chance(own_shelf, renderer, seed):
-    manifest, inspection = generate(own_shelf, seed, 10), VQA.inspection(own_shelf.blobs, renderer, "strict")
+def test_one_letter_scores_within_three_points_of_chance(own_store, renderer, seed):
+    manifest, inspection = generate(own_store, seed, 10), VQA.inspection(own_store.blobs, renderer, "strict")
     for name in manifest.tasks:
-        inspection.examine(own_shelf.task(manifest, name))
+        inspection.examine(own_store.task(manifest, name))
     letters, options, types = inspection.findings()
     print(letters.summary, types.summary)
     assert (letters.passed, options.passed) == (True, True)

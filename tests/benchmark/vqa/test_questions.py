@@ -98,7 +98,7 @@ def test_relative_distance():
     )
 
 
-def test_relative_position_uses_our_axes_whichever_way_the_reference_faces():
+def test_relative_position_uses_our_axes_whichever_way_the_anchor_faces():
     nodes = [car(20, 0, 180), car(30, 0, 180), car(20, 5, 180)]
     assert answers("relative_position", nodes) == {
         *[(1, 0, "front"), (0, 1, "back"), (2, 0, "left"), (0, 2, "right")],

@@ -132,7 +132,7 @@ def test_no_figure_is_shown_beside_a_score_that_it_would_contradict(run, worker)
     assert "No diagnostics" in Client().get(f"/submissions/{run}/").text
 
 
-def test_the_references_runs_agree_with_their_traces_and_expected_scores(alice, worker, add_sample):  # noqa: F811
+def test_the_official_harness_runs_agree_with_their_traces_and_expected_scores(alice, worker, add_sample):  # noqa: F811
     add_sample()
     runs = shared("data/conformance/runs")
     for api in APIS:

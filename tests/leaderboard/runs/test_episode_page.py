@@ -191,7 +191,7 @@ def test_predictions_without_turns_are_shown_as_an_answer(alice, worker, split_s
 
 
 @pytest.mark.slow
-def test_the_references_runs_replay_to_their_expected_scores(alice, worker, add_sample):  # noqa: F811
+def test_the_official_harness_runs_replay_to_their_expected_scores(alice, worker, add_sample):  # noqa: F811
     add_sample()
     runs = shared("data/conformance/runs")
     for api in APIS:

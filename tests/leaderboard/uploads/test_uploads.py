@@ -101,7 +101,7 @@ def add_sample(add_split):
 
 
 @pytest.mark.parametrize("scorer", ["official", "interchangeable"])
-def test_the_references_runs_get_their_expected_scores(upload, add_sample, scorer):
+def test_the_official_harness_runs_get_their_expected_scores(upload, add_sample, scorer):
     add_sample(scorer)
     runs = shared("data/conformance/runs")
     for api, pack in zip(APIS, [*PACKERS.values(), as_zip], strict=True):
@@ -112,7 +112,7 @@ def test_the_references_runs_get_their_expected_scores(upload, add_sample, score
         assert (run["ranked"], run["upload"]["findings"], run["endpoint"]["api"]) == (True, [], api)
 
 
-def test_one_change_to_the_references_run_is_named_and_its_truth_is_never_read(upload, add_sample):
+def test_one_change_to_the_official_harness_run_is_named_and_its_truth_is_never_read(upload, add_sample):
     add_sample()
     files = read_folder(shared("data/conformance/runs/anthropic"))
     honest = upload(files, split="sample")

@@ -18,14 +18,14 @@ PRICE_KINDS = ("input", "output", "cached_input")
 
 
 class SecretText(forms.Textarea):
-    """Like a password, it is never written back into a page."""
+    """A field that, like a password, is never written back into a page."""
 
     def format_value(self, value: object) -> None:
         return None
 
 
 class UrlInput(forms.TextInput):
-    """Written back without its query, which may hold a key."""
+    """A URL is written back into the page without its query, which may hold a key."""
 
     def format_value(self, value: object) -> str | None:
         return without_secrets(str(value or ""))

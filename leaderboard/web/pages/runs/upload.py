@@ -20,7 +20,7 @@ from scenes.base.errors import InputError
 
 
 class UploadForm(forms.Form):
-    """It has a route of its own, because its body may go to disk and so must never hold a key."""
+    """Uploads have their own form and route, because the body may go to disk and so must never hold a key."""
 
     idempotency_key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
     name = forms.CharField(max_length=MAX_NAME_LENGTH, help_text="What the leaderboard calls this run.")
