@@ -66,9 +66,7 @@ class JobSlots:
         self._closed = True
 
     def hand_back(self) -> None:
-        """Requeues this worker's jobs as it exits, so that none waits for its lease to expire or
-        loses a try.
-        """
+        """Requeues this worker's jobs as it exits, so that none waits for its lease or loses a try."""
         for job in list(self._held.values()):
             self._database(jobs.postpone_job, job)
 
@@ -123,8 +121,8 @@ class JobSlots:
         self._database(ending, job)
 
     def _run(self, act: Callable[[str], None], job: Job) -> None:
-        """Runs a job in a thread of its own, which is abandoned if it hangs on a file, since nothing can end
-        it.
+        """Runs a job in its own thread, which is abandoned if it hangs on a file, since nothing
+        can end it.
         """
         outcome: Future[None] = Future()
 

@@ -78,9 +78,7 @@ def _episodes(standing: Standing) -> Iterator[Played[Any]]:
 
 
 def _checked(standing: Standing, episodes: Iterable[Played[Any]]) -> Iterator[Played[Any]]:
-    """Passes the episodes on, and checks that they give the stored score, so that no
-    figure contradicts it.
-    """
+    """Passes the episodes on, checking that they give the stored score, so that no figure contradicts it."""
     track, stored = standing.submission.split.track, msgspec.convert(standing.tallies, dict[str, Tally])
     for played in episodes:
         sums = track.scorers[standing.scoring.scorer].tally(played.task, played.answer).sums

@@ -56,9 +56,7 @@ class Marker:
 
 @contextmanager
 def answers_of(submission: Submission) -> Iterator[Iterable[tuple[int, Json | None]]]:
-    """A run's answers with their tasks' ids, read a few at a time, since one may hold all
-    its replies' text.
-    """
+    """A run's answers with their tasks' ids, a few at a time, since one may hold all its replies' text."""
     answers = submission.episodes.scored().values_list("task", "answer")
     # If a scorer crashes, the cursor must close here, and not later in whichever thread collects it.
     with closing(answer for answer in answers.iterator(ANSWERS_AT_ONCE)) as rows:
