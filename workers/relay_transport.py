@@ -13,7 +13,7 @@ from leaderboard.queue.leases import Lease
 from scenes.blobs import Digest
 from workers.database import Database
 
-# The relay keeps the request's deadline itself. This allows for the journey there and back.
+# The relay enforces the request's deadline itself. This adds time for the network to the relay and back.
 JOURNEY_S = 60.0
 FIRST_LOOK_S, LONGEST_PAUSE_S = 0.05, 1.0
 

@@ -35,7 +35,7 @@ def issue_token_as_host(*, name: str, staff: bool) -> str:
 
 
 def ensure_account(*, name: str, staff: bool) -> User:
-    """The host vouches for it, so it is approved."""
+    """Finds or makes an account for `scout token`. The host vouches for it, so it is approved."""
     if not (user := User.objects.filter(username=name).first()):
         user = User(username=name)
         user.set_unusable_password()

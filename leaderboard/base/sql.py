@@ -1,6 +1,6 @@
-"""SQL for every turn and every view of a board, where the ORM takes longer to write it than it runs.
+"""Plain SQL for the queries of every turn and board view, which the ORM takes longer to build than to run.
 
-It must read the same on SQLite and PostgreSQL. Both take a UUID as its `hex`, and JSON as text.
+Each statement must work on both SQLite and PostgreSQL. Both take a UUID as its `hex`, and JSON as text.
 """
 
 from collections.abc import Collection
@@ -43,7 +43,7 @@ def places_for(values: Collection[object]) -> str:
 
 
 def insert_if_new(row: models.Model) -> bool:
-    """False if a unique constraint keeps it out. `row` does not learn an automatic id."""
+    """Inserts the row, or returns False if a unique constraint keeps it out. Its id is not filled in."""
     connection, (sql, fields) = connections[DEFAULT_DB_ALIAS], _insertion(type(row))
     return change(sql, *(field.get_db_prep_save(getattr(row, field.attname), connection) for field in fields))
 

@@ -22,7 +22,7 @@ class State(models.TextChoices):
 
 class EpisodeQuerySet(models.QuerySet["Episode"]):
     def scored(self) -> Self:
-        """Those on the split's own tasks: neither the preflight nor the controls."""
+        """The episodes on the split's own tasks, so neither the preflight nor the controls."""
         return self.filter(task__isnull=False, control=False)
 
 
@@ -35,10 +35,11 @@ class Episode(MayCrash):
     state = models.CharField(max_length=10, choices=State)
     lease_token = models.UUIDField(null=True)
     lease_expires_at = models.DateTimeField(null=True)
-    # If it has yielded its slot: when it must go on to keep its prompt cache, and the memory that it needs.
+    # For an episode that has yielded its slot: when it must go on to keep its prompt cache, and the memory
+    # that it needs.
     return_by = models.DateTimeField(null=True)
     size_bytes = models.PositiveIntegerField(default=0)
-    faults = models.PositiveIntegerField(default=0)  # ours, since the last new reply
+    faults = models.PositiveIntegerField(default=0)  # the site's own faults, since the last new reply
     stuck = models.BooleanField(default=False)  # The endpoint refused its latest request.
     renderer = models.CharField(max_length=20, blank=True)
     ending = models.CharField(max_length=20, blank=True)
@@ -149,7 +150,7 @@ class RelayRequest(models.Model):
     episode = models.ForeignKey(Episode, models.CASCADE, related_name="relay_requests", db_index=False)
     turn = models.PositiveIntegerField()
     stream = models.BooleanField()
-    tools = models.JSONField(default=list)  # their names, by which its answer is judged
+    tools = models.JSONField(default=list)  # the tools' names, which are needed to judge the answer
     taken = models.BooleanField(default=False)
     created_at = models.DateTimeField(default=timezone.now)
     answer = models.JSONField(null=True)

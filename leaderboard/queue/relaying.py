@@ -73,7 +73,7 @@ def exchange(submission: Submission, *, actor: User, poll: Poll) -> Offer:
     """Answers come first: they are paid for, even if this relay may fetch no more."""
     for request_id, answer in poll.answers.items():
         save_answer(submission, actor=actor, request_id=request_id, answer=answer)
-    # Whoever set the run going was admitted then, and a run that is under way goes on.
+    # Whoever started the run was checked at the time, so a run that is under way goes on.
     check_actor(actor, submission, receives_tasks=submission.key_owner_id != actor.pk)
     if not submission.relay:
         raise ConflictError("This run does not use a relay.")
@@ -85,7 +85,7 @@ def exchange(submission: Submission, *, actor: User, poll: Poll) -> Offer:
 
 
 def save_answer(submission: Submission, *, actor: User, request_id: UUID, answer: Answer) -> None:
-    """The first answer stands. One to a request that is gone is a repeat, and is ignored."""
+    """The first answer stands. An answer to a request that is gone is a repeat, and is ignored."""
     check_actor(actor, submission)
     answer = replace(_as_stored(answer), id=request_id.hex, request_id=printable(answer.request_id, 200))
     where, values = f"id = %s AND {UNANSWERED}", (request_id.hex, submission.pk.hex)
@@ -223,7 +223,7 @@ def _is_full(submission: Submission, *, in_flight: int, running: int) -> bool:
 
 
 def _within_cap(submission: Submission, *, others_in_flight: int) -> bool:
-    """A request outlives its worker and a pause, so the cap may have less room than when it was posted."""
+    """A request outlives its worker and a pause, so less may be left under the cap than at its posting."""
     if others_in_flight < requests_allowed(submission.spending, submission.max_cost_usd):
         return True
     with transaction.atomic():  # A refusal may pause the run.

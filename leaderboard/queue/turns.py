@@ -33,7 +33,7 @@ def unplayed_bytes(lease: Lease) -> int:
 def save_prompt(
     lease: Lease, *, turn: int, results: Sequence[Result], pictures: dict[str, Digest], picture_bytes: int
 ) -> bool:
-    """Whether the request may be sent: the lease is held, the run is active, and its cap leaves room."""
+    """Whether the request may be sent: the lease is held, the run is active, and its cap allows it."""
     submission = _lock_briefly(lease)
     if not lease.is_held():
         return False
@@ -58,10 +58,10 @@ def save_results(lease: Lease, *, turn: int, results: Sequence[Result]) -> int:
 
 @transaction.atomic
 def save_reply(lease: Lease, *, turn: int, receipt: Receipt) -> Receipt:
-    """It needs no lease: the reply is paid for, whoever owns the episode now."""
+    """Saving a reply needs no lease: it is paid for, whoever owns the episode now."""
     submission = _lock_briefly(lease)
     played = record_reply(submission, lease.episode, turn=turn, receipt=receipt)
-    if lease.episode.faults or lease.episode.crashes:  # They are counted only as a lease ends.
+    if lease.episode.faults or lease.episode.crashes:  # Resets the counts, which rise only when a lease ends.
         lease.held().update(faults=0, crashes=0, isolations=0)
     if not {*receipt.adjustments} <= {*submission.adjustments}:
         submission.adjustments = sorted({*submission.adjustments, *receipt.adjustments})
@@ -80,7 +80,7 @@ def save_action(lease: Lease, *, turn: int, action: str) -> str:
 def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt: Receipt) -> Receipt:
     """Call with the submission locked. Returns the reply that is played, which is the turn's first.
 
-    One that is the server's fault is never played, and is returned as it is.
+    A reply that is the server's fault is never played, and is returned as it is.
     """
     playable = receipt.flaw is not Flaw.SERVER_FAULT
     if playable and insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=True)):
@@ -110,7 +110,7 @@ def _count(submission: Submission, receipt: Receipt) -> None:
 
 
 def _lock_briefly(lease: Lease) -> Submission:
-    """As `lock_submission`, with the fields that most turns need. Django fetches any other on first use."""
+    """`lock_submission`, with only the fields that most turns need. Django fetches any other on first use."""
     (submission,) = select(Submission, "id = %s", lease.submission.pk.hex, only=FIELDS_OF_A_TURN, lock=True)
     submission.split = lease.submission.split
     return submission

@@ -15,5 +15,5 @@ def played_reply(episode: Episode, turn: int) -> Receipt | None:
 
 
 def pictures_of(episode: Episode) -> dict[str, Digest]:
-    """By name."""
+    """The digests of the episode's stored pictures, by name."""
     return dict(episode.pictures.values_list("name", "digest"))

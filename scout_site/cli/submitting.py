@@ -117,7 +117,7 @@ def _refuse_endpoint_options(context: click.Context) -> None:
 
 
 def _was_typed(context: click.Context, name: str) -> bool:
-    """Options in the environment are there for other commands."""
+    """Whether an option was typed. A value from the environment may be meant for another command."""
     return context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE
 
 

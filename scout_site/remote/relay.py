@@ -154,7 +154,7 @@ class Relay:
             threading.Thread(target=self._deliver, args=each, daemon=True).start()
 
     def _deliver(self, request_id: str, fields: Json) -> None:
-        """A paid reply is offered until the site has it."""
+        """Sends an answer again and again until the site has it, since it is paid for."""
         while True:
             try:
                 self._site.call("POST", f"{self._path}{request_id}/", json=fields)
