@@ -11,8 +11,8 @@ import msgspec
 
 from benchmark.analysis import Analyst, PlainAnalyst
 from benchmark.budgets import Budgets as Budgets
-from benchmark.dialogue import Call, Json, Prompt, Usage
-from benchmark.episode import Environment
+from benchmark.dialogue import Briefing, Call, Json, Prompt, Usage
+from benchmark.episode import Environment, Model
 from benchmark.findings import Inspection, NoInspection
 from benchmark.one_question import practice_question
 from benchmark.scores.metrics import Metric, Tally
@@ -45,6 +45,16 @@ class Baseline(Generic[TaskT]):
     script: Callable[[TaskT, Renderer], Script]
     reads_truth: bool = False
     looks: bool = True  # No picture is drawn or stored for a baseline that does not look.
+
+
+@dataclass(frozen=True)
+class AgentBaseline:
+    """A ranked baseline that is given only what a model is. It is slow, so it is queued only by name."""
+
+    title: str
+    load: Callable[[Briefing], Model]  # raises InputError if its packages or its weights cannot be had
+    is_installed: Callable[[], bool]  # quick, and imports nothing
+    demo_split: str = ""  # the standard split on which a new site plays it, where it is installed
 
 
 class Recipe(msgspec.Struct, frozen=True):
@@ -103,6 +113,7 @@ class Track(ABC, Generic[TaskT]):
     measures: Sequence[Metric] = ()  # shown beside the scores, to explain them
     paper: Paper | None = None
     baselines: Mapping[str, Baseline[TaskT]] = {}
+    agent_baselines: Mapping[str, AgentBaseline] = {}
     standard_splits: Sequence[StandardSplit] = ()
     control_count = 8  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
     scores_file_stem = "scores"  # of the JSON and CSV files at the top of a run folder

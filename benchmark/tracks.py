@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from typing import Any, TypeVar
 
 from benchmark.plugins import Plugins
-from benchmark.track import Track
+from benchmark.track import AgentBaseline, Baseline, Track
 from scenes.base.errors import InputError
 
 T = TypeVar("T")
@@ -27,6 +27,11 @@ def _make(name: str, track_class: Any) -> Track[Any]:
 TRACKS: Mapping[str, Track[Any]] = Plugins(
     "scout.tracks", kind="track", accept=_make, position=lambda track: track.position
 )
+
+
+def baseline_named(track: Track[T], name: str) -> Baseline[T] | AgentBaseline:
+    baselines: dict[str, Baseline[T] | AgentBaseline] = {**track.baselines, **track.agent_baselines}
+    return choose(baselines, name, kind="baseline")
 
 
 def choose(options: Mapping[str, T], name: str, *, kind: str) -> T:

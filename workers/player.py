@@ -13,6 +13,8 @@ from benchmark.clients.transport import HttpTransport, Transport
 from benchmark.dialogue import Briefing, Ending, Json
 from benchmark.episode import Model, Outcome, play
 from benchmark.faults import NeedsOwnerError, StoppedError
+from benchmark.track import AgentBaseline
+from benchmark.tracks import baseline_named
 from leaderboard.base import disk_space, storage_outage
 from leaderboard.base.storage import split_store
 from leaderboard.boards import scoring
@@ -23,7 +25,7 @@ from leaderboard.runs.submitting import address_guard
 from scenes.base.errors import StorageError
 from scenes.blobs import Digest
 from scenes.render import DEFAULT_LOOK, Renderer
-from workers import secret_key
+from workers import agent_baselines, secret_key
 from workers.database import Database
 from workers.log_context import logging_about
 from workers.relay_transport import RelayTransport
@@ -98,15 +100,16 @@ class Player:
         with ExitStack() as stack:
             log = DatabaseLog(self._database, blobs, self._lease)
             model: Model
-            if submission.origin == Origin.BASELINE:
-                baseline = track.baselines[submission.model]
+            briefing, looks = environment.briefing, True
+            if submission.origin != Origin.BASELINE:
+                model = YieldingModel(self._endpoint_model(briefing, log, stack), briefing, self._slot)
+            elif isinstance(baseline := baseline_named(track, submission.model), AgentBaseline):
+                model = agent_baselines.load(baseline, briefing, self._slot)
+            else:
                 model = ScriptedModel(baseline.script(task, self._renderer))
                 # A baseline that reads the truth needs no pictures, and its episode page can redraw the
                 # default look.
                 looks = baseline.looks and not (baseline.reads_truth and self._renderer.look == DEFAULT_LOOK)
-            else:
-                briefing, looks = environment.briefing, True
-                model = YieldingModel(self._endpoint_model(briefing, log, stack), briefing, self._slot)
             try:
                 return play(environment, model, log, with_pictures=looks)
             finally:

@@ -20,8 +20,9 @@ class Shares:
     """Who holds this worker's slots and memory at one moment. `held` has each episode's owner and size."""
 
     def __init__(self, held: Iterable[tuple[Owner, int]], *, slots: int, memory_bytes: int) -> None:
+        self._held, self._all_slots, self._all_bytes = list(held), slots, memory_bytes
         self._slots, self._bytes = Counter[Owner](), Counter[Owner]()
-        for owner, size_bytes in held:
+        for owner, size_bytes in self._held:
             self._slots[owner] += 1
             self._bytes[owner] += EPISODE_BYTES + size_bytes
         self._free, self._spare = slots - self._slots.total(), slots // SLOTS_PER_SPARE
@@ -48,9 +49,16 @@ class Shares:
             return True
         return any(self._is_in_the_way(owner, waiter) for waiter in line if waiter.owner_id is not None)
 
+    def _among_accounts(self) -> "Shares":
+        """The shares as they would be with no baseline playing."""
+        held = [(owner, size_bytes) for owner, size_bytes in self._held if owner is not None]
+        return Shares(held, slots=self._all_slots, memory_bytes=self._all_bytes)
+
     def _is_in_the_way(self, owner: Owner, waiter: WaitingRun) -> bool:
         if not (lack := self.lack(waiter)):
             return False
+        if owner is None:  # A baseline goes only if that helps, or it would be claimed again at once.
+            return not self._among_accounts().lack(waiter)
         held = self._slots if lack is Shortage.SLOTS else self._bytes
         if waiter.is_due:
             return held[owner] >= held[waiter.owner_id]

@@ -14,6 +14,7 @@ from leaderboard.queue import leases
 from leaderboard.queue.waiting_line import WaitingRun, waiting_line
 from leaderboard.queue.yielding import PromptCache, yield_slot
 from scenes.render import Renderer
+from workers import agent_baselines
 from workers.database import Database
 from workers.isolation import Isolation
 from workers.player import Player
@@ -93,7 +94,9 @@ class Slots:
         held_back: dict[UUID, Shortage] = {}
         too_large: set[Owner] = set()  # Their new episodes must not take memory that an older one waits for.
         for waiter in self._line:
-            if not self._isolation.admits_run(waiter):
+            if waiter.agent_baseline and not agent_baselines.can_play(waiter.agent_baseline):
+                held_back[waiter.run_id] = Shortage.WORKER
+            elif not self._isolation.admits_run(waiter):
                 held_back[waiter.run_id] = Shortage.ISOLATION
             elif lack := Shortage.MEMORY if waiter.owner_id in too_large else shares.lack(waiter):
                 held_back[waiter.run_id] = lack
@@ -105,7 +108,7 @@ class Slots:
     def _offer(self, slot: Slot) -> None:
         """Frees the slot if others need it more.
 
-        The episode first gets one new reply, unless memory is out.
+        A user's episode first gets one new reply, unless memory is out.
         """
         if slot.lease.episode.is_preflight or not self._is_wanted(slot):
             return
@@ -121,10 +124,8 @@ class Slots:
         raise StoppedError
 
     def _is_wanted(self, slot: Slot) -> bool:
-        shares, has_played = self._shares(), slot.last_turn_s is not None
-        return shares.must_yield(slot.owner_id) or (
-            has_played and shares.should_yield(slot.owner_id, self._line)
-        )
+        shares, may_go = self._shares(), slot.last_turn_s is not None or slot.owner_id is None
+        return shares.must_yield(slot.owner_id) or (may_go and shares.should_yield(slot.owner_id, self._line))
 
     def _cache(self, slot: Slot) -> PromptCache | None:
         if (left_s := slot.cache_left_s) is None:

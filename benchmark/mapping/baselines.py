@@ -11,10 +11,12 @@ import numpy as np
 from cachetools import LRUCache, cached
 from numpy.typing import NDArray
 
-from benchmark.dialogue import Call, Json, Prompt
+from benchmark.dialogue import Briefing, Call, Json, Prompt
+from benchmark.episode import Model
 from benchmark.mapping import blind
 from benchmark.mapping.survey import LENS, to_task_frame
-from benchmark.track import Baseline, Script
+from benchmark.track import AgentBaseline, Baseline, Script
+from benchmark.vision import loading
 from scenes.blobs import Digest
 from scenes.camera import Floats, Pose
 from scenes.render import Renderer
@@ -145,6 +147,17 @@ def mark_true_centers(room: Room, renderer: Renderer, *, error_px: float) -> Scr
     yield _submit_and_finish([{"id": fix["id"], "xyz_m": fix["xyz_m"]} for fix in found])
 
 
+def _load_tour(briefing: Briefing) -> Model:
+    from benchmark.agents.model import AgentModel  # slow to load, and seldom needed
+    from benchmark.mapping.tour import Tour
+    from benchmark.vision.detector import shared_detector
+
+    loading.require_installed("The baseline tour")
+    loading.use_one_core()
+    return AgentModel(partial(Tour, shared_detector()), briefing, free=True)
+
+
+AGENT_BASELINES = {"tour": AgentBaseline("Tour with a detector", _load_tour, loading.is_installed, "dev")}
 BASELINES: dict[str, Baseline[Room]] = {
     "random": Baseline("Random guesses", guess_at_random),
     **{

@@ -7,7 +7,7 @@ from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.mapping import files
-from benchmark.mapping.baselines import BASELINES
+from benchmark.mapping.baselines import AGENT_BASELINES, BASELINES
 from benchmark.mapping.environment import MappingEnvironment
 from benchmark.mapping.paper import PAPER
 from benchmark.mapping.preflight import MappingPreflight
@@ -48,6 +48,7 @@ class MappingTrack(Track[Room]):
     scorers = SCORERS
     default_scorer = "official"
     baselines = BASELINES
+    agent_baselines = AGENT_BASELINES
     standard_splits = (StandardSplit("dev", 10), StandardSplit("hidden", 80, hidden=True))
     control_count = 8
     scores_file_stem = "eight_metrics"

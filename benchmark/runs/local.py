@@ -36,8 +36,9 @@ from benchmark.runs.settings import (
 )
 from benchmark.scores.metrics import POOLINGS, summarize
 from benchmark.splits import Manifest, SplitStore
-from benchmark.track import Budgets
-from benchmark.tracks import TRACKS, choose
+from benchmark.track import AgentBaseline, Baseline, Budgets
+from benchmark.tracks import TRACKS, baseline_named, choose
+from benchmark.vision.chat_model import ChatModel
 from scenes.base.disk import patiently, require_room, waiting_for_room
 from scenes.base.drafts import holding_or_refusing, remove_drafts
 from scenes.base.errors import InputError
@@ -46,13 +47,13 @@ from scenes.render import Renderer, require_look
 
 
 class LocalRun:
-    """`player` is an endpoint, an agent or the name of a baseline. `say` is told of retries and warnings."""
+    """As a string, `player` names a baseline. `say` is told of retries and warnings."""
 
     def __init__(
         self,
         split_store: SplitStore,
         manifest: Manifest,
-        player: Endpoint | NamedAgent | str,
+        player: Endpoint | ChatModel | NamedAgent | str,
         out: Path,
         *,
         budgets: Budgets,
@@ -62,20 +63,19 @@ class LocalRun:
     ) -> None:
         self._split_store, self._manifest, self._out, self._budgets = split_store, manifest, out, budgets
         self._track = TRACKS[manifest.track]
-        self._baseline = (
-            choose(self._track.baselines, player, kind="baseline") if isinstance(player, str) else None
-        )
+        self._baseline = baseline_named(self._track, player) if isinstance(player, str) else None
         if self._baseline and budgets.without_tools:
             raise InputError("A baseline is a fixed script, and cannot do without a tool.")
         self._agent = player if isinstance(player, NamedAgent) else None
-        if isinstance(player, Endpoint):
-            self._endpoint, self._api = player, player.api
-        else:
-            name, self._api = (player, "baseline") if isinstance(player, str) else (player.name, "agent")
-            self._endpoint = Endpoint("chat", "http://unused", name)
+        self._api, self._endpoint = _as_recorded(player)
         choose(FORMATS, self._endpoint.api, kind="API format")
         self._local_endpoint = LocalEndpoint(
-            self._endpoint, out, prices=prices, adjustments=() if stream else [NO_STREAM], say=say
+            self._endpoint,
+            out,
+            prices=prices,
+            adjustments=() if stream else [NO_STREAM],
+            say=say,
+            in_process=player if isinstance(player, ChatModel) else None,
         )
         self._stoppers = {name: Stopper() for name in [*manifest.tasks, PREFLIGHTS]}
         self._aborted = threading.Event()
@@ -94,8 +94,11 @@ class LocalRun:
         """Raises NeedsOwnerError or StoppedError if the run has to be resumed later."""
         require_look(renderer, self._manifest.look)
         self._cap = cap or CostCap()
-        # Made only so that an ablation that cannot be played is refused before the folder records it.
-        self._track.environment(self._split_store.task(self._manifest, tasks[0]), renderer, self._budgets)
+        # Made only so that what cannot be played is refused before the folder records it.
+        first = self._split_store.task(self._manifest, tasks[0])
+        briefing = self._track.environment(first, renderer, self._budgets).briefing
+        if isinstance(self._baseline, AgentBaseline):
+            self._baseline.load(briefing)
         with (
             waiting_for_room(self._aborted),
             _locked(self._out),
@@ -208,7 +211,9 @@ class LocalRun:
         with ExitStack() as stack:
             stack.callback(self._cap.leave, stopper)
             model: Model
-            if self._baseline:
+            if isinstance(self._baseline, AgentBaseline):
+                model = self._baseline.load(environment.briefing)
+            elif self._baseline:
                 model = ScriptedModel(self._baseline.script(task, renderer))
             elif self._agent:
                 model = AgentModel(self._agent.make, environment.briefing)
@@ -220,7 +225,7 @@ class LocalRun:
                     )
                 )
             try:
-                looks = not self._baseline or self._baseline.looks
+                looks = not isinstance(self._baseline, Baseline) or self._baseline.looks
                 outcome = play(environment, model, log, with_pictures=looks)
             except Exception as error:
                 if (stuck := isinstance(error, NeedsOwnerError)) or log.receipts():
@@ -286,6 +291,19 @@ class LocalRun:
         )
         write_atomically(self._out / f"{stem}.csv", table.getvalue().encode())
         return result
+
+
+def _as_recorded(player: Endpoint | ChatModel | NamedAgent | str) -> tuple[str, Endpoint]:
+    """The run's `api`, and the rest of its settings. A player with no server replies in the chat format."""
+    serverless = partial(Endpoint, "chat", "http://unused")
+    match player:
+        case Endpoint():
+            return player.api, player
+        case ChatModel():
+            return "transformers", serverless(player.name, extra_body=player.extra_body)
+        case NamedAgent():
+            return "agent", serverless(player.name)
+    return "baseline", serverless(player)
 
 
 @contextmanager

@@ -10,18 +10,19 @@ from benchmark.clients.costs.prices import Prices
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.model import DEFAULT_RETRIES, EndpointModel, RetryPolicy
 from benchmark.clients.stopper import Stopper
-from benchmark.clients.transport import HttpTransport
+from benchmark.clients.transport import HttpTransport, Transport
 from benchmark.dialogue import Briefing, Receipt
 from benchmark.episode import Environment, play
 from benchmark.faults import NeedsOwnerError
 from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.settings import recorded_adjustments
+from benchmark.vision.chat_model import ChatModel
 
 PREFLIGHTS = ".preflight"  # With its dot, a folder that has nothing else still counts as empty.
 
 
 class LocalEndpoint:
-    """`say` is told of retries and warnings."""
+    """`say` is told of retries and warnings. With `in_process`, that model answers in place of a server."""
 
     def __init__(
         self,
@@ -31,9 +32,10 @@ class LocalEndpoint:
         prices: Prices | None,
         adjustments: Collection[str],
         say: Callable[[str], None],
+        in_process: ChatModel | None = None,
     ) -> None:
         self._endpoint, self._run, self._prices, self._say = endpoint, run, prices, say
-        self._adjustments = frozenset(adjustments)
+        self._adjustments, self._in_process = frozenset(adjustments), in_process
 
     def learn(self, receipt: Receipt) -> None:
         self._adjustments = self._adjustments.union(receipt.adjustments)
@@ -49,7 +51,11 @@ class LocalEndpoint:
         stopper: Stopper,
         retries: RetryPolicy = DEFAULT_RETRIES,
     ) -> Iterator[EndpointModel]:
-        transport = HttpTransport(self._endpoint, episode_id=episode_id, stopper=stopper, guard=None)
+        transport: Transport
+        if self._in_process:
+            transport = self._in_process.transport(stopper)
+        else:
+            transport = HttpTransport(self._endpoint, episode_id=episode_id, stopper=stopper, guard=None)
         with closing(transport):
             yield EndpointModel(
                 self._endpoint,

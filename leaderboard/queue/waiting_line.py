@@ -1,16 +1,17 @@
 """The runs that could start another episode now, in the order in which workers serve them."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import UUID
 
-from django.db.models import Count, Exists, OuterRef
+from django.db.models import Count, Exists, F, OuterRef
 from django.db.models.functions import Now
 
+from benchmark.track import AgentBaseline
 from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import GOES_FIRST, State
-from leaderboard.models.submissions import ACTIVE
+from leaderboard.models.submissions import ACTIVE, Origin
 
 
 @dataclass(frozen=True, slots=True)
@@ -26,6 +27,7 @@ class WaitingRun:
     has_yielded: bool = False
     is_due: bool = False  # It has yielded, and must go on soon or lose its prompt cache.
     size_bytes: int = 0
+    agent_baseline: AgentBaseline | None = None  # Not every worker can play one.
 
 
 def waiting_line(look: str) -> list[WaitingRun]:
@@ -40,11 +42,10 @@ def waiting_line(look: str) -> list[WaitingRun]:
         split__look=look,
         split__track_name__in=list(TRACKS),
     )
+    fields = ("owner", "origin", "model", "eased_concurrency", "spent", "max_cost_usd")
     runs = [
         run
-        for run in with_work.only("owner", "eased_concurrency", "spent", "max_cost_usd").order_by(
-            "created_at"
-        )
+        for run in with_work.only(*fields).annotate(track_name=F("split__track_name")).order_by("created_at")
         if by_run[run.pk] < run.episodes_allowed
         # Baselines wait on nothing but the processor, so they go one at a time.
         if run.owner_id is not None or not by_owner[None]
@@ -84,4 +85,13 @@ def _waiters(runs: list[Submission], running: Counter[UUID]) -> list[WaitingRun]
                 is_due=episode.return_by is not None and episode.return_by <= vars(episode)["now"],
                 size_bytes=episode.size_bytes,
             )
-    return [first.get(run.pk) or WaitingRun(run.pk, run.owner_id, running[run.pk]) for run in runs]
+    return [
+        _with_baseline(first.get(run.pk) or WaitingRun(run.pk, run.owner_id, running[run.pk]), run)
+        for run in runs
+    ]
+
+
+def _with_baseline(waiter: WaitingRun, run: Submission) -> WaitingRun:
+    if run.origin != Origin.BASELINE:
+        return waiter
+    return replace(waiter, agent_baseline=TRACKS[vars(run)["track_name"]].agent_baselines.get(run.model))

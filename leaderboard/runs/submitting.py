@@ -15,6 +15,7 @@ from benchmark.clients.costs.prices import Prices, can_be_capped, has_price
 from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.formats.base import NO_STREAM
 from benchmark.clients.providers import SELF_HOSTED, provider_name
+from benchmark.tracks import baseline_named
 from leaderboard import audit
 from leaderboard.base import disk_space, vault, wakeups
 from leaderboard.base.errors import ConflictError
@@ -109,6 +110,14 @@ def submit_reference(*, owner: User, splits: Sequence[Split], request: RunReques
     return runs
 
 
+@transaction.atomic
+def submit_reference_baseline(*, splits: Sequence[Split], name: str) -> list[Submission]:
+    """On all of the splits or on none. A split that has this baseline already keeps its run."""
+    for split in splits:
+        check_open(split)
+    return [submit_baseline(split=split, name=name) for split in splits]
+
+
 def submit_baselines(split: Split) -> None:
     for name in split.track.baselines:
         submit_baseline(split=split, name=name)
@@ -116,7 +125,7 @@ def submit_baselines(split: Split) -> None:
 
 @transaction.atomic
 def submit_baseline(*, split: Split, name: str) -> Submission:
-    baseline = split.track.baselines[name]
+    baseline, reads_truth = baseline_named(split.track, name), split.track.reads_truth(name)
     submission, created = Submission.objects.get_or_create(
         split=split,
         origin=Origin.BASELINE,
@@ -125,8 +134,8 @@ def submit_baseline(*, split: Split, name: str) -> Submission:
             "name": baseline.title,
             "public": True,
             "public_transcripts": True,
-            "rankable": not baseline.reads_truth,
-            "unranked_reason": "It reads the true answers." if baseline.reads_truth else "",
+            "rankable": not reads_truth,
+            "unranked_reason": "It reads the true answers." if reads_truth else "",
         },
     )
     if created:

@@ -9,13 +9,11 @@ from typing import TYPE_CHECKING
 
 import click
 
+from scout_site.cli.options import COST_OPTIONS, refuse_options
 from scout_site.processes import EXIT_INTERRUPTED, EXIT_RESUMABLE, StopSignals
 
 if TYPE_CHECKING:
     from benchmark.agents.loading import NamedAgent
-
-# An agent reports no cost.
-COST_OPTIONS = ("max_cost_usd", "input_price", "output_price", "cached_input_price")
 
 agent_option = click.option(
     "--agent", metavar="FILE.py:NAME", help="Play this Python class instead of an endpoint."
@@ -23,15 +21,12 @@ agent_option = click.option(
 
 
 def agent_from(reference: str | None, *, instead_of: Iterable[str]) -> "NamedAgent | None":
-    """Refuses the options `instead_of` if they were typed. In the environment they serve other commands."""
+    """Refuses the options `instead_of`."""
     if reference is None:
         return None
     from benchmark.agents.loading import load_agent
 
-    context = click.get_current_context()
-    for name in (*instead_of, *COST_OPTIONS):
-        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
-            raise click.UsageError(f"--{name.replace('_', '-')} does not go with --agent.")
+    refuse_options([*instead_of, *COST_OPTIONS], beside="--agent")
     with running_users_code():
         return load_agent(reference)
 

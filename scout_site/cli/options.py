@@ -4,7 +4,7 @@ import json
 import math
 import os
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 from typing import TYPE_CHECKING, Any, TypeVar
 
@@ -13,9 +13,12 @@ import click
 if TYPE_CHECKING:
     from benchmark.clients.costs.prices import Prices
     from benchmark.clients.endpoint import Endpoint
+    from benchmark.vision.chat_model import ChatModel
     from scout_site.remote.site_client import SiteClient
 
 F = TypeVar("F", bound=Callable[..., Any])
+
+COST_OPTIONS = ("max_cost_usd", "input_price", "output_price", "cached_input_price")
 
 renderer_option = click.option(
     "--renderer",
@@ -26,7 +29,15 @@ renderer_option = click.option(
 )
 
 
-def endpoint_options(command: F) -> F:
+def refuse_options(names: Iterable[str], *, beside: str) -> None:
+    """If they were typed. In the environment they serve other commands."""
+    context = click.get_current_context()
+    for name in names:
+        if context.get_parameter_source(name) is click.core.ParameterSource.COMMANDLINE:
+            raise click.UsageError(f"--{name.replace('_', '-')} does not go with {beside}.")
+
+
+def endpoint_options(command: F, *, more_apis: Sequence[str] = ()) -> F:
     for option in (
         click.option(
             "--extra-body", metavar="JSON", help="Sampling settings, such as '{\"temperature\": 0}'."
@@ -38,7 +49,7 @@ def endpoint_options(command: F) -> F:
         click.option("--base-url", envvar="VLM_BASE_URL", show_envvar=True),
         click.option(
             "--api",
-            type=click.Choice(["responses", "chat", "anthropic", "gemini"]),
+            type=click.Choice(["responses", "chat", "anthropic", "gemini", *more_apis]),
             help="The API format. Without it, VLM_API_BACKEND and VLM_API_MODE choose, and else responses.",
         ),
     ):
@@ -76,6 +87,19 @@ def endpoint_from(
     if ask_key or (needs_key and sys.stdin.isatty()):
         return replace(endpoint, api_key=_ask(f"API key for {endpoint.host}"))
     return endpoint
+
+
+def local_model_from(
+    *, api: str | None, model: str | None, extra_body: str | None, **of_servers: object
+) -> "ChatModel | None":
+    if api != "transformers":
+        return None
+    from benchmark.vision.chat_model import ChatModel
+
+    refuse_options([*of_servers, *COST_OPTIONS], beside="--api transformers")
+    if not model:
+        raise click.UsageError("Give --model: a name on Hugging Face, or a folder.")
+    return ChatModel(model.strip(), _json_object("--extra-body", extra_body))
 
 
 def cost_options(command: F) -> F:

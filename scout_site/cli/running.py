@@ -11,7 +11,14 @@ import click
 
 from benchmark.home import home_split_store
 from scout_site.cli.agents import agent_from, agent_option, exit_if_hurried, running_users_code
-from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, prices_from, renderer_option
+from scout_site.cli.options import (
+    cost_options,
+    endpoint_from,
+    endpoint_options,
+    local_model_from,
+    prices_from,
+    renderer_option,
+)
 from scout_site.cli.scoring import json_option, print_scores
 from scout_site.processes import EXIT_INTERRUPTED, EXIT_RESUMABLE, StopSignals
 
@@ -27,9 +34,9 @@ if TYPE_CHECKING:
 @click.option(
     "--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="The run folder."
 )
-@endpoint_options
+@partial(endpoint_options, more_apis=["transformers"])
 @cost_options
-@click.option("--baseline", help="Play this instead of an endpoint, such as random or marker-4px.")
+@click.option("--baseline", help="Play this instead of an endpoint, such as random or tour.")
 @agent_option
 @click.option("--tasks", help="Only these tasks, by name, with commas between.")
 @click.option("--concurrency", type=click.IntRange(1, 256), help="Episodes at once: 4, or 1 of an agent.")
@@ -84,6 +91,7 @@ def run(
     \b
       scout run --split dev --base-url http://localhost:8001/v1 --api chat --model M --out runs/full
       scout run ... --without-tool triangulate_observations --out runs/by-eye
+      scout run --split dev --api transformers --model NAME_OR_FOLDER --out runs/local
       scout run --split dev --agent my_agent.py:Agent --out runs/mine
       scout compare runs/full runs/by-eye
     """
@@ -99,7 +107,8 @@ def run(
     from benchmark.tracks import TRACKS, choose
     from scenes.render.proof import open_proved_renderer
 
-    split_store = home_split_store(home_of(slug) if agent else None)
+    needs_no_server = agent or baseline or endpoint["api"] == "transformers"
+    split_store = home_split_store(home_of(slug) if needs_no_server else None)
     manifest = split_store.manifest(slug)
     track = TRACKS[manifest.track]
     names = _listed(tasks or "") or list(manifest.tasks)
@@ -112,7 +121,8 @@ def run(
         without_tools=tuple(sorted(_listed(",".join(without_tool)))),
         prompts=prompts and read_prompts(prompts),
     )
-    player = agent_from(agent, instead_of=["baseline", *endpoint]) or baseline or endpoint_from(**endpoint)
+    player = agent_from(agent, instead_of=["baseline", *endpoint]) or baseline
+    player = player or local_model_from(**endpoint) or endpoint_from(**endpoint)
     prices, folders = (
         prices_from(input_price, output_price, cached_input_price),
         run_folders(out, repeats=repeats),

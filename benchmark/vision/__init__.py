@@ -1,0 +1,1 @@
+"""Models that run in this process. Their packages, the `vision` extra, are imported only when one loads."""
