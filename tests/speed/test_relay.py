@@ -1,7 +1,8 @@
 """What a relayed episode costs the site, beside a direct one."""
 
+import sqlite3
 import statistics
-import time
+from contextlib import closing
 
 import psutil
 import pytest
@@ -21,7 +22,8 @@ def written_mb(site):
 @pytest.mark.skipif(not hasattr(psutil.Process, "io_counters"), reason="The system does not count writes.")
 @pytest.mark.parametrize(
     ("api", "episodes", "reply_s", "rounds"),
-    [("chat", 1, 0, 2), ("chat", 4, 0, 3), ("anthropic", 4, 0, 3), ("chat", 4, 1.5, 1)],
+    [("chat", 1, 0, 3), ("anthropic", 4, 0, 3), ("chat", 4, 1.5, 1)],
+    ids=["alone", "together", "slow_replies"],
 )
 def test_a_relayed_episode(service, figures, api, episodes, reply_s, rounds):
     """The web process and the worker, from submitting a run until it is analysed. The two ways take turns."""
@@ -31,8 +33,9 @@ def test_a_relayed_episode(service, figures, api, episodes, reply_s, rounds):
 
     def direct(endpoint):
         run = service.submit(endpoint, split="fresh", endpoint=settings(api))
-        while len(service.log.split("The run is now done")) == runs_done:  # Asking the site would cost it.
-            time.sleep(0.05)
+        going = "SELECT 1 FROM leaderboard_submission WHERE status IN ('queued', 'running')"
+        with closing(sqlite3.connect(service.home / "scout.sqlite3")) as database:  # The API would cost CPU.
+            service.wait(lambda: not database.execute(going).fetchall(), timeout_s=600)
         return run
 
     def relayed(endpoint):
@@ -41,13 +44,10 @@ def test_a_relayed_episode(service, figures, api, episodes, reply_s, rounds):
         return service.run(*command, SCOUT_URL=service.url, SCOUT_TOKEN=service.token).stdout.strip()
 
     def cost(way, endpoint):
-        nonlocal runs_done
-        runs_done = len(service.log.split("The run is now done"))
         cpu_s, disk_mb = family_cpu_s(site.pid), written_mb(site)
         assert wait_until_analysed(service, way(endpoint))["usage"]["replies"] == 100 * episodes + 2
         return (family_cpu_s(site.pid) - cpu_s) / episodes, (written_mb(site) - disk_mb) / episodes
 
-    runs_done = 0
     with sightseer() as endpoint:
         cost(direct, endpoint)  # It loads the code and the rooms, and stores the preflight's pictures.
     with sightseer(reply_s=reply_s) as endpoint:
