@@ -29,6 +29,6 @@ def cache_bytes() -> int:
 
 def home_split_store(home: Path | None = None) -> "SplitStore":
     """The bucket at SCOUT_STORAGE_URL, or else `home`, which by default is SCOUT_HOME."""
-    from benchmark.splits.in_bucket import open_shelf
+    from benchmark.splits.in_bucket import open_split_store
 
-    return open_shelf(home or scout_home(), storage_address(), cache_bytes=cache_bytes())
+    return open_split_store(home or scout_home(), storage_address(), cache_bytes=cache_bytes())

@@ -5,10 +5,10 @@ from leaderboard.base.locks import alone_in
 from leaderboard.base.storage import split_store
 from leaderboard.runs.submitting import submit_baseline, submit_baselines
 from leaderboard.splits.indexing import index_split
-from scenes.base.disk import waiting_for_room
+from scenes.base.disk import waiting_for_space
 
 
-@waiting_for_room()
+@waiting_for_space()
 def add_demo() -> None:
     """Safe to repeat, and to interrupt. If several machines start together, only one does the work."""
     with alone_in("demo"):

@@ -158,6 +158,6 @@ class Player:
         )
 
     def _ease_off(self) -> None:
-        disk_space.require_room()
+        disk_space.require_space()
         if not self._database(pacing.ease_off, self._lease):
             raise StoppedError

@@ -45,7 +45,7 @@ class RelayTransport:
             if progress.answer:
                 self._done_with, self._base = request_id, None if progress.wants_whole else self._base
                 return progress.answer
-            disk_space.require_room()  # or a reply that the site cannot store would count as never sent
+            disk_space.require_space()  # or a reply that the site cannot store would count as never sent
             if time.monotonic() - started > self._deadline_s + JOURNEY_S:
                 self._database(relay_requests.discard_request, request_id)
                 return Answer("The relay took the request and never answered.", trouble="network")

@@ -120,7 +120,7 @@ class Slots:
             if not self._database(yield_slot, slot.lease, cache=cache, size_bytes=slot.size_bytes, must=must):
                 return
             del self._held[slot.lease.token]
-        logger.info("The episode makes room for others.", extra={"event": "yield"})
+        logger.info("The episode gives its slot up to another.", extra={"event": "yield"})
         raise StoppedError
 
     def _is_wanted(self, slot: Slot) -> bool:

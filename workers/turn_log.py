@@ -36,7 +36,7 @@ class DatabaseLog:
     def save_prompt(self, turn: int, prompt: Prompt) -> None:
         if self._stored_bytes > MAX_EPISODE_BYTES:
             raise EpisodeOverError(Ending.OVER_LIMIT, f"The replies passed {MAX_EPISODE_BYTES >> 20} MB.")
-        disk_space.require_room()  # for the reply
+        disk_space.require_space()  # for the reply
         jpegs = list(prompt.pictures.values())
         digests = self._blobs.put_many(jpegs)
         may_ask = self._database(

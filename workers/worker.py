@@ -8,7 +8,7 @@ from celery import Celery
 from django.conf import settings
 
 from leaderboard.base.storage import split_store
-from scenes.base.disk import waiting_for_room
+from scenes.base.disk import waiting_for_space
 from scenes.render.proof import open_proved_renderer
 from workers import secret_key
 from workers.database import Database
@@ -30,7 +30,7 @@ class Worker:
     def __init__(self, app: Celery, *, renderer: str, slots: int) -> None:
         self.database = database = Database()
         isolation = Isolation(database)
-        with waiting_for_room():  # The proof stores its scene.
+        with waiting_for_space():  # The proof stores its scene.
             self._slots = Slots(
                 database,
                 open_proved_renderer(renderer, split_store().blobs),

@@ -34,11 +34,11 @@ class NamedAgent:
         return cls(name or _name_of(make), make)
 
 
-def load_agent(reference: str) -> NamedAgent:
+def load_agent(spec: str) -> NamedAgent:
     """From `FILE.py:NAME`. Raises AgentError if the file's own code fails."""
-    file, _, name = reference.rpartition(":")
+    file, _, name = spec.rpartition(":")
     if not file.endswith(".py") or not name.isidentifier():
-        raise InputError(f"Name an agent as FILE.py:NAME, such as my_agent.py:Agent, not {reference!r}.")
+        raise InputError(f"Name an agent as FILE.py:NAME, such as my_agent.py:Agent, not {spec!r}.")
     if not (path := Path(file).expanduser().resolve()).is_file():
         raise InputError(f"There is no file {file}.")
     module = _import_file(path)

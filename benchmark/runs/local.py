@@ -39,7 +39,7 @@ from benchmark.splits import Manifest, SplitStore
 from benchmark.track import AgentBaseline, Baseline, Budgets
 from benchmark.tracks import TRACKS, baseline_named, choose
 from benchmark.vision.chat_model import ChatModel
-from scenes.base.disk import patiently, require_room, waiting_for_room
+from scenes.base.disk import patiently, require_space, waiting_for_space
 from scenes.base.drafts import holding_or_refusing, remove_drafts
 from scenes.base.errors import InputError
 from scenes.base.files import read_json, write_atomically, write_json
@@ -100,7 +100,7 @@ class LocalRun:
         if isinstance(self._baseline, AgentBaseline):
             self._baseline.load(briefing)
         with (
-            waiting_for_room(self._aborted),
+            waiting_for_space(self._aborted),
             _locked(self._out),
             self._explaining_stops(),
             ThreadPoolExecutor(concurrency) as pool,
@@ -171,7 +171,7 @@ class LocalRun:
             self._cap.count(receipt)
             self._local_endpoint.learn(receipt)
 
-        return FolderLog(folder, before_asking=partial(self._wait_for_room, stopper), on_paid=count)
+        return FolderLog(folder, before_asking=partial(self._wait_for_space, stopper), on_paid=count)
 
     def _settings(self, tasks: Sequence[str], concurrency: int) -> RunSettings:
         manifest, endpoint = self._manifest, self._endpoint
@@ -236,12 +236,12 @@ class LocalRun:
         log.save_results(outcome.turns - 1, outcome.last_results)
         self._write_episode(name, renderer, outcome.answer, outcome.ending, outcome.reason)
 
-    def _wait_for_room(self, stopper: Stopper) -> None:
-        """For another request: on the disk, and within the cost cap."""
+    def _wait_for_space(self, stopper: Stopper) -> None:
+        """Waits until another request is allowed, both by the free disk space and by the cost cap."""
 
         def check() -> None:
             stopper.check()
-            require_room(self._out)
+            require_space(self._out)
 
         patiently(check)
         self._cap.admit(stopper)
@@ -308,7 +308,7 @@ def _as_recorded(player: Endpoint | ChatModel | NamedAgent | str) -> tuple[str, 
 
 @contextmanager
 def _locked(out: Path) -> Iterator[None]:
-    """Two runs in one folder would pay for every turn twice."""
+    """Locks the run folder, since two runs in one folder would pay for every turn twice."""
     patiently(partial(out.mkdir, parents=True, exist_ok=True))
     with holding_or_refusing(out, f"Another run is writing to {out}."):
         yield

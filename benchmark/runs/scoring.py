@@ -10,7 +10,7 @@ from benchmark.scores.metrics import Tally, summarize
 from benchmark.track import Track
 from benchmark.tracks import TRACKS, choose
 from benchmark.uploads.files import RunFiles
-from benchmark.uploads.report import Report
+from benchmark.uploads.report import UploadReport
 from benchmark.uploads.traced import settings_in
 from scenes.base.errors import InputError
 
@@ -22,7 +22,7 @@ class FolderScores:
     scores: Json
     unanswered: int
     tallies: Mapping[str, Tally]  # by task name
-    report: Report | None = None  # only after a replay
+    report: UploadReport | None = None  # only after a replay
     split_digest: str | None = None  # The official harness does not record one.
 
 
@@ -51,9 +51,9 @@ def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) 
 
 def _replayed(
     track: Track[Any], files: RunFiles, stated: Mapping[str, tuple[Any, Json | None]]
-) -> tuple[dict[str, tuple[Any, Json | None]], Report]:
+) -> tuple[dict[str, tuple[Any, Json | None]], UploadReport]:
     run = track.read_upload(files)
-    report = Report.before_replay(run, stated)
+    report = UploadReport.before_replay(run, stated)
     episodes: dict[str, tuple[Any, Json | None]] = {name: (task, None) for name, (task, _) in stated.items()}
     for name in run.names:
         replayed = run.replay(name, task := stated[name][0])

@@ -13,7 +13,7 @@ PROBE = b"Scout checks with this file that the bucket is private."
 SPLITS_PROBE = "splits/.probe"
 
 
-def open_shelf(home: Path, storage: Address | None, *, cache_bytes: int) -> SplitStore:
+def open_split_store(home: Path, storage: Address | None, *, cache_bytes: int) -> SplitStore:
     return BucketSplitStore(home, storage, cache_bytes=cache_bytes) if storage else SplitStore(home)
 
 

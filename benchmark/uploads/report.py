@@ -13,7 +13,7 @@ DISAGREES = "Its records disagree with the replay."
 UNTRACED = "It has predictions without a trace."
 
 
-class Report(msgspec.Struct):
+class UploadReport(msgspec.Struct):
     findings: list[Discrepancy] = []  # the first of each scene
     finding_count: int = 0
     missing: list[str] = []  # of the split, and scored as the worst
@@ -24,7 +24,7 @@ class Report(msgspec.Struct):
     declared: list[str] = []  # reasons against a rank that the run gives itself
 
     @classmethod
-    def before_replay(cls, run: RecordedRun[TaskT], task_names: Collection[str]) -> "Report":
+    def before_replay(cls, run: RecordedRun[TaskT], task_names: Collection[str]) -> "UploadReport":
         return cls(
             missing=[name for name in task_names if name not in run.names],
             ignored=sorted(set(run.names).difference(task_names)),

@@ -18,7 +18,7 @@ def has_space(size_bytes: int = 0) -> bool:
     return time.monotonic() - _refused_at >= REFUSAL_HOLDS_S and spare_bytes(settings.SCOUT_HOME) > size_bytes
 
 
-def require_room(size_bytes: int = 0) -> None:
+def require_space(size_bytes: int = 0) -> None:
     if not has_space(size_bytes):
         raise DiskFullError(settings.SCOUT_HOME, "The site's storage is full")
 

@@ -4,9 +4,9 @@ from functools import cache
 from django.conf import settings
 
 from benchmark.splits import SplitStore
-from benchmark.splits.in_bucket import open_shelf
+from benchmark.splits.in_bucket import open_split_store
 
-_open_once = cache(open_shelf)
+_open_once = cache(open_split_store)
 _this_thread = threading.local()
 
 

@@ -2,7 +2,7 @@ import msgspec
 from django.db import models
 
 from benchmark.uploads.files import RunFiles
-from benchmark.uploads.report import Report
+from benchmark.uploads.report import UploadReport
 from leaderboard.base.storage import split_store
 from leaderboard.models.submissions import Submission
 
@@ -23,5 +23,5 @@ class Upload(models.Model):
         return RunFiles.stored(split_store().blobs, self.file_digests)
 
     @property
-    def report(self) -> Report:
-        return msgspec.convert(self.found, Report)
+    def report(self) -> UploadReport:
+        return msgspec.convert(self.found, UploadReport)

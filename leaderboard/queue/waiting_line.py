@@ -54,7 +54,8 @@ def waiting_line(look: str) -> list[WaitingRun]:
     def place(waiter: WaitingRun) -> tuple[object, ...]:
         held = by_owner[waiter.owner_id]
         return (
-            -waiter.isolations,  # so that if it kills the worker again, nobody else has paid for a request
+            # First, so that if it kills the worker again, nobody else has paid for a request.
+            -waiter.isolations,
             waiter.owner_id is None,
             held > 0,
             not waiter.is_due,
@@ -66,13 +67,13 @@ def waiting_line(look: str) -> list[WaitingRun]:
 
 
 def _waiters(runs: list[Submission], running: Counter[UUID]) -> list[WaitingRun]:
-    """In a run, suspects go first, and then the episodes that have yielded."""
+    """Within a run, episodes that need isolation go first, and then those that have yielded."""
     ahead = Episode.objects.filter(GOES_FIRST, submission__in=runs).order_by("-crashes", "return_by")
     fields = ("submission", "state", "crashes", "isolations", "return_by", "size_bytes")
     first: dict[UUID, WaitingRun] = {}
     owners = {run.pk: run.owner_id for run in runs}
     for episode in ahead.only(*fields).annotate(now=Now()):
-        # The state is checked here, or the database would choose its index of all that are queued.
+        # The state is checked in Python, or the database would choose its index of all queued episodes.
         if episode.state == State.QUEUED and (run_id := episode.submission_id) not in first:
             first[run_id] = WaitingRun(
                 run_id,

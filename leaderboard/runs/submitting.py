@@ -95,7 +95,7 @@ def submit_endpoint(
 
 
 def submit_reference(*, owner: User, splits: Sequence[Split], request: RunRequest) -> list[Submission]:
-    """The host's own runs of one model, all or none. One that is under way is not started again."""
+    """Queues the host's own runs of one model, all or none. A run that is under way is not started again."""
     checked = [_checked_submission(owner, split, request) for split in splits]
     runs = []
     with transaction.atomic():
@@ -153,7 +153,7 @@ def repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submission
 def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submission:
     endpoint, budget = request.endpoint, split.track.budgets.max_pictures
     check_open(split)
-    disk_space.require_room()
+    disk_space.require_space()
     if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
         raise InputError("The name, the model and the effort must each be one line of visible text.")
     if len(endpoint.model) > MAX_MODEL_LENGTH or len(endpoint.reasoning_effort) > MAX_EFFORT_LENGTH:
@@ -193,7 +193,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
 
 
 def _price_source(request: RunRequest) -> str:
-    """As far as it is known before any reply."""
+    """Where the run's prices come from, as far as is known before any reply."""
     if has_price(request.endpoint, request.prices):
         return PriceSource.SUBMITTER if request.prices else PriceSource.LIST
     if can_be_capped(request.endpoint, None):

@@ -15,7 +15,7 @@ from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Receipt
 from benchmark.uploads.matching import read_run
 from benchmark.uploads.recorded import RecordedRun, ReplayedEpisode
-from benchmark.uploads.report import Report
+from benchmark.uploads.report import UploadReport
 from leaderboard.boards.scoring import score_if_complete
 from leaderboard.models import Episode, Submission, Turn, Upload
 from leaderboard.models.episodes import State
@@ -57,7 +57,7 @@ def give_up(subject: str) -> None:
     fail_by_our_fault(lock_submission(UUID(subject)), "The upload could not be replayed.")
 
 
-def apply_labels(submission: Submission, report: Report) -> None:
+def apply_labels(submission: Submission, report: UploadReport) -> None:
     submission.rankable, submission.unranked_reason = not report.unranked, " ".join(report.unranked)
 
 

@@ -16,7 +16,7 @@ from benchmark.uploads.files import RunFiles, store_archive
 from benchmark.uploads.limits import archive_too_large
 from benchmark.uploads.matching import read_run, require_split
 from benchmark.uploads.recorded import About
-from benchmark.uploads.report import Report
+from benchmark.uploads.report import UploadReport
 from leaderboard.background.jobs import request_job
 from leaderboard.base import disk_space
 from leaderboard.base.storage import split_store
@@ -46,7 +46,7 @@ def submit_upload(
     """`model` is used if the files do not name their model."""
     now = timezone.now()
     _check_request(split, name, model, file)
-    disk_space.require_room()
+    disk_space.require_space()
     with split_store().blobs.staging() as staged:  # so that a refusal leaves no file
         if not (idempotency_key and owner.submissions.filter(idempotency_key=idempotency_key).exists()):
             check_quota(user=owner, split=split, at=now)  # before the work of reading, and again below
@@ -65,7 +65,7 @@ def submit_upload(
         submission.stored_bytes = sum(len(staged.get(digest)) for digest in set(digests.values()))
         _describe(submission, run.about, model)
     tasks = list(split.tasks.all())
-    report = Report.before_replay(run, [task.name for task in tasks])
+    report = UploadReport.before_replay(run, [task.name for task in tasks])
     submission.idempotency_key, submission.request_fingerprint = idempotency_key, fingerprint
     apply_labels(submission, report)
     with transaction.atomic():

@@ -41,7 +41,7 @@ def spare_bytes(path: Path) -> int:
     return disk.free - reserve_bytes(disk_bytes=disk.total) if disk.total else 1 << 62
 
 
-def require_room(path: Path, size_bytes: int = 0) -> None:
+def require_space(path: Path, size_bytes: int = 0) -> None:
     if (lacking := size_bytes - spare_bytes(path)) >= 0:
         raise DiskFullError(path, f"Its disk is nearly full, and needs {(lacking >> 20) + 1:,} MB more")
 
@@ -72,7 +72,7 @@ _waits: list[_Wait] = []
 
 
 @contextmanager
-def waiting_for_room(give_up: threading.Event | None = None) -> Iterator[None]:
+def waiting_for_space(give_up: threading.Event | None = None) -> Iterator[None]:
     """Makes `patiently` wait for disk space, in all threads. For a command, which cannot requeue its work."""
     _waits.append(wait := _Wait(give_up or threading.Event()))
     try:
@@ -82,7 +82,7 @@ def waiting_for_room(give_up: threading.Event | None = None) -> Iterator[None]:
 
 
 def patiently(write: Callable[[], T]) -> T:
-    """Inside `waiting_for_room`, repeats `write` until the disk takes it. Elsewhere it is tried once."""
+    """Inside `waiting_for_space`, repeats `write` until the disk takes it. Elsewhere it is tried once."""
     while True:
         try:
             return write()

@@ -11,7 +11,7 @@ from typing import TypeVar
 
 import msgspec
 
-from scenes.base.disk import patiently, require_room
+from scenes.base.disk import patiently, require_space
 from scenes.base.errors import InputError
 
 T = TypeVar("T")
@@ -56,7 +56,7 @@ def write_atomically(path: Path, data: bytes, *, replace: bool = True, keep_rese
         if keep_reserve:
             # A small file may use some of the reserve, so that the disk then counts as full for everyone who
             # asks.
-            require_room(path.parent, len(data) if len(data) > SMALL_BYTES else 0)
+            require_space(path.parent, len(data) if len(data) > SMALL_BYTES else 0)
         _write_atomically(path, [data], replace=replace)
 
     patiently(write)

@@ -17,7 +17,7 @@ from django.db import connection, transaction
 from django.db.migrations.loader import MigrationLoader
 from django.db.models import AutoField, Field, Model, Value
 
-from scenes.base.disk import require_room
+from scenes.base.disk import require_space
 from scout_site.backups.layout import SavedTable, in_batches, new_gzip
 from scout_site.schema import Migration, squashed
 
@@ -68,7 +68,7 @@ def save_table(model: type[Model], path: Path, *, blank: Collection[str] = ()) -
     encode = json.JSONEncoder(separators=(",", ":"), default=_as_text).encode
     with new_gzip(path) as file:
         for batch in in_batches(rows, ROWS_AT_ONCE):
-            require_room(path)
+            require_space(path)
             file.writelines(f"{encode(row)}\n" for row in batch)
             count += len(batch)
     return SavedTable(list(fields), count, _last_id(model))

@@ -20,15 +20,15 @@ agent_option = click.option(
 )
 
 
-def agent_from(reference: str | None, *, instead_of: Iterable[str]) -> "NamedAgent | None":
+def agent_from(spec: str | None, *, instead_of: Iterable[str]) -> "NamedAgent | None":
     """Refuses the options `instead_of`."""
-    if reference is None:
+    if spec is None:
         return None
     from benchmark.agents.loading import load_agent
 
     refuse_options([*instead_of, *COST_OPTIONS], beside="--agent")
     with running_users_code():
-        return load_agent(reference)
+        return load_agent(spec)
 
 
 def exit_if_hurried(signals: StopSignals) -> None:

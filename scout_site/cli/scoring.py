@@ -6,7 +6,7 @@ import click
 
 if TYPE_CHECKING:
     from benchmark.runs.scoring import FolderScores
-    from benchmark.uploads.report import Report
+    from benchmark.uploads.report import UploadReport
 
 EXIT_DISAGREES = 4
 
@@ -42,7 +42,7 @@ def score(folder: Path, scorer: str | None, replay: bool, as_json: bool) -> None
         raise SystemExit(EXIT_DISAGREES)
 
 
-def print_report(report: "Report") -> None:
+def print_report(report: "UploadReport") -> None:
     from benchmark.clients.loose_json import printable
 
     unlisted = report.finding_count - len(report.findings)

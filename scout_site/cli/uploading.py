@@ -10,7 +10,7 @@ import msgspec
 from tqdm import tqdm
 
 from benchmark.runs.scoring import open_run
-from benchmark.uploads.report import Report
+from benchmark.uploads.report import UploadReport
 from benchmark.uploads.traced import settings_in
 from scenes.base.errors import InputError
 from scout_site.cli.options import open_site
@@ -60,7 +60,7 @@ def upload_run(
         except KeyboardInterrupt:
             click.echo("Stopped waiting. The replay goes on.", err=True)
             raise SystemExit(EXIT_INTERRUPTED) from None
-        print_report(msgspec.convert(run["upload"], Report))
+        print_report(msgspec.convert(run["upload"], UploadReport))
         click.echo(describe(run, site.call("GET", f"splits/{run['split']}/")), err=True)
     if as_json:
         click.echo(json.dumps(run, indent=2))

@@ -60,7 +60,7 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
     from benchmark.scores.metrics import summarize
     from benchmark.tracks import TRACKS
     from benchmark.uploads.matching import read_run, require_split
-    from benchmark.uploads.report import Report
+    from benchmark.uploads.report import UploadReport
     from benchmark.uploads.traced import settings_in
     from benchmark.vqa.analysis import by_type, notes_on
     from scout_site.cli.scoring import print_report
@@ -72,7 +72,7 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
         raise InputError(f"The split {slug} is of the {manifest.track} track, and has no questions.")
     tasks = {name: partial(split_store.task, manifest, name) for name in manifest.tasks}
     require_split(recorded := read_run(track, files, tasks), slug, {slug: tasks})
-    report, tallies, notes, spending = Report.before_replay(recorded, tasks), [], [], Spending()
+    report, tallies, notes, spending = UploadReport.before_replay(recorded, tasks), [], [], Spending()
     for name, load in tasks.items():
         frame, answer = load(), None
         if name in recorded.names:

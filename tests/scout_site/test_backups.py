@@ -10,7 +10,7 @@ from contextlib import ExitStack, closing
 
 import pytest
 
-from benchmark.splits.in_bucket import open_shelf
+from benchmark.splits.in_bucket import open_split_store
 from scenes.blobs.bucket import Address
 from scenes.scene import load_scene
 from scout_site.backups.layout import backups_in, file_digest
@@ -61,7 +61,7 @@ def new_site(request, tmp_path, renderer):
 
 def add_boxes(site, *arguments, **options):
     url = site.environment.get("SCOUT_STORAGE_URL")
-    site.split_store = open_shelf(site.home, url and Address.parse(url), cache_bytes=1 << 20)
+    site.split_store = open_split_store(site.home, url and Address.parse(url), cache_bytes=1 << 20)
     site.add_boxes(*arguments, **options)
 
 

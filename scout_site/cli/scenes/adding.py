@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 import click
 
-from scenes.base.disk import patiently, waiting_for_room
+from scenes.base.disk import patiently, waiting_for_space
 from scout_site.bootstrap import set_up_site
 from scout_site.processes import unwind_on_sigterm
 
@@ -41,7 +41,7 @@ def add_split(
         found = patiently(partial(source, track, blobs))  # It may download, and so may each task.
         return replace(found, load=lambda name: patiently(partial(found.load, name)), look=look or found.look)
 
-    with waiting_for_room():
+    with waiting_for_space():
         manifest = split_store().add(slug, track, tasks, progress=progress, **options)
         patiently(partial(index_split, manifest))
     click.echo(f"The split {slug} has {len(manifest.tasks)} tasks and the scorer {manifest.scorer}.")
