@@ -124,7 +124,7 @@ DATABASES = {"default": database | {"OPTIONS": options, "CONN_MAX_AGE": None, "C
 if CELERY_BROKER_URL := SCOUT_REDIS_URL:
     broker_options: dict[str, object] = {"socket_connect_timeout": 2, "socket_timeout": 10, "max_retries": 0}
 else:
-    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "filesystem://localhost", "workers.broker:Transport"
+    CELERY_BROKER_URL, CELERY_BROKER_TRANSPORT = "filesystem://localhost", "workers.broker:FileTransport"
     folders = dict.fromkeys(
         ["data_folder_in", "data_folder_out", "control_folder"], str(SCOUT_HOME / "broker")
     )

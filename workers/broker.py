@@ -40,5 +40,5 @@ class Channel(filesystem.Channel):
         return sorted(Path(self.data_folder_in).glob(f"*.{queue}.msg"))
 
 
-class Transport(filesystem.Transport):
+class FileTransport(filesystem.Transport):
     Channel = Channel

@@ -121,9 +121,7 @@ class JobSlots:
         self._database(ending, job)
 
     def _run(self, act: Callable[[str], None], job: Job) -> None:
-        """Runs a job in its own thread, which is abandoned if it hangs on a file, since nothing
-        can end it.
-        """
+        """Runs a job in its own thread, which nothing can end, so it is abandoned if it hangs on a file."""
         outcome: Future[None] = Future()
 
         def run() -> None:

@@ -4,7 +4,7 @@ from functools import partial
 from uuid import UUID
 
 from benchmark.clients.answer import Answer
-from benchmark.clients.patches import Body
+from benchmark.clients.patches import RequestBody
 from benchmark.clients.stopper import Stopper
 from benchmark.faults import StoppedError
 from leaderboard.base import disk_space
@@ -29,13 +29,13 @@ class RelayTransport:
     ) -> None:
         self._tools = tools
         self._database, self._lease, self._stopper, self._deadline_s = database, lease, stopper, deadline_s
-        self._base: Body | None = None
+        self._base: RequestBody | None = None
         # A reply became a turn when it arrived, and a refusal must not be read twice.
         self._done_with: UUID | None = None
 
     def send(self, body: Sequence[bytes], *, turn: int, stream: bool) -> Answer:
         post = partial(self._post, turn=turn, stream=stream)
-        base, self._base = self._base, Body(body, self._base)
+        base, self._base = self._base, RequestBody(body, self._base)
         request_id = post(self._base.draft_from(base), base.digest) if base else post(b"".join(body))
         started = time.monotonic()
         while True:

@@ -30,7 +30,7 @@ class StoredPicture(msgspec.Struct):
     digest: Digest
 
 
-class Draft(msgspec.Struct):
+class RequestDraft(msgspec.Struct):
     digest: Digest
     edits: list[Edit | StoredPicture]
 
@@ -44,14 +44,14 @@ class Patch(msgspec.Struct):
         return b"".join(edit.encode() if isinstance(edit, str) else view[slice(*edit)] for edit in self.edits)
 
 
-class Body:
+class RequestBody:
     """A request in pieces. Those that it shares with the one before are neither hashed nor searched again."""
 
     def __init__(self, pieces: Sequence[bytes], before: Self | None = None) -> None:
         self._pieces = pieces
         # The hash of the first 0, 1, 2... pieces.
         self._hashes: list[hashlib._Hash] = (
-            before._hashes[: self._shared_with(before) + 1] if before else [hashlib.sha256()]
+            before._hashes[: self._shared_with(before) + 1] if before else [hashlib.sha256()]  # noqa: SLF001
         )
         for piece in pieces[len(self._hashes) - 1 :]:
             self._hashes.append(self._hashes[-1].copy())
@@ -70,7 +70,7 @@ class Body:
             if (start := stretches.get(stretch := found[0])) is not None:
                 edits += [*_naming_pictures(new[done : found.start()]), (start, start + len(stretch))]
                 done = found.end()
-        return msgspec.json.encode(Draft(self.digest, [*edits, *_naming_pictures(new[done:])]))
+        return msgspec.json.encode(RequestDraft(self.digest, [*edits, *_naming_pictures(new[done:])]))
 
     def _shared_with(self, other: Self) -> int:
         return sum(takewhile(bool, map(bytes.__eq__, self._pieces, other._pieces)))
@@ -78,7 +78,7 @@ class Body:
 
 def filled_in(draft: bytes, blobs: Blobs) -> bytes:
     """The patch. FileNotFoundError if a picture is missing."""
-    read = msgspec.json.decode(draft, type=Draft)
+    read = msgspec.json.decode(draft, type=RequestDraft)
     edits = [
         b64encode(blobs.get(edit.digest)).decode() if isinstance(edit, StoredPicture) else edit
         for edit in read.edits

@@ -126,7 +126,7 @@ class Survey:
         self.camera = replace(self.camera, yaw_deg=self.camera.yaw_deg + yaw_deg, pitch_deg=pitch)
         return self._describe(self.camera)
 
-    def _triangulate(self, entity: str, observations: list[tools.Observation]) -> Json:
+    def _triangulate(self, entity: str, observations: list[tools.PixelObservation]) -> Json:
         if entity not in self.ids:
             raise RefusedCallError("That id is not in list_entities.")
         if not 2 <= len(observations) <= tools.MAX_OBSERVATIONS:

@@ -77,7 +77,7 @@ class RotateCamera(Arguments, frozen=True):
     pitch_deg: Number
 
 
-class Observation(Arguments, frozen=True):
+class PixelObservation(Arguments, frozen=True):
     frame: Annotated[str, Meta(description="A frame's name, such as frame_0003.png.")]
     pixel_xy: Annotated[
         list[Number],
@@ -91,7 +91,7 @@ class TriangulateObservations(Arguments, frozen=True):
 
     kind = "map"
     id: str
-    observations: list[Observation]
+    observations: list[PixelObservation]
 
 
 class Prediction(Arguments, frozen=True):

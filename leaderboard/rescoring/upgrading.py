@@ -12,11 +12,9 @@ logger = logging.getLogger(__name__)
 
 
 def rescore_outdated_boards() -> None:
-    """Call before the site serves or works, so that no page sets an old score beside the new scorer's
-    results.
+    """Call before the site serves or works, so that no page shows an old score beside a new one.
 
-    A re-scoring that is stopped goes on at the next start. A board that staff have rolled back is left as it
-    is.
+    A stopped re-scoring goes on at the next start. A board that staff have rolled back is left as it is.
     """
     for split in Split.objects.installed().select_related("current_scoring"):
         current = split.current_scoring

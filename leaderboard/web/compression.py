@@ -19,8 +19,7 @@ class Compression(GZipMiddleware):
 
 
 def _size_could_give_a_secret_away(request: HttpRequest) -> bool:
-    """Guards against BREACH, in which another site makes a signed-in browser fetch pages with guesses in
-    them.
+    """Guards against BREACH, in which another site has a signed-in browser fetch pages that hold guesses.
 
     Browsers say when another site is behind a request. A response to a POST may show a new token.
     """

@@ -86,7 +86,7 @@ class Blobs:
     def _adopt(self, staged: "Blobs") -> None:
         for digest in staged.digests():
             (final := self._path(digest)).parent.mkdir(exist_ok=True)
-            staged._path(digest).replace(final)
+            staged._path(digest).replace(final)  # noqa: SLF001
 
     def _path(self, digest: Digest) -> Path:
         return self.root / key_of(digest).removeprefix(f"{BLOBS}/")

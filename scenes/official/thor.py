@@ -53,8 +53,7 @@ class ThorSceneReader:
 
 
 def _placed(model: list[Surface], item: Instance, target: Target) -> list[Surface]:
-    """The official harness lifts what has one of the words in its name and is also in its own list of
-    movables.
+    """The official harness lifts an object if its name has one of the words and it is listed as movable.
 
     That list is not in the dataset, so the true box says which of the two heights such an object has.
     """

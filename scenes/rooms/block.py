@@ -49,21 +49,21 @@ class Block:
 
     def overlaps(self, other: "Block", gap_m: float) -> bool:
         """Blocks side by side need `gap_m` between them; one may rest on another."""
-        if math.dist(self.base_m[:2], other.base_m[:2]) > self._radius_m + other._radius_m + gap_m:
+        if math.dist(self.base_m[:2], other.base_m[:2]) > self.radius_m + other.radius_m + gap_m:
             return False
         if min(self.top_m, other.top_m) - max(self.base_m[2], other.base_m[2]) < 1e-6:
             return False
-        return self._overhang_m(other, -1) < gap_m and other._overhang_m(self, -1) < gap_m
+        return self.overhang_m(other, -1) < gap_m and other.overhang_m(self, -1) < gap_m
 
     def encloses(self, other: "Block", margin_m: float) -> bool:
         """Whether this block encloses the other, seen from above."""
-        return self._overhang_m(other, 1) <= -margin_m
+        return self.overhang_m(other, 1) <= -margin_m
 
     @cached_property
-    def _radius_m(self) -> float:
+    def radius_m(self) -> float:
         return math.hypot(*self.size_m[:2]) / 2
 
-    def _overhang_m(self, other: "Block", side: int) -> float:
+    def overhang_m(self, other: "Block", side: int) -> float:
         """How far the other's far side (1) or near side (-1) lies beyond this one's sides."""
         cos, sin = math.cos(math.radians(self.yaw_deg)), math.sin(math.radians(self.yaw_deg))
         x_m, y_m = other.base_m[0] - self.base_m[0], other.base_m[1] - self.base_m[1]

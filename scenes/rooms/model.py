@@ -189,7 +189,7 @@ class Parts:
         self.add(material, shapes.panel(*size, oval=oval), at, turn)
 
     def attach(self, assembly: "Parts", at: Vector, turn: Vector) -> None:
-        for material, meshes in assembly._meshes.items():
+        for material, meshes in assembly._meshes.items():  # noqa: SLF001
             for mesh in meshes:
                 self.add(material, mesh, at, turn)
 

@@ -92,14 +92,14 @@ def _print_json(
     split: "Split", old: "Scoring", new: "Scoring", comparison: "ScoringComparison", *, applied: bool
 ) -> None:
     from leaderboard.rescoring.history import named
-    from leaderboard.web.api.staff_shapes import ChangeOutput, ComparisonOutput
+    from leaderboard.web.api.staff_shapes import ChangeCountsOutput, ChangeOutput
 
     def rules(scoring: "Scoring") -> dict[str, object]:
         return {name: getattr(scoring, name) for name in ("id", "scorer", "version", "excluded")}
 
     result = {"split": split.slug, "applied": applied, "old": rules(old), "new": rules(new)}
     changes = ChangeOutput(named(comparison.changes), many=True).data
-    click.echo(json.dumps({**result, **ComparisonOutput(comparison).data, "changes": changes}, indent=2))
+    click.echo(json.dumps({**result, **ChangeCountsOutput(comparison).data, "changes": changes}, indent=2))
 
 
 def _print_table(

@@ -10,7 +10,7 @@ def test_messages_come_once_and_in_order(tmp_path):
     # Kombu's own three methods each fail on a folder that does not exist yet.
     folder = tmp_path / "new"
     options = {"data_folder_in": folder, "data_folder_out": folder, "control_folder": tmp_path}
-    with Connection(transport="workers.broker:Transport", transport_options=options) as connection:
+    with Connection(transport="workers.broker:FileTransport", transport_options=options) as connection:
         queue = connection.SimpleQueue("play", no_ack=True)
         assert queue.qsize() == 0
         with pytest.raises(Empty):

@@ -70,7 +70,7 @@ class ScoringViewSet(StaffViewSet[Scoring]):
         comparison = compare(target)
         page: Any = self.paginate_queryset(comparison.changes)  # type: ignore[arg-type]
         response = self.get_paginated_response(shapes.ChangeOutput(named(page), many=True).data)
-        response.data |= shapes.ComparisonOutput(comparison).data
+        response.data |= shapes.ChangeCountsOutput(comparison).data
         return response
 
     @extend_schema(request=shapes.PublicReasonInput, responses={202: shapes.ScoringOutput})

@@ -75,7 +75,7 @@ class ChangeOutput(Plain):
     new_rank = serializers.IntegerField(allow_null=True)
 
 
-class ComparisonOutput(Plain):
+class ChangeCountsOutput(Plain):
     compared = serializers.IntegerField()
     unscored = serializers.IntegerField(
         help_text="Runs to be scored before the switch. No rank here counts them."
@@ -84,7 +84,7 @@ class ComparisonOutput(Plain):
     ranks_changed = serializers.IntegerField()
 
 
-class ChangesOutput(ComparisonOutput):
+class ChangesOutput(ChangeCountsOutput):
     count = serializers.IntegerField()
     next = serializers.URLField(allow_null=True)
     previous = serializers.URLField(allow_null=True)

@@ -34,7 +34,7 @@ class HabitatRenderer:
             ) from error
         self.device = f"habitat-sim {habitat_sim.__version__}"
         self.blobs = blobs
-        self._owner = OwnerThread(lambda: closing(_Session(habitat_sim, blobs)), name="habitat")
+        self._owner = OwnerThread(lambda: closing(_HabitatSession(habitat_sim, blobs)), name="habitat")
 
     def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["COLOR"][..., :3], np.uint8))
@@ -43,7 +43,7 @@ class HabitatRenderer:
         return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["SEMANTIC"], np.int32))
 
 
-class _Session:
+class _HabitatSession:
     """An empty simulator, into which one scene at a time is put as objects."""
 
     def __init__(self, habitat: Any, blobs: Blobs) -> None:

@@ -49,7 +49,7 @@ class ThorRenderer:
         except ImportError as error:
             raise RendererError(f"The ai2thor renderer needs Scout's ai2thor extra ({error}).") from error
         self.device, self.blobs = f"ai2thor {version('ai2thor')} with {build.name}", blobs
-        self._owner = OwnerThread(lambda: closing(_Session(Controller, build, blobs)), name="ai2thor")
+        self._owner = OwnerThread(lambda: closing(_ThorSession(Controller, build, blobs)), name="ai2thor")
 
     def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
         if isinstance(scene, Sketch) or not simulator_of(self.blobs, scene):
@@ -80,7 +80,7 @@ class ThorRenderer:
         return CpuRenderer(self.blobs)
 
 
-class _Session:
+class _ThorSession:
     def __init__(self, controller_class: Any, build: Path, blobs: Blobs) -> None:
         self._controller_class, self._build, self._blobs = controller_class, build, blobs
         self._controller: Any = None

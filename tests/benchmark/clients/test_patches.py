@@ -6,7 +6,7 @@ import pytest
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.history import History
-from benchmark.clients.patches import Bases, Body, filled_in
+from benchmark.clients.patches import Bases, RequestBody, filled_in
 from benchmark.dialogue import Prompt
 from scenes.blobs import Blobs
 
@@ -18,7 +18,7 @@ def carried(requests, blobs=None):
     """The size of each patch, after checking that it gives its request."""
     bases, before, sizes = Bases(), None, []
     for pieces in requests:
-        body, whole = Body(pieces, before), b"".join(pieces)
+        body, whole = RequestBody(pieces, before), b"".join(pieces)
         sent = filled_in(body.draft_from(before), blobs) if before else whole
         assert bases.whole("one", sent.decode(), base=before.digest if before else "") == whole
         assert bases.digests == [body.digest]
@@ -70,12 +70,12 @@ def test_a_draft_names_a_new_picture_and_its_patch_holds_it(api, tmp_path):
     prompts = [Prompt([], "", {}), *(Prompt([], text, {"view": jpeg}) for text in not_pictures)]
     first, *later = ([json.dumps(wire.prompt(prompt)).encode()] for prompt in prompts)
     for request in later:
-        assert len(Body(request).draft_from(Body(first))) < 1_000
+        assert len(RequestBody(request).draft_from(RequestBody(first))) < 1_000
         assert carried([first, request], blobs)[0] > SENT_PICTURE_BYTES
 
 
 def test_a_patch_that_does_not_give_its_request_is_refused_and_its_base_forgotten():
-    first, second, bases = Body([b"{one}"]), Body([b"{one}", b"{two}"]), Bases()
+    first, second, bases = RequestBody([b"{one}"]), RequestBody([b"{one}", b"{two}"]), Bases()
     bases.whole("one", "{one}", base="")
     damaged = second.draft_from(first).decode().replace("two", "2")
     assert (bases.whole("one", damaged, base=first.digest), bases.digests) == (None, [])
