@@ -6,6 +6,7 @@ from contextlib import ExitStack, closing
 
 from django.conf import settings
 
+from benchmark.clients.costs.prices import Prices
 from benchmark.clients.model import DEFAULT_RETRIES, EndpointModel
 from benchmark.clients.preflight import PREFLIGHT_RETRIES
 from benchmark.clients.scripted import ScriptedModel
@@ -150,7 +151,8 @@ class Player:
             stack.enter_context(closing(transport)),
             stopper=self._stopper,
             set_aside=log.save_reply,
-            prices=submission.prices,
+            # The web process has priced and recorded a relayed reply already, and the price list is slow.
+            prices=Prices(0, 0) if submission.relay else submission.prices,
             retries=PREFLIGHT_RETRIES if episode.is_preflight else DEFAULT_RETRIES,
             adjustments=submission.adjustments,
             before_retry=self._ease_off,

@@ -38,13 +38,14 @@ TAKEOVER_AFTER = timedelta(seconds=4)
 SOON_S = 0.2  # between polls, while a request may come
 OFFER_BYTES = 1 << 20  # An offer stops growing once it is this large.
 # A poll that brings a reply waits for the next request, which saves a second poll.
-LONGEST_WAIT_S, FIRST_LOOK_S, LOOK_EVERY_S = 1.0, 0.06, 0.03
+LONGEST_WAIT_S, LOOK_EVERY_S = 1.0, 0.04
 WAITING_POLLS = threading.Semaphore(2)  # so that the other threads for relays stay free
 
-FIELDS = (
-    *FIELDS_OF_A_TURN,
-    *("owner_id", "team_id", "key_owner_id", "cause", "relay", "relay_id", "relay_seen_at"),
-    *("api", "base_url", "model", "reasoning_effort", "extra_body", "own_prices"),
+FIELDS_OF_AN_OFFER = ("status", "spent", "max_cost_usd", "eased_concurrency", "relay_id", "relay_seen_at")
+FIELDS_OF_A_POLL = (
+    *FIELDS_OF_AN_OFFER,
+    *("owner_id", "team_id", "key_owner_id", "relay"),
+    *("api", "base_url", "model", "reasoning_effort", "extra_body", "own_prices", "adjustments"),
 )
 UNANSWERED = "answer IS NULL AND episode_id IN (SELECT id FROM leaderboard_episode WHERE submission_id = %s)"
 
@@ -65,8 +66,10 @@ class Offer:
     poll_after_s: float
 
 
-def find_run(submission_id: UUID, *, lock: bool = False) -> Submission | None:
-    return next(iter(select(Submission, "id = %s", submission_id.hex, only=FIELDS, lock=lock)), None)
+def find_run(
+    submission_id: UUID, only: tuple[str, ...] = FIELDS_OF_A_POLL, *, lock: bool = False
+) -> Submission | None:
+    return next(iter(select(Submission, "id = %s", submission_id.hex, only=only, lock=lock)), None)
 
 
 def exchange(submission: Submission, *, actor: User, poll: Poll) -> Offer:
@@ -80,7 +83,7 @@ def exchange(submission: Submission, *, actor: User, poll: Poll) -> Offer:
     submission = _greet(actor, submission, poll.relay_id)
     if poll.answers:
         _wait_for_a_request(submission, poll)
-        submission = _greet(actor, find_run(submission.pk) or submission, poll.relay_id)
+        submission = _greet(actor, find_run(submission.pk, FIELDS_OF_AN_OFFER) or submission, poll.relay_id)
     return _offer(submission, poll)
 
 
@@ -98,7 +101,7 @@ def save_answer(submission: Submission, *, actor: User, request_id: UUID, answer
             adjustments=submission.adjustments,
         )
         with transaction.atomic():
-            locked = find_run(submission.pk, lock=True)
+            locked = find_run(submission.pk, FIELDS_OF_A_TURN, lock=True)
             sql = (
                 "UPDATE leaderboard_relayrequest SET answer = %s, body = %s WHERE id = %s AND answer IS NULL"
             )
@@ -153,13 +156,14 @@ def _wait_for_a_request(submission: Submission, poll: Poll) -> None:
     if not submission.is_active or (others and not is_quick) or not WAITING_POLLS.acquire(blocking=False):
         return
     try:
-        ends_at, pause_s = time.monotonic() + (SOON_S if others else LONGEST_WAIT_S), FIRST_LOOK_S
+        ends_at = time.monotonic() + (SOON_S if others else LONGEST_WAIT_S)
+        if not others:  # Only this answer's worker can have a request to make, and it needs a moment.
+            time.sleep(LOOK_EVERY_S)
         sql = f"SELECT id FROM leaderboard_relayrequest WHERE {UNANSWERED}"
         while time.monotonic() < ends_at:
             if any(UUID(str(found)) not in others for (found,) in execute(sql, submission.pk.hex)):
                 return
-            time.sleep(pause_s)
-            pause_s = LOOK_EVERY_S
+            time.sleep(LOOK_EVERY_S)
     finally:
         WAITING_POLLS.release()
 

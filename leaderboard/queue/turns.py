@@ -86,9 +86,11 @@ def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt
     if playable and insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=True)):
         _count(submission, receipt)
         return receipt
-    if insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=False)):
+    played = played_reply(episode, turn) if playable else None
+    is_repeat = played and played.id == receipt.id
+    if not is_repeat and insert_if_new(Turn.of(receipt, episode=episode, number=turn, played=False)):
         _count(submission, receipt)
-    return (playable and played_reply(episode, turn)) or receipt
+    return played or receipt
 
 
 def _count(submission: Submission, receipt: Receipt) -> None:

@@ -21,6 +21,7 @@ from tests.support.waiting import join, wait_until
 from tests.support.wire import Say
 
 TOUR = [LOOK, LOOK, LOOK, [FINISH]]
+PRICES = {"input": 2, "output": 8}
 ERRORS = {400: InputError, 409: SiteBusyError}
 
 
@@ -53,7 +54,7 @@ class Runs:
 
     def start(self, reply=None, *, api="chat", split="boxes"):
         self._endpoint.reply, self._api = reply or follow(TOUR), api
-        fields = {"split": split, "endpoint": {"api": api, "api_key": ""}}
+        fields = {"split": split, "endpoint": {"api": api, "api_key": "", "prices": PRICES}}
         self._direct = self._account.submit(**fields)
         self._worker.drain()
         self.direct_bodies = Counter(request.raw for request in self._endpoint.requests)
@@ -79,7 +80,8 @@ class Runs:
     def assert_alike(self):
         direct, relayed = map(self._account.read, (self._direct, self.run))
         assert (relayed["status"], relayed["scores"]) == ("done", direct["scores"])
-        assert relayed["usage"]["replies"] == direct["usage"]["replies"]
+        for total in ("replies", "cost_usd"):
+            assert relayed["usage"][total] == pytest.approx(direct["usage"][total]) != 0
         assert Counter(request.raw for request in self._endpoint.requests) == self.direct_bodies
 
     def leave_a_patch_waiting(self):

@@ -91,12 +91,12 @@ class RelayRoutes(RunRoutes):
         answers = {fields.pop("to"): Answer(**fields) for fields in given.get("answers", ())}
         poll = relaying.Poll(given["relay"], given["holding"], given.get("bases"), answers)
         offer = relaying.exchange(submission, actor=self._user(), poll=poll)
-        first, *more = [*map(_described, offer.requests)] or [None]
+        described = [*map(_described, offer.requests)]
         return Response(
             {
                 "status": offer.status,
-                "request": first,
-                "more_requests": more,
+                "request": described[0] if described else None,
+                "more_requests": described[1:],
                 "running": [episode.pk for episode in offer.running],
                 "poll_after_s": offer.poll_after_s,
             }
