@@ -192,3 +192,11 @@ def test_accounts_whose_replies_never_come_leave_a_slot_for_a_newcomer(concurren
             held += [] if lack(owner) else [(owner, 0)]
     assert lack(99) is None
     assert held.count((1, 0)) == concurrencies[0]
+
+
+@pytest.mark.parametrize(("held", "yields"), [(1, False), (11, False), (12, False), (0, True)])
+def test_a_baseline_yields_only_if_that_lets_an_episode_start(held, yields):
+    """With 12 of 16 slots, an account has its share whether or not the baseline plays."""
+    others = [(owner, 0) for owner in range(2, 17)] if held == 0 else []
+    shares = Shares([(None, 0), *[(1, 0)] * held, *others], slots=16, memory_bytes=1 << 30)
+    assert shares.should_yield(None, [WaitingRun(uuid4(), 1, held)]) == yields
