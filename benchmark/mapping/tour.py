@@ -126,7 +126,7 @@ def vote(rays: list[Ray], radius_m: float) -> Iterator[Floats]:
     agree[np.linalg.norm(points, axis=1) > radius_m + 0.1] = 0
     agree[np.minimum(agree[each, a], agree[each, b]) < 0.3] = 0
     while (votes := agree * weights * (weights[a] * weights[b] > 0)[:, None]).any():
-        best = sum(votes[:, places == place].max(axis=1) for place in set(places)).argmax()
+        best = np.sum([votes[:, places == place].max(axis=1) for place in set(places)], axis=0).argmax()
         pull = votes[best] / distances[best] ** 2
         point = np.linalg.solve(np.tensordot(pull, across, 1), np.tensordot(pull, anchors, 1))[:, 0]
         yield point

@@ -70,7 +70,7 @@ def read_calls_in_text(text: str) -> Json:
 
 
 def _function(call: Json) -> Json:
-    return call["function"] | {"arguments": read_arguments(call["function"]["arguments"]) or {}}
+    return {**call["function"], "arguments": read_arguments(call["function"]["arguments"]) or {}}
 
 
 def _part(part: Json) -> Json:

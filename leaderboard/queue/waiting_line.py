@@ -1,6 +1,7 @@
 """The runs that could start another episode now, in the order in which workers serve them."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from uuid import UUID
 
@@ -66,7 +67,7 @@ def waiting_line(look: str) -> list[WaitingRun]:
     return sorted(_waiters(runs, by_run), key=place)
 
 
-def _waiters(runs: list[Submission], running: Counter[UUID]) -> list[WaitingRun]:
+def _waiters(runs: Sequence[Submission], running: Counter[UUID]) -> list[WaitingRun]:
     """Within a run, episodes that need isolation go first, and then those that have yielded."""
     ahead = Episode.objects.filter(GOES_FIRST, submission__in=runs).order_by("-crashes", "return_by")
     fields = ("submission", "state", "crashes", "isolations", "return_by", "size_bytes")

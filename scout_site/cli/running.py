@@ -121,8 +121,8 @@ def run(
         without_tools=tuple(sorted(_listed(",".join(without_tool)))),
         prompts=prompts and read_prompts(prompts),
     )
-    player = agent_from(agent, instead_of=["baseline", *endpoint]) or baseline
-    player = player or local_model_from(**endpoint) or endpoint_from(**endpoint)
+    named = agent_from(agent, instead_of=["baseline", *endpoint]) or baseline
+    player = named or local_model_from(**endpoint) or endpoint_from(**endpoint)
     prices, folders = (
         prices_from(input_price, output_price, cached_input_price),
         run_folders(out, repeats=repeats),
