@@ -105,7 +105,7 @@ class Stop:
     reason: str = ""
 
 
-class TurnRules:
+class Referee:
     """The rules of a turn that hold on every track, whether its reply is new or uploaded."""
 
     def __init__(self, environment: Environment) -> None:
@@ -138,7 +138,7 @@ class TurnRules:
 
 def play(environment: Environment, model: Model, log: TurnLog, *, with_pictures: bool = True) -> Outcome:
     """Play to the end, asking the model only for the turns that the log lacks."""
-    recorded, rules, cue = iter(log.receipts()), TurnRules(environment), environment.opening()
+    recorded, rules, cue = iter(log.receipts()), Referee(environment), environment.opening()
     interpreter = environment if isinstance(environment, Interpreter) else None
     results: list[Result] = []
     for turn in count():

@@ -1,4 +1,4 @@
-"""An episode that its player drives, one reply at a time, under the same `TurnRules` as any other."""
+"""An episode that its player drives, one reply at a time, under the same `Referee` as any other."""
 
 import pickle
 from collections.abc import Iterable
@@ -8,7 +8,7 @@ from benchmark.agents.interface import Observation, Observer
 from benchmark.clients.formats.base import CallIds
 from benchmark.clients.scripted import reply_in
 from benchmark.dialogue import Cue, Json, Prompt, Result
-from benchmark.episode import Stop, TurnRules
+from benchmark.episode import Referee, Stop
 from benchmark.scores.metrics import Tally, summarize
 from benchmark.track import Budgets, Track
 from scoutkit._tasks import OpenTask
@@ -23,7 +23,7 @@ class Episode:
         self._track, self.opened = track, opened
         self._environment = track.environment(opened.task, opened.renderer, budgets)
         self.briefing = self._environment.briefing
-        self._rules, self._observer = TurnRules(self._environment), Observer(self.briefing)
+        self._rules, self._observer = Referee(self._environment), Observer(self.briefing)
         self._call_ids = CallIds()
         self._results: list[Result] = []
         self._next: Cue | Stop = self._environment.opening()

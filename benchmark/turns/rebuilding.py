@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 from benchmark.dialogue import Json, Reply
-from benchmark.episode import Stop, TurnRules
+from benchmark.episode import Referee, Stop
 from benchmark.track import Budgets, Track
 from benchmark.turns.no_renderer import NoRenderer
 
@@ -19,7 +19,7 @@ class Rebuilt:
 
 def rebuild(track: Track[Any], task: object, budgets: Budgets, replies: Iterable[Reply]) -> Rebuilt:
     environment = track.environment(task, NoRenderer(), budgets)
-    rules, results = TurnRules(environment), []
+    rules, results = Referee(environment), []
     environment.opening()
     for reply in replies:
         played, response = rules.play_turn(reply)

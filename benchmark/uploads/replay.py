@@ -10,7 +10,7 @@ from benchmark.clients.formats.base import CallIds
 from benchmark.clients.loose_json import count_values, dump, printable
 from benchmark.clients.receipts import blankness
 from benchmark.dialogue import Call, Ending, Json, Receipt, Reply
-from benchmark.episode import MAX_EPISODE_BYTES, Environment, Stop, TurnRules
+from benchmark.episode import MAX_EPISODE_BYTES, Environment, Referee, Stop
 from benchmark.turns.transcript import reader_of
 from benchmark.uploads.limits import MAX_TRACE_VALUES
 from benchmark.uploads.recorded import Discrepancy, ReplayedEpisode, ReplayedTurn
@@ -56,7 +56,7 @@ class TraceReplay:
     ) -> None:
         self._check_action = check_action
         self._scene, self._audit, self._api, self._max_turns = scene, audit, api, max_turns
-        self._rules, self._call_ids = TurnRules(audit), CallIds()
+        self._rules, self._call_ids = Referee(audit), CallIds()
         self._turns: list[ReplayedTurn] = []
         self._stored_bytes = self._result_values = 0
         self._discrepancies: list[Discrepancy] = []
