@@ -38,7 +38,7 @@ TAKEOVER_AFTER = timedelta(seconds=4)
 SOON_S = 0.2  # between polls, while a request may come
 OFFER_BYTES = 1 << 20  # An offer stops growing once it is this large.
 # A poll that brings a reply waits for the next request, which saves a second poll.
-LONGEST_WAIT_S, LOOK_EVERY_S = 1.0, 0.04
+LONGEST_WAIT_S, LOOK_EVERY_S = 1.0, 0.05
 WAITING_POLLS = threading.Semaphore(2)  # so that the other threads for relays stay free
 
 FIELDS_OF_AN_OFFER = ("status", "spent", "max_cost_usd", "eased_concurrency", "relay_id", "relay_seen_at")
@@ -156,14 +156,14 @@ def _wait_for_a_request(submission: Submission, poll: Poll) -> None:
     if not submission.is_active or (others and not is_quick) or not WAITING_POLLS.acquire(blocking=False):
         return
     try:
-        ends_at = time.monotonic() + (SOON_S if others else LONGEST_WAIT_S)
-        if not others:  # Only this answer's worker can have a request to make, and it needs a moment.
-            time.sleep(LOOK_EVERY_S)
+        started, longest_s = time.monotonic(), SOON_S if others else LONGEST_WAIT_S
         sql = f"SELECT id FROM leaderboard_relayrequest WHERE {UNANSWERED}"
-        while time.monotonic() < ends_at:
-            if any(UUID(str(found)) not in others for (found,) in execute(sql, submission.pk.hex)):
-                return
+        while time.monotonic() - started < longest_s:
             time.sleep(LOOK_EVERY_S)
+            new = [found for (found,) in execute(sql, submission.pk.hex) if UUID(str(found)) not in others]
+            # One poll can take the next request for each of its answers, if they are quick to come.
+            if len(new) >= len(poll.answers) or (new and time.monotonic() - started >= SOON_S / 2):
+                return
     finally:
         WAITING_POLLS.release()
 

@@ -24,6 +24,8 @@ from scout_site.remote.site_client import SiteBusyError, SiteClient, SiteDownErr
 RETRY_S = 1.0
 MAX_RETRY_AFTER_S = 1e6
 TICK_EVERY_S = 2.0
+# Quick answers wait a moment for one another, since a poll costs the site more than an answer does.
+QUICK_S, GATHER_S, MAX_GATHERED = 0.5, 0.03, 8
 MAX_ANSWER_BYTES_IN_A_POLL = 256 << 10  # A poll is also a sign of life, so it must be quick on a slow line.
 
 logger = logging.getLogger(__name__)
@@ -146,7 +148,9 @@ class Relay:
                         self._deliver_apart({request_id: fields})
                     else:
                         answers[request_id] = fields
-                wait_s = 0
+                all_quick = all(fields["seconds"] < QUICK_S for fields in answers.values())
+                may_gather = ready and answers and all_quick and len(answers) < len(self._holding)
+                wait_s = GATHER_S if may_gather and len(answers) < MAX_GATHERED else 0
         return answers
 
     def _deliver_apart(self, answers: dict[str, Json]) -> None:
