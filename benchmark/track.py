@@ -109,6 +109,7 @@ class Track(ABC, Generic[TaskT]):
 
     position = 100  # Tracks are listed by this, and then by name.
     protocol_version = 1
+    generator_version = 1  # Raise it when a seed gives another task than in the last release.
     budgets = Budgets(max_turns=1, max_pictures=1)
     measures: Sequence[Metric] = ()  # shown beside the scores, to explain them
     paper: Paper | None = None

@@ -38,6 +38,7 @@ class DrivingTrack(Track[Scenario]):
     )
     position = 3
     protocol_version = 1
+    generator_version = 1
     task_type = Scenario
     # Enough replies for the longest scenario. With no history, a model never holds a second picture.
     budgets = Budgets(max_turns=MAX_STEPS // STEPS_PER_DECISION, max_pictures=1, picture_size_px=PICTURE_PX)
@@ -61,12 +62,12 @@ class DrivingTrack(Track[Scenario]):
         )
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Scenario]:
-        from scenes.traffic.generate import GENERATOR_VERSION, generate_scenario
+        from scenes.traffic.generate import generate_scenario
 
         def generate(seed: bytes, name: str, index: int) -> Scenario:
             return generate_scenario(seed, safety_critical=index % 2 == 1)
 
-        recipe = Recipe(GENERATOR_VERSION, {}, list(seeds))
+        recipe = Recipe(self.generator_version, {}, list(seeds))
         return TaskSource.generated("scenario", recipe, generate, scorer=self.default_scorer)
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Scenario]:

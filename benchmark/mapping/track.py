@@ -22,6 +22,7 @@ from scenes.datasets.paths import Folder
 from scenes.official import open_dataset
 from scenes.render import Renderer
 from scenes.room import Room
+from scenes.rooms import GENERATOR_VERSION
 from scenes.scene import load_scene, simulator_of
 
 # Round figures behind the estimate of cost; docs/endpoints.md says where they come from.
@@ -40,6 +41,7 @@ class MappingTrack(Track[Room]):
     )
     position = 1
     protocol_version = 1
+    generator_version = GENERATOR_VERSION
     task_type = Room
     budgets = Budgets(max_turns=100, max_pictures=100)
     metrics = METRICS
@@ -59,7 +61,7 @@ class MappingTrack(Track[Room]):
         return TaskSource(dataset.names, lambda name: dataset.load_room(name, blobs), scorer="official")
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Room]:
-        from scenes.rooms import GENERATOR_VERSION, generate_room  # slow to load, and seldom needed
+        from scenes.rooms import generate_room  # slow to load, and seldom needed
         from scenes.rooms.stocked import catalogue_for
 
         catalogue, options = catalogue_for(options)
@@ -67,7 +69,7 @@ class MappingTrack(Track[Room]):
         def generate(seed: bytes, name: str, index: int) -> Room:
             return generate_room(seed=seed, name=name, index=index, blobs=blobs, catalogue=catalogue)
 
-        recipe = Recipe(GENERATOR_VERSION, options, list(seeds))
+        recipe = Recipe(self.generator_version, options, list(seeds))
         return TaskSource.generated("room", recipe, generate, scorer="interchangeable")
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[Room]:

@@ -24,7 +24,6 @@ from scenes.traffic.footprints import corners
 from scenes.traffic.kinds import VEHICLES
 from scenes.traffic.scenario import Body
 
-GENERATOR_VERSION = 1  # Raise it when this or the traffic generator would make another frame from a seed.
 CAMERA = Camera(1920, 1080, ahead_m=0.0, up_m=1.5)
 CACHE_BYTES = 24 << 20
 WHOLE_SCENE = {"describe_sector", "describe_distance", UNSCORED, *(f"identify_{name}" for name in EXTREMES)}

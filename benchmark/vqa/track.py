@@ -44,6 +44,7 @@ class VqaTrack(Track[QuestionFrame]):
     )
     position = 2
     protocol_version = 1
+    generator_version = 1
     task_type = QuestionFrame
     budgets = Budgets(max_turns=MAX_QUESTIONS, max_pictures=1, picture_size_px=1920)
     metrics = METRICS
@@ -67,7 +68,7 @@ class VqaTrack(Track[QuestionFrame]):
     def generate_tasks(
         self, seeds: Sequence[bytes], blobs: Blobs, options: Json
     ) -> TaskSource[QuestionFrame]:
-        from benchmark.vqa.generating import GENERATOR_VERSION, frame_renderer, generate_frame  # slow to load
+        from benchmark.vqa.generating import frame_renderer, generate_frame  # slow to load
 
         renderer = frame_renderer(blobs)
 
@@ -78,7 +79,7 @@ class VqaTrack(Track[QuestionFrame]):
                 blobs.put(generated.pictures[digest])
             return frame
 
-        recipe = Recipe(GENERATOR_VERSION, {}, list(seeds))
+        recipe = Recipe(self.generator_version, {}, list(seeds))
         return TaskSource.generated("frame", recipe, generate, scorer=self.default_scorer)
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[QuestionFrame]:

@@ -4,9 +4,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from scenes.rooms.generate import GENERATOR_VERSION, generate_room
+    from scenes.rooms.generate import generate_room
 
 __all__ = ["GENERATOR_VERSION", "generate_room"]
+
+GENERATOR_VERSION = 2  # Raise it when a seed gives another room than in the last release.
 
 
 def __getattr__(name: str) -> object:

@@ -17,7 +17,6 @@ from scenes.rooms.walking import STEP_M
 from scenes.scene import store_scene
 
 SEED_BYTES = 32
-GENERATOR_VERSION = 2  # Raise it when a seed gives another room than in the last release.
 
 
 def generate_room(

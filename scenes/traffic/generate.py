@@ -15,7 +15,6 @@ from scenes.traffic.motion import STEPS, TIMES_S, dip, follow, travelled
 from scenes.traffic.scenario import Actor, Scenario
 from scenes.traffic.streets import LAYOUTS, START_M, build_road, plan_streets
 
-GENERATOR_VERSION = 1
 CLEARANCE_M = 1.5  # that the logged ego keeps from a hazard
 # The ways in which it may yield: when, to what share of its speed, and for how long.
 YIELDS = list(product((1.0, 2.0, 3.0, 4.0), (0.0, 0.2, 0.4, 0.6), (0.5, 1.5, 3.0)))

@@ -78,7 +78,7 @@ class CountingTrack(Track[Question]):
     budgets = Budgets(max_turns=1, max_pictures=1, picture_size_px=LENS.width)
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Question]:
-        recipe = Recipe(generator_version=1, options=options, seeds=list(seeds))
+        recipe = Recipe(self.generator_version, options, list(seeds))
         return TaskSource.generated(
             "question", recipe, lambda seed, name, index: generate(seed, index, blobs), scorer="exact"
         )
