@@ -33,9 +33,7 @@ def briefing_without_tools(instructions: str, budgets: Budgets) -> Briefing:
     """Each prompt is sent alone. Raises InputError for an ablation of anything but the instructions."""
     if budgets.without_tools:
         raise InputError("This track has no tools to take away.")
-    if unknown := budgets.prompts.keys() - {"instructions"}:
-        raise InputError(f"There is no prompt named {min(unknown)!r}. Choose from: instructions.")
-    return Briefing(budgets.prompts.get("instructions", instructions), keeps_history=False)
+    return Briefing(budgets.texts({"instructions": instructions})["instructions"], keeps_history=False)
 
 
 def storable(text: str) -> str:

@@ -108,7 +108,8 @@ class Track(ABC, Generic[TaskT]):
     scorers: Mapping[str, Scorer[TaskT]]
 
     position = 100  # Tracks are listed by this, and then by name.
-    protocol_version = 1
+    protocol_version = 1  # of new splits. A track also plays and scores every earlier one as it did.
+    prompts: Mapping[str, str] = {}  # by name. A new split stores them, and `Budgets.texts` gives them back.
     generator_version = 1  # Raise it when a seed gives another task than in the last release.
     budgets = Budgets(max_turns=1, max_pictures=1)
     measures: Sequence[Metric] = ()  # shown beside the scores, to explain them

@@ -1,12 +1,14 @@
 """The installed tracks. Scout's own come through the same entry point as any other package's."""
 
+import copy
 import re
 from collections.abc import Mapping
+from functools import cache
 from typing import Any, TypeVar
 
 from benchmark.plugins import Plugins
 from benchmark.track import AgentBaseline, Baseline, Track
-from scenes.base.errors import InputError
+from scenes.base.errors import InputError, NotInstalledError
 
 T = TypeVar("T")
 NAME = re.compile(r"[a-z0-9_]{1,30}")
@@ -27,6 +29,28 @@ def _make(name: str, track_class: Any) -> Track[Any]:
 TRACKS: Mapping[str, Track[Any]] = Plugins(
     "scout.tracks", kind="track", accept=_make, position=lambda track: track.position
 )
+
+
+def can_play(name: str, protocol_version: int) -> bool:
+    return name in TRACKS and 1 <= protocol_version <= TRACKS[name].protocol_version
+
+
+def track_at(name: str, protocol_version: int) -> Track[Any]:
+    """The track as a split or a run of that version needs it. A later version counts as a missing track."""
+    track = TRACKS[name]
+    if not can_play(name, protocol_version):
+        raise NotInstalledError(
+            f"This needs version {protocol_version} of the {name} track's protocol, and this release plays "
+            f"up to version {track.protocol_version}. Nothing was changed. Upgrade Scout to use it."
+        )
+    return track if protocol_version == track.protocol_version else _earlier(track, protocol_version)
+
+
+@cache
+def _earlier(track: Track[T], protocol_version: int) -> Track[T]:
+    earlier = copy.copy(track)
+    earlier.protocol_version = protocol_version
+    return earlier
 
 
 def baseline_named(track: Track[T], name: str) -> Baseline[T] | AgentBaseline:

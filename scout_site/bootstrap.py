@@ -69,7 +69,7 @@ def set_up_site(*, adopting: bool = False) -> None:
     from django.core.management import call_command
     from django.db import connection
 
-    from benchmark.tracks import TRACKS
+    from benchmark.tracks import can_play
     from leaderboard.base.database_file import make_shrinkable
     from leaderboard.base.locks import alone_in
     from leaderboard.base.storage import split_store
@@ -86,7 +86,8 @@ def set_up_site(*, adopting: bool = False) -> None:
         call_command("migrate", verbosity=0, skip_checks=True)
         shared_settings.adopt() if adopting else shared_settings.join_storage()
         for slug in sorted(set(split_store().slugs()) - set(Split.objects.values_list("slug", flat=True))):
-            if (manifest := split_store().manifest(slug)).track in TRACKS:  # Otherwise, at a later start.
+            manifest = split_store().manifest(slug)
+            if can_play(manifest.track, manifest.protocol_version):  # Otherwise, at a later start.
                 index_split(manifest)
         rescore_outdated_boards()
     connection.close()

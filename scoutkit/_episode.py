@@ -21,6 +21,7 @@ class Episode:
         self, track: Track[Any], opened: OpenTask, budgets: Budgets, replies: Iterable[str] = ()
     ) -> None:
         self._track, self.opened = track, opened
+        budgets = budgets.changed(split_prompts=opened.prompts)
         self._environment = track.environment(opened.task, opened.renderer, budgets)
         self.briefing = self._environment.briefing
         self._rules, self._observer = Referee(self._environment), Observer(self.briefing)

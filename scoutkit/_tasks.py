@@ -28,6 +28,7 @@ class OpenTask:
     task: Any
     scorer: str
     renderer: Renderer
+    prompts: dict[str, str] = field(default_factory=dict)  # its split's
     process: int = field(default_factory=os.getpid)
 
 
@@ -67,7 +68,7 @@ class StoredTasks:
 
     def open(self, choice: Choice) -> OpenTask:
         store, manifest, renderer = _open_split(self)
-        return OpenTask(store.task(manifest, str(choice)), manifest.scorer, renderer)
+        return OpenTask(store.task(manifest, str(choice)), manifest.scorer, renderer, manifest.prompts)
 
 
 Tasks: TypeAlias = EndlessTasks | StoredTasks

@@ -23,6 +23,7 @@ from leaderboard.models.submissions import Origin
 from leaderboard.queue import endings, pacing
 from leaderboard.runs.controls import generate_controls
 from leaderboard.runs.submitting import address_guard
+from leaderboard.splits.files import prompts_of
 from scenes.base.errors import StorageError
 from scenes.blobs import Digest
 from scenes.render import DEFAULT_LOOK, Renderer
@@ -94,10 +95,11 @@ class Player:
         submission, blobs = self._lease.submission, split_store().blobs
         track, indexed = submission.split.track, self._lease.episode.task
         task = indexed.load(track) if indexed else None
+        budgets = submission.budgets.changed(split_prompts=prompts_of(submission.split))
         if indexed:
-            environment = track.environment(task, self._renderer, submission.budgets)
+            environment = track.environment(task, self._renderer, budgets)
         else:
-            environment = track.preflight(blobs, self._renderer, submission.budgets)
+            environment = track.preflight(blobs, self._renderer, budgets)
         with ExitStack() as stack:
             log = DatabaseLog(self._database, blobs, self._lease)
             model: Model

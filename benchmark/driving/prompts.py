@@ -1,11 +1,10 @@
-"""Every word that a driver is told. A change here is a new protocol version."""
+"""Every word that a driver is told. A new split stores a copy."""
 
 import math
 from string import Template
 
 from benchmark.metavqa.bands import distance_band, speed_band
 from benchmark.track import Budgets
-from scenes.base.errors import InputError
 from scenes.traffic.scenario import Body
 
 AHEAD_DEG = 5.0
@@ -34,12 +33,10 @@ Answer with one capital letter and nothing else.""",
 
 
 class DrivingWording:
-    """The prompts above, or an ablation's own."""
+    """The prompts of a split or an ablation."""
 
     def __init__(self, budgets: Budgets) -> None:
-        if unknown := budgets.prompts.keys() - TEXTS.keys():
-            raise InputError(f"There is no prompt named {min(unknown)!r}. Choose from: {', '.join(TEXTS)}.")
-        texts = TEXTS | budgets.prompts
+        texts = budgets.texts(TEXTS)
         self.instructions, self._decision = texts["instructions"], Template(texts["decision"])
 
     def decision(self, car: Body, destination: Body) -> str:

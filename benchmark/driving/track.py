@@ -11,6 +11,7 @@ from benchmark.driving.checks import ScenarioInspection
 from benchmark.driving.drive import STEPS_PER_DECISION
 from benchmark.driving.environment import PICTURE_PX, DrivingEnvironment, DrivingPreflight
 from benchmark.driving.paper import PAPER
+from benchmark.driving.prompts import TEXTS
 from benchmark.driving.scoring import MEASURES, METRICS, SCORERS
 from benchmark.driving.uploaded import DrivingRun
 from benchmark.episode import Environment
@@ -39,6 +40,7 @@ class DrivingTrack(Track[Scenario]):
     position = 3
     protocol_version = 1
     generator_version = 1
+    prompts = TEXTS
     task_type = Scenario
     # Enough replies for the longest scenario. With no history, a model never holds a second picture.
     budgets = Budgets(max_turns=MAX_STEPS // STEPS_PER_DECISION, max_pictures=1, picture_size_px=PICTURE_PX)

@@ -1,10 +1,9 @@
-"""Every word that a model is told, apart from the tools. A change here is a new protocol version."""
+"""Every word that a model is told, apart from the tools. A new split stores a copy."""
 
 from fractions import Fraction
 from string import Template
 
 from benchmark.track import Budgets
-from scenes.base.errors import InputError
 
 GRID_PX = 512
 AXES = "Task frame: +x forward, +y left and +z up, as the camera stood at the start, tilt included."
@@ -43,12 +42,10 @@ pictures, counting the first.""",
 
 
 class MappingWording:
-    """The prompts above, or an ablation's own, with their blanks filled in."""
+    """The prompts of a split or an ablation, with their blanks filled in."""
 
     def __init__(self, budgets: Budgets) -> None:
-        if unknown := budgets.prompts.keys() - TEXTS.keys():
-            raise InputError(f"There is no prompt named {min(unknown)!r}. Choose from: {', '.join(TEXTS)}.")
-        self._texts = TEXTS | budgets.prompts
+        self._texts = budgets.texts(TEXTS)
         if budgets.without_tools and "instructions" not in budgets.prompts:
             self._texts["instructions"] += (
                 f"\n\nThis time you do not have: {', '.join(budgets.without_tools)}."

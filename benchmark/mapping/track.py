@@ -11,6 +11,7 @@ from benchmark.mapping.baselines import AGENT_BASELINES, BASELINES
 from benchmark.mapping.environment import MappingEnvironment
 from benchmark.mapping.paper import PAPER
 from benchmark.mapping.preflight import MappingPreflight
+from benchmark.mapping.prompts import TEXTS
 from benchmark.mapping.scoring import MEASURES, METRICS, SCORERS
 from benchmark.mapping.uploaded import MappingRun
 from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
@@ -42,6 +43,7 @@ class MappingTrack(Track[Room]):
     position = 1
     protocol_version = 1
     generator_version = GENERATOR_VERSION
+    prompts = TEXTS
     task_type = Room
     budgets = Budgets(max_turns=100, max_pictures=100)
     metrics = METRICS

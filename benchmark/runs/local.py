@@ -37,7 +37,7 @@ from benchmark.runs.settings import (
 from benchmark.scores.metrics import POOLINGS, summarize
 from benchmark.splits import Manifest, SplitStore
 from benchmark.track import AgentBaseline, Baseline, Budgets
-from benchmark.tracks import TRACKS, baseline_named, choose
+from benchmark.tracks import baseline_named, choose
 from benchmark.vision.chat_model import ChatModel
 from scenes.base.disk import patiently, require_space, waiting_for_space
 from scenes.base.drafts import holding_or_refusing, remove_drafts
@@ -62,7 +62,7 @@ class LocalRun:
         say: Callable[[str], None] = lambda text: None,
     ) -> None:
         self._split_store, self._manifest, self._out, self._budgets = split_store, manifest, out, budgets
-        self._track = TRACKS[manifest.track]
+        self._track, self._as_played = manifest.rules, budgets.changed(split_prompts=manifest.prompts)
         self._baseline = baseline_named(self._track, player) if isinstance(player, str) else None
         if self._baseline and budgets.without_tools:
             raise InputError("A baseline is a fixed script, and cannot do without a tool.")
@@ -96,7 +96,7 @@ class LocalRun:
         self._cap = cap or CostCap()
         # Made only so that what cannot be played is refused before the folder records it.
         first = self._split_store.task(self._manifest, tasks[0])
-        briefing = self._track.environment(first, renderer, self._budgets).briefing
+        briefing = self._track.environment(first, renderer, self._as_played).briefing
         if isinstance(self._baseline, AgentBaseline):
             self._baseline.load(briefing)
         with (
@@ -160,7 +160,7 @@ class LocalRun:
             raise
 
     def _preflight(self, renderer: Renderer) -> None:
-        practice = self._track.preflight(self._split_store.blobs, renderer, self._budgets)
+        practice = self._track.preflight(self._split_store.blobs, renderer, self._as_played)
         stopper = self._stoppers[PREFLIGHTS]
         self._local_endpoint.check(practice, partial(self._open_log, stopper), stopper)
         self._cap.leave(stopper)
@@ -207,7 +207,7 @@ class LocalRun:
     def _play_episode(self, name: str, renderer: Renderer) -> None:
         task, stopper = self._split_store.task(self._manifest, name), self._stoppers[name]
         log = self._open_log(stopper, self._out / name)
-        environment = self._track.environment(task, renderer, self._budgets)
+        environment = self._track.environment(task, renderer, self._as_played)
         with ExitStack() as stack:
             stack.callback(self._cap.leave, stopper)
             model: Model

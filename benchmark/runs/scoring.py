@@ -8,7 +8,7 @@ from typing import Any
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Tally, summarize
 from benchmark.track import Track
-from benchmark.tracks import TRACKS, choose
+from benchmark.tracks import TRACKS, choose, track_at
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.report import UploadReport
 from benchmark.uploads.traced import settings_in
@@ -35,7 +35,7 @@ def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) 
     """With `replay`, it scores what the traces submitted, as a site does, and not what the files state."""
     files = open_run(run)
     settings = settings_in(files)
-    for track in [TRACKS[settings.track]] if settings else TRACKS.values():
+    for track in [track_at(settings.track, settings.protocol_version)] if settings else TRACKS.values():
         if episodes := track.read_episodes(files):
             name = scorer or (settings.scorer if settings else track.default_scorer)
             tally = choose(track.scorers, name, kind="scorer").tally

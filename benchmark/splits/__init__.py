@@ -4,8 +4,10 @@ import hashlib
 import hmac
 import re
 import secrets
+import tomllib
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar
 
@@ -13,7 +15,7 @@ import msgspec
 
 from benchmark.splits.resuming import Resumption
 from benchmark.track import Recipe, TaskSource, Track
-from benchmark.tracks import TRACKS, choose
+from benchmark.tracks import TRACKS, choose, track_at
 from scenes.base.errors import InputError
 from scenes.base.files import parse_json, write_atomically
 from scenes.base.formats import require_format
@@ -37,14 +39,30 @@ class Manifest(msgspec.Struct, frozen=True):
     # Left out of the file when unset, so that a manifest keeps its digest as fields are added.
     recipe: Recipe | msgspec.UnsetType = msgspec.UNSET
     pinned_look: str | msgspec.UnsetType = msgspec.UNSET
+    pinned_prompts: dict[str, str] | msgspec.UnsetType = msgspec.UNSET
 
     @property
     def look(self) -> str:
         return self.pinned_look or DEFAULT_LOOK
 
     @property
+    def prompts(self) -> dict[str, str]:
+        """An environment gets them as `budgets.changed(split_prompts=...)`."""
+        return self.pinned_prompts or _first_prompts().get(self.track, {})
+
+    @property
+    def rules(self) -> Track[Any]:
+        """Raises NotInstalledError if this release cannot play the split."""
+        return track_at(self.track, self.protocol_version)
+
+    @property
     def digest(self) -> Digest:
         return digest_of(msgspec.json.encode(self))
+
+
+@cache
+def _first_prompts() -> dict[str, dict[str, str]]:
+    return tomllib.loads(Path(__file__).with_name("first_prompts.toml").read_text())
 
 
 def seed_of(text: str) -> bytes:
@@ -162,7 +180,7 @@ class SplitStore:
     ) -> Manifest:
         """Adds a split whole, or leaves only what `resumption` can reuse.
 
-        Adding the same split again is fine.
+        Adding the same split again is fine, and it keeps its protocol version and its prompts.
         """
         _check_slug(slug)
         if scorer:
@@ -185,12 +203,13 @@ class SplitStore:
             manifest = Manifest(
                 slug,
                 track.name,
-                track.protocol_version,
+                earlier.protocol_version if earlier else track.protocol_version,
                 scorer or tasks.scorer,
                 hidden,
                 digests,
                 recipe=tasks.recipe or msgspec.UNSET,
                 pinned_look=msgspec.UNSET if tasks.look == DEFAULT_LOOK else tasks.look,
+                pinned_prompts=earlier.pinned_prompts if earlier else dict(track.prompts) or msgspec.UNSET,
             )
             self._refuse_change(manifest)
         self.put_manifest(manifest)
@@ -201,7 +220,7 @@ class SplitStore:
             raise _name_taken(manifest.slug)
 
     def task(self, manifest: Manifest, name: str) -> Any:
-        return load_task(TRACKS[manifest.track], self.blobs, choose(manifest.tasks, name, kind="task"))
+        return load_task(manifest.rules, self.blobs, choose(manifest.tasks, name, kind="task"))
 
 
 def _check_slug(slug: str) -> None:

@@ -8,7 +8,6 @@ from typing import Any
 from benchmark.findings import Finding
 from benchmark.splits import Manifest, SplitStore, task_file
 from benchmark.track import Track
-from benchmark.tracks import TRACKS
 from scenes.base.errors import InputError
 from scenes.blobs import Blobs, digest_of
 from scenes.render import Renderer, require_look
@@ -22,7 +21,7 @@ def check_split(
 ) -> list[Finding]:
     """`progress` wraps each pass over the tasks' names, and is told what the pass does."""
     require_look(renderer, manifest.look)
-    track = TRACKS[manifest.track]
+    track = manifest.rules
     inspection = track.inspection(split_store.blobs, renderer, manifest.scorer)
     for name in progress(list(manifest.tasks), "Checking"):
         inspection.examine(split_store.task(manifest, name))

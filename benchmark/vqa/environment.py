@@ -13,6 +13,7 @@ INSTRUCTIONS = (
     "The picture is from the front camera of our car. Some objects in it are marked with a number, and <3> "
     "means the object marked 3. Answer the question with the capital letter of one option, and nothing else."
 )
+PROMPTS = {"instructions": INSTRUCTIONS}
 
 
 class VqaEnvironment:

@@ -15,7 +15,7 @@ from benchmark.vqa import files
 from benchmark.vqa.analysis import VqaAnalyst
 from benchmark.vqa.baselines import BASELINES
 from benchmark.vqa.checks import QuestionInspection
-from benchmark.vqa.environment import VqaEnvironment
+from benchmark.vqa.environment import PROMPTS, VqaEnvironment
 from benchmark.vqa.frame import MAX_QUESTIONS, QuestionFrame
 from benchmark.vqa.kinds import UNSCORED
 from benchmark.vqa.paper import PAPER
@@ -45,6 +45,7 @@ class VqaTrack(Track[QuestionFrame]):
     position = 2
     protocol_version = 1
     generator_version = 1
+    prompts = PROMPTS
     task_type = QuestionFrame
     budgets = Budgets(max_turns=MAX_QUESTIONS, max_pictures=1, picture_size_px=1920)
     metrics = METRICS

@@ -5,15 +5,22 @@ from django.urls import reverse
 
 from benchmark.splits import load_task
 from benchmark.track import Track
-from benchmark.tracks import TRACKS
+from benchmark.tracks import TRACKS, can_play, track_at
 from leaderboard.base.storage import split_store
 from scenes.render import DEFAULT_LOOK
 
 
+def playable(prefix: str = "") -> models.Q:
+    """The condition that `can_play` tests, on the split that the prefix leads to."""
+    name, version = f"{prefix}track_name", f"{prefix}protocol_version__lte"
+    each = (models.Q(**{name: track.name, version: track.protocol_version}) for track in TRACKS.values())
+    return models.Q(*each, _connector=models.Q.OR)
+
+
 class SplitQuerySet(models.QuerySet["Split"]):
     def installed(self) -> Self:
-        """A split outlives its track's package. It is then kept, but neither listed nor played."""
-        return self.filter(track_name__in=list(TRACKS))
+        """A split whose track is missing or too old for it is kept, but neither listed nor played."""
+        return self.filter(playable())
 
 
 class Split(models.Model):
@@ -45,11 +52,11 @@ class Split(models.Model):
     @property
     def track(self) -> Track[Any]:
         """Raises NotInstalledError, which pages answer with a 404 and jobs by waiting."""
-        return TRACKS[self.track_name]
+        return track_at(self.track_name, self.protocol_version)
 
     @property
     def is_installed(self) -> bool:
-        return self.track_name in TRACKS
+        return can_play(self.track_name, self.protocol_version)
 
 
 class Task(models.Model):

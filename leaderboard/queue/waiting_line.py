@@ -12,6 +12,7 @@ from benchmark.track import AgentBaseline
 from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Submission
 from leaderboard.models.episodes import GOES_FIRST, State
+from leaderboard.models.splits import playable
 from leaderboard.models.submissions import ACTIVE, Origin
 
 
@@ -39,9 +40,9 @@ def waiting_line(look: str) -> list[WaitingRun]:
         by_owner[owner_id] += count
     with_work = Submission.objects.filter(
         Exists(Episode.objects.filter(submission=OuterRef("pk"), state=State.QUEUED)),
+        playable("split__"),
         status__in=ACTIVE,
         split__look=look,
-        split__track_name__in=list(TRACKS),
     )
     fields = ("owner", "origin", "model", "eased_concurrency", "spent", "max_cost_usd")
     runs = [

@@ -1,7 +1,6 @@
 from django.db import transaction
 
 from benchmark.splits import Manifest
-from benchmark.tracks import TRACKS
 from leaderboard.base.errors import ConflictError
 from leaderboard.models import Scoring, Split, Task
 
@@ -23,7 +22,7 @@ def index_split(manifest: Manifest) -> Split:
         raise ConflictError(f"The site has a different split named {manifest.slug!r}. Use another name.")
     if created:
         Task.objects.bulk_create(Task(split=split, name=n, digest=d) for n, d in manifest.tasks.items())
-        version = TRACKS[manifest.track].scorers[manifest.scorer].version
+        version = manifest.rules.scorers[manifest.scorer].version
         split.current_scoring = Scoring.objects.create(split=split, scorer=manifest.scorer, version=version)
         split.save()
     return split

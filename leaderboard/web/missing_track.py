@@ -6,7 +6,10 @@ from django.utils.deprecation import MiddlewareMixin
 
 from scenes.base.errors import NotInstalledError
 
-DETAIL = "This belongs to a track that is not installed here. Its splits and runs are kept until it is."
+DETAIL = (
+    "This belongs to a track that is not installed here, or to a later version of it. "
+    "Its splits and runs are kept until it is."
+)
 
 
 class MissingTrack(MiddlewareMixin):

@@ -9,7 +9,6 @@ import msgspec
 
 from benchmark.splits import MANIFEST_FORMAT, Manifest, SplitStore, load_task, task_file
 from benchmark.track import TaskSource
-from benchmark.tracks import TRACKS
 from scenes.base.errors import InputError
 from scenes.base.formats import require_format
 from scenes.blobs import Blobs, Digest, digest_of
@@ -51,7 +50,7 @@ def pull_split(
                 f"SCOUT_HOME has a different split named {slug}. Use another SCOUT_HOME for this site."
             )
         return manifest
-    track = TRACKS[manifest.track]
+    track = manifest.rules
 
     def load(blobs: Blobs, name: str) -> Any:
         mirror = _Mirror(blobs, lambda digest: site.send("GET", f"splits/{slug}/files/{digest}/").content)
@@ -79,8 +78,6 @@ def _manifest(site: SiteClient, slug: str) -> Manifest:
         raise InputError(f"Cannot read the manifest of {slug}: {error}. {NEWER}") from None
     if (manifest.slug, manifest.digest) != (slug, published):
         raise InputError(f"The manifest of {slug} does not have the hash that the site gives for it. {NEWER}")
-    if manifest.protocol_version != TRACKS[manifest.track].protocol_version:
-        raise InputError(f"{slug} uses version {manifest.protocol_version} of the protocol. {NEWER}")
     for name in manifest.tasks:  # Each becomes a folder of a run.
         if PurePath(name).name != name or name in ("", "..") or not name.isprintable():
             raise InputError(f"The site has a task named {name!r:.80}, which cannot name a folder.")

@@ -19,7 +19,7 @@ from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens
 from scenes.render import Renderer, open_renderer
 
-INSTRUCTIONS = "Count the objects that you can see, whole or in part. End your reply with the number."
+PROMPTS = {"instructions": "Count the objects that you can see, whole or in part. End with the number."}
 LENS = Lens(width=512, height=512, horizontal_fov_rad=1.4)
 MIN_PIXELS = 300  # A kind is not asked about if one of its objects shows less, but more than nothing.
 MAX_COUNT = 4
@@ -75,6 +75,7 @@ class CountingTrack(Track[Question]):
     metrics = (Metric("accuracy", "Accuracy", numerator="right", denominator="questions"),)
     scorers = {"exact": Scorer(version=1, tally=tally)}
     baselines = {"random": Baseline("Random count", guess, looks=False)}
+    prompts = PROMPTS
     budgets = Budgets(max_turns=1, max_pictures=1, picture_size_px=LENS.width)
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Question]:
@@ -88,4 +89,4 @@ class CountingTrack(Track[Question]):
             raise InputError(f"The counting track's pictures are always {LENS.width} px wide.")
         view = View("room", lambda: renderer.blobs.get(task.picture))
         question = f"How many objects of the kind '{task.kind}' are in this picture?"
-        return OneQuestion(INSTRUCTIONS, question, [view], budgets)
+        return OneQuestion(PROMPTS["instructions"], question, [view], budgets)
