@@ -1,4 +1,4 @@
-"""Set-of-Mark: a box around each chosen object, and a number that covers no other number."""
+"""Set-of-Mark: a box, mask or contour on each chosen object, and a number that covers no other."""
 
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
@@ -8,6 +8,7 @@ import cv2
 import numpy as np
 from numpy.typing import NDArray
 
+from benchmark.metavqa.marking import DEFAULT_MARKING, Marking
 from scenes.traffic.scenario import Body
 
 Ids: TypeAlias = NDArray[np.int32]
@@ -19,7 +20,9 @@ MAX_DISTANCE_M, MIN_PIXELS = 75.0, 1200  # of a visible object
 ROOMY_DEPTH_PX = (
     30  # A label nearer than this to its object's edge would hide much of it, so it goes outside.
 )
-FONT, FONT_SCALE, STROKE_PX, PADDING_PX, MARGIN_PX = cv2.FONT_HERSHEY_SIMPLEX, 1.0, 2, 3, 4
+FONT, STROKE_PX, PADDING_PX, MARGIN_PX = cv2.FONT_HERSHEY_SIMPLEX, 2, 3, 4
+MASK_OPACITY = 0.4
+SHADE_ON_WHITE = 0.45  # The palette is too bright to read on white, so a number there is this much as bright.
 GRID_PX = 4  # between the places that a label may take
 WHITE: Rgb = (255, 255, 255)
 # Bright on black, and unlike their neighbours in this list.
@@ -82,34 +85,69 @@ def visible_ids(regions: Mapping[int, Region], bodies: Sequence[Body], ego: Body
 
 
 def draw_marks(
-    rgb: NDArray[np.uint8], ids: Ids, regions: Mapping[int, Region], marks: Sequence[Mark]
+    rgb: NDArray[np.uint8],
+    ids: Ids,
+    regions: Mapping[int, Region],
+    marks: Sequence[Mark],
+    marking: Marking = DEFAULT_MARKING,
 ) -> NDArray[np.uint8]:
     """A marked copy of the picture."""
     picture = rgb.copy()
     colors = {mark: mark.color or PALETTE[mark.label % len(PALETTE)] for mark in marks}
     for mark in marks:
         if mark.boxed:
-            left, top, right, bottom = regions[mark.object_id].box
-            for out in range(STROKE_PX):
-                cv2.rectangle(
-                    picture, (left - out, top - out), (right - 1 + out, bottom - 1 + out), colors[mark]
-                )
-    for mark, (left, top, right, bottom) in place_labels(ids, regions, marks).items():
-        (plate := picture[top:bottom, left:right])[:] = 0
-        corner = (PADDING_PX, bottom - top - PADDING_PX - 1)
-        cv2.putText(plate, str(mark.label), corner, FONT, FONT_SCALE, colors[mark], STROKE_PX, cv2.LINE_AA)
+            STYLES[marking.mark_style](
+                picture, ids, mark.object_id, regions[mark.object_id].box, colors[mark]
+            )
+    on_white = marking.label_background == "white"
+    for mark, (left, top, right, bottom) in place_labels(ids, regions, marks, marking.label_size).items():
+        (plate := picture[top:bottom, left:right])[:] = 255 if on_white else 0
+        ink = [round(part * SHADE_ON_WHITE) for part in colors[mark]] if on_white else colors[mark]
+        corner, size = (PADDING_PX, bottom - top - PADDING_PX - 1), marking.label_size
+        cv2.putText(plate, str(mark.label), corner, FONT, size, ink, _pen_px(size), cv2.LINE_AA)
     return picture
 
 
-def place_labels(ids: Ids, regions: Mapping[int, Region], marks: Sequence[Mark]) -> dict[Mark, Rectangle]:
+def _box(picture: NDArray[np.uint8], ids: Ids, object_id: int, box: Rectangle, color: Rgb) -> None:
+    left, top, right, bottom = box
+    for out in range(STROKE_PX):
+        cv2.rectangle(picture, (left - out, top - out), (right - 1 + out, bottom - 1 + out), color)
+
+
+def _mask(picture: NDArray[np.uint8], ids: Ids, object_id: int, box: Rectangle, color: Rgb) -> None:
+    window = np.s_[box[1] : box[3], box[0] : box[2]]
+    own, part = ids[window] == object_id, picture[window]
+    part[own] = np.rint(part[own] * (1 - MASK_OPACITY) + np.multiply(color, MASK_OPACITY))
+
+
+def _contour(picture: NDArray[np.uint8], ids: Ids, object_id: int, box: Rectangle, color: Rgb) -> None:
+    """Just outside the object, so that a thin one still shows."""
+    window = np.s_[
+        max(box[1] - STROKE_PX, 0) : box[3] + STROKE_PX, max(box[0] - STROKE_PX, 0) : box[2] + STROKE_PX
+    ]
+    own = ids[window] == object_id
+    grown = cv2.dilate(own.view(np.uint8), np.ones((2 * STROKE_PX + 1,) * 2, np.uint8))
+    picture[window][(grown > 0) & ~own] = color
+
+
+STYLES = {"box": _box, "mask": _mask, "contour": _contour}
+
+
+def _pen_px(label_size: float) -> int:
+    return round(STROKE_PX * label_size)
+
+
+def place_labels(
+    ids: Ids, regions: Mapping[int, Region], marks: Sequence[Mark], size: float = 1.0
+) -> dict[Mark, Rectangle]:
     """Small objects choose first. Raises ValueError if the picture has no space for every label."""
     height, width = ids.shape
     coarse = np.ascontiguousarray(ids[::GRID_PX, ::GRID_PX])
-    xs, ys = (np.arange(0, size, GRID_PX, dtype=np.float32) for size in (width, height))
+    xs, ys = (np.arange(0, side, GRID_PX, dtype=np.float32) for side in (width, height))
     marked = np.isin(coarse, [mark.object_id for mark in marks]).astype(np.float32)
     placed: dict[Mark, Rectangle] = {}
     for mark in sorted(marks, key=lambda mark: (regions[mark.object_id].pixels, mark.label)):
-        (text_width, text_height), _ = cv2.getTextSize(str(mark.label), FONT, FONT_SCALE, STROKE_PX)
+        (text_width, text_height), _ = cv2.getTextSize(str(mark.label), FONT, size, _pen_px(size))
         half_x, half_y = (text_width + 1) // 2 + PADDING_PX, (text_height + 1) // 2 + PADDING_PX + 1
         left, top, right, bottom = regions[mark.object_id].box
         # The cost of centring it at each place: its gap from the box, and how far it is from the top middle.
@@ -124,7 +162,7 @@ def place_labels(ids: Ids, regions: Mapping[int, Region], marks: Sequence[Mark])
         window = _cells(left, top, right, bottom)
         depth = cv2.distanceTransform(np.pad(own[window], 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
         # A label without a box is tied to its object only by where it is.
-        roomy = depth * GRID_PX > (ROOMY_DEPTH_PX if mark.boxed else 0)
+        roomy = depth * GRID_PX > (ROOMY_DEPTH_PX * size if mark.boxed else 0)
         cost[window] = np.where(roomy, -depth, cost[window])
         cost[:, (xs < half_x + MARGIN_PX) | (xs > width - half_x - MARGIN_PX)] = np.inf
         cost[(ys < half_y + MARGIN_PX) | (ys > height - half_y - MARGIN_PX)] = np.inf

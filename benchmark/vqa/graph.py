@@ -11,7 +11,7 @@ import numpy as np
 
 from benchmark.metavqa.bands import DISTANCES, distance_band
 from scenes.camera import Floats
-from scenes.traffic.kinds import EGO_SIZE_M, WITHOUT_HEADING
+from scenes.traffic.kinds import EGO_SIZE_M, KINDS, WITHOUT_HEADING
 from scenes.traffic.scenario import Body
 
 BANDS = {band.name: band for band in DISTANCES}
@@ -31,12 +31,15 @@ ALONG_MARGIN_M, ACROSS_MARGIN_M = 1.0, 0.5
 # Clockwise from the ego's own heading, 45 degrees apart. The even ones span 30 degrees, and the odd ones 60.
 HEADINGS = ("front", "right-front", "right", "right-back", "back", "left-back", "left", "left-front")
 HEADING_MARGIN_DEG = 7.0
+# The kinds in photographs that nobody would take for one another. Only these are asked for, or offered.
+PHOTO_KINDS = ("car", "truck", "bus", "motorcycle", "bike", "pedestrian", "traffic cone", "traffic barrier")
+FACELESS = (*WITHOUT_HEADING, "trailer", "traffic object")
 
 
 @dataclass(frozen=True, slots=True)
 class Node:
     kind: str
-    color: str
+    color: str  # empty in a photograph, whose annotations give none
     x_m: float
     y_m: float
     yaw_rad: float
@@ -58,7 +61,12 @@ class Node:
 
     @property
     def has_heading(self) -> bool:
-        return self.kind not in WITHOUT_HEADING
+        return self.kind not in FACELESS
+
+    @property
+    def kinds(self) -> tuple[str, ...]:
+        """The words that a question on its kind may offer. Drawn cars are sedans, SUVs and so on."""
+        return KINDS if self.color else PHOTO_KINDS
 
     @property
     def reach_m(self) -> tuple[float, float]:

@@ -38,7 +38,7 @@ def tags(indices: Iterable[int]) -> str:
 
 
 def described(nodes: Sequence[Node], index: int) -> str:
-    return f"the {nodes[index].color} {nodes[index].kind} {tag(index)}"
+    return " ".join(filter(None, ("the", nodes[index].color, nodes[index].kind, tag(index))))
 
 
 def by_answer(cases: Iterable[tuple[T, str | None]]) -> dict[str, list[T]]:

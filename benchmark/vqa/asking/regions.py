@@ -43,7 +43,8 @@ def describe_scenario(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
         return f"There is {described(nodes, i)} {place}{facing}."
 
     if nodes:
-        text = "Describe each marked object: its colour, its kind, where it is, how far, and its heading."
+        color = "its colour, " if nodes[0].color else ""
+        text = f"Describe each marked object: {color}its kind, where it is, how far, and its heading."
         nearest_first = sorted(enumerate(nodes), key=lambda pair: pair[1].range_m)
         yield Draft(text, (), "", " ".join(sentence(*pair) for pair in nearest_first), range(len(nodes)))
 

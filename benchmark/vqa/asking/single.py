@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator, Sequence
 from benchmark.vqa.asking.draft import Draft, by_answer, described, even_pick, open_pick, tag
 from benchmark.vqa.graph import BANDS, EGO, HEADINGS, SECTORS, Node, clear_band, clear_heading, clear_sector
 from scenes.rooms.dice import Dice
-from scenes.traffic.kinds import COLORS, KINDS
+from scenes.traffic.kinds import COLORS
 
 # Other kinds have stripes, riders or clothes, so people could differ on their main colour.
 OF_ONE_COLOR = ("hatchback", "sedan", "sports car", "SUV", "pickup", "truck", "bus")
@@ -16,14 +16,15 @@ SECTOR_RULE = "Left or right means wholly clear of {0} on that side, and front o
 
 
 def identify_color(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
-    cases = _legible(nodes, lambda node: node.color if node.kind in OF_ONE_COLOR else None)
+    cases = _legible(nodes, lambda node: node.color if node.color and node.kind in OF_ONE_COLOR else None)
     for i, color, options in open_pick(cases, dice, vocabulary=COLORS):
         why = f"The {nodes[i].kind} {tag(i)} is {color}."
         yield Draft(f"What is the main colour of object {tag(i)}?", options, color, why, [i])
 
 
 def identify_type(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
-    for i, kind, options in open_pick(_legible(nodes, lambda node: node.kind), dice, vocabulary=KINDS):
+    cases = _legible(nodes, lambda node: node.kind if node.kind in node.kinds else None)
+    for i, kind, options in open_pick(cases, dice, vocabulary=nodes[0].kinds if nodes else ()):
         why = f"It is {described(nodes, i)}."
         yield Draft(f"What kind of thing is object {tag(i)}?", options, kind, why, [i])
 

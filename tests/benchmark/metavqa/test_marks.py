@@ -3,6 +3,7 @@ from itertools import combinations
 import numpy as np
 import pytest
 
+from benchmark.metavqa.marking import Marking
 from benchmark.metavqa.marks import (
     PALETTE,
     WHITE,
@@ -13,6 +14,7 @@ from benchmark.metavqa.marks import (
     place_labels,
     visible_ids,
 )
+from scenes.base.errors import InputError
 from scenes.traffic.scenario import Body
 
 GREY = np.full((450, 800, 3), 90, np.uint8)
@@ -73,3 +75,37 @@ def test_only_boxed_marks_get_a_box_and_all_get_a_number():
     assert (picture[110, 390:410] == 90).all()
     assert (picture[170:230, 470:530] == PALETTE[3]).all(axis=2).sum() > 30
     assert (GREY == 90).all()
+
+
+def marked_corner(**options):
+    """An L-shaped object, since another covers its top right."""
+    ids = ids_of((0, 100, 300, 300), (200, 100, 300, 200))
+    return ids, draw_marks(GREY, ids, find_regions(ids), [Mark(1, 1)], Marking.of(options))
+
+
+def test_a_mask_tints_what_shows_of_its_object_and_nothing_else():
+    ids, picture = marked_corner(mark_style="mask")
+    assert ((picture != 90).any(axis=2) == (ids == 1)).all()
+    assert picture[290, 290].tolist() == [54, 156, 156]
+
+
+def test_a_contour_follows_what_shows_of_its_object():
+    _, picture = marked_corner(mark_style="contour")
+    assert picture[150, 198:204, 0].tolist() == [90, 90, 0, 0, 90, 90]
+    assert (picture[90:190, 210:310] == 90).all()
+
+
+def test_a_number_on_white_is_dark_and_grows_with_its_size():
+    plates = [marked_corner(label_background="white", label_size=size)[1] for size in ("0.75", "1.25")]
+    small, large = ((picture == 255).all(axis=2).sum() for picture in plates)
+    assert large > 1.5 * small > 0
+    assert (plates[1] == (0, 115, 115)).all(axis=2).sum() > 30
+
+
+@pytest.mark.parametrize(
+    ("name", "value"),
+    [("mark_style", "ring"), ("label_size", "9"), ("label_size", "nan"), ("label_size", "1,5")],
+)
+def test_a_marking_that_cannot_be_drawn_is_refused_by_its_option(name, value):
+    with pytest.raises(InputError, match=f"--{name.replace('_', '-')} must be .*{value}"):
+        Marking.of({name: value})

@@ -9,7 +9,7 @@ from PIL import Image
 
 from benchmark.splits import SplitStore, seed_of, task_seeds
 from benchmark.splits.checking import check_split
-from benchmark.vqa import generating
+from benchmark.vqa import generating, shots
 from benchmark.vqa.exporting import fresh_questions
 from benchmark.vqa.kinds import SCORED_TYPES, TEXT_ALONE
 from benchmark.vqa.staging import Moment
@@ -38,13 +38,13 @@ def test_marks_and_words_name_the_same_objects_and_leave_out_what_is_hidden(rend
     moment = Moment(Road(), Body("sedan", "white", EGO_SIZE_M, 0, 0, 0), [*unseen, *seen])
     marks_of = {}
 
-    def recording(rgb, ids, regions, marks, draw=generating.draw_marks):
-        picture = draw(rgb, ids, regions, marks)
-        marks_of[generating.digest_of(generating.to_jpeg(picture, size_px=1920))] = marks
+    def recording(rgb, ids, regions, marks, marking, draw=shots.draw_marks):
+        picture = draw(rgb, ids, regions, marks, marking)
+        marks_of[shots.digest_of(shots.to_jpeg(picture, size_px=1920))] = marks
         return picture
 
     monkeypatch.setattr(generating, "stage", lambda dice: moment)
-    monkeypatch.setattr(generating, "draw_marks", recording)
+    monkeypatch.setattr(shots, "draw_marks", recording)
     questions = generating.generate_frame(b"seed", "f", renderer).questions
     checked = 0
     for question in questions:
