@@ -15,7 +15,7 @@ from benchmark.dialogue import Briefing, Call, Json, Prompt, Usage
 from benchmark.episode import Environment, Model
 from benchmark.findings import Inspection, NoInspection
 from benchmark.one_question import practice_question
-from benchmark.scores.metrics import Metric, Tally
+from benchmark.scores.metrics import Metric, Ranking, Tally
 from benchmark.scores.papers import Paper
 from benchmark.turns.no_renderer import NoRenderer
 from benchmark.uploads import plain
@@ -112,6 +112,7 @@ class Track(ABC, Generic[TaskT]):
     prompts: Mapping[str, str] = {}  # by name. A new split stores them, and `Budgets.texts` gives them back.
     generator_version = 1  # Raise it when a seed gives another task than in the last release.
     budgets = Budgets(max_turns=1, max_pictures=1)
+    ranking = Ranking()  # of new splits; a stored split keeps its own
     measures: Sequence[Metric] = ()  # shown beside the scores, to explain them
     paper: Paper | None = None
     baselines: Mapping[str, Baseline[TaskT]] = {}
@@ -121,9 +122,13 @@ class Track(ABC, Generic[TaskT]):
     scores_file_stem = "scores"  # of the JSON and CSV files at the top of a run folder
     upload_files: Sequence[str] = plain.FILES  # patterns for the names of the files that an upload keeps
 
-    @cached_property
-    def headline(self) -> Metric:
-        return self.metrics[0]
+    def metric(self, key: str) -> Metric:
+        """An empty key is the first metric, which ranks every split that names no headline."""
+        for metric in self.metrics:
+            if key in (metric.key, ""):
+                return metric
+        known = ", ".join(metric.key for metric in self.metrics)
+        raise InputError(f"There is no metric named {key!r}. Choose from: {known}.")
 
     @cached_property
     def default_scorer(self) -> str:

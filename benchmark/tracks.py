@@ -23,6 +23,8 @@ def _make(name: str, track_class: Any) -> Track[Any]:
         raise TypeError(f"It does not set {', '.join(missing)}.")
     if track.name != name or not NAME.fullmatch(name):
         raise TypeError("Its name must be that of its entry point: up to 30 of a-z, 0-9 and _.")
+    if {track.ranking.headline, track.ranking.tie_break} - {"", *(metric.key for metric in track.metrics)}:
+        raise TypeError("Its ranking must name keys of its metrics.")
     return track
 
 

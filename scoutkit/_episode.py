@@ -46,7 +46,7 @@ class Episode:
 
     def score(self) -> float:
         """The headline metric, if the episode ended now."""
-        return self._track.headline.pooled([self._tally()], "micro") or 0.0
+        return self._track.metric(self.opened.ranking.headline).pooled([self._tally()], "micro") or 0.0
 
     def metrics(self) -> Json:
         """Those that apply to this task."""

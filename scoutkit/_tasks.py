@@ -8,6 +8,7 @@ from typing import Any, TypeAlias
 from weakref import WeakValueDictionary
 
 from benchmark.home import home_split_store
+from benchmark.scores.metrics import Ranking
 from benchmark.splits import Manifest, SplitStore, seed_of
 from benchmark.tracks import TRACKS, choose
 from scenes.base.errors import InputError
@@ -27,6 +28,7 @@ Choice: TypeAlias = int | str
 class OpenTask:
     task: Any
     scorer: str
+    ranking: Ranking
     renderer: Renderer
     prompts: dict[str, str] = field(default_factory=dict)  # its split's
     process: int = field(default_factory=os.getpid)
@@ -46,9 +48,10 @@ class EndlessTasks:
         """Its files stay in memory, and go when it does."""
         # Every split's seeds are HMACs, so this plain hash is none of them.
         seed, blobs = seed_of(f"scoutkit {choice}"), MemoryBlobs()
-        source = TRACKS[self.track].generate_tasks([seed] * (int(choice) % PLACES + 1), blobs, {})
+        track = TRACKS[self.track]
+        source = track.generate_tasks([seed] * (int(choice) % PLACES + 1), blobs, {})
         task = source.load(source.names[-1])
-        return OpenTask(task, source.scorer, _renderer(self.renderer, blobs, look=source.look))
+        return OpenTask(task, source.scorer, track.ranking, _renderer(self.renderer, blobs, look=source.look))
 
 
 @dataclass(frozen=True)
@@ -68,7 +71,9 @@ class StoredTasks:
 
     def open(self, choice: Choice) -> OpenTask:
         store, manifest, renderer = _open_split(self)
-        return OpenTask(store.task(manifest, str(choice)), manifest.scorer, renderer, manifest.prompts)
+        return OpenTask(
+            store.task(manifest, str(choice)), manifest.scorer, manifest.ranking, renderer, manifest.prompts
+        )
 
 
 Tasks: TypeAlias = EndlessTasks | StoredTasks

@@ -9,7 +9,6 @@ from benchmark.runs.repeats import repeats_in
 from benchmark.runs.scoring import FolderScores, score_folder
 from benchmark.scores.metrics import Metric, Pooling, Tally
 from benchmark.scores.statistics import Estimate, Record, estimate, paired_difference, record
-from benchmark.tracks import choose
 from scenes.base.errors import InputError
 
 
@@ -40,8 +39,10 @@ def compare_folders(
     for folder, group in zip(folders, groups, strict=True):
         for scored in group:
             _require_alike(folders[0], first, folder, scored)
-    metrics = {metric.key: metric for metric in first.track.metrics}
-    metric = choose(metrics, metric_key or first.track.headline.key, kind="metric")
+    keys = {first.track.metric(metric_key or s.ranking.headline).key for group in groups for s in group}
+    if len(keys) > 1:
+        raise InputError(f"These runs are ranked by {' and by '.join(sorted(keys))}. Give --metric.")
+    metric = first.track.metric(keys.pop())
     pooling = pooling or metric.pooling
     names = [set(scored.tallies) for group in groups for scored in group]
     if not (shared := sorted(set.intersection(*names))):

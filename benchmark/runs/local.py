@@ -186,6 +186,7 @@ class LocalRun:
             api=self._api,
             reasoning_effort=endpoint.reasoning_effort,
             extra_body=endpoint.extra_body,
+            ranking=manifest.ranking,
             tasks=list(tasks),
             concurrency=concurrency,
         )

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.dialogue import Json
-from benchmark.scores.metrics import Tally, summarize
+from benchmark.scores.metrics import Ranking, Tally, summarize
 from benchmark.track import Track
 from benchmark.tracks import TRACKS, choose, track_at
 from benchmark.uploads.files import RunFiles
@@ -19,6 +19,7 @@ from scenes.base.errors import InputError
 class FolderScores:
     track: Track[Any]
     scorer: str
+    ranking: Ranking
     scores: Json
     unanswered: int
     tallies: Mapping[str, Tally]  # by task name
@@ -43,9 +44,8 @@ def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) 
             tallies = {key: tally(task, answer) for key, (task, answer) in episodes.items()}
             unanswered = sum(answer is None for _, answer in episodes.values())
             scores = summarize(track.metrics, list(tallies.values()))
-            return FolderScores(
-                track, name, scores, unanswered, tallies, report, settings.split_digest if settings else None
-            )
+            ranking, digest = (settings.ranking, settings.split_digest) if settings else (track.ranking, None)
+            return FolderScores(track, name, ranking, scores, unanswered, tallies, report, digest)
     raise InputError(f"{run} holds no episodes. A run has a folder for each task, with its ground truth.")
 
 

@@ -10,13 +10,14 @@ from msgspec.structs import replace
 from benchmark.budgets import Budgets
 from benchmark.clients.caveats import DEFAULT_THINKING
 from benchmark.dialogue import Json
+from benchmark.scores.metrics import Ranking
 from scenes.base.errors import InputError
 from scenes.base.files import read_json, write_json
 from scenes.base.formats import Header
 
 FILE_NAME, FORMAT = "scout_run.json", 2
 ADJUSTMENTS_FILE = ".adjustments.json"
-FREE_ON_RESUME = ("id", "format", "tasks", "concurrency")
+FREE_ON_RESUME = ("id", "format", "ranking", "tasks", "concurrency")
 
 
 class RunSettings(msgspec.Struct, frozen=True):
@@ -32,7 +33,8 @@ class RunSettings(msgspec.Struct, frozen=True):
     extra_body: Json
     id: UUID = msgspec.field(default_factory=uuid4)
     format: int = FORMAT
-    # These two fields change no episode, so a resume may alter them. Tasks are added to those recorded.
+    # These fields change no episode, so a resume may differ in them. Tasks are added to those recorded.
+    ranking: Ranking = Ranking()
     tasks: list[str] = []
     concurrency: int | None = None
 

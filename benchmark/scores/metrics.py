@@ -68,6 +68,13 @@ class Metric:
         return number.replace("-", "\N{MINUS SIGN}")
 
 
+class Ranking(msgspec.Struct, frozen=True):
+    """What a board ranks by, as keys of metrics. Splits, scorings and run folders each store theirs."""
+
+    headline: str = ""  # Empty is the track's first metric.
+    tie_break: str = ""  # With none, or in a tie on both, the earlier run is ahead.
+
+
 def measure(measures: Sequence[Metric], tallies: Sequence[Tally]) -> dict[str, float | None]:
     """Each measure in its own pooling. A measure sets no rank, so with nothing to divide by it is unknown."""
     return {

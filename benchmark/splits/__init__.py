@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 
 import msgspec
 
+from benchmark.scores.metrics import Ranking
 from benchmark.splits.resuming import Resumption
 from benchmark.track import Recipe, TaskSource, Track
 from benchmark.tracks import TRACKS, choose, track_at
@@ -39,6 +40,7 @@ class Manifest(msgspec.Struct, frozen=True):
     # Left out of the file when unset, so that a manifest keeps its digest as fields are added.
     recipe: Recipe | msgspec.UnsetType = msgspec.UNSET
     pinned_look: str | msgspec.UnsetType = msgspec.UNSET
+    pinned_ranking: Ranking | msgspec.UnsetType = msgspec.UNSET
     pinned_prompts: dict[str, str] | msgspec.UnsetType = msgspec.UNSET
 
     @property
@@ -54,6 +56,10 @@ class Manifest(msgspec.Struct, frozen=True):
     def rules(self) -> Track[Any]:
         """Raises NotInstalledError if this release cannot play the split."""
         return track_at(self.track, self.protocol_version)
+
+    @property
+    def ranking(self) -> Ranking:
+        return self.pinned_ranking or Ranking()
 
     @property
     def digest(self) -> Digest:
@@ -200,6 +206,7 @@ class SplitStore:
                 name: resumption.once(name, store, notes=staged.root / "done") if resumption else store(name)
                 for name in progress(tasks.names)
             }
+            ranking = earlier.ranking if earlier else track.ranking
             manifest = Manifest(
                 slug,
                 track.name,
@@ -209,6 +216,7 @@ class SplitStore:
                 digests,
                 recipe=tasks.recipe or msgspec.UNSET,
                 pinned_look=msgspec.UNSET if tasks.look == DEFAULT_LOOK else tasks.look,
+                pinned_ranking=msgspec.UNSET if ranking == Ranking() else ranking,
                 pinned_prompts=earlier.pinned_prompts if earlier else dict(track.prompts) or msgspec.UNSET,
             )
             self._refuse_change(manifest)

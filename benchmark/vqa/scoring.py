@@ -6,7 +6,7 @@ from dataclasses import dataclass
 
 from benchmark.dialogue import Json
 from benchmark.metavqa.parsing import parse_choice
-from benchmark.scores.metrics import Metric, Tally
+from benchmark.scores.metrics import Metric, Ranking, Tally
 from benchmark.track import Scorer
 from benchmark.vqa.frame import Question, QuestionFrame
 from benchmark.vqa.kinds import CATEGORIES, CATEGORY_OF, TEXT_ALONE
@@ -35,6 +35,7 @@ METRICS = (
         worst=1.0,
     ),
 )
+RANKING = Ranking(f"accuracy_{NEEDS_PICTURE}")
 
 
 @dataclass(frozen=True, slots=True)

@@ -20,7 +20,7 @@ from benchmark.vqa.frame import MAX_QUESTIONS, QuestionFrame
 from benchmark.vqa.kinds import UNSCORED
 from benchmark.vqa.paper import PAPER
 from benchmark.vqa.responses import RESPONSE_FILES, response_files
-from benchmark.vqa.scoring import METRICS, SCORERS
+from benchmark.vqa.scoring import METRICS, RANKING, SCORERS
 from benchmark.vqa.uploaded import read_upload
 from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
@@ -49,6 +49,7 @@ class VqaTrack(Track[QuestionFrame]):
     task_type = QuestionFrame
     budgets = Budgets(max_turns=MAX_QUESTIONS, max_pictures=1, picture_size_px=1920)
     metrics = METRICS
+    ranking = RANKING
     paper = PAPER
     scorers = SCORERS
     default_scorer = "strict"

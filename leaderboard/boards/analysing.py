@@ -80,10 +80,11 @@ def _episodes(standing: Standing) -> Iterator[Played[Any]]:
 def _checked(standing: Standing, episodes: Iterable[Played[Any]]) -> Iterator[Played[Any]]:
     """Passes the episodes on, checking that they give the stored score, so that no figure contradicts it."""
     track, stored = standing.submission.split.track, msgspec.convert(standing.tallies, dict[str, Tally])
+    headline = track.metric(standing.scoring.headline_key)
     for played in episodes:
         sums = track.scorers[standing.scoring.scorer].tally(played.task, played.answer).sums
         before = stored[played.name].sums if played.name in stored else {}
-        keys = (track.headline.numerator, track.headline.denominator)
+        keys = (headline.numerator, headline.denominator)
         if not all(math.isclose(sums[key], before.get(key, math.nan), abs_tol=1e-9) for key in keys):
             raise _OtherScoreError
         yield played

@@ -53,11 +53,13 @@ class Board:
         scoring = paper_scoring(split) if view.view == "paper" else split.current_scoring
         if not scoring:
             raise InputError(f"{split} is not scored as a paper's results are, so it has no paper view.")
+        scoring.split = split
         self.scoring = scoring
         self.scope: Scope = "finished_only" if self.paper else "all_episodes"
-        self.pooling = self.paper.pooling if self.paper else view.pooling or self.track.headline.pooling
-        self.columns = columns_of(self.track, self.scope, self.pooling)
-        self.headline = self.columns[self.track.headline.key]
+        self.pooling = self.paper.pooling if self.paper else view.pooling or scoring.headline.pooling
+        columns = columns_of(self.track, self.scope, self.pooling)
+        self.headline = columns[scoring.headline.key]
+        self.columns = {self.headline.key: self.headline, **columns}
         if view.sort and view.sort not in self.columns:
             raise InputError(f"There is no column {view.sort!r}. Sort by one of: {', '.join(self.columns)}.")
         self.sorted_by = self.columns[view.sort] if view.sort and not self.paper else self.headline

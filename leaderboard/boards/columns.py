@@ -16,7 +16,7 @@ from benchmark.scores.statistics import estimate
 from benchmark.track import Track
 from leaderboard.base.amounts import dollars, duration, rounded
 from leaderboard.boards.rows import AnyStanding
-from leaderboard.models import Standing, Turn
+from leaderboard.models import Scoring, Standing, Turn
 
 Scope: TypeAlias = Literal["all_episodes", "finished_only"]
 LAST = 1e300
@@ -41,9 +41,17 @@ class Column:
         return "\N{EN DASH}" if (value := self.read(standing)) is None else self.display(value)
 
     def sort_value(self, standing: AnyStanding) -> float:
-        if (value := self.read(standing)) is None:
-            return LAST
-        return -value if self.higher_is_better else value
+        return _best_lowest(self.read(standing), higher_is_better=self.higher_is_better)
+
+
+def _best_lowest(value: float | None, *, higher_is_better: bool) -> float:
+    if value is None:
+        return LAST
+    return -value if higher_is_better else value
+
+
+def rank_key(metric: Metric, scores: Json) -> float:
+    return _best_lowest(metric.overall(scores), higher_is_better=metric.higher_is_better)
 
 
 def _spent(key: str, label: str, field: str, display: Callable[[float], str]) -> Column:
@@ -100,21 +108,23 @@ def columns_of(track: Track[Any], scope: Scope, pooling: Pooling) -> Mapping[str
     return {column.key: column for column in columns}
 
 
-def headline_columns(track: Track[Any]) -> list[Column]:
+def headline_columns(scoring: Scoring) -> list[Column]:
     """The headline metric's columns: one for each pooling, and one for the paper view."""
-    columns = [score_column(track.headline, "all_episodes", pooling) for pooling in POOLINGS]
+    headline, track = scoring.headline, scoring.split.track
+    columns = [score_column(headline, "all_episodes", pooling) for pooling in POOLINGS]
     if track.paper:
-        columns.append(score_column(track.headline, "finished_only", track.paper.pooling))
+        columns.append(score_column(headline, "finished_only", track.paper.pooling))
     return columns
 
 
-def sort_values(track: Track[Any], standing: Standing) -> dict[str, float]:
+def sort_values(scoring: Scoring, standing: Standing) -> dict[str, float]:
     """The standing's value in each order that a board offers."""
+    track = scoring.split.track
     columns = [c for pooling in POOLINGS for c in columns_of(track, "all_episodes", pooling).values()]
-    return {column.order: column.sort_value(standing) for column in [*columns, *headline_columns(track)]}
+    return {column.order: column.sort_value(standing) for column in [*columns, *headline_columns(scoring)]}
 
 
-def listing_fields(track: Track[Any], standing: Standing) -> list[Json]:
+def listing_fields(scoring: Scoring, standing: Standing) -> list[Json]:
     """The fields of each `Listing` of a published standing."""
     run = standing.submission
     team_id = None if run.anonymous else run.team_id
@@ -122,7 +132,7 @@ def listing_fields(track: Track[Any], standing: Standing) -> list[Json]:
     # An anonymous run is grouped with no other, or the row that it replaced would reveal its owner.
     entrant = str(run.pk) if run.anonymous else f"{team_id} {owner_id} {run.model}"
     shared = {
-        **{name: getattr(standing, name) for name in ("scoring_id", "submitted_at", "ranked")},
+        **{name: getattr(standing, name) for name in ("scoring_id", "tie_key", "submitted_at", "ranked")},
         **spending_of(standing),
         "standing_id": standing.pk,
         "tiebreak": standing.sort_key,
@@ -133,18 +143,18 @@ def listing_fields(track: Track[Any], standing: Standing) -> list[Json]:
         "team_id": team_id,
         "words": f"{run.name} {run.model} {run.provider}".casefold(),
     }
-    return [shared | {"column": c.order, "value": c.sort_value(standing)} for c in headline_columns(track)]
+    return [shared | {"column": c.order, "value": c.sort_value(standing)} for c in headline_columns(scoring)]
 
 
-def fields_from_tallies(track: Track[Any], tallies: Mapping[str, Tally]) -> Json:
+def fields_from_tallies(scoring: Scoring, tallies: Mapping[str, Tally]) -> Json:
     def intervals(chosen: Mapping[str, Tally]) -> dict[str, Sequence[float | None] | None]:
-        found = {pooling: estimate(track.headline, chosen, pooling) for pooling in POOLINGS}
+        found = {pooling: estimate(scoring.headline, chosen, pooling) for pooling in POOLINGS}
         return {pooling: None if e.low is None else [e.low, e.high] for pooling, e in found.items()}
 
     finished = {name: tally for name, tally in tallies.items() if tally.finished}
     overall = intervals(tallies)
     return {
-        "measures": measure(track.measures, list(tallies.values())),
+        "measures": measure(scoring.split.track.measures, list(tallies.values())),
         "intervals": {
             "all_episodes": overall,
             "finished_only": overall if len(finished) == len(tallies) else intervals(finished),

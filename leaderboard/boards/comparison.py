@@ -56,7 +56,7 @@ def compare(
     standings = _standings(viewer, list(dict.fromkeys(run)))
     split = standings[0].submission.split
     metrics = {each.key: each for each in split.track.metrics}
-    if not (chosen := metrics.get(metric or split.track.headline.key)):
+    if not (chosen := metrics.get(metric or split.headline.key)):
         raise InputError(f"There is no metric {metric!r}. Choose from: {', '.join(metrics)}.")
     pooling, shows_tasks = pooling or chosen.pooling, sees_tasks(viewer, split)
     tallies = [msgspec.convert(standing.tallies, dict[str, Tally]) for standing in standings]

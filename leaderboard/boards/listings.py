@@ -9,7 +9,7 @@ from leaderboard.base.sql import execute
 from leaderboard.boards.columns import Column
 from leaderboard.models import Listing, Team, User
 
-BEST_FIRST = ("value", "tiebreak", "submitted_at", "standing_id")
+BEST_FIRST = ("value", "tiebreak", "tie_key", "submitted_at", "standing_id")
 
 # Finds the Pareto front: down the board, each step goes to the next row that spent less. Rows equal to a step
 # are on the front too.
@@ -26,7 +26,7 @@ STAIRS = """
     SELECT rival.standing_id, rival.spent, rival.value
     FROM stairs CROSS JOIN leaderboard_listing step CROSS JOIN ({rivals}) rival
     WHERE step.id = stairs.id AND rival.value = step.value AND rival.spent = step.{spent}
-    ORDER BY rival.tiebreak, rival.submitted_at, rival.standing_id
+    ORDER BY rival.tiebreak, rival.tie_key, rival.submitted_at, rival.standing_id
 """
 
 

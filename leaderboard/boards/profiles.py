@@ -12,7 +12,7 @@ from leaderboard.boards.rows import Row
 from leaderboard.models import Split, Standing, Submission
 
 RUNS_SHOWN = 5  # on each split
-BEST_FIRST = ("-ranked", "sort_key", "submitted_at", "id")
+BEST_FIRST = ("-ranked", "sort_key", "tie_key", "submitted_at", "id")
 
 
 @dataclass(frozen=True, slots=True)

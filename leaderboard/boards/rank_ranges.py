@@ -15,7 +15,7 @@ COMPARE_TOP = "compare_top"
 
 def compare_top(split_id: str) -> None:
     split = Split.objects.get(pk=split_id)
-    scoring_id, headline = split.current_scoring_id, split.track.headline
+    scoring_id, headline = split.current_scoring_id, split.headline
     assert scoring_id
     top = contenders(scoring_id)
     stored = RankRanges.objects.filter(scoring=scoring_id).values_list("contenders", flat=True).first()

@@ -13,25 +13,28 @@ COMPARED = 100
 RankRange: TypeAlias = Sequence[int | None]
 
 RANKED = "FROM leaderboard_standing WHERE scoring_id = %s AND public AND ranked"
-BOARD_ORDER = "ORDER BY sort_key, submitted_at, id"
+BOARD_ORDER = "ORDER BY sort_key, tie_key, submitted_at, id"
 # Counts only the rows between each wanted row and the one before it, so the index is read once. Ties are
-# counted separately, because comparing one column is quicker than comparing three.
+# counted separately, because comparing one column is quicker than comparing four.
 STEPS = f"""
     SELECT own_id, own_key,
         (SELECT COUNT(*) {RANKED} AND sort_key >= last_key AND sort_key < own_key),
         (
-            SELECT COUNT(*) {RANKED} AND sort_key = own_key AND (submitted_at, id) <= (own_at, own_id)
-            AND (submitted_at, id) > (CASE last_key WHEN own_key THEN last_at ELSE '0001-01-01' END, last_id)
+            SELECT COUNT(*) {RANKED} AND sort_key = own_key
+            AND (tie_key, submitted_at, id) <= (own_tie, own_at, own_id)
+            AND (tie_key, submitted_at, id)
+                > (CASE last_key WHEN own_key THEN last_tie ELSE -1e300 END, last_at, last_id)
         )
     FROM (
-        SELECT id AS own_id, sort_key AS own_key, submitted_at AS own_at,
+        SELECT id AS own_id, sort_key AS own_key, tie_key AS own_tie, submitted_at AS own_at,
             COALESCE(LAG(sort_key) OVER board, -1e300) AS last_key,
-            LAG(submitted_at) OVER board AS last_at,
+            LAG(tie_key) OVER board AS last_tie,
+            COALESCE(LAG(submitted_at) OVER board, submitted_at) AS last_at,
             COALESCE(LAG(id) OVER board, 0) AS last_id
         FROM leaderboard_standing WHERE id IN ({{ids}}) AND public AND ranked
         WINDOW board AS ({BOARD_ORDER})
     ) own
-    ORDER BY own_key, own_at, own_id
+    ORDER BY own_key, own_tie, own_at, own_id
 """
 
 
@@ -44,7 +47,7 @@ class TopRanges:
 
 
 def ranks_of(scoring_id: int, standing_ids: Collection[int]) -> dict[int, int]:
-    """In a tie, the earlier run is ahead.
+    """A tie goes to the scoring's tie-break, and then to the earlier run.
 
     Rows that are private or unranked have no rank, and take no place.
     """

@@ -30,7 +30,7 @@ def _row(track: Track[Any], result: Reported) -> Row:
 def reported_metrics(track: Track[Any]) -> list[Metric]:
     """The metrics that the paper reports.
 
-    The first leads its page, since it may lack the track's headline.
+    The first leads its page, since it may lack a board's headline.
     """
     return [
         column.metric for column in paper_columns(track) if column.metric and column.key == column.metric.key

@@ -1,16 +1,20 @@
 """The only writer of leaderboard rows."""
 
 from collections.abc import Mapping
-from typing import Any
 
 import msgspec
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Tally, summarize
-from benchmark.track import Track
 from leaderboard.background.jobs import request_job
 from leaderboard.boards.analysing import renew_analysis
-from leaderboard.boards.columns import fields_from_tallies, fields_from_turns, listing_fields, sort_values
+from leaderboard.boards.columns import (
+    fields_from_tallies,
+    fields_from_turns,
+    listing_fields,
+    rank_key,
+    sort_values,
+)
 from leaderboard.boards.rank_ranges import COMPARE_TOP
 from leaderboard.models import Listing, Scoring, SortKey, Standing, Submission, Turn
 from leaderboard.runs.status import lock_split
@@ -24,9 +28,7 @@ def save_standing(
     `spent` may be copied from a standing on the same tasks, with `spending_of`, which saves reading every
     turn again.
     """
-    track = scoring.split.track
-    scores = summarize(track.metrics, list(tallies.values()))
-    headline = track.headline.overall(scores)
+    scores = summarize(scoring.split.track.metrics, list(tallies.values()))
     standing, created = Standing.objects.update_or_create(
         scoring=scoring,
         submission=submission,
@@ -34,10 +36,11 @@ def save_standing(
             "public": submission.is_listed,
             "ranked": submission.is_ranked,
             "submitted_at": submission.created_at,
-            "sort_key": -headline if track.headline.higher_is_better else headline,
+            "sort_key": rank_key(scoring.headline, scores),
+            "tie_key": rank_key(scoring.tie_break, scores) if scoring.tie_break else 0,
             "scores": scores,
             "tallies": msgspec.to_builtins(tallies),
-            **fields_from_tallies(track, tallies),
+            **fields_from_tallies(scoring, tallies),
             **(spent or _spending(scoring, submission)),
         },
     )
@@ -45,8 +48,8 @@ def save_standing(
         standing.sort_keys.all().delete()
         standing.listings.all().delete()
     standing.submission = submission
-    SortKey.objects.bulk_create(sort_keys_of(standing, track))
-    Listing.objects.bulk_create(listings_of(standing, track))
+    SortKey.objects.bulk_create(sort_keys_of(standing, scoring))
+    Listing.objects.bulk_create(listings_of(standing, scoring))
     renew_analysis(standing)
     if standing.public and scoring.pk == scoring.split.current_scoring_id:
         refresh_board(scoring)
@@ -58,21 +61,22 @@ def _spending(scoring: Scoring, submission: Submission) -> Json:
     return fields_from_turns(Turn.objects.filter(episode__in=counted, played=True))
 
 
-def sort_keys_of(standing: Standing, track: Track[Any]) -> list[SortKey]:
+def sort_keys_of(standing: Standing, scoring: Scoring) -> list[SortKey]:
     copied = {
         "scoring_id": standing.scoring_id,
         "tiebreak": standing.sort_key,
+        "tie_key": standing.tie_key,
         "submitted_at": standing.submitted_at,
         "public": standing.public,
     }
-    values = sort_values(track, standing)
+    values = sort_values(scoring, standing)
     return [
         SortKey(standing=standing, column=column, value=value, **copied) for column, value in values.items()
     ]
 
 
-def listings_of(standing: Standing, track: Track[Any]) -> list[Listing]:
-    return [Listing(**fields) for fields in listing_fields(track, standing)] if standing.public else []
+def listings_of(standing: Standing, scoring: Scoring) -> list[Listing]:
+    return [Listing(**fields) for fields in listing_fields(scoring, standing)] if standing.public else []
 
 
 def sync_standings(submission: Submission) -> None:
@@ -81,8 +85,8 @@ def sync_standings(submission: Submission) -> None:
     if submission.standings.update(public=submission.is_listed, ranked=submission.is_ranked):
         SortKey.objects.filter(standing__submission=submission).update(public=submission.is_listed)
         Listing.objects.filter(standing__submission=submission).delete()
-        for standing in submission.standings.defer("tallies"):
-            Listing.objects.bulk_create(listings_of(standing, submission.split.track))
+        for standing in submission.standings.select_related("scoring__split").defer("tallies"):
+            Listing.objects.bulk_create(listings_of(standing, standing.scoring))
         request_job(COMPARE_TOP, submission.split_id)
 
 

@@ -2,6 +2,7 @@ from typing import Any
 
 from django.db import models
 
+from benchmark.scores.metrics import Metric, Ranking
 from benchmark.track import Scorer
 from leaderboard.models.episodes import Episode
 from leaderboard.models.splits import Split, Task
@@ -20,6 +21,9 @@ class Scoring(models.Model):
     split = models.ForeignKey(Split, models.CASCADE, related_name="scorings")
     scorer = models.CharField(max_length=30)
     version = models.PositiveIntegerField()
+    # The two keys of its `Ranking`.
+    headline_key = models.CharField(max_length=60, blank=True, default="")
+    tie_break_key = models.CharField(max_length=60, blank=True, default="")
     excluded = models.JSONField(default=list)  # names of tasks that count for nobody; as secret as the tasks
     # The runs whose answers are rebuilt from turns.
     replayed = models.ManyToManyField(Submission, related_name="+")
@@ -37,6 +41,18 @@ class Scoring(models.Model):
         if not self.excluded:
             return str(self)
         return f"{self} with {len(self.excluded)} of {self.split.task_count} tasks left out"
+
+    @property
+    def ranking(self) -> Ranking:
+        return Ranking(self.headline_key, self.tie_break_key)
+
+    @property
+    def headline(self) -> Metric:
+        return self.split.track.metric(self.headline_key)
+
+    @property
+    def tie_break(self) -> Metric | None:
+        return self.split.track.metric(self.tie_break_key) if self.tie_break_key else None
 
     def tasks(self) -> models.QuerySet[Task]:
         """The split's tasks, less the excluded ones."""

@@ -3,6 +3,7 @@ from typing import Any, Self
 from django.db import models
 from django.urls import reverse
 
+from benchmark.scores.metrics import Metric
 from benchmark.splits import load_task
 from benchmark.track import Track
 from benchmark.tracks import TRACKS, can_play, track_at
@@ -53,6 +54,12 @@ class Split(models.Model):
     def track(self) -> Track[Any]:
         """Raises NotInstalledError, which pages answer with a 404 and jobs by waiting."""
         return track_at(self.track_name, self.protocol_version)
+
+    @property
+    def headline(self) -> Metric:
+        """What its board ranks by now."""
+        assert self.current_scoring
+        return self.track.metric(self.current_scoring.headline_key)
 
     @property
     def is_installed(self) -> bool:

@@ -3,6 +3,8 @@ from django.db import models
 from leaderboard.models.scorings import Scoring
 from leaderboard.models.submissions import Submission
 
+BEST_FIRST = ("value", "tiebreak", "tie_key", "submitted_at", "standing")
+
 
 class Standing(models.Model):
     """A leaderboard row. Its rank is derived on read, so publishing a run touches no other row."""
@@ -15,6 +17,7 @@ class Standing(models.Model):
     submitted_at = models.DateTimeField()
 
     sort_key = models.FloatField()  # the unrounded headline, signed so that the best is lowest
+    tie_key = models.FloatField(default=0)  # the same of the scoring's tie-break, if it has one
     cost_per_task_usd = models.FloatField(null=True)
     seconds_per_task = models.FloatField(null=True)  # waiting for the model
     tokens_per_task = models.FloatField(null=True)
@@ -24,11 +27,11 @@ class Standing(models.Model):
     tallies = models.JSONField()  # by task name
 
     class Meta:
-        ordering = ("sort_key", "submitted_at", "id")
+        ordering = ("sort_key", "tie_key", "submitted_at", "id")
         constraints = (models.UniqueConstraint(fields=["scoring", "submission"], name="one_standing_each"),)
         indexes = (
             models.Index(
-                fields=["scoring", "sort_key", "submitted_at", "id", "ranked", "public"],
+                fields=["scoring", "sort_key", "tie_key", "submitted_at", "id", "ranked", "public"],
                 condition=models.Q(public=True),
                 name="board_order",
             ),
@@ -46,14 +49,15 @@ class SortKey(models.Model):
     column = models.CharField(max_length=80)
     value = models.FloatField()  # signed so that the best is lowest; what is unknown goes last
     # Copied from the standing.
-    tiebreak = models.FloatField()
+    tiebreak = models.FloatField()  # the standing's `sort_key`
+    tie_key = models.FloatField(default=0)
     submitted_at = models.DateTimeField()
     public = models.BooleanField()
 
     class Meta:
         indexes = (
             models.Index(
-                fields=["scoring", "column", "value", "tiebreak", "submitted_at", "standing", "public"],
+                fields=["scoring", "column", *BEST_FIRST, "public"],
                 condition=models.Q(public=True),
                 name="column_order",
             ),
@@ -74,7 +78,8 @@ class Listing(models.Model):
     # The same as in the standing's `SortKey`.
     column = models.CharField(max_length=80)
     value = models.FloatField()
-    tiebreak = models.FloatField()
+    tiebreak = models.FloatField()  # the standing's `sort_key`
+    tie_key = models.FloatField(default=0)
     submitted_at = models.DateTimeField()
     # Copied from the standing.
     ranked = models.BooleanField()
@@ -93,7 +98,7 @@ class Listing(models.Model):
         indexes = (
             models.Index(
                 fields=[
-                    *("scoring", "column", "value", "tiebreak", "submitted_at", "standing", "ranked"),
+                    *("scoring", "column", *BEST_FIRST, "ranked"),
                     *("cost_per_task_usd", "seconds_per_task", "tokens_per_task"),
                     *("entrant", "origin", "open_weights", "owner_id", "team_id", "words"),
                 ],
@@ -102,7 +107,7 @@ class Listing(models.Model):
             models.Index(
                 fields=[
                     *("scoring", "column", "entrant", "-ranked"),
-                    *("value", "tiebreak", "submitted_at", "standing"),
+                    *BEST_FIRST,
                     *("origin", "open_weights", "owner_id", "team_id", "words"),
                 ],
                 name="listing_entrants",

@@ -12,6 +12,7 @@ from leaderboard.runs.transcripts import TURNS_AT_ONCE
 
 FORMAT = 1
 # Listed, so that a field which is added later cannot leak. `base_url` is stored without its secrets.
+SCORING_FIELDS = ("scorer", "version", "headline_key", "tie_break_key", "excluded", "stage")
 SUBMISSION_FIELDS = (
     *("id", "name", "description", "origin", "attempt", "created_at", "public", "anonymous", "withdrawn_at"),
     *("status", "cause", "reason", "status_changed_at", "rankable", "unranked_reason"),
@@ -39,7 +40,7 @@ def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
         "current_scoring": split.current_scoring_id,
     }
     yield "submission", {name: getattr(submission, name) for name in SUBMISSION_FIELDS} | context
-    rules = {name: F(f"scoring__{name}") for name in ("scorer", "version", "excluded", "stage")}
+    rules = {name: F(f"scoring__{name}") for name in SCORING_FIELDS}
     lists = {
         "standing": submission.standings.order_by("scoring").values("scoring", "scores", "tallies", **rules),
         "upload": Upload.objects.filter(submission=submission).values("size_bytes", "file_digests", "found"),

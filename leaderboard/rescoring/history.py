@@ -7,6 +7,8 @@ from uuid import UUID
 
 from django.db.models import Count, Exists, OuterRef, Q, QuerySet
 
+from benchmark.scores.metrics import Metric
+from leaderboard.boards.columns import LAST
 from leaderboard.models import Scoring, Split, Standing, Submission, Switch
 from leaderboard.models.scorings import ScoringStage
 from leaderboard.runs.access import Viewer, sees_tasks
@@ -50,8 +52,8 @@ class RowChange:
     """One row's headline score and rank, before and after. A run that is unlisted or unranked has no rank."""
 
     id: UUID
-    old_score: float
-    new_score: float
+    old_score: float | None
+    new_score: float | None
     old_rank: int | None
     new_rank: int | None
     name: str = ""
@@ -72,14 +74,14 @@ class ScoringComparison:
 
 def compare(scoring: Scoring) -> ScoringComparison:
     """Compares a scoring with the board as it stands. Pass the changes through `named` to get their names."""
-    sign = -1 if scoring.split.track.headline.higher_is_better else 1
-    old, new = _rows(scoring.split.current_scoring_id), _rows(scoring.pk)
+    old = _rows(scoring.split.current_scoring_id, scoring.split.headline)
+    new = _rows(scoring.pk, scoring.headline)
     both = old.keys() & new.keys()
     old_ranks, new_ranks = _ranks(old, both), _ranks(new, both)
     changes = [
-        RowChange(run, sign * old[run][0], sign * key, old_ranks.get(run), new_ranks.get(run))
-        for run, (key, _) in new.items()
-        if run in both and (key, new_ranks.get(run)) != (old[run][0], old_ranks.get(run))
+        RowChange(run, old[run][0], score, old_ranks.get(run), new_ranks.get(run))
+        for run, (score, _) in new.items()
+        if run in both and (score, new_ranks.get(run)) != (old[run][0], old_ranks.get(run))
     ]
     return ScoringComparison(
         changes,
@@ -90,14 +92,17 @@ def compare(scoring: Scoring) -> ScoringComparison:
     )
 
 
-def _rows(scoring_id: int | None) -> dict[UUID, tuple[float, bool]]:
+def _rows(scoring_id: int | None, headline: Metric) -> dict[UUID, tuple[float | None, bool]]:
     rows = Standing.objects.filter(scoring=scoring_id).values_list(
         "submission", "sort_key", "public", "ranked"
     )
-    return {run: (key, public and ranked) for run, key, public, ranked in rows}
+    sign = -1 if headline.higher_is_better else 1
+    return {
+        run: (None if key == LAST else sign * key, public and ranked) for run, key, public, ranked in rows
+    }
 
 
-def _ranks(rows: dict[UUID, tuple[float, bool]], among: set[UUID]) -> dict[UUID, int]:
+def _ranks(rows: dict[UUID, tuple[float | None, bool]], among: set[UUID]) -> dict[UUID, int]:
     return dict(zip((run for run, (_, ranked) in rows.items() if ranked and run in among), count(1)))
 
 
@@ -116,6 +121,8 @@ class ScoringPeriod:
     change: str  # first, re-scored or rolled back
     scorer: str
     version: int
+    headline: Metric
+    tie_break: Metric | None
     excluded_count: int
     excluded: list[str] | None  # None where the viewer may not see the split's tasks
     replayed_count: int
@@ -131,7 +138,16 @@ def history(viewer: Viewer, split: Split) -> list[ScoringPeriod]:
         names = scoring.excluded if sees_tasks(viewer, split) else None
         replays = vars(scoring)["replays"] if change == "re-scored" else 0
         return ScoringPeriod(
-            since, change, scoring.scorer, scoring.version, len(scoring.excluded), names, replays, reason
+            since,
+            change,
+            scoring.scorer,
+            scoring.version,
+            scoring.headline,
+            scoring.tie_break,
+            len(scoring.excluded),
+            names,
+            replays,
+            reason,
         )
 
     switches = split.switches.filter(new__in=list(scorings)).select_related("old").order_by("-at")

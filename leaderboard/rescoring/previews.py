@@ -12,7 +12,7 @@ from django.db import transaction
 
 from benchmark.clients.loose_json import JsonLimitError
 from benchmark.dialogue import Json
-from benchmark.scores.metrics import Tally
+from benchmark.scores.metrics import Ranking, Tally
 from benchmark.tracks import choose
 from benchmark.turns.rebuilding import rebuild_answer
 from benchmark.uploads.limits import TooLargeError
@@ -45,6 +45,7 @@ def start_preview(
     split: Split,
     scorer: str | None = None,
     excluded: Collection[str] | None = None,
+    ranking: Ranking | None = None,
     replayed: Collection[UUID] = (),
     in_background: bool = True,
 ) -> Scoring:
@@ -55,10 +56,12 @@ def start_preview(
     split = lock_split(split.pk)
     current = split.current_scoring
     assert current
-    scorer, chosen = scorer or current.scorer, set(replayed)
+    scorer, ranking, chosen = scorer or current.scorer, ranking or current.ranking, set(replayed)
     recipe: Json = {
         "scorer": scorer,
         "version": choose(split.track.scorers, scorer, kind="scorer").version,
+        "headline_key": ranking.headline,
+        "tie_break_key": ranking.tie_break,
         "excluded": _checked_exclusions(split, current.excluded if excluded is None else excluded),
     }
     _check_scored(current, chosen)

@@ -46,7 +46,7 @@ def check_controls(submission_id: str) -> None:
     submission = Submission.objects.select_related("split__current_scoring").get(pk=submission_id)
     track, scoring = submission.split.track, submission.split.current_scoring
     assert scoring
-    metric, tally = track.headline, track.scorers[scoring.scorer].tally
+    metric, tally = submission.split.headline, track.scorers[scoring.scorer].tally
 
     def scores(episodes: QuerySet[Episode]) -> list[float]:
         tallies = (tally(e.task.load(track), e.answer) for e in episodes.select_related("task") if e.task)

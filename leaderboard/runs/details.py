@@ -28,7 +28,7 @@ def episodes_of(
     if analysed is None and submission.origin != Origin.UPLOADED:
         episodes = episodes.annotate(turns_played=Count("turns", filter=Q(turns__played=True)))
     by_task, notes = {row["task"]: row for row in episodes}, {row["task"]: row for row in analysed or ()}
-    headline, rows = submission.split.track.headline, []
+    headline, rows = submission.split.headline, []
     for task in submission.split.tasks.all():
         episode: Json = dict(by_task.get(task.pk, {"ending": MISSING}))
         counted = [tallies[task.name]] if task.name in tallies else []

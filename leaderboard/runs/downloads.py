@@ -66,6 +66,7 @@ def _settings(submission: Submission, *, with_details: bool) -> RunSettings:
         reasoning_effort=submission.reasoning_effort,
         extra_body=submission.extra_body if with_details else {},
         id=submission.pk,
+        ranking=split.current_scoring.ranking,
     )
 
 

@@ -56,7 +56,7 @@ def title_of(episode: Episode) -> str:
 
 def score_of(episode: Episode) -> str:
     """The episode's own score in the run's standing, in words. Empty while it has none."""
-    submission, headline = episode.submission, episode.submission.split.track.headline
+    submission, headline = episode.submission, episode.submission.split.headline
     standings = submission.standings.filter(scoring=submission.split.current_scoring_id)
     tallies = standings.values_list("tallies", flat=True).first() or {}
     if not episode.task or episode.control or episode.task.name not in tallies:

@@ -23,6 +23,12 @@ def index_split(manifest: Manifest) -> Split:
     if created:
         Task.objects.bulk_create(Task(split=split, name=n, digest=d) for n, d in manifest.tasks.items())
         version = manifest.rules.scorers[manifest.scorer].version
-        split.current_scoring = Scoring.objects.create(split=split, scorer=manifest.scorer, version=version)
+        split.current_scoring = Scoring.objects.create(
+            split=split,
+            scorer=manifest.scorer,
+            version=version,
+            headline_key=manifest.ranking.headline,
+            tie_break_key=manifest.ranking.tie_break,
+        )
         split.save()
     return split

@@ -22,6 +22,7 @@ ROWS_SHOWN = 40
 @click.option(
     "--submission", "replayed", type=click.UUID, multiple=True, help="Rebuild its answers from its turns."
 )
+@click.option("--update-ranking", is_flag=True, help="Take the headline and tie-break that a new split gets.")
 @click.option("--rollback", is_flag=True, help="Go back to the scoring before the current one.")
 @click.option("--apply", is_flag=True, help="Switch the board. Without it, this is a preview.")
 @click.option("--reason", default="", help="For the board's public history.")
@@ -32,6 +33,7 @@ def rescore(
     exclude: Sequence[str],
     include: Sequence[str],
     replayed: Sequence[UUID],
+    update_ranking: bool,
     rollback: bool,
     apply: bool,
     reason: str,
@@ -47,9 +49,9 @@ def rescore(
       scout rescore dev --scorer official --apply --reason "As in the paper."
       scout rescore dev --rollback --apply
     """
-    if rollback and (scorer or exclude or include or replayed):
+    if rollback and (scorer or exclude or include or replayed or update_ranking):
         raise click.UsageError(
-            "--rollback restores the earlier scoring as it was. Give it no scorer, task or run."
+            "--rollback restores the earlier scoring as it was. Give it no scorer, ranking, task or run."
         )
     if both := set(exclude) & set(include):
         raise click.UsageError(f"{min(both)} is given to both --exclude and --include.")
@@ -72,7 +74,13 @@ def rescore(
     else:
         excluded = {*current.excluded, *exclude} - set(include)
         scoring = previews.start_preview(
-            actor=None, split=split, scorer=scorer, excluded=excluded, replayed=replayed, in_background=False
+            actor=None,
+            split=split,
+            scorer=scorer,
+            excluded=excluded,
+            ranking=split.track.ranking if update_ranking else None,
+            replayed=replayed,
+            in_background=False,
         )
         previews.complete(scoring, progress=_progress)
         switch = switching.plan_apply(actor=None, scoring=scoring, reason=reason)
@@ -95,7 +103,8 @@ def _print_json(
     from leaderboard.web.api.staff_shapes import ChangeCountsOutput, ChangeOutput
 
     def rules(scoring: "Scoring") -> dict[str, object]:
-        return {name: getattr(scoring, name) for name in ("id", "scorer", "version", "excluded")}
+        ranking = {"headline": scoring.headline.key, "tie_break": scoring.tie_break_key or None}
+        return {name: getattr(scoring, name) for name in ("id", "scorer", "version", "excluded")} | ranking
 
     result = {"split": split.slug, "applied": applied, "old": rules(old), "new": rules(new)}
     changes = ChangeOutput(named(comparison.changes), many=True).data
@@ -109,9 +118,11 @@ def _print_table(
     from leaderboard.rescoring.history import named
 
     def rules(scoring: "Scoring") -> str:
-        return f"{scoring} without {', '.join(scoring.excluded)}" if scoring.excluded else str(scoring)
+        words = f"{scoring} without {', '.join(scoring.excluded)}" if scoring.excluded else str(scoring)
+        keys = " then ".join(filter(None, [scoring.headline.key, scoring.tie_break_key]))
+        return words if old.ranking == new.ranking else f"{words} ranked by {keys}"
 
-    metric = split.track.headline
+    before, metric = old.headline, new.headline
     click.echo(f"{split}: from {rules(old)} to {rules(new)}")
     click.echo(
         f"Runs: {comparison.compared}. Scores that change: {comparison.scores_changed}. "
@@ -121,7 +132,7 @@ def _print_table(
         click.echo(f"\n{'Rank':^14}  {metric.label:^20}  Run")
     for change in named(comparison.changes[:ROWS_SHOWN]):
         ranks = f"{change.old_rank or '-':>5} -> {change.new_rank or '-':<5}"
-        scores = f"{metric.display(change.old_score):>8} -> {metric.display(change.new_score):<8}"
+        scores = f"{before.display(change.old_score):>8} -> {metric.display(change.new_score):<8}"
         click.echo(f"{ranks}  {scores}  {printable(change.name, 100)}")
     if (more := len(comparison.changes) - ROWS_SHOWN) > 0:
         click.echo(f"and {more} more, which --json lists")

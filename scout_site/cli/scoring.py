@@ -1,11 +1,13 @@
 import json
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import click
 
 if TYPE_CHECKING:
     from benchmark.runs.scoring import FolderScores
+    from benchmark.scores.metrics import Ranking
+    from benchmark.track import Track
     from benchmark.uploads.report import UploadReport
 
 EXIT_DISAGREES = 4
@@ -72,3 +74,10 @@ def print_scores(result: "FolderScores", *, as_json: bool) -> None:
             metric.display(summary[pooling][metric.key]) for summary in summaries for pooling in POOLINGS
         )
         click.echo(f"{metric.key:<{width}}" + "".join(f"{cell:>10}" for cell in cells))
+    print_ranking(result.track, result.ranking)
+
+
+def print_ranking(track: "Track[Any]", ranking: "Ranking") -> None:
+    headline = track.metric(ranking.headline)
+    ties = f", and ties by {ranking.tie_break}" if ranking.tie_break else ""
+    click.echo(f"Its split ranks by {headline.pooling} {headline.key}{ties}.", err=True)

@@ -63,7 +63,7 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
     from benchmark.uploads.report import UploadReport
     from benchmark.uploads.traced import settings_in
     from benchmark.vqa.analysis import by_type, notes_on
-    from scout_site.cli.scoring import print_report
+    from scout_site.cli.scoring import print_ranking, print_report
 
     files, split_store, track = open_run(run), home_split_store(), TRACKS["vqa"]
     if not (slug := slug or getattr(settings_in(files), "split", None)):
@@ -91,6 +91,7 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
         return
     for metric in track.metrics:
         click.echo(f"{metric.key:<32}{metric.display(scores[metric.key]):>10}")
+    print_ranking(track, manifest.ranking)
     click.echo(f"\n{'type':<32}{'accuracy':>10}{'chance':>10}{'questions':>11}")
     for row in rows:
         click.echo(f"{row['type']:<32}{row['accuracy']:>10.2%}{row['chance']:>10.2%}{row['questions']:>11,}")

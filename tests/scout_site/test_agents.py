@@ -196,7 +196,8 @@ def test_one_agent_scores_the_same_through_every_interface(three_tracks, endpoin
     assert not any(service.home.glob("relayed/*"))
 
     monkeypatch.setenv("SCOUT_HOME", str(service.home))
-    env, headline, returns = scoutkit.make(track, split=track), TRACKS[track].headline.key, []
+    headline = TRACKS[track].metric(TRACKS[track].ranking.headline).key
+    env, returns = scoutkit.make(track, split=track), []
     for task in service.split_store.manifest(track).tasks:
         rewards, info = play_out(env, Scripted(), env.reset(options={"task": task})[0])
         recorded = json.loads((service.folder / f"{track}-agent" / task / "metrics.json").read_text())

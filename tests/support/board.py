@@ -62,10 +62,10 @@ def add_rows(split, headlines, *, ranked=True, public=True):
                 cost_per_task_usd=(number * 37 % 101) / 10 or None,
                 scores=summarize(track.metrics, [one]),
                 tallies=msgspec.to_builtins(dict.fromkeys(names, one)),
-                **fields_from_tallies(track, {"one": one}),
+                **fields_from_tallies(split.current_scoring, {"one": one}),
             )
         )
-    _store(standings, track)
+    _store(standings, scoring)
 
 
 @transaction.atomic
@@ -79,7 +79,11 @@ def add_varied_rows(split, count, dice):
 
     def pattern(level):
         tallies = {name: tally(level * dice.uniform(0.5, 1.5)) for name in names}
-        return tallies, summarize(track.metrics, list(tallies.values())), fields_from_tallies(track, tallies)
+        return (
+            tallies,
+            summarize(track.metrics, list(tallies.values())),
+            fields_from_tallies(split.current_scoring, tallies),
+        )
 
     def near(values):
         return {key: value * dice.uniform(0.8, 1.2) for key, value in values.items()}
@@ -87,7 +91,7 @@ def add_varied_rows(split, count, dice):
     def row(number):
         tallies, scores, fields = dice.choice(patterns)
         scores = {scope: old | {p: near(old[p]) for p in POOLINGS} for scope, old in scores.items()}
-        headline, model = track.headline.overall(scores), f"model-{dice.randrange(12)}"
+        headline, model = split.headline.overall(scores), f"model-{dice.randrange(12)}"
         run = Submission(
             split=split,
             name=f"{model} {dice.choice(['base', 'tuned', 'with tools', 'low effort'])} {number}",
@@ -124,10 +128,10 @@ def add_varied_rows(split, count, dice):
     for start in range(0, count, 500):
         standings = list(map(row, range(start, min(count, start + 500))))
         Submission.objects.bulk_create(standing.submission for standing in standings)
-        _store(standings, track)
+        _store(standings, split.current_scoring)
 
 
-def _store(standings, track):
+def _store(standings, scoring):
     Standing.objects.bulk_create(standings)
-    SortKey.objects.bulk_create(key for standing in standings for key in sort_keys_of(standing, track))
-    Listing.objects.bulk_create(one for standing in standings for one in listings_of(standing, track))
+    SortKey.objects.bulk_create(key for standing in standings for key in sort_keys_of(standing, scoring))
+    Listing.objects.bulk_create(one for standing in standings for one in listings_of(standing, scoring))

@@ -54,7 +54,7 @@ def assess(room: Room, predictions: Json, scorer: str) -> Json:
     """`target` and `box` are indices of objects: the one that is credited, and the one whose box moves."""
     tally = SCORERS[scorer].tally(room, {"predictions": predictions, "finished": True})
     return {
-        "mean_iou": MappingTrack().headline.pooled([tally], "macro"),
+        "mean_iou": MappingTrack().metric("all_mean_iou").pooled([tally], "macro"),
         **measure(MEASURES, [tally]),
         "placed": [
             {

@@ -76,9 +76,9 @@ class ScoringAdmin(ReadOnlyAdmin):
         target, busy = destination(scoring), state_of(scoring) in ("building", "switching")
         context |= {"title": f"Scoring of {scoring.split}", "state": state_of(scoring), "busy": busy}
         if target:
-            comparison, show = compare(target), scoring.split.track.headline.display
+            comparison, old, new = compare(target), scoring.split.headline.display, target.headline.display
             page = Paginator(comparison.changes, self.list_per_page).get_page(request.GET.get("page"))
-            rows = [(change, show(change.old_score), show(change.new_score)) for change in named(list(page))]
+            rows = [(change, old(change.old_score), new(change.new_score)) for change in named(list(page))]
             context |= {"target": target, "comparison": comparison, "page": page, "rows": rows}
         response = super().render_change_form(request, context, *args, **kwargs)
         if busy:

@@ -50,7 +50,8 @@ class SplitOutput(serializers.ModelSerializer[Split]):
     track = serializers.CharField(source="track_name")
     scorer = serializers.CharField(source="current_scoring.scorer")
     scorer_version = serializers.IntegerField(source="current_scoring.version")
-    headline = serializers.CharField(source="track.headline.key")
+    headline = serializers.CharField(source="headline.key")
+    tie_break = serializers.SerializerMethodField(help_text="The metric that settles a tie on the headline.")
     metrics = MetricOutput(source="track.metrics", many=True)
 
     class Meta:
@@ -65,8 +66,13 @@ class SplitOutput(serializers.ModelSerializer[Split]):
             "scorer",
             "scorer_version",
             "headline",
+            "tie_break",
             "metrics",
         )
+
+    def get_tie_break(self, split: Split) -> str | None:
+        assert split.current_scoring
+        return split.current_scoring.tie_break_key or None
 
 
 class ProgressOutput(Plain):

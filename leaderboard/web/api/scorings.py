@@ -15,6 +15,8 @@ class EraOutput(Plain):
     change = serializers.CharField(help_text="first, re-scored or rolled back")
     scorer = serializers.CharField()
     version = serializers.IntegerField()
+    headline = serializers.CharField(source="headline.key")
+    tie_break = serializers.CharField(source="tie_break.key", allow_null=True)
     excluded_count = serializers.IntegerField()
     excluded = serializers.ListField(
         child=serializers.CharField(), allow_null=True, help_text="null while the split's tasks are hidden."

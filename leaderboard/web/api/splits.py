@@ -45,7 +45,7 @@ class SplitViewSet(ReadOnlyModelViewSet[Split]):
         """The best rows' headline scores, with their 95% intervals."""
         board = self._board()
         rows = list(beside_the_paper(board, board.best(figures.BARS)))
-        return Response(figures.headline_bars(rows, board.track.headline, board.scope, board.pooling))
+        return Response(figures.headline_bars(rows, board.scoring.headline, board.scope, board.pooling))
 
     @extend_schema(parameters=[ViewQuery, AxisQuery], responses=FigureOutput)
     @action(detail=True, url_path="figures/cost")
@@ -54,7 +54,7 @@ class SplitViewSet(ReadOnlyModelViewSet[Split]):
         board, spending = self._board(), AxisQuery.column(request.query_params)
         rows = list(beside_the_paper(board, board.best_and_cheapest(figures.POINTS, spending)))
         return Response(
-            figures.score_against(spending, rows, board.track.headline, board.scope, board.pooling)
+            figures.score_against(spending, rows, board.scoring.headline, board.scope, board.pooling)
         )
 
     def _board(self) -> Board:

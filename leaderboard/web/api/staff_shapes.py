@@ -69,8 +69,8 @@ class ScoringOutput(serializers.ModelSerializer[Scoring]):
 class ChangeOutput(Plain):
     id = serializers.UUIDField()
     name = serializers.CharField()
-    old_score = serializers.FloatField()
-    new_score = serializers.FloatField()
+    old_score = serializers.FloatField(allow_null=True)
+    new_score = serializers.FloatField(allow_null=True)
     old_rank = serializers.IntegerField(allow_null=True)
     new_rank = serializers.IntegerField(allow_null=True)
 

@@ -11,7 +11,7 @@ PADDING_PX = 7
 
 def badge(split: Split, row: Row) -> str:
     """The badge holds no text that the run's owner wrote, so that it says only what the site vouches for."""
-    headline = split.track.headline
+    headline = split.headline
     score = score_column(headline, "all_episodes", headline.pooling).show(row.standing)
     unranked = "disqualified" if row.submission.moderation == Moderation.DISQUALIFIED else "not ranked"
     left = f"Scout {split.slug}"

@@ -31,6 +31,8 @@ def provenance(board: Board) -> Json:
         "split": board.split.slug,
         "scorer": board.scoring.scorer,
         "scorer_version": board.scoring.version,
+        "headline": board.headline.key,
+        "tie_break": board.scoring.tie_break_key or None,
         "protocol_version": board.split.protocol_version,
         "manifest_digest": board.split.manifest_digest,
         "tasks_left_out": len(board.scoring.excluded),
@@ -100,7 +102,7 @@ def as_latex(board: Board, url: str) -> Iterator[str]:
         column
         for column in board.columns.values()
         if column is COST or (column is not DATE and column.key not in SPENDING)
-        if not column.metric or column.metric.group == board.track.headline.group
+        if not column.metric or column.metric.group == board.scoring.headline.group
     ]
     if board.paper:
         columns = [*paper_columns(board.track), FINISHED]

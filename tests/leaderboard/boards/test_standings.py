@@ -61,7 +61,11 @@ def test_any_rows_get_the_ranks_that_counting_gives(db):
     for options in ({}, {"ranked": False}, {"public": False}, {}):
         add_rows(split, [dice.randrange(8) / 8 for _ in range(20)], **options)
     Standing.objects.filter(sort_key=-0.5).update(submitted_at=split.created_at)
-    rows = sorted(Standing.objects.all(), key=lambda row: (row.sort_key, row.submitted_at, row.pk))
+    for row in Standing.objects.all():
+        Standing.objects.filter(pk=row.pk).update(tie_key=dice.randrange(-1, 2))
+    rows = sorted(
+        Standing.objects.all(), key=lambda row: (row.sort_key, row.tie_key, row.submitted_at, row.pk)
+    )
     truth = {row.pk: rank for rank, row in enumerate((r for r in rows if r.public and r.ranked), 1)}
     for count in (1, 2, 9, 30, 80):
         ids = [row.pk for row in dice.sample(rows, count)]

@@ -103,7 +103,7 @@ def test_a_models_page_has_its_published_runs_on_each_track(run, alice, worker, 
     worker.drain()
     page = Client().get("/model/", {"name": "mock"})
     best = {each["track"].name: each["best"] and each["best"]["score"] for each in page.context["tracks"]}
-    assert (best["mapping"], best["vqa"]) == ("40.00%", "60.00%")
+    assert (best["mapping"], best["vqa"]) == ("40.00%", "42.86%")
     assert [word in page.text for word in ("Indoors", "Unpublished", "Another model")] == [True, False, False]
     assert "62.80%" in Client().get("/model/", {"name": "openai/gpt-4o"}).text
     assert Client().get("/model/", {"name": "unheard\0of"}).status_code == 404
@@ -147,5 +147,5 @@ def test_a_reader_follows_a_run_from_the_board_to_its_mistakes(
     assert_accessible(page)
     page.goto(f"{live_server.url}/submissions/{run}/")
     page.get_by_role("link", name="mock", exact=True).click()
-    assert "60.00%" in page.locator(".tiles").inner_text()
+    assert "42.86%" in page.locator(".tiles").inner_text()
     assert_accessible(page)

@@ -50,7 +50,7 @@ def show(request: HttpRequest) -> HttpResponse:
 def _headline(run: Submission) -> str:
     if not run.split.is_installed:
         return "track not installed"
-    headline, scores = run.split.track.headline, vars(run)["scores"]
+    headline, scores = run.split.headline, vars(run)["scores"]
     return headline.display(scores and headline.overall(scores))
 
 

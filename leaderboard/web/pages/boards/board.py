@@ -146,7 +146,7 @@ def _glance(board: Board, rows: Sequence[Row]) -> Json:
     by_rank = {row.rank: row for row in rows}
     if not (best := by_rank.get(1)) or best.submission.origin == Origin.BASELINE:
         return {}
-    metric, bounds = board.track.headline, interval_of(best.standing, board.scope, board.pooling)
+    metric, bounds = board.scoring.headline, interval_of(best.standing, board.scope, board.pooling)
     glance: Json = {
         "run": best.submission,
         "prices": dict(PriceSource.choices).get(best.submission.price_source),

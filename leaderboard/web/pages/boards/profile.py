@@ -24,21 +24,27 @@ def show(request: HttpRequest) -> HttpResponse:
     return render(request, "profile.html", {"model": model, "tracks": tracks})
 
 
+def _table(results: OnSplit) -> BoardTable:
+    track, headline = results.split.track, results.split.headline
+    known = columns_of(track, "all_episodes", headline.pooling)
+    columns = [*(known[metric.key] for metric in dict.fromkeys([headline, *track.metrics])), COST]
+    return BoardTable(results.rows, columns, "all_episodes", headline.pooling)
+
+
 def _on_track(model: str, track: Track[Any], results: Sequence[OnSplit]) -> Json:
-    pooling, own = track.headline.pooling, [each for each in results if each.split.track_name == track.name]
-    known = columns_of(track, "all_episodes", pooling)
-    columns = [*(known[metric.key] for metric in dict.fromkeys([track.headline, *track.metrics])), COST]
+    own = [each for each in results if each.split.track_name == track.name]
     reported = reported_of(model, track.name)
     ranked = next((each for each in own if each.rows[0].rank), None)
     return {
         "track": track,
+        "headline": ranked.split.headline if ranked else track.metric(track.ranking.headline),
         "best": ranked
         and {
             "split": ranked.split,
             "rank": ranked.rows[0].rank,
-            "score": columns[0].show(ranked.rows[0].standing),
+            "score": _table(ranked).columns[0].show(ranked.rows[0].standing),
         },
-        "boards": [(each, BoardTable(each.rows, columns, "all_episodes", pooling)) for each in own],
+        "boards": [(each, _table(each)) for each in own],
         "reported": reported
         and track.paper
         and BoardTable(reported, paper_columns(track), "finished_only", track.paper.pooling),

@@ -105,8 +105,8 @@ def _scores(submission: Submission, standing: Standing) -> Json:
         "row": row,
         "rank_range": rank_range(row.rank_range),
         "rival": details.best_rival(standing),
-        "score": track.headline.overall(standing.scores),
-        "interval": standing.intervals.get("all_episodes", {}).get(track.headline.pooling),
+        "score": submission.split.headline.overall(standing.scores),
+        "interval": standing.intervals.get("all_episodes", {}).get(submission.split.headline.pooling),
         "measures": [
             (metric.label, metric.display(standing.measures.get(metric.key))) for metric in track.measures
         ],
