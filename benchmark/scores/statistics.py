@@ -1,6 +1,6 @@
 """95% intervals over tasks, for one run and for the gap between two. docs/leaderboard.md gives the method."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import TypeAlias
@@ -48,10 +48,7 @@ def estimate(metric: Metric, tallies: Tallies, pooling: Pooling) -> Estimate:
     value = metric.pooled(list(tallies.values()), pooling)
     if len(names := _covered(metric, tallies)) < MIN_TASKS:
         return Estimate(value)
-    values = _values(metric, tallies, names, pooling)
-    ceiling = _ceiling(metric, values)
-    (low,), (high,) = _bounds(values[None], _floor(metric, values), ceiling)
-    return Estimate(value, float(low), float(high))
+    return Estimate(value, *_own_bounds(metric, _values(metric, tallies, names, pooling)))
 
 
 def paired_difference(metric: Metric, first: Tallies, second: Tallies, pooling: Pooling) -> Estimate:
@@ -63,7 +60,7 @@ def paired_difference(metric: Metric, first: Tallies, second: Tallies, pooling: 
     value = float(ours.mean() - theirs.mean())
     if len(names) < MIN_TASKS:
         return Estimate(value)
-    (low,), (high,) = _gap_bounds(metric, ours, theirs[None])
+    (low,), (high,) = next(_gap_bounds(metric, np.array([ours, theirs])))
     return Estimate(value, float(low), float(high))
 
 
@@ -84,8 +81,7 @@ def rank_ranges(metric: Metric, runs: Sequence[Tallies], pooling: Pooling) -> li
     ahead = np.zeros((len(runs), len(runs)), dtype=bool)
     if runs and len(names := sorted(runs[0])) >= MIN_TASKS:
         values = np.array([_values(metric, run, names, pooling) for run in runs])
-        for index in range(len(runs) - 1):
-            low, high = _gap_bounds(metric, values[index], values[index + 1 :])
+        for index, (low, high) in enumerate(_gap_bounds(metric, values)):
             ahead[index, index + 1 :], ahead[index + 1 :, index] = low > 0, high < 0
     if not metric.higher_is_better:
         ahead = ahead.T
@@ -121,7 +117,32 @@ def _ceiling(metric: Metric, values: Floats) -> float:
     return max(1.0 if metric.unclipped else metric.worst or 0, float(values.max()))
 
 
-def _gap_bounds(metric: Metric, ours: Floats, others: Floats) -> tuple[Floats, Floats]:
+def _own_bounds(metric: Metric, values: Floats) -> tuple[float, float]:
+    (low,), (high,) = _bounds(values[None], _floor(metric, values), _ceiling(metric, values))
+    return float(low), float(high)
+
+
+def _gap_bounds(metric: Metric, runs: Floats) -> Iterator[tuple[Floats, Floats]]:
+    """For each run but the last, the bounds of its gap to each run after it.
+
+    Pairing removes only the doubt that two runs share. So a gap is no surer than their own intervals allow,
+    less the part that their correlation explains. A run that scores alike on every task shares none.
+    """
+    means, spreads = runs.mean(axis=1), runs.std(axis=1)
+    below, above = np.abs(np.array([_own_bounds(metric, run) for run in runs]).T - means)
+    standard = (runs - means[:, None]) / np.where(spreads < ROUNDING, np.inf, spreads)[:, None]
+    correlations = (_weigh(standard, standard.T) / runs.shape[1]).round(9).clip(0, 1)
+    for index in range(len(runs) - 1):
+        rest = slice(index + 1, None)
+        gap, unshared = means[index] - means[rest], np.sqrt(1 - correlations[index, rest])
+        low, high = _paired_bounds(metric, runs[index], runs[rest])
+        yield (
+            np.minimum(low, gap - unshared * np.hypot(below[index], above[rest])),
+            np.maximum(high, gap + unshared * np.hypot(above[index], below[rest])),
+        )
+
+
+def _paired_bounds(metric: Metric, ours: Floats, others: Floats) -> tuple[Floats, Floats]:
     gaps = ours - others
     gaps[np.abs(gaps) < ROUNDING] = 0.0
     widest = _ceiling(metric, both := np.append(ours, others)) - _floor(metric, both)

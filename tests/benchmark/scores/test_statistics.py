@@ -87,6 +87,14 @@ def test_pairing_finds_a_small_steady_lead_that_separate_intervals_miss():
     assert paired_difference(SHARE, leader, leader, "macro") == Estimate(0, 0, 0)
 
 
+def test_a_run_that_scores_nothing_is_clearly_behind_only_what_its_own_interval_leaves_out():
+    wobble, nothing = np.tile([0.01, -0.01], 5), run([0.0] * 10)
+    near, far = run(0.2 + wobble), run(0.6 + wobble)
+    assert 0.2 < estimate(SHARE, nothing, "macro").high < 0.35
+    assert rank_ranges(SHARE, [far, near, nothing], "macro") == [(1, 1), (2, 3), (2, 3)]
+    assert paired_difference(SHARE, nothing, nothing, "macro").high == estimate(SHARE, nothing, "macro").high
+
+
 def test_rank_ranges_and_records_follow_the_metrics_direction():
     wobble = np.tile([0.05, -0.05], 10)
     runs = [run(scores) for scores in (0.8 + wobble, 0.501 + wobble, 0.5 - wobble, 0.1 + wobble / 2)]
