@@ -60,6 +60,22 @@ class Origin(models.TextChoices):
 ORIGINS = dict(Origin.choices)  # the words for each
 
 
+class Kind(models.TextChoices):
+    """What played, in its owner's word."""
+
+    NOT_STATED = "not_stated", "not stated"
+    BARE_MODEL = "bare_model", "bare model"
+    AGENT = "agent", "agent with its own tools"
+
+
+class Training(models.TextChoices):
+    """Whether it was trained on tasks from Scout's generators, in its owner's word."""
+
+    NOT_STATED = "not_stated", "not stated"
+    NO = "no", "not trained on Scout's generators"
+    YES = "yes", "trained on Scout's generators"
+
+
 class Moderation(models.TextChoices):
     HIDDEN = "hidden"  # off the board, and seen by its owner and staff alone
     DISQUALIFIED = "disqualified"  # on the board with the reason, and without a rank
@@ -139,6 +155,8 @@ class Submission(RunLabels, models.Model):
     paper_url = models.URLField(max_length=MAX_URL_LENGTH, blank=True)
     code_url = models.URLField(max_length=MAX_URL_LENGTH, blank=True)
     open_weights = models.BooleanField(default=False)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.NOT_STATED)
+    trained_on_generators = models.CharField(max_length=10, choices=Training, default=Training.NOT_STATED)
     public = models.BooleanField(default=False)
     public_transcripts = models.BooleanField(default=False)
     anonymous = models.BooleanField(default=False)

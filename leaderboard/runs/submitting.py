@@ -1,7 +1,7 @@
 """Making submissions."""
 
-from collections.abc import Sequence
-from dataclasses import asdict, dataclass
+from collections.abc import Mapping, Sequence
+from dataclasses import asdict, dataclass, field
 
 import msgspec
 from django.conf import settings
@@ -46,6 +46,7 @@ class RunRequest:
     prices: Prices | None = None
     relay: bool = False
     stream: bool = True
+    stated: Mapping[str, str] = field(default_factory=dict)  # `kind` and `trained_on_generators`, if given
 
 
 def address_guard() -> AddressGuard:
@@ -74,8 +75,8 @@ def submit_endpoint(
     *, owner: User, split: Split, request: RunRequest, idempotency_key: str = ""
 ) -> Submission:
     request.endpoint.check_labels()
-    # A repeat that differs only in how replies are sent is still the same run.
-    asked = {name: value for name, value in asdict(request).items() if name != "stream"}
+    # A repeat that differs only in how replies are sent, or in what its owner says of it, is the same run.
+    asked = {name: value for name, value in asdict(request).items() if name not in ("stream", "stated")}
     fingerprint = salted_hmac("scout.idempotency", repr((split.slug, asked)), algorithm="sha256")
     if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
         return earlier
@@ -189,6 +190,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         max_cost_usd=request.max_cost_usd,
         relay=request.relay,
         relay_seen_at=timezone.now() if request.relay else None,
+        **request.stated,
     )
 
 

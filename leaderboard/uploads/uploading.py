@@ -1,6 +1,7 @@
 """Accepting an uploaded run. Whatever can be refused is refused here, before a submission exists."""
 
 import json
+from collections.abc import Mapping
 from functools import partial
 from typing import Any
 
@@ -41,9 +42,10 @@ def submit_upload(
     file: File[bytes],
     model: str = "",
     public: bool = False,
+    stated: Mapping[str, str] | None = None,
     idempotency_key: str = "",
 ) -> Submission:
-    """`model` is used if the files do not name their model."""
+    """`model` is used if the files do not name their model. `stated` is as in a `RunRequest`."""
     now = timezone.now()
     _check_request(split, name, model, file)
     disk_space.require_space()
@@ -61,7 +63,9 @@ def submit_upload(
         public_tasks = _public_tasks(split)
         run = read_run(split.track, RunFiles.stored(staged, digests), public_tasks[split.slug])
         require_split(run, split.slug, public_tasks)
-        submission = Submission(owner=owner, split=split, name=name, public=public, created_at=now)
+        submission = Submission(
+            owner=owner, split=split, name=name, public=public, created_at=now, **stated or {}
+        )
         submission.stored_bytes = sum(len(staged.get(digest)) for digest in set(digests.values()))
         _describe(submission, run.about, model)
     tasks = list(split.tasks.all())

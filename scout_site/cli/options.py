@@ -102,6 +102,25 @@ def local_model_from(
     return ChatModel(model.strip(), _json_object("--extra-body", extra_body))
 
 
+def statement_options(command: F) -> F:
+    kind = click.option(
+        "--kind",
+        type=click.Choice(["bare_model", "agent"]),
+        help="What its row says that it is. An agent has tools of its own.",
+    )
+    training = click.option(
+        "--trained-on-generators",
+        type=click.Choice(["yes", "no"]),
+        help="Whether it was trained on tasks that Scout generates. Its row says so.",
+    )
+    return kind(training(command))
+
+
+def stated_from(kind: str | None, trained_on_generators: str | None) -> dict[str, str]:
+    given = {"kind": kind, "trained_on_generators": trained_on_generators}
+    return {name: value for name, value in given.items() if value}
+
+
 def cost_options(command: F) -> F:
     for name, text in (
         ("--cached-input-price", None),

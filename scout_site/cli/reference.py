@@ -4,7 +4,13 @@ import click
 
 from scenes.base.errors import InputError
 from scout_site.bootstrap import set_up_site
-from scout_site.cli.options import endpoint_from, endpoint_options, refuse_options
+from scout_site.cli.options import (
+    endpoint_from,
+    endpoint_options,
+    refuse_options,
+    stated_from,
+    statement_options,
+)
 
 if TYPE_CHECKING:
     from leaderboard.models import Split, Submission
@@ -17,6 +23,7 @@ if TYPE_CHECKING:
 @click.option("--name", help="What the leaderboard calls the runs. Without it, the model's name.")
 @endpoint_options
 @click.option("--private", is_flag=True, help="Keep the runs off the boards until you publish them.")
+@statement_options
 @click.option("--concurrency", type=click.IntRange(1, 80), default=8, help="Episodes at once, on each split.")
 @click.option("--max-cost-usd", type=click.FloatRange(0.01, 1e6), help="Pause a split's run at this cost.")
 @click.option("--max-pictures", type=click.IntRange(1), help="For endpoints that cap images.")
@@ -26,6 +33,8 @@ def reference(
     owner: str | None,
     name: str | None,
     private: bool,
+    kind: str | None,
+    trained_on_generators: str | None,
     no_stream: bool,
     concurrency: int,
     max_cost_usd: float | None,
@@ -59,7 +68,14 @@ def reference(
         raise InputError(f"There is no staff account named {owner!r}. `scout token NAME --staff` makes one.")
     title = ((name or "").strip() or endpoint.model)[:MAX_NAME_LENGTH]
     request = RunRequest(
-        title, endpoint, not private, concurrency, max_cost_usd, max_pictures, stream=not no_stream
+        title,
+        endpoint,
+        not private,
+        concurrency,
+        max_cost_usd,
+        max_pictures,
+        stream=not no_stream,
+        stated=stated_from(kind, trained_on_generators),
     )
     _print(submit_reference(owner=staff, splits=_splits(slugs), request=request))
 

@@ -7,7 +7,14 @@ import click
 
 from benchmark.home import scout_home
 from scout_site.cli.agents import agent_from, agent_option, exit_if_hurried, running_users_code
-from scout_site.cli.options import cost_options, endpoint_from, endpoint_options, open_site
+from scout_site.cli.options import (
+    cost_options,
+    endpoint_from,
+    endpoint_options,
+    open_site,
+    stated_from,
+    statement_options,
+)
 from scout_site.processes import EXIT_INTERRUPTED, StopSignals
 
 if TYPE_CHECKING:
@@ -29,6 +36,7 @@ AGENT_URL = "http://agent.invalid"  # A relayed run's address is only a label.
 @click.option("--relay", is_flag=True, help="Call the endpoint from this machine. The key stays here.")
 @agent_option
 @click.option("--public", is_flag=True, help="Publish the run when it ends.")
+@statement_options
 @click.option("--concurrency", type=int, help="Episodes at once: 8, or 1 of an agent.")
 @click.option("--max-pictures", type=int, help="For endpoints that cap images.")
 @cost_options
@@ -42,6 +50,8 @@ def submit(
     agent: str | None,
     no_stream: bool,
     public: bool,
+    kind: str | None,
+    trained_on_generators: str | None,
     concurrency: int | None,
     max_cost_usd: float | None,
     max_pictures: int | None,
@@ -62,13 +72,21 @@ def submit(
     stays up and carries each request to it. If it stops, the run pauses; the same command resumes it.
     --agent plays an agent on this machine in the same way.
     """
+    stated = stated_from(kind, trained_on_generators)
     if folder:
         from scout_site.cli.uploading import upload_run
 
         _refuse_endpoint_options(context := click.get_current_context())
         model = endpoint_settings["model"] if _was_typed(context, "model") else ""
         upload_run(
-            folder, split=split, name=name, model=model, public=public, wait=not no_wait, as_json=as_json
+            folder,
+            split=split,
+            name=name,
+            model=model,
+            public=public,
+            stated=stated,
+            wait=not no_wait,
+            as_json=as_json,
         )
         return
     if not (split and name):
@@ -88,6 +106,7 @@ def submit(
         "split": split,
         "name": name.strip(),
         "public": public,
+        **stated,
         "concurrency": concurrency,
         "max_cost_usd": max_cost_usd,
         "relay": relay,
@@ -111,7 +130,8 @@ def submit(
 
 
 def _refuse_endpoint_options(context: click.Context) -> None:
-    for name in context.params.keys() - {"folder", "split", "name", "model", "public", "no_wait", "as_json"}:
+    of_the_row = {"split", "name", "model", "public", "kind", "trained_on_generators"}
+    for name in context.params.keys() - {"folder", "no_wait", "as_json", *of_the_row}:
         if _was_typed(context, name):
             raise click.UsageError(f"--{name.replace('_', '-')} is for an endpoint, not for a recorded run.")
 

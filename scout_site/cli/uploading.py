@@ -22,7 +22,15 @@ READING_TIMEOUT_S = 600  # The site reads every trace before it answers.
 
 
 def upload_run(
-    folder: Path, *, split: str | None, name: str | None, model: str, public: bool, wait: bool, as_json: bool
+    folder: Path,
+    *,
+    split: str | None,
+    name: str | None,
+    model: str,
+    public: bool,
+    stated: dict[str, str],
+    wait: bool,
+    as_json: bool,
 ) -> None:
     files = open_run(folder)
     if not files.paths():
@@ -40,7 +48,7 @@ def upload_run(
         with tqdm.wrapattr(
             packed, "read", total=size_bytes, desc="Sending", disable=None, leave=False
         ) as file:
-            form = {"split": split, "name": name.strip(), "public": json.dumps(public)}
+            form = {"split": split, "name": name.strip(), "public": json.dumps(public), **stated}
             form |= {"model": model} if model else {}
             run = site.call(
                 "POST",

@@ -28,7 +28,10 @@ def test_each_run_is_set_against_the_first(scout, play):
     first, second = found["runs"]
     assert (found["tasks"], first["score"]["value"], first["difference"]) == (6, pytest.approx(0.25), None)
     gap = second["difference"]
-    assert (gap["value"], gap["low"] < 0 < gap["high"]) == (pytest.approx(0.15), True)  # Six rooms, all alike.
+    assert (gap["value"], gap["low"] < 0 < gap["high"]) == (
+        pytest.approx(0.15),
+        True,
+    )  # Six rooms, all alike.
     assert second["record"] == {"wins": 6, "ties": 0, "losses": 0}
     assert "-15.00%" in scout("compare", "both_&_more", "sofa").stdout
     assert r"both\_\&\_more & 40.00\% &" in scout("compare", "sofa", "both_&_more", "--latex").stdout

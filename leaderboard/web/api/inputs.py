@@ -1,7 +1,7 @@
 """What clients send. The form on the site is checked by these same serializers."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 from drf_spectacular.utils import extend_schema_serializer
@@ -20,11 +20,15 @@ from leaderboard.models.submissions import (
     MAX_MODEL_LENGTH,
     MAX_NAME_LENGTH,
     MAX_URL_LENGTH,
+    Kind,
+    Training,
 )
 from leaderboard.runs.submitting import RunRequest
 from leaderboard.web.api.refusals import REFUSES_UNKNOWN_FIELDS
 
 STREAM_HELP = "false asks for each reply whole, for a server whose streams are faulty."
+KIND_HELP = "An agent has tools or code of its own between Scout and the model, such as a detector."
+TRAINING_HELP = "Whether it was trained or tuned on tasks that Scout generates, with any seed."
 
 
 @extend_schema_serializer(extensions={REFUSES_UNKNOWN_FIELDS: True})
@@ -54,6 +58,13 @@ class Headers(serializers.DictField):
 
 def optional_text(**options: Any) -> serializers.CharField:
     return serializers.CharField(required=False, allow_blank=True, allow_null=True, **options)
+
+
+def optional_choice(choices: Sequence[tuple[str, Any]], **options: Any) -> serializers.ChoiceField:
+    refusal = f"Choose from: {', '.join(value for value, _ in choices)}."
+    return serializers.ChoiceField(
+        choices, required=False, error_messages={"invalid_choice": refusal}, **options
+    )
 
 
 class PricesInput(Strict):
@@ -97,6 +108,10 @@ class NewRunInput(Strict):
     split = SplitField()
     name = serializers.CharField(max_length=MAX_NAME_LENGTH)
     public = serializers.BooleanField(default=False)
+    kind = optional_choice(Kind.choices, source="stated.kind", help_text=KIND_HELP)
+    trained_on_generators = optional_choice(
+        Training.choices, source="stated.trained_on_generators", help_text=TRAINING_HELP
+    )
 
 
 class UploadInput(NewRunInput):

@@ -8,8 +8,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 
 from leaderboard.boards import publishing
-from leaderboard.models.submissions import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH, MAX_URL_LENGTH
-from leaderboard.web.api.inputs import Strict
+from leaderboard.models.submissions import (
+    MAX_DESCRIPTION_LENGTH,
+    MAX_NAME_LENGTH,
+    MAX_URL_LENGTH,
+    Kind,
+    Training,
+)
+from leaderboard.web.api.inputs import KIND_HELP, TRAINING_HELP, Strict, optional_choice
 from leaderboard.web.api.outputs import SubmissionOutput
 from leaderboard.web.api.runs import RunRoutes
 
@@ -37,6 +43,8 @@ class DetailsInput(ShareInput):
     paper_url = _link()
     code_url = _link()
     open_weights = serializers.BooleanField(required=False)
+    kind = optional_choice(Kind.choices, help_text=KIND_HELP)
+    trained_on_generators = optional_choice(Training.choices, help_text=TRAINING_HELP)
 
 
 class PublishInput(ShareInput):
@@ -48,7 +56,7 @@ class PublishInput(ShareInput):
 class PublishingRoutes(RunRoutes):
     @extend_schema(request=DetailsInput)
     def partial_update(self, request: Request, pk: str) -> Response:
-        """Change the run's name, description and links, or whether it is anonymous."""
+        """Change the run's name, description and links, what it is, or whether it is anonymous."""
         return self._act(publishing.describe_run, DetailsInput)
 
     @extend_schema(request=PublishInput)

@@ -5,13 +5,16 @@ from typing import Any
 from uuid import uuid4
 
 from django import forms
+from django.db.models import TextChoices
+from django.utils.text import capfirst
 from rest_framework.serializers import Serializer
 
 from benchmark.clients.endpoint import without_secrets
 from benchmark.clients.formats import FORMATS
 from benchmark.dialogue import Json
 from leaderboard.models import Split
-from leaderboard.models.submissions import DEFAULT_CONCURRENCY
+from leaderboard.models.submissions import DEFAULT_CONCURRENCY, Kind, Training
+from leaderboard.web.api.inputs import KIND_HELP, TRAINING_HELP
 
 NO_STREAM_LABEL = "Ask for each reply whole, without a stream"
 PRICE_KINDS = ("input", "output", "cached_input")
@@ -71,7 +74,24 @@ class ApiForm(forms.Form):
         return not self.errors
 
 
-class SubmitForm(ApiForm):
+def _statement(choices: type[TextChoices], **options: Any) -> forms.ChoiceField:
+    shown = [(value, capfirst(words)) for value, words in choices.choices]
+    return forms.ChoiceField(required=False, choices=shown, **options)
+
+
+class StatementForm(forms.Form):
+    """What an owner says that a run is."""
+
+    kind = _statement(Kind, label="Bare or agent", help_text=KIND_HELP)
+    trained_on_generators = _statement(Training, label="Training", help_text=TRAINING_HELP)
+
+    def clean(self) -> Json:
+        """Gathers the statements that were given under `stated`."""
+        given = {name: self.cleaned_data.pop(name, "") for name in StatementForm.base_fields}
+        return self.cleaned_data | {"stated": {name: value for name, value in given.items() if value}}
+
+
+class SubmitForm(StatementForm, ApiForm):
     idempotency_key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
     split = forms.ModelChoiceField(Split.objects.installed(), to_field_name="slug", empty_label=None)
     name = forms.CharField(help_text="What the leaderboard calls this run.")
@@ -116,6 +136,7 @@ class SubmitForm(ApiForm):
         return {
             "split": data["split"].slug,
             **{key: data[key] for key in ("name", "public", "concurrency", "max_cost_usd")},
+            **data["stated"],
             "endpoint": {key: data[key] for key in endpoint}
             | {"prices": prices or None, "stream": not data["no_stream"]},
         }

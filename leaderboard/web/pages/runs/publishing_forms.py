@@ -5,7 +5,7 @@ from django import forms
 from benchmark.dialogue import Json
 from leaderboard.models import Submission
 from leaderboard.models.submissions import MAX_DESCRIPTION_LENGTH, MAX_NAME_LENGTH
-from leaderboard.web.pages.runs.forms import ApiForm
+from leaderboard.web.pages.runs.forms import ApiForm, StatementForm
 
 
 class OwnerForm(ApiForm):
@@ -17,7 +17,9 @@ class OwnerForm(ApiForm):
         return self.cleaned_data
 
 
-class DetailsForm(OwnerForm):
+class DetailsForm(StatementForm, OwnerForm):
+    field_order = ("name", "description", "paper_url", "code_url")
+
     name = forms.CharField(max_length=MAX_NAME_LENGTH)
     description = forms.CharField(
         required=False, widget=forms.Textarea({"rows": 4, "maxlength": MAX_DESCRIPTION_LENGTH})
@@ -29,6 +31,10 @@ class DetailsForm(OwnerForm):
     def clean_description(self) -> str:
         # A browser counts a line break as one character, and sends two.
         return str(self.cleaned_data["description"]).replace("\r\n", "\n")
+
+    def body(self) -> Json:
+        details = dict(self.cleaned_data)
+        return {**details.pop("stated"), **details}
 
 
 class PublishForm(OwnerForm):

@@ -16,10 +16,11 @@ from leaderboard.runs.downloads import download_for
 from leaderboard.uploads.uploading import submit_upload
 from leaderboard.web.frontend import FRONTENDS
 from leaderboard.web.pages.accounts.account import signed_in
+from leaderboard.web.pages.runs.forms import StatementForm
 from scenes.base.errors import InputError
 
 
-class UploadForm(forms.Form):
+class UploadForm(StatementForm):
     """Uploads have their own form and route, because the body may go to disk and so must never hold a key."""
 
     idempotency_key = forms.UUIDField(widget=forms.HiddenInput, initial=uuid4, required=False)
