@@ -141,7 +141,11 @@ mail_url = service_url(
     "SCOUT_EMAIL_URL", schemes=env.EMAIL_SCHEMES, example="smtp+tls://USER:PASSWORD@HOST:587"
 )
 if SCOUT_SENDS_MAIL := bool(mail_url):
-    globals().update(env.email_url_config(mail_url))
+    mail = env.email_url_config(mail_url)
+    # The library reads smtps:// as STARTTLS, which would wait in vain on the port that speaks TLS at once.
+    if mail["EMAIL_PORT"] == 465:
+        mail |= {"EMAIL_USE_SSL": True, "EMAIL_USE_TLS": False}
+    globals().update(mail)
 DEFAULT_FROM_EMAIL = env.str("SCOUT_EMAIL_FROM", "scout@localhost")
 EMAIL_TIMEOUT = 20
 
