@@ -1,0 +1,48 @@
+"""Distances from two pictures that were taken one above the other."""
+
+from functools import cache
+
+import cv2
+import numpy as np
+
+from benchmark.mapping.explorers.camera import FOCAL, STEREO_STEP_M, lengths
+from scenes.camera import Floats
+
+SIZE_PX, MOST_SHIFT_PX = 256, 80  # Nothing nearer than 0.4 m is matched.
+MIN_CONTRAST = 3.0  # Sobel's response, which is 8 for each grey level a pixel
+
+
+@cache
+def pixel_centers() -> Floats:
+    """(row, column, 2), in shares of the picture."""
+    steps = (np.arange(SIZE_PX) + 0.5) / SIZE_PX
+    return np.stack(np.meshgrid(steps, steps), axis=-1)
+
+
+def ranges_m(upper_jpeg: bytes, lower_jpeg: bytes) -> Floats:
+    """How far each pixel of the upper picture is. It is NaN where there is nothing to match."""
+    upper, lower = (_sideways(jpeg) for jpeg in (upper_jpeg, lower_jpeg))
+    matcher = cv2.StereoSGBM.create(
+        numDisparities=MOST_SHIFT_PX,
+        blockSize=5,
+        P1=100,
+        P2=1200,
+        disp12MaxDiff=1,
+        preFilterCap=31,
+        uniquenessRatio=15,
+        speckleWindowSize=120,
+        speckleRange=1,
+        mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
+    )
+    shifts_px = matcher.compute(upper, lower)[:, MOST_SHIFT_PX:] / 16
+    contrast = cv2.blur(abs(cv2.Sobel(upper, cv2.CV_32F, 1, 0)), (5, 5))[:, MOST_SHIFT_PX:]
+    is_matched = (contrast > MIN_CONTRAST) & (shifts_px > 1) & (shifts_px < np.arange(SIZE_PX) - 2)
+    slant = lengths(np.insert(pixel_centers() - 0.5, 0, FOCAL, axis=-1))
+    return STEREO_STEP_M * SIZE_PX * slant / np.where(is_matched, shifts_px, np.nan).T
+
+
+def _sideways(jpeg: bytes) -> cv2.typing.MatLike:
+    """OpenCV matches along rows, and gives nothing for the first columns, so those are padding."""
+    grey = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+    small = cv2.resize(grey, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_AREA)
+    return cv2.copyMakeBorder(cv2.transpose(small), 0, 0, MOST_SHIFT_PX, 0, cv2.BORDER_REPLICATE)
