@@ -25,13 +25,15 @@ class Marking(msgspec.Struct, frozen=True, omit_defaults=True):
     def of(cls, options: Json) -> Self:
         """From a command's options, or a recipe's. Those of other subjects are passed over."""
         given = {name: options[name] for name in CHOICES if options.get(name) is not None}
+        fields: Json = {}
         for name, value in given.items():
             try:
-                msgspec.convert({name: value}, cls, strict=False)
-            except msgspec.ValidationError:
+                fields[name] = float(value) if name == "label_size" else value
+                msgspec.convert(fields, cls)
+            except (ValueError, msgspec.ValidationError):
                 flag = f"--{name.replace('_', '-')}"
                 raise InputError(f"{flag} must be {CHOICES[name]}, and not {value!r}.") from None
-        return msgspec.convert(given, cls, strict=False)
+        return cls(**fields)
 
     @property
     def options(self) -> Json:

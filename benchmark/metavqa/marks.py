@@ -47,6 +47,7 @@ class Region:
 
     box: Rectangle
     pixels: int
+    girth: float = 1.0  # the share of its width that the object fills, where only a 3D box of it is known
 
 
 @dataclass(frozen=True, slots=True)
@@ -162,7 +163,7 @@ def place_labels(
         window = _cells(left, top, right, bottom)
         depth = cv2.distanceTransform(np.pad(own[window], 1).view(np.uint8), cv2.DIST_L2, 5)[1:-1, 1:-1]
         # A label without a box is tied to its object only by where it is.
-        roomy = depth * GRID_PX > (ROOMY_DEPTH_PX * size if mark.boxed else 0)
+        roomy = depth * GRID_PX * regions[mark.object_id].girth > (ROOMY_DEPTH_PX * size if mark.boxed else 0)
         cost[window] = np.where(roomy, -depth, cost[window])
         cost[:, (xs < half_x + MARGIN_PX) | (xs > width - half_x - MARGIN_PX)] = np.inf
         cost[(ys < half_y + MARGIN_PX) | (ys > height - half_y - MARGIN_PX)] = np.inf

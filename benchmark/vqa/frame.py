@@ -4,6 +4,7 @@ from typing import Literal, TypeAlias
 
 import msgspec
 
+from benchmark.metavqa.marking import Marking
 from scenes.blobs import Digest
 
 Domain: TypeAlias = Literal["sim", "real", "unknown"]
@@ -23,6 +24,7 @@ class Question(msgspec.Struct, frozen=True):
 
 class QuestionFrame(msgspec.Struct, frozen=True):
     questions: list[Question]
+    marking: Marking | msgspec.UnsetType = msgspec.UNSET  # where Scout drew marks other than its usual ones
     format: int = 1
 
     @property

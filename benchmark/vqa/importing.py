@@ -2,6 +2,7 @@
 
 import re
 from collections import defaultdict
+from contextlib import suppress
 from pathlib import Path, PurePosixPath
 from string import ascii_uppercase
 from typing import Annotated
@@ -19,8 +20,10 @@ from scenes.base.errors import InputError
 from scenes.base.files import convert, read_bytes
 from scenes.blobs import Blobs, Digest
 from scenes.datasets.paths import Folder
+from scenes.nuscenes.layout import table_sets
 
 INLINE_LETTER = re.compile(r"\(([A-Z])\)")
+FIRST_RECORD_BYTES = 1 << 16
 
 
 class _Record(msgspec.Struct):
@@ -81,12 +84,28 @@ class QuestionFile:
         return found
 
 
+def is_nuscenes(folder: Folder, batch: str | None) -> bool:
+    """Tools leave JSON files of their own beside the tables, so only one of questions comes before them."""
+    files = [path for path in folder.root.glob("*.json") if path.is_file()]
+    chosen = (batch in (path.name, path.stem) if batch else _has_questions(path) for path in files)
+    return not any(chosen) and bool(table_sets(folder.root))
+
+
+def _has_questions(path: Path) -> bool:
+    with suppress(OSError), path.open("rb") as file:
+        return b'"obs"' in file.read(FIRST_RECORD_BYTES)
+    return False
+
+
 def _question_file(folder: Folder, name: str | None) -> Path:
     paths = [p for p in folder.find("", "*.json") if p.parent == folder.root and not p.name.startswith(".")]
     if len(chosen := [path for path in paths if name in (None, path.name, path.stem)]) == 1:
         return chosen[0]
     if not paths:
-        raise InputError(f"{folder.root} has no question file. Put one JSON file beside its pictures.")
+        raise InputError(
+            f"{folder.root} has no question file, and no nuScenes tables such as v1.0-mini/sample_data.json. "
+            "Put one JSON file beside its pictures, or unpack nuScenes' archives there."
+        )
     raise InputError(f"Choose a question file with --batch: {', '.join(path.stem for path in paths)}.")
 
 

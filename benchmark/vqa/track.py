@@ -3,10 +3,13 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from msgspec import UNSET
+
 from benchmark.analysis import Analyst
 from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
+from benchmark.metavqa.marking import DEFAULT_MARKING, Marking
 from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
@@ -28,7 +31,7 @@ from scenes.datasets.paths import Folder
 from scenes.render import Renderer
 
 if TYPE_CHECKING:
-    from benchmark.vqa.generating import Generated
+    from benchmark.vqa.shots import Generated
 
 # Round figures behind the estimate of cost; docs/vqa.md says where they come from.
 TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 35, 2_200, 200
@@ -60,9 +63,21 @@ class VqaTrack(Track[QuestionFrame]):
     upload_files = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, *RESPONSE_FILES)
 
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[QuestionFrame]:
-        from benchmark.vqa.importing import QuestionFile  # slow to load, and seldom needed
+        from benchmark.vqa.importing import QuestionFile, is_nuscenes  # slow to load, and seldom needed
+        from benchmark.vqa.photographs import Photographs
 
+        if is_nuscenes(folder, options.get("batch")):
+            photographs, marking = Photographs(folder, options), Marking.of(options)
+            photos = photographs.for_a_split()
+            return TaskSource(
+                list(photos),
+                lambda n: _stored(photographs.ask(photos[n]), marking, blobs),
+                self.default_scorer,
+            )
         file, size_px = QuestionFile(folder, options.get("batch")), self.budgets.picture_size_px
+        if unused := options.keys() - {"batch"}:
+            flag = f"--{min(unused).replace('_', '-')}"
+            raise InputError(f"{flag} is for nuScenes. A question file is taken whole, with its own marks.")
         return TaskSource(
             list(file.frames), lambda n: file.load(n, blobs, size_px=size_px), self.default_scorer
         )
@@ -72,16 +87,12 @@ class VqaTrack(Track[QuestionFrame]):
     ) -> TaskSource[QuestionFrame]:
         from benchmark.vqa.generating import frame_renderer, generate_frame  # slow to load
 
-        renderer = frame_renderer(blobs)
+        renderer, marking = frame_renderer(blobs), Marking.of(options)
 
         def generate(seed: bytes, name: str, index: int) -> QuestionFrame:
-            generated = generate_frame(seed, name, renderer)
-            frame = QuestionFrame([question for question in generated.questions if question.type != UNSCORED])
-            for digest in frame.pictures:
-                blobs.put(generated.pictures[digest])
-            return frame
+            return _stored(generate_frame(seed, name, renderer, marking), marking, blobs)
 
-        recipe = Recipe(self.generator_version, {}, list(seeds))
+        recipe = Recipe(self.generator_version, marking.options, list(seeds))
         return TaskSource.generated("frame", recipe, generate, scorer=self.default_scorer)
 
     def inspection(self, blobs: Blobs, renderer: Renderer, scorer: str) -> Inspection[QuestionFrame]:
@@ -122,6 +133,14 @@ class VqaTrack(Track[QuestionFrame]):
 
     def read_upload(self, run: RunFiles) -> RecordedRun[QuestionFrame]:
         return read_upload(self, run)
+
+
+def _stored(generated: "Generated", marking: Marking, blobs: Blobs) -> QuestionFrame:
+    scored = [question for question in generated.questions if question.type != UNSCORED]
+    frame = QuestionFrame(scored, marking=UNSET if marking == DEFAULT_MARKING else marking)
+    for digest in frame.pictures:
+        blobs.put(generated.pictures[digest])
+    return frame
 
 
 @cache

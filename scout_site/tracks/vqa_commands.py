@@ -10,6 +10,7 @@ import click
 from benchmark.home import home_split_store
 from scenes.base.errors import InputError
 from scout_site.cli.scoring import json_option
+from scout_site.tracks.frontends import CAMERA_OPTION, MARKING_OPTIONS
 
 
 @click.group()
@@ -17,36 +18,69 @@ def vqa() -> None:
     """Export questions, and break down answers by type."""
 
 
-@vqa.command()
+@vqa.command(
+    params=[
+        click.Option([f"--{option.name.replace('_', '-')}"], help=option.help)
+        for option in (*MARKING_OPTIONS, CAMERA_OPTION)
+    ]
+)
+@click.option("--batch", help="Of nuScenes: one of several versions, such as v1.0-mini.")
+@click.option(
+    "--from",
+    "folder",
+    type=click.Path(exists=True, file_okay=False, path_type=Path),
+    help="A nuScenes folder, whose photographs take the place of drawn frames.",
+)
 @click.option("--out", type=click.Path(file_okay=False, path_type=Path), required=True, help="A new folder.")
-@click.option("--count", type=click.IntRange(1), help="Generate this many questions, to train on.")
+@click.option("--count", type=click.IntRange(1), help="Make this many questions, to train on.")
 @click.option("--seed", help="Any text. The same seed gives the same questions. Without it, a random one.")
 @click.option("--split", "slug", help="Instead, this public split's questions, to answer elsewhere.")
-def export(out: Path, count: int | None, seed: str | None, slug: str | None) -> None:
+def export(
+    out: Path,
+    count: int | None,
+    seed: str | None,
+    slug: str | None,
+    folder: Path | None,
+    **values: str | None,
+) -> None:
     """Write questions.json and its pictures, in MetaVQA's format.
 
-    Generated questions come with explanations, and from frames that are in no split, whatever the seed.
+    Questions to train on come with explanations, and from scenes that are in no split, whatever the seed.
 
     \b
       scout vqa export --count 150000 --out train
+      scout vqa export --from nuscenes --count 150000 --out train-real
       scout vqa export --split vqa-dev --out dev
     """
-    if (count is None) == (slug is None) or (slug and seed is not None):
-        raise click.UsageError("Give either --count, with --seed if you like, or --split.")
+    options = {name: value for name, value in values.items() if value is not None}
+    if slug is None and not (count or folder):
+        raise click.UsageError("Give --count or --from for questions to train on, or else --split.")
+    if slug is not None and (count or folder or options or seed is not None):
+        raise click.UsageError("A split is exported as it was made, so --split goes with --out alone.")
+    if not folder and options.keys() & {"camera", "batch"}:
+        raise click.UsageError("--camera and --batch go with --from.")
 
     from tqdm import tqdm
 
+    from benchmark.metavqa.marking import Marking
     from benchmark.splits import secret_task_seeds, seed_of
     from benchmark.vqa import exporting
 
-    split_store = home_split_store()
+    exporting.require_empty(out)
+    split_store, marking = home_split_store(), Marking.of(options)
+    chosen = secret_task_seeds(1)[0] if seed is None else seed_of(seed)
     if slug is not None:
-        items = exporting.questions_of(split_store, split_store.manifest(slug))
+        items = exporting.questions_of(split_store, manifest := split_store.manifest(slug))
+        marking = exporting.marking_of(split_store, manifest)
+    elif folder:
+        items = exporting.photographed_questions(folder, options, chosen, split_store)
     else:
-        chosen = secret_task_seeds(1)[0] if seed is None else seed_of(seed)
-        items = exporting.fresh_questions(chosen, split_store.blobs)
-    written = exporting.export(tqdm(islice(items, count), total=count, unit="question", disable=None), out)
+        items = exporting.fresh_questions(chosen, split_store.blobs, marking)
+    shown = tqdm(islice(items, count), total=count, unit="question", disable=None)
+    written = exporting.export(shown, out, marking)
     click.echo(f"Wrote {written:,} questions to {out / exporting.QUESTIONS_FILE}.")
+    if count and written < count:
+        click.echo(f"That is fewer than --count, as {folder} has no more photographs to train on.", err=True)
 
 
 @vqa.command()

@@ -96,7 +96,7 @@ def test_a_contour_follows_what_shows_of_its_object():
 
 
 def test_a_number_on_white_is_dark_and_grows_with_its_size():
-    plates = [marked_corner(label_background="white", label_size=size)[1] for size in ("0.75", "1.25")]
+    plates = [marked_corner(label_background="white", label_size=size)[1] for size in (".75", "1.25")]
     small, large = ((picture == 255).all(axis=2).sum() for picture in plates)
     assert large > 1.5 * small > 0
     assert (plates[1] == (0, 115, 115)).all(axis=2).sum() > 30
@@ -109,3 +109,9 @@ def test_a_number_on_white_is_dark_and_grows_with_its_size():
 def test_a_marking_that_cannot_be_drawn_is_refused_by_its_option(name, value):
     with pytest.raises(InputError, match=f"--{name.replace('_', '-')} must be .*{value}"):
         Marking.of({name: value})
+
+
+def test_a_label_keeps_off_a_loose_region_since_the_object_in_it_is_thinner():
+    ids, mark = ids_of((100, 100, 190, 250)), Mark(1, 0)
+    tight, loose = (place_labels(ids, {1: Region((100, 100, 190, 250), 13_500, g)}, [mark]) for g in (1, 0.5))
+    assert tight[mark][1] > 100 >= loose[mark][3] - 2

@@ -1,0 +1,1 @@
+"""A nuScenes folder: its photographs, and where each annotated object lies in them."""
