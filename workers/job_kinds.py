@@ -6,7 +6,7 @@ from datetime import timedelta
 
 from leaderboard.accounts import erasing
 from leaderboard.background import jobs, notices
-from leaderboard.boards import analysing, rank_ranges, scoring
+from leaderboard.boards import analysing, rank_ranges, scoring, standings
 from leaderboard.models.analyses import ANALYSE
 from leaderboard.moderation import seasons
 from leaderboard.rescoring import previews, switching
@@ -29,6 +29,7 @@ JOB_KINDS: Mapping[str, JobKind] = {
     notices.SEND_NOTICE: JobKind(notices.send_notice, group="mail", first_retry=notices.FIRST_RETRY),
     replaying.REPLAY_UPLOAD: JobKind(replaying.replay_upload, replaying.give_up),
     rank_ranges.COMPARE_TOP: JobKind(rank_ranges.compare_top),
+    standings.RELIST: JobKind(standings.relist),
     seasons.NEXT_SEASON: JobKind(seasons.make_requested_season),
     ANALYSE: JobKind(analysing.analyse_standing),
     controls.CHECK_CONTROLS: JobKind(controls.check_controls),

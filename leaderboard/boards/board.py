@@ -9,11 +9,13 @@ from django.db.models import OuterRef, Q, QuerySet
 from benchmark.scores.metrics import Pooling
 from leaderboard.base.sql import execute
 from leaderboard.boards.columns import Column, Scope, columns_of
-from leaderboard.boards.listings import BEST_FIRST, front_of, is_its_entrants_best, mentions
+from leaderboard.boards.listings import BEST_FIRST, front_of, is_its_entrants_best
 from leaderboard.boards.ranks import TopRanges, all_ranks, current_ranges, ranks_of
 from leaderboard.boards.rows import Row, read_rows
+from leaderboard.boards.searching import mentions
 from leaderboard.models import Listing, Scoring, SortKey, Split, Standing, User
 from leaderboard.models.scorings import ScoringStage
+from leaderboard.models.standings import FILTERED_BY
 from leaderboard.models.submissions import ACTIVE, Origin, Submission
 from leaderboard.runs.access import own
 from scenes.base.errors import InputError
@@ -36,12 +38,19 @@ class BoardOptions:
     q: str = ""
     origin: str = ""
     open_weights: bool = False
+    kind: str = ""
+    trained_on_generators: str = ""
     runs: Literal["all", "best"] = "all"
     view: Literal["board", "paper"] = "board"
 
     @property
+    def wanted(self) -> dict[str, str | bool]:
+        """The values that a run's fields must have."""
+        return {name: value for name in FILTERED_BY if (value := getattr(self, name))}
+
+    @property
     def is_filtered(self) -> bool:
-        return bool(self.q or self.origin or self.open_weights or self.runs == "best")
+        return bool(self.q or self.wanted or self.runs == "best")
 
 
 class Board:
@@ -86,9 +95,21 @@ class Board:
     def best(self, count: int) -> list[Row]:
         return self._rows(self._ids(self.headline, 0, count))
 
+    def leaders(self, count: int) -> list[Row]:
+        """The best of the view's ranked rows, whatever it is sorted by."""
+        ranked = self._chosen.filter(ranked=True).order_by(*BEST_FIRST)
+        return self._rows(list(ranked.values_list("standing", flat=True)[:count]))
+
+    def yardsticks(self) -> list[Row]:
+        """The baselines that read the answers, and so show what a score means. The best is first."""
+        baselines = Submission.objects.filter(split=self.split, origin=Origin.BASELINE, rankable=False)
+        ids = Standing.objects.filter(scoring=self.scoring.pk, submission__in=baselines).order_by()
+        rows = _published(list(ids.values_list("id", flat=True)))
+        return sorted(rows, key=lambda row: self.headline.sort_value(row.standing))
+
     def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
-        """Among rows that spent something: the best `count`, and all on the Pareto front, however low."""
-        spenders = self._chosen.filter(**{f"{spending.field}__gt": 0})
+        """Among rows whose spending is known: the best `count`, and all on the Pareto front, however low."""
+        spenders = self._chosen.filter(**{f"{spending.field}__isnull": False})
         best = spenders.order_by(*BEST_FIRST).values_list("standing", flat=True)[:count]
         rows = self._rows(list(dict.fromkeys([*best, *front_of(spenders, spending)])))
         return sorted(rows, key=lambda row: self.headline.sort_value(row.standing)) if self.paper else rows
@@ -116,9 +137,7 @@ class Board:
 
     @property
     def _filters(self) -> Q:
-        wanted = {"origin": self.view.origin, "open_weights": self.view.open_weights}
-        given = {name: value for name, value in wanted.items() if value}
-        return Q(Q(column=self.headline.order, **given), *map(mentions, self.view.q.split()))
+        return Q(Q(column=self.headline.order, **self.view.wanted), *map(mentions, self.view.q.split()))
 
     @cached_property
     def _matching(self) -> QuerySet[Listing]:

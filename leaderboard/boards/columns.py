@@ -16,7 +16,9 @@ from benchmark.scores.statistics import estimate
 from benchmark.track import Track
 from leaderboard.base.amounts import dollars, duration, rounded
 from leaderboard.boards.rows import AnyStanding
+from leaderboard.boards.searching import search_fields
 from leaderboard.models import Scoring, Standing, Turn
+from leaderboard.models.standings import FILTERED_BY
 
 Scope: TypeAlias = Literal["all_episodes", "finished_only"]
 LAST = 1e300
@@ -137,11 +139,10 @@ def listing_fields(scoring: Scoring, standing: Standing) -> list[Json]:
         "standing_id": standing.pk,
         "tiebreak": standing.sort_key,
         "entrant": int.from_bytes(sha256(entrant.encode()).digest()[:8], signed=True),
-        "origin": run.origin,
-        "open_weights": run.open_weights,
+        **{name: getattr(run, name) for name in FILTERED_BY},
         "owner_id": owner_id,
         "team_id": team_id,
-        "words": f"{run.name} {run.model} {run.provider}".casefold(),
+        **search_fields(run),
     }
     return [shared | {"column": c.order, "value": c.sort_value(standing)} for c in headline_columns(scoring)]
 

@@ -44,6 +44,7 @@ class Pair:
 class RunComparison:
     split: Split
     metric: Metric
+    metrics: Sequence[Metric]  # all by which these runs can be compared
     pooling: Pooling
     sides: Sequence[Side]
     pairs: Sequence[Pair]
@@ -60,7 +61,9 @@ def compare(
         raise InputError(f"There is no metric {metric!r}. Choose from: {', '.join(metrics)}.")
     pooling, shows_tasks = pooling or chosen.pooling, sees_tasks(viewer, split)
     tallies = [msgspec.convert(standing.tallies, dict[str, Tally]) for standing in standings]
-    if not any(map(chosen.covers, tallies[0].values())):
+    shared = [[own[name] for own in tallies] for name in set(tallies[0]).intersection(*tallies)]
+    offered = [each for each in metrics.values() if any(all(map(each.covers, task)) for task in shared)]
+    if chosen not in offered:
         raise InputError(f"No task of {split.slug} counts towards {chosen.key}.")
     sides = [
         Side(letter, each.submission, row, estimate(chosen, own, pooling))
@@ -73,7 +76,7 @@ def compare(
         wins = record(chosen, ours, theirs) if shows_tasks else None
         pairs.append(Pair(first, second, gap, leader if gap.excludes_zero else None, wins))
     tasks = {name: [chosen.pooled([own[name]], "macro") for own in tallies] for name in sorted(tallies[0])}
-    return RunComparison(split, chosen, pooling, sides, pairs, tasks if shows_tasks else None)
+    return RunComparison(split, chosen, offered, pooling, sides, pairs, tasks if shows_tasks else None)
 
 
 def _standings(viewer: Viewer, ids: Sequence[UUID]) -> list[Standing]:

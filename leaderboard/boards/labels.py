@@ -4,7 +4,10 @@ from django.template.defaultfilters import pluralize
 
 from benchmark.clients.caveats import CAVEATS
 from leaderboard.boards.rows import RunValues
-from leaderboard.models.submissions import ORIGINS, Moderation, Submission
+from leaderboard.models.submissions import ORIGINS, Kind, Moderation, Submission, Training
+
+KINDS = dict(Kind.choices) | {Kind.NOT_STATED: "tools not stated"}
+TRAININGS = dict(Training.choices) | {Training.NOT_STATED: "training not stated"}
 
 
 def how_obtained(run: Submission | RunValues) -> str:
@@ -14,6 +17,20 @@ def how_obtained(run: Submission | RunValues) -> str:
         f"at most {run.max_pictures} picture{pluralize(run.max_pictures)}" if run.max_pictures else "",
     ]
     return " · ".join(filter(None, parts))
+
+
+def what_it_is(run: Submission | RunValues) -> str:
+    """In its owner's word. A baseline or a paper's result has no owner to give it."""
+    if run.owner_id is None:
+        return ""
+    if (run.kind, run.trained_on_generators) == (Kind.NOT_STATED, Training.NOT_STATED):
+        return "tools and training not stated"
+    return f"{KINDS[run.kind]} · {TRAININGS[run.trained_on_generators]}"
+
+
+def remarks(run: Submission | RunValues) -> list[str]:
+    """What a row says after its model and its byline. Searches look through the same words."""
+    return list(filter(None, [how_obtained(run), what_it_is(run), run.why_unranked]))
 
 
 def caveat_explanations(run: Submission) -> list[str]:

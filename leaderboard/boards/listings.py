@@ -1,13 +1,11 @@
 """Choosing among a board's rows. Each choice is one pass over an index, inside the database."""
 
-import re
-
 from django.db.models import F, OuterRef, Q, QuerySet
 
 from benchmark.scores.pareto import pareto_front
 from leaderboard.base.sql import execute
 from leaderboard.boards.columns import Column
-from leaderboard.models import Listing, Team, User
+from leaderboard.models import Listing
 
 BEST_FIRST = ("value", "tiebreak", "tie_key", "submitted_at", "standing_id")
 
@@ -28,17 +26,6 @@ STAIRS = """
     WHERE step.id = stairs.id AND rival.value = step.value AND rival.spent = step.{spent}
     ORDER BY rival.tiebreak, rival.tie_key, rival.submitted_at, rival.standing_id
 """
-
-
-def mentions(word: str) -> Q:
-    """Matches rows that show `word`. Bylines are looked up at each search, since accounts can be renamed."""
-    # SQLite's LIKE ignores case for ASCII letters only, which is enough for a team's name.
-    named = Q(username__icontains=word) if word.isascii() else Q(username__iregex=re.escape(word))
-    return (
-        Q(words__contains=word.casefold())
-        | Q(owner_id__in=User.objects.filter(named).values("id"))
-        | Q(team_id__in=Team.objects.filter(name__icontains=word).values("id"))
-    )
 
 
 def is_its_entrants_best(among: QuerySet[Listing]) -> Q:

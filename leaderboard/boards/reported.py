@@ -1,5 +1,6 @@
 """A paper's results in the shape of a board's rows. Nothing here is saved, or ranked."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from heapq import merge
@@ -8,9 +9,10 @@ from typing import Any
 from benchmark.scores.metrics import POOLINGS, Metric, summarize
 from benchmark.scores.papers import Reported
 from benchmark.track import Track
-from leaderboard.boards.board import Board
+from leaderboard.boards.board import Board, BoardOptions
 from leaderboard.boards.columns import COST, Column, score_column
 from leaderboard.boards.rows import Row, RunValues, StandingValues
+from leaderboard.boards.searching import is_mentioned
 
 REPORTED = "reported"
 
@@ -51,10 +53,12 @@ def paper_columns(track: Track[Any]) -> list[Column]:
     return [*columns, COST] if any(result.cost_per_task_usd for result in paper.results) else columns
 
 
-def beside_the_paper(board: Board, rows: Iterable[Row]) -> Iterator[Row]:
-    """In the paper view, merges the paper's rows into `rows`, which are best first.
+def beside_the_paper(
+    board: Board, rows: Iterable[Row], *, after: Row | None = None, until: Row | None = None
+) -> Iterator[Row]:
+    """In the paper view, merges the paper's rows that pass the filters into `rows`, which are best first.
 
-    Other views are unchanged.
+    For one page, `after` is the last row of the page before, and `until` its own last if another follows.
     """
     if not board.paper:
         return iter(rows)
@@ -62,4 +66,14 @@ def beside_the_paper(board: Board, rows: Iterable[Row]) -> Iterator[Row]:
     def place(row: Row) -> float:
         return board.headline.sort_value(row.standing)
 
-    return merge(sorted(reported_rows(board.track), key=place), rows, key=place)
+    first, last = place(after) if after else -math.inf, place(until) if until else math.inf
+    here = [
+        row for row in reported_rows(board.track) if first < place(row) <= last and _passes(row, board.view)
+    ]
+    return merge(sorted(here, key=place), rows, key=place)
+
+
+def _passes(row: Row, view: BoardOptions) -> bool:
+    run = row.submission
+    fits = all(getattr(run, name) == value for name, value in view.wanted.items())
+    return fits and all(is_mentioned(word, run) for word in view.q.split())

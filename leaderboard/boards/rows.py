@@ -12,7 +12,7 @@ from benchmark.dialogue import Json
 from leaderboard.base.sql import execute, places_for
 from leaderboard.boards.ranks import RankRange
 from leaderboard.models import Standing, Submission
-from leaderboard.models.submissions import RunLabels
+from leaderboard.models.submissions import Kind, RunLabels, Training
 
 
 @dataclass(slots=True)
@@ -51,6 +51,8 @@ class RunValues(RunLabels):
     attempt: int | None = None
     price_source: str = ""
     open_weights: bool = False
+    kind: str = Kind.NOT_STATED
+    trained_on_generators: str = Training.NOT_STATED
     reference: bool = False
     rankable: bool = True
     unranked_reason: str = ""

@@ -3,12 +3,15 @@
 from collections.abc import Mapping
 
 import msgspec
+from django.db import transaction
+from django.db.models import Q
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Tally, summarize
 from leaderboard.background.jobs import request_job
 from leaderboard.boards.analysing import renew_analysis
 from leaderboard.boards.columns import (
+    SPENDING,
     fields_from_tallies,
     fields_from_turns,
     listing_fields,
@@ -17,7 +20,10 @@ from leaderboard.boards.columns import (
 )
 from leaderboard.boards.rank_ranges import COMPARE_TOP
 from leaderboard.models import Listing, Scoring, SortKey, Standing, Submission, Turn
-from leaderboard.runs.status import lock_split
+from leaderboard.models.submissions import Origin
+from leaderboard.runs.status import lock_split, lock_submissions
+
+RELIST = "relist"
 
 
 def save_standing(
@@ -56,6 +62,8 @@ def save_standing(
 
 
 def _spending(scoring: Scoring, submission: Submission) -> Json:
+    if submission.origin == Origin.BASELINE:  # It pays no provider, which does not make it free or quick.
+        return dict.fromkeys(column.field for column in SPENDING.values())
     # Only played replies count, so that neither the preflight nor a crash of ours makes a model look dearer.
     counted = submission.episodes.scored().exclude(task__name__in=scoring.excluded)
     return fields_from_turns(Turn.objects.filter(episode__in=counted, played=True))
@@ -88,6 +96,14 @@ def sync_standings(submission: Submission) -> None:
         for standing in submission.standings.select_related("scoring__split").defer("tallies"):
             Listing.objects.bulk_create(listings_of(standing, standing.scoring))
         request_job(COMPARE_TOP, submission.split_id)
+
+
+def relist(split_id: str) -> None:
+    """A job that a migration requests, when a release changes what listings hold."""
+    for pk in list(Submission.objects.filter(split=int(split_id), public=True).values_list("pk", flat=True)):
+        with transaction.atomic():
+            for submission in lock_submissions(Q(pk=pk)):
+                sync_standings(submission)
 
 
 def refresh_board(scoring: Scoring) -> None:

@@ -1,9 +1,11 @@
 from django.db import models
 
 from leaderboard.models.scorings import Scoring
-from leaderboard.models.submissions import Submission
+from leaderboard.models.submissions import Kind, Submission, Training
 
 BEST_FIRST = ("value", "tiebreak", "tie_key", "submitted_at", "standing")
+FILTERED_BY = ("origin", "open_weights", "kind", "trained_on_generators")  # of a run, and of its listings
+SEARCHED = ("owner_id", "team_id", "words", "labels")
 
 
 class Standing(models.Model):
@@ -90,9 +92,12 @@ class Listing(models.Model):
     entrant = models.BigIntegerField()  # alike for the runs of one owner or team and one model
     origin = models.CharField(max_length=10)
     open_weights = models.BooleanField()
+    kind = models.CharField(max_length=10, default=Kind.NOT_STATED)
+    trained_on_generators = models.CharField(max_length=10, default=Training.NOT_STATED)
     owner_id = models.BigIntegerField(null=True)  # Of these two, only one that the byline names is set.
     team_id = models.BigIntegerField(null=True)
-    words = models.TextField()  # its name, model and provider, case-folded
+    words = models.TextField()  # its name, model and provider, folded for searching
+    labels = models.TextField(default="")  # the rest of what its row says, likewise
 
     class Meta:
         indexes = (
@@ -100,7 +105,7 @@ class Listing(models.Model):
                 fields=[
                     *("scoring", "column", *BEST_FIRST, "ranked"),
                     *("cost_per_task_usd", "seconds_per_task", "tokens_per_task"),
-                    *("entrant", "origin", "open_weights", "owner_id", "team_id", "words"),
+                    *("entrant", *FILTERED_BY, *SEARCHED),
                 ],
                 name="listing_order",
             ),
@@ -108,7 +113,7 @@ class Listing(models.Model):
                 fields=[
                     *("scoring", "column", "entrant", "-ranked"),
                     *BEST_FIRST,
-                    *("origin", "open_weights", "owner_id", "team_id", "words"),
+                    *(*FILTERED_BY, *SEARCHED),
                 ],
                 name="listing_entrants",
             ),

@@ -19,6 +19,7 @@ SUBMISSION_FIELDS = (
     *("moderation", "moderation_reason", "flag", "api", "base_url", "model", "provider", "relay"),
     *("reasoning_effort", "extra_body", "max_pictures", "adjustments", "preflight_warning"),
     *("own_prices", "price_source", "max_cost_usd", "spent", "own_budgets", "reference"),
+    *("kind", "trained_on_generators"),
 )
 
 

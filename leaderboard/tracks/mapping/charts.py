@@ -20,7 +20,7 @@ def _share_axis(title: str) -> Json:
 def _recall(series: Sequence[Series]) -> Json:
     thresholds, marked, traces = series[0].data["recall"]["thresholds"], list(THRESHOLDS.values()), []
     for number, run in enumerate(series):
-        curve, group = run.data["recall"]["macro"], {"legendgroup": str(number)}
+        curve, group = run.data["recall"][run.pooling], {"legendgroup": str(number)}
         dots = {"x": marked, "y": [curve[thresholds.index(t)] for t in marked], "marker": run.marker(8)}
         traces += [
             run.line(x=thresholds, y=curve, **group),
@@ -40,7 +40,7 @@ def _recall(series: Sequence[Series]) -> Json:
             "showgrid": False,
             "tickvals": [*marked, 0.25, 0.75],
         },
-        "yaxis": _share_axis("Objects above it") | {"rangemode": "tozero"},
+        "yaxis": _share_axis(f"Objects above it, {series[0].pooling}") | {"rangemode": "tozero"},
         "shapes": [guide | {"x0": threshold, "x1": threshold} for threshold in marked],
         "hovermode": "x unified",
     }
@@ -50,7 +50,7 @@ def _recall(series: Sequence[Series]) -> Json:
         alt="The share of objects whose IoU is above each threshold from 0 to 1.",
         columns=["IoU above", *(run.name for run in series)],
         rows=[
-            [f"{threshold:.2f}", *(percent(run.data["recall"]["macro"][index]) for run in series)]
+            [f"{threshold:.2f}", *(percent(run.data["recall"][run.pooling][index]) for run in series)]
             for index, threshold in enumerate(thresholds)
         ],
     )
@@ -59,10 +59,10 @@ def _recall(series: Sequence[Series]) -> Json:
 def _score_by_turn(series: Sequence[Series]) -> Json:
     curves, traces = [run.data["score_by_turn"] for run in series], []
     for number, (run, curve) in enumerate(zip(series, curves, strict=True)):
-        steps = run.line(x=curve["turns"], y=curve["macro"], legendgroup=str(number))
+        steps = run.line(x=curve["turns"], y=curve[run.pooling], legendgroup=str(number))
         end = {
             "x": curve["turns"][-1:],
-            "y": curve["macro"][-1:],
+            "y": curve[run.pooling][-1:],
             "marker": run.marker(8),
             "cliponaxis": False,
         }
@@ -73,7 +73,7 @@ def _score_by_turn(series: Sequence[Series]) -> Json:
         traces += [steps, steps | end | {"mode": "markers", "showlegend": False, "hoverinfo": "skip"}]
     layout = {
         "xaxis": turn_axis(max(curve["turns"][-1] for curve in curves)) | {"rangemode": "nonnegative"},
-        "yaxis": _share_axis("Mean IoU"),
+        "yaxis": _share_axis(f"Mean IoU, {series[0].pooling}"),
         "hovermode": "x unified",
     }
     return figure(
@@ -84,7 +84,7 @@ def _score_by_turn(series: Sequence[Series]) -> Json:
         rows=[
             [run.name, turn, percent(score)]
             for run, curve in zip(series, curves, strict=True)
-            for turn, score in zip(curve["turns"], curve["macro"], strict=True)
+            for turn, score in zip(curve["turns"], curve[run.pooling], strict=True)
         ],
     )
 
@@ -161,13 +161,13 @@ def _by(key: str, heading: str, caption: str) -> Chart:
 CHARTS: Mapping[str, Chart] = {
     "recall": Chart(
         "Recall against IoU threshold",
-        "Macro, over all objects. The dots are the board's three thresholds.",
+        "Over all objects. The dots are the board's three thresholds.",
         lambda run: run.of_track.get("recall"),
         _recall,
     ),
     "score-by-turn": Chart(
         "Score against turn",
-        "Macro mean IoU, had every episode stopped after this turn.",
+        "Mean IoU, had every episode stopped after this turn.",
         lambda run: run.of_track.get("score_by_turn"),
         _score_by_turn,
     ),

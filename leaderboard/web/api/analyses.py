@@ -15,6 +15,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from benchmark.scores.metrics import POOLINGS
 from leaderboard.boards.analyses import State, analysed_episodes, analyses_of
 from leaderboard.models import Split
 from leaderboard.runs.access import viewer_of, visible_to
@@ -79,6 +80,7 @@ class RunsQuery(Plain):
         default=list,
         help_text="A submission's id. Repeat it.",
     )
+    pooling = serializers.ChoiceField(POOLINGS, required=False, help_text="The headline's, unless given.")
 
 
 @method_decorator(never_cache, name="dispatch")
@@ -113,7 +115,8 @@ class BehaviourView(ReadInBrowser):
         runs = visible_to(viewer).filter(split=split).in_bulk(list(ids))
         if missing := ids.keys() - runs.keys():
             raise Http404(f"There is no submission {min(missing)} on {split}.")
-        return Response(charts[figure].of(analyses_of(viewer, split, [runs[pk] for pk in ids])))
+        pooling = query.validated_data.get("pooling") or split.headline.pooling
+        return Response(charts[figure].of(analyses_of(viewer, split, [runs[pk] for pk in ids]), pooling))
 
 
 urlpatterns = [

@@ -177,7 +177,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
             *("status", "reason", "waiting", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
             *("ranked", "caveats", "unranked_reason", "upload"),
-            *("description", "paper_url", "code_url", "open_weights"),
+            *("description", "paper_url", "code_url", "open_weights", "kind", "trained_on_generators"),
             *("public_transcripts", "anonymous", "share_url", "withdrawn_at"),
         )
 

@@ -16,7 +16,7 @@ from benchmark.scores.metrics import POOLINGS
 from leaderboard.boards.board import BoardOptions
 from leaderboard.boards.columns import SPENDING, Column
 from leaderboard.boards.rows import Row
-from leaderboard.models.submissions import MAX_NAME_LENGTH, Origin
+from leaderboard.models.submissions import MAX_NAME_LENGTH, Kind, Origin, Training
 from leaderboard.web.api.outputs import Plain, ScoresOutput
 from scenes.base.errors import InputError
 
@@ -47,10 +47,12 @@ class ViewQuery(Query):
         required=False,
         allow_blank=True,
         max_length=MAX_NAME_LENGTH,
-        help_text="Words to find in a run's name, model, provider or byline.",
+        help_text="Words to find among those that a row shows.",
     )
     origin = serializers.ChoiceField(Origin.choices, required=False)
     open_weights = serializers.BooleanField(required=False, help_text="true leaves out the others.")
+    kind = serializers.ChoiceField(Kind.choices, required=False)
+    trained_on_generators = serializers.ChoiceField(Training.choices, required=False)
     runs = serializers.ChoiceField(
         ["all", "best"], required=False, help_text="best keeps one run per owner and model."
     )
@@ -102,6 +104,10 @@ class RowOutput(Plain):
     tokens_per_task = serializers.FloatField(source="standing.tokens_per_task", allow_null=True)
     attempt = serializers.IntegerField(source="submission.attempt", allow_null=True)
     open_weights = serializers.BooleanField(source="submission.open_weights")
+    kind = serializers.ChoiceField(Kind.choices, source="submission.kind", help_text="In its owner's word.")
+    trained_on_generators = serializers.ChoiceField(
+        Training.choices, source="submission.trained_on_generators", help_text="In its owner's word."
+    )
     reference = serializers.BooleanField(source="submission.reference", help_text="Run by the site's hosts.")
     moderation = serializers.CharField(source="submission.moderation", allow_blank=True)
     caveats = serializers.ListField(

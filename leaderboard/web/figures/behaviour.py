@@ -6,6 +6,7 @@ from itertools import cycle
 
 from benchmark.analysis import MIN_HIDDEN_TASKS
 from benchmark.dialogue import Json
+from benchmark.scores.metrics import Pooling
 from leaderboard.boards.analyses import Analysed
 from leaderboard.boards.colours import NEUTRAL, Style, styles_of
 from leaderboard.web.figures.specs import figure, label, no_figure
@@ -28,6 +29,7 @@ class Series:
     name: str
     style: Style
     data: Json
+    pooling: Pooling = "macro"  # the reader's choice, for a figure that has both
 
     def line(self, **trace: object) -> Json:
         look = {"color": self.style.colour, "dash": self.style.dash, "width": 2}
@@ -50,7 +52,7 @@ class Chart:
     draw: Callable[[Sequence[Series]], Json]
     on_hidden_splits: bool = True
 
-    def of(self, runs: Sequence[Analysed]) -> Json:
+    def of(self, runs: Sequence[Analysed], pooling: Pooling = "macro") -> Json:
         if not runs:
             return no_figure("There are no runs to show yet.")
         if runs[0].aggregates_only and not self.on_hidden_splits:
@@ -58,7 +60,7 @@ class Chart:
         styles = styles_of(run.submission.model for run in runs)
         names = _told_apart([run.submission.name for run in runs])
         series = [
-            Series(name, style, run.summary | run.of_track)
+            Series(name, style, run.summary | run.of_track, pooling)
             for run, name, style in zip(runs, names, styles, strict=True)
             if run.summary and self.data_of(run)
         ]
@@ -173,7 +175,8 @@ def _calls_per_turn(series: Sequence[Series]) -> Json:
     layout["xaxis"] = turn_axis(last_turn) | {"anchor": f"y{calls_axis}", "range": [0.4, last_turn + 0.6]}
     layout["height"] = max(PLOT_PX, 80 + PANEL_PX * len(series))
     alt = "Tool calls in each turn, stacked by kind, with a line for the episodes still running."
-    return figure(traces, layout, alt=alt, columns=["Run", "Turn", "Episodes running", *kinds], rows=rows)
+    columns = ["Run", "Turn", "Episodes running", *(f"{kind}, calls per episode" for kind in kinds)]
+    return figure(traces, layout, alt=alt, columns=columns, rows=rows)
 
 
 def turn_axis(last_turn: int) -> Json:
@@ -197,11 +200,11 @@ def _tool_totals(series: Sequence[Series]) -> Json:
         traces,
         bar_layout(names, series, {"title": {"text": "Calls per episode"}}),
         alt="How often each tool was called in an episode.",
-        columns=["Run", "Tool", "Kind", "Calls", "Refused"],
+        columns=["Run", "Tool", "Kind", "Calls per episode", "Calls in all", "Refused in all"],
         rows=[
-            [run.name, tool["tool"], tool["kind"], tool["calls"], tool["refused"]]
-            for run in series
-            for tool in run.data["tools"]
+            [run.name, tool["tool"], tool["kind"], round(each, 2), tool["calls"], tool["refused"]]
+            for run, trace in zip(series, traces, strict=True)
+            for tool, each in zip(run.data["tools"], trace["x"], strict=True)
         ],
     )
 

@@ -1,27 +1,22 @@
 """Figures of a board's rows, or a paper's: who is best, and at what cost."""
 
-import math
 from collections.abc import Mapping, Sequence
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Metric, Pooling
 from benchmark.scores.pareto import pareto_front
 from leaderboard.boards.colours import NEUTRAL, colour_of, styles_of
-from leaderboard.boards.columns import COST, TIME, TOKENS, Column, Scope, interval_of, score_column
+from leaderboard.boards.columns import COST, Column, Scope, interval_of, score_column
 from leaderboard.boards.reported import REPORTED
 from leaderboard.boards.rows import Row
 from leaderboard.models.submissions import OWN_PRICE_SOURCES
 from leaderboard.web.figures.specs import figure, label, no_figure
+from leaderboard.web.figures.spending_axis import SpendingAxis
 
 BARS = 12
 POINTS = 50
 NAMES_IN_LEGEND = 8
 FADED = 0.4  # the opacity of what is not ranked
-TICKS: dict[str, Json] = {
-    COST.key: {"tickformat": "$,~r"},
-    TOKENS.key: {"tickformat": "~s"},
-    TIME.key: {"tickformat": ",~r", "ticksuffix": " s"},
-}
 
 
 def score_axis(metric: Metric, title: str) -> Json:
@@ -147,32 +142,29 @@ def metric_bars(rows: Sequence[Row], metrics: Sequence[Metric], scope: Scope, po
 def score_against(
     spending: Column, rows: Sequence[Row], metric: Metric, scope: Scope, pooling: Pooling
 ) -> Json:
-    """A log axis cannot show zero, so rows that spent nothing, or an unknown amount, are left out."""
+    """Rows that spent an unknown amount are left out."""
     column = score_column(metric, scope, pooling)
     read = [(row, spending.read(row.standing), column.read(row.standing)) for row in rows]
-    points = [(row, x, y) for row, x, y in read if x and y is not None]
+    points = [(row, x, y) for row, x, y in read if x is not None and y is not None]
     if not points:
-        return no_figure(f"No run here has a known {spending.label.lower()} above zero.")
+        return no_figure(f"No run here has a known {spending.label.lower()}.")
     sign = 1 if metric.higher_is_better else -1
     front = pareto_front(
         {i: (x, sign * y) for i, (row, x, y) in enumerate(points) if row.submission.is_ranked}
     )
-    logs = [math.log10(x) for _, x, _ in points]
-    margin = 0.15 + 0.06 * (max(logs) - min(logs))
-    left, right = min(logs) - margin, max(logs) + margin
-
+    axis = SpendingAxis(spending, [x for _, x, _ in points])
     line = {
         "type": "scatter",
         "mode": "lines",
         "name": "Pareto front",
         "showlegend": False,
-        "x": [points[index][1] for index in front],
+        "x": [axis.place(points[index][1]) for index in front],
         "y": [points[index][2] for index in front],
         "line": {"color": NEUTRAL, "dash": "dash", "width": 1.5},
         "hoverinfo": "skip",
     }
     top = 1.15 * max(y for _, _, y in points) or 1
-    sides = _sides({i: ((logs[i] - left) / (right - left), points[i][2] / top) for i in reversed(front)})
+    sides = _sides({i: (axis.share(points[i][1]), points[i][2] / top) for i in reversed(front)})
     dots, mixed = [], any(row.submission.origin != REPORTED for row, _, _ in points)
     styles = styles_of(row.submission.model for row, _, _ in points)
     for index, ((row, x, y), style) in enumerate(zip(points, styles, strict=True)):
@@ -183,7 +175,7 @@ def score_against(
                 "type": "scatter",
                 "mode": "markers+text" if index in sides else "markers",
                 "name": label(row.submission.name, 22) + dagger,
-                "x": [x],
+                "x": [axis.place(x)],
                 "y": [y],
                 "text": [label(row.submission.name, 26) + dagger],
                 "textposition": sides.get(index, "top left"),
@@ -203,13 +195,7 @@ def score_against(
     layout = {
         "showlegend": 0 < len(points) - len(sides) <= NAMES_IN_LEGEND,
         "legend": {"font": {"size": 11}, "itemclick": False, "itemdoubleclick": False},
-        "xaxis": {
-            "title": {"text": f"{spending.label}, log scale"},
-            "type": "log",
-            "range": [left, right],
-            "dtick": 1 if right - left > 2 else "D2",
-            **TICKS[spending.key],
-        },
+        **axis.layout(),
         "yaxis": score_axis(metric, f"{metric.label}, {pooling}") | {"range": [0, top]},
     }
     on_front = ", ".join(points[index][0].submission.name for index in front) or "no ranked run"

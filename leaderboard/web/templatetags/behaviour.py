@@ -14,10 +14,11 @@ register = template.Library()
 
 
 @register.simple_tag
-def behaviour_figures(split: Split, submissions: Iterable[Submission]) -> list[Json]:
-    query = urlencode([("run", submission.pk) for submission in islice(submissions, MAX_RUNS)])
+def behaviour_figures(split: Split, submissions: Iterable[Submission], pooling: str = "") -> list[Json]:
+    runs = [submission.pk for submission in islice(submissions, MAX_RUNS)]
+    query = urlencode({"run": runs, "pooling": pooling or []}, doseq=True)
     return [
         {"chart": chart, "url": f"{reverse('api-behaviour', args=[split.slug, name])}?{query}"}
         for name, chart in charts_of(split).items()
-        if query and (chart.on_hidden_splits or not split.hidden)
+        if runs and (chart.on_hidden_splits or not split.hidden)
     ]

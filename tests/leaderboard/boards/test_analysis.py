@@ -70,11 +70,27 @@ def test_figures_hold_the_numbers_of_the_run_and_read_no_turns(run):
     assert values["score-by-turn"][0][1] == pytest.approx([0, 0, 0, 0.4, 0.4])
     assert [y for _, y in values["calls-per-turn"]] == [[1, 1, 0, 0], [0, 1, 0, 0], [0, 0, 1, 1], [3] * 4]
     assert values["tools"][0][0] == [1, 0, 0, 1, 0, 0, 1, 0, 1, 1]
+    tools = drawn["tools"]["table"]
+    assert [row[tools["columns"].index("Calls per episode")] for row in tools["rows"]] == values["tools"][0][
+        0
+    ]
     assert values["by-size"][0][0] == pytest.approx([0, 0, 0.8])
     assert values["by-room-type"][0][0] == pytest.approx([0.4])
     assert drawn["by-category"]["layout"]["yaxis"]["ticktext"] == ["sofa", "lamp", "chair"]
     assert values["by-category"][0][0] == pytest.approx([1, 0.6, 0])
     assert drawn["categories"]["table"]["rows"] == [["chair", 6, 3], ["lamp", 3, 3], ["sofa", 3, 3]]
+
+
+@pytest.mark.parametrize(("name", "curve"), [("recall", "recall"), ("score-by-turn", "score_by_turn")])
+def test_curves_are_pooled_as_the_reader_chose(run, name, curve):
+    stored = Analysis.objects.get()
+    curves = stored.summary["track"][curve]
+    curves["micro"] = [value / 2 for value in curves["macro"]]  # The rooms are alike, so the two were equal.
+    stored.save()
+    for query, pooling in (({}, "macro"), ({"pooling": "micro"}, "micro")):
+        drawn = Client().get(f"/api/v1/splits/boxes/behaviour/{name}/", {"run": run, **query}).json()
+        assert drawn["data"][0]["y"] == curves[pooling]
+        assert drawn["layout"]["yaxis"]["title"]["text"].endswith(pooling)
 
 
 def test_a_bad_request_for_a_figure_names_its_fault(run):

@@ -35,7 +35,7 @@ def test_a_board_takes_the_same_queries_at_any_size(client, site, django_assert_
     for split in site.values():
         add_rows(split, [0.5] * (rows - 1) + [0.6])
     api = "/api/v1/splits/boxes"
-    queries = {f"{api}/leaderboard/": 7, "/splits/boxes/": 9, "/": 6, f"{api}/figures/scores/": 6}
+    queries = {f"{api}/leaderboard/": 7, "/splits/boxes/": 12, "/": 13, f"{api}/figures/scores/": 6}
     queries |= {f"{api}/figures/cost/": 7, "/splits/boxes/leaderboard.csv": 6}
     queries[f"/submissions/{site['boxes'].submissions.first().pk}/badge.svg"] = 4
     views = ["", "?sort=cost&pooling=micro", "?q=run", "?runs=best&origin=run_here&sort=date"]

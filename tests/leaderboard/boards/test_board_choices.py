@@ -66,7 +66,9 @@ def test_any_view_has_the_rows_and_the_front_that_plain_python_finds(split):
         assert [row.standing.id for row in board] == [standing.id for standing in expected], board.view
         assert board.count() == len(expected), board.view
         merits = {s: (s.cost_per_task_usd, board.headline.read(s)) for s in expected if s.ranked}
-        front = pareto_front({standing.id: merit for standing, merit in merits.items() if merit[0]})
+        front = pareto_front(
+            {standing.id: merit for standing, merit in merits.items() if merit[0] is not None}
+        )
         assert {row.standing.id for row in board.best_and_cheapest(0, COST)} == set(front), board.view
 
 

@@ -1,9 +1,12 @@
 """The board's figures and Compare, against cases worked out by hand."""
 
+import re
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from benchmark.scores.metrics import Tally
 from benchmark.scores.pareto import pareto_front
 from leaderboard.models import User
 from leaderboard.web.figures import colour_of
@@ -36,18 +39,34 @@ def test_the_cost_figure_has_its_front_and_leaves_out_what_is_unknown(client, sp
         ("cheap", 0.125, 0.1, 4, {}),
         ("unranked", 0.75, 0.01, 0.5, {"rankable": False}),
         ("unpriced", 0.625, None, 9, {}),
-        ("free", 0.25, 0, 9, {}),
+        ("free", 0.0625, 0, 9, {}),
         ("private", 0.875, 0.01, 1, {"public": False}),
     ]:
         add_run(split, name, [score] * 6, replies=[{"cost_usd": cost_usd, "seconds": seconds}], **fields)
     figure = drawn(client, "cost")
     front, *dots = figure["data"]
-    assert (front["x"], front["y"], front["line"]["dash"]) == ([0.1, 2, 20], [0.125, 0.375, 0.5], "dash")
-    assert [dot["name"] for dot in dots] == ["unranked", "dear", "fair", "beaten", "cheap"]
+    axis = figure["layout"]["xaxis"]
+    zero = dict(zip(axis["ticktext"], axis["tickvals"], strict=True))["$0"]
+    assert (front["x"], front["y"]) == ([zero, 0.1, 2, 20], [0.0625, 0.125, 0.375, 0.5])
+    assert (10 ** axis["range"][0] < zero < 0.01, front["line"]["dash"]) == (True, "dash")
+    assert [dot["name"] for dot in dots] == ["unranked", "dear", "fair", "beaten", "cheap", "free"]
+    assert figure["table"]["rows"][-1] == ["free", "$0.00", "6.25%", "yes"]
     assert [dot["name"] for dot in dots if "open" in dot["marker"]["symbol"]] == ["beaten"]
     assert (figure["layout"]["xaxis"]["type"], dots[1]["marker"]["color"]) == ("log", colour_of("dear"))
     assert drawn(client, "cost", axis="time")["data"][0]["x"] == [1, 9]
     assert drawn(client, "cost", axis="tokens")["data"] == []
+
+
+def test_a_free_run_has_a_price_and_a_baseline_has_none(client, split):
+    spent = [{"cost_usd": 0, "seconds": 2}]
+    free = add_run(split, "free", [0.5] * 6, replies=spent)
+    script = add_run(split, "script", [0.25] * 6, replies=spent, owner=None, origin="baseline")
+    assert "$0.00 a task" in client.get("/").text
+    assert drawn(client, "cost")["table"]["rows"] == [["free", "$0.00", "50.00%", "yes"]]
+    rows = client.get("/api/v1/splits/six/leaderboard/?sort=time").json()["results"]
+    assert [(row["cost_per_task_usd"], row["seconds_per_task"]) for row in rows] == [(0, 2), (None, None)]
+    numbers = dict(client.get("/compare/", {"run": [free.pk, script.pk]}).context["numbers"])
+    assert [text for text, _ in numbers["Cost per task"]] == ["$0.00", "\N{EN DASH}"]
 
 
 def test_the_front_reaches_below_the_rows_that_are_drawn(client, split):
@@ -89,6 +108,19 @@ def test_runs_are_compared_task_by_task(client, split):
     assert [trace["y"][:3] for trace in by_task] == [[0.5, 0.25, 0.75], [0.5, 0.75, 0.25]]
     other = compared(client, first, mixed, metric="submitted_mean_iou", pooling="micro").json()
     assert other["pairs"][0]["difference"]["value"] == pytest.approx(0.125 * 40 / 36)
+
+
+def test_every_metric_that_compare_offers_can_be_compared(client, db):
+    split = add_split("road", tasks=6)
+    split.track_name = "vqa"
+    split.save()
+    sums = {key: 0 for metric in split.track.metrics for key in (metric.numerator, metric.denominator)}
+    tallies = [Tally(True, sums | {"questions": 4, "sim": 4})] * 6
+    runs = {"run": [add_run(split, name, tallies).pk for name in "ab"]}
+    menu = client.get("/compare/", runs).text.partition('<select name="metric"')[2].partition("</select>")[0]
+    offered = re.findall('value="(.*?)"', menu)
+    assert ("accuracy_sim" in offered, "accuracy_real" in offered) == (True, False)
+    assert {client.get("/compare/", runs | {"metric": key}).status_code for key in offered} == {200}
 
 
 def test_a_hidden_split_is_compared_in_totals_alone(client, db):

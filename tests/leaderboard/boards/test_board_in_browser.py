@@ -1,10 +1,13 @@
 """Home, the leaderboard, the paper and Compare, as a reader meets them. SCREENSHOTS=DIR saves each."""
 
+from datetime import UTC, datetime
+
 import numpy as np
 import pytest
 from playwright.sync_api import expect
 
 from leaderboard.boards.rank_ranges import compare_top
+from leaderboard.models import Split
 from tests.support.board import add_rows, add_run, add_split, tally
 from tests.support.browser import assert_accessible, load_figures, screenshots
 
@@ -21,9 +24,26 @@ RUNS = [
         "Atlas Pro (xhigh)",
         0.43,
         24,
-        {"provider": "Anthropic", "reasoning_effort": "xhigh", "moderation": "verified"},
+        {
+            "provider": "Anthropic",
+            "reasoning_effort": "xhigh",
+            "moderation": "verified",
+            "kind": "bare_model",
+            "trained_on_generators": "no",
+        },
     ),
-    ("Borealis 2", 0.35, 3.1, {"provider": "OpenAI", "owner": "north-lab", "attempt": 2}),
+    (
+        "Borealis 2",
+        0.35,
+        3.1,
+        {
+            "provider": "OpenAI",
+            "owner": "north-lab",
+            "attempt": 2,
+            "kind": "agent",
+            "trained_on_generators": "yes",
+        },
+    ),
     (
         "Borealis 2 with a longer name than most runs have",
         0.358,
@@ -33,6 +53,13 @@ RUNS = [
     ("Cirrus 72B", 0.21, 0.4, {"open_weights": True, "provider": "self-hosted", "price_source": "submitter"}),
     ("Delta", 0.2, 9, {"moderation": "disqualified", "moderation_reason": "It failed the control rooms."}),
     (NAME, 0.09, 0.9, {}),
+    ("Foehn 2B", 0.02, 0, {"provider": "self-hosted", "price_source": "submitter"}),
+    (
+        "Marker, 16 px error",
+        0.33,
+        0,
+        {"owner": None, "origin": "baseline", "rankable": False, "attempt": None},
+    ),
     ("Ember Flash", 0.04, 0.03, {"open_weights": True, "provider": "OpenRouter"}),
 ]
 
@@ -77,12 +104,80 @@ def test_a_reader_goes_from_home_to_a_comparison(page, live_server, split):
 
     for name in ("Atlas Pro (xhigh)", "Borealis 2", RUNS[3][0]):
         page.get_by_label(f"Compare {name}", exact=True).check()
-    page.get_by_role("button", name="Compare").click()
+    page.get_by_role("button", name="Compare", exact=True).click()
     verdicts = page.get_by_role("region", name="Paired differences").locator(".tag")
     expect(verdicts).to_have_text(["A is better", "A is better", "Too close to call"])
     assert load_figures(page)[:2] == ["drawn"] * 2
     assert_accessible(page)
     screenshots(page, "compare")
+
+
+def test_ticks_outlive_paging_and_searching_and_compare_adds_and_removes_runs(page, live_server, split):
+    add_rows(split, [0.01] * 50)
+    page.goto(f"{live_server.url}/splits/official/?pooling=micro")
+    for name in ("Delta", "Atlas Pro (xhigh)"):
+        page.get_by_label(f"Compare {name}", exact=True).check()
+    page.get_by_role("link", name="Next").click()
+    page.get_by_label("Compare run 49").check()
+    page.get_by_role("button", name="Untick Delta").click()
+    page.get_by_label("Search", exact=True).fill("atlas")
+    page.keyboard.press("Enter")
+    expect(page.get_by_label("Compare Atlas Pro (xhigh)")).to_be_checked()
+    screenshots(page, "board-ticks")
+    page.get_by_role("button", name="Compare", exact=True).click()
+    sides = page.locator(".sides dt a")
+    expect(sides).to_have_text(["Atlas Pro (xhigh)", "run 49"])
+
+    page.get_by_text("Add a run").click()
+    page.get_by_label("Search", exact=True).fill("ember")
+    page.keyboard.press("Enter")
+    expect(page.locator(".offers li")).to_have_count(1)
+    page.get_by_role("link", name="Ember Flash").click()
+    page.get_by_role("link", name="Remove B: run 49").click()
+    expect(sides).to_have_text(["Atlas Pro (xhigh)", "Ember Flash"])
+    expect(page.get_by_label("Averaging")).to_have_value("micro")
+
+
+def test_after_back_the_controls_show_what_the_table_is_filtered_by(page, live_server, split):
+    page.goto(f"{live_server.url}/splits/official/?kind=not_stated")
+    search, origin = page.get_by_label("Search", exact=True), page.get_by_label("How it was obtained")
+    search.fill("borealis")
+    origin.select_option("uploaded")
+    with page.expect_navigation():
+        page.get_by_role("button", name="Apply").click()
+    assert run_names(page) == [RUNS[3][0]]
+    page.go_back()
+    assert (search.input_value(), origin.input_value(), "Delta" in run_names(page)) == ("", "", True)
+    # Playwright keeps no page in memory, so the event that a browser sends for one is made here.
+    page.get_by_label("Bare or agent").select_option("agent")
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(page.get_by_label("Bare or agent")).to_have_value("not_stated")
+
+
+def test_a_phone_shows_every_track_at_once_and_keeps_names_beside_numbers(page, live_server, split):
+    for slug in ("vqa-old", "vqa-older", "vqa-new", "vqa-open"):
+        add_split(slug, tasks=1, hidden=slug != "vqa-open")
+    Split.objects.filter(slug__startswith="vqa").update(track_name="vqa")
+    Split.objects.filter(slug__contains="old").update(retired_at=datetime(2026, 1, 1, tzinfo=UTC))
+    for width, height in ((1280, 800), (390, 664)):
+        page.set_viewport_size({"width": width, "height": height})
+        page.goto(live_server.url)
+        tracks = page.get_by_role("navigation", name="Tracks").get_by_role("link")
+        expect(tracks).to_have_count(3)
+        expect(tracks.last).to_be_in_viewport(ratio=1)
+
+    tracks.filter(has_text="MetaVQA questions").click()
+    boards = page.get_by_role("navigation", name="Boards of").get_by_role("link")
+    expect(boards).to_have_text(["vqa-new hidden tasks", "vqa-open public", "The paper's results"])
+    page.get_by_text("Retired (2)").click()
+    boards.filter(has_text="vqa-older").click()
+    expect(page.locator(".splits [aria-current]")).to_be_visible()
+    screenshots(page, "board-retired")
+
+    tracks.filter(has_text="SpatialScout").click()
+    row = page.get_by_role("row").filter(has_text="Delta")
+    row.get_by_role("cell").last.scroll_into_view_if_needed()
+    expect(row.get_by_role("link", name="Delta")).to_be_in_viewport(ratio=1)
 
 
 def test_the_table_works_by_keyboard_without_javascript(browser, live_server, split):

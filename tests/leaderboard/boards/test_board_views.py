@@ -1,10 +1,14 @@
 """Sorting, filtering and paging a board, and what its rows say."""
 
+import csv
+import html
 import json
 import re
+from urllib.parse import parse_qs
 
 import pytest
 
+from leaderboard.boards.publishing import describe_run
 from leaderboard.boards.rank_ranges import compare_top
 from leaderboard.models import Scoring, Team
 from tests.support.board import add_rows, add_run, add_split, tally
@@ -63,6 +67,44 @@ def test_filters_combine_and_keep_the_whole_boards_ranks(client, split):
     assert names(client, q="openai") == ["Alpha large"]
     assert len(names(client, q="", origin="", runs="", sort="", pooling="")) == 3
     assert "No run matches" in client.get("/splits/six/", {"q": "gamma"}).text
+
+
+def test_a_search_finds_whatever_a_row_shows(client, split):
+    add_run(split, "a", [0.9] * 6, model="anthropic/claude-opus-5-5", reasoning_effort="high")
+    add_run(split, "b", [0.8] * 6, owner=None, origin="baseline", rankable=False)
+    add_run(split, "GPT 4o", [0.7] * 6, owner="ted", open_weights=True, moderation="verified", kind="agent")
+    add_run(split, "d", [0.6] * 6, anonymous=True, origin="uploaded", max_pictures=3)
+    for name, searches in {
+        "a": ["claude opus 5.5", "high", "High effort"],
+        "b": ["baseline", "true answers"],
+        "GPT 4o": ["gpt-4o", "verified", "open weights", "agent", "ted"],
+        "d": ["anonymous", "uploaded", "3 pictures"],
+    }.items():
+        assert [names(client, q=words) for words in searches] == [[name]] * len(searches)
+
+
+def test_rows_say_what_they_are_and_are_filtered_by_it(client, split):
+    add_run(split, "a", [0.9] * 6, kind="agent", trained_on_generators="yes")
+    add_run(split, "b", [0.8] * 6, kind="bare_model", trained_on_generators="no")
+    silent = add_run(split, "c", [0.7] * 6)
+    page = html.unescape(client.get("/splits/six/").text)
+    assert re.findall("run here · (.*?)</small>", page) == [
+        "agent with its own tools · trained on Scout's generators",
+        "bare model · not trained on Scout's generators",
+        "tools and training not stated",
+    ]
+    assert [names(client, kind=kind) for kind in ("agent", "bare_model", "not_stated")] == [
+        ["a"],
+        ["b"],
+        ["c"],
+    ]
+    describe_run(actor=silent.owner, submission_id=silent.pk, trained_on_generators="no")
+    assert listed(client, trained_on_generators="no") == [(2, "b"), (3, "c")]
+    stated = [("agent", "yes"), ("bare_model", "no"), ("not_stated", "no")]
+    exported = csv.DictReader(client.get("/splits/six/leaderboard.csv").getvalue().decode().splitlines())
+    for rows in (client.get(API).json()["results"], exported):
+        assert [(row["kind"], row["trained_on_generators"]) for row in rows] == stated
+    assert client.get(f"/api/v1/submissions/{silent.pk}/").json()["trained_on_generators"] == "no"
 
 
 def test_the_best_run_of_each_owner_or_team_and_model_is_kept(client, split):
@@ -160,6 +202,37 @@ def test_the_lead_is_called_only_once_it_has_been_compared(client, split):
     assert [row["rank_range"] for row in client.get(API).json()["results"]] == [None] * 3
     compare_top(split.pk)
     assert "Too close to call" in client.get("/splits/six/").text
+
+
+def test_home_leads_with_ranked_runs_however_many_unranked_ones_score_more(client, split):
+    add_rows(split, [0.95] * 60, ranked=False)
+    add_run(split, "Oracle", [1] * 6, owner=None, origin="baseline", rankable=False)
+    add_run(split, "Marker", [0.75] * 6, owner=None, origin="baseline", rankable=False)
+    leader = add_run(split, "leader", [0.25] * 6)
+    home = client.get("/")
+    assert [row.submission.name for row in home.context["table"].rows] == ["leader"]
+    assert re.findall('<i style="left:(.*?)"', home.text) == ["75.0%", "100.0%"]
+    assert "leader leads, with 25.00% Mean IoU" in home.text
+    for page in (home, client.get("/splits/six/")):
+        assert page.context["glance"]["run"].pk == leader.pk
+
+
+def test_the_figures_show_the_best_ranked_runs_in_any_order_and_keep_the_pooling(client, split):
+    runs = [add_run(split, f"m{n}", [0.9 - n / 10] * 6, rankable=n > 0) for n in range(8)]
+    page = client.get("/splits/six/?sort=date&pooling=micro").text
+    query = html.unescape(re.search(r'behaviour/recall/\?(.*?)"', page)[1])
+    assert parse_qs(query) == {"run": [str(run.pk) for run in runs[1:6]], "pooling": ["micro"]}
+
+
+def test_the_papers_rows_are_on_one_page_each_and_obey_the_filters(client, split):
+    def reported(**query):
+        page = client.get("/splits/six/", {"view": "paper", **query}).text
+        return re.findall('class="text run"><b>(.*?)<', page)
+
+    add_rows(split, [0.35] * 49 + [0.3] * 50 + [0.1] * 2)
+    pages = [reported(page=number) for number in (1, 2, 3)]
+    assert ([len(page) for page in pages], len(set().union(*pages))) == ([4, 1, 3], 8)
+    assert (reported(q="claude opus 5.5"), reported(origin="run_here")) == (["Claude Opus 5.5 (xhigh)"], [])
 
 
 def test_home_shows_the_open_hidden_split(client, split):

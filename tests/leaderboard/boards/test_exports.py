@@ -30,7 +30,7 @@ def read_csv(client, **query):
 def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(client, split, monkeypatch):
     monkeypatch.setattr("leaderboard.boards.board.BATCH_SIZE", 25)
     add_rows(split, [number / 64 for number in range(60)])
-    add_run(split, "filtered out", [1] * 6)
+    add_run(split, "filtered out", [1] * 6, origin="uploaded")
     view = {"q": "run", "sort": "date", "pooling": "micro"}
     rows = read_csv(client, **view)
     assert [(row["rank"], float(row["all_mean_iou"])) for row in rows] == [

@@ -92,7 +92,7 @@ def test_rank_ranges_follow_the_board_and_are_never_stale(worker):
 
 def test_a_range_that_reaches_past_the_compared_rows_is_left_open(db):
     split = add_split("five", tasks=5)
-    add_rows(split, [0.9] + [0.5] * 104)
+    add_rows(split, [1] + [0] * 104)
     compare_top(split.pk)
     assert list(current_ranges(split.current_scoring_id).ranges.values()) == [[1, 1]] + [[2, None]] * 99
 

@@ -7,26 +7,36 @@ from django.utils.http import urlencode
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import POOLINGS
-from benchmark.scores.statistics import MIN_TASKS, Estimate
+from benchmark.scores.statistics import MIN_TASKS
 from benchmark.tracks import TRACKS
 from leaderboard.boards import board as boards
 from leaderboard.boards.board import PAGE_SIZE, Board, BoardOptions
-from leaderboard.boards.columns import COST, FINISHED, SPENDING, Column, interval_of
+from leaderboard.boards.columns import COST, FINISHED, SPENDING, Column
 from leaderboard.boards.reported import beside_the_paper, paper_columns, reported_rows
 from leaderboard.boards.rows import Row
 from leaderboard.models import Split, User
-from leaderboard.models.submissions import Origin, PriceSource
+from leaderboard.models.submissions import Kind, Origin, Training
 from leaderboard.splits.listing import splits_by_track
 from leaderboard.web.api.papers import paper_or_404
 from leaderboard.web.api.rows import AxisQuery, ViewQuery
 from leaderboard.web.exports.citations import cite_board
+from leaderboard.web.pages.boards.glance import glance_at
+from leaderboard.web.pages.boards.navigation import TrackBoards, boards_by_track
 from leaderboard.web.pages.boards.table import BoardTable
 from leaderboard.web.track_pages import tasks_link
 from scenes.base.errors import InputError
 
 ROWS_AT_HOME = 8
 RUNS_IN_BEHAVIOUR = 5
-VIEW_PARAMETERS = tuple(BoardOptions.__dataclass_fields__)
+PARAMETERS = (*BoardOptions.__dataclass_fields__, "axis")
+NOT_FILTERS = ("sort", "pooling", "view", "axis")
+# By parameter: a filter's label, its words for no choice, and its choices.
+MENUS = {
+    "origin": ("How it was obtained", "Any origin", Origin.choices),
+    "kind": ("Bare or agent", "Models and agents", Kind.choices),
+    "trained_on_generators": ("Training", "Any training", Training.choices),
+    "runs": ("Which runs", "All runs", [("best", "best per owner and model")]),
+}
 
 
 def split_or_404(slug: str) -> Split:
@@ -36,31 +46,45 @@ def split_or_404(slug: str) -> Split:
 def home(request: HttpRequest) -> HttpResponse:
     split = next(iter(splits_by_track()), None)
     track = split.track if split else next(iter(TRACKS.values()))
-    context: Json = {"split": split, "track": track, "paper_table": track.paper and _paper_table(track.name)}
+    context: Json = {
+        "split": split,
+        "track": track,
+        "tracks": [(each, _leader(each)) for each in boards_by_track()],
+        "paper_table": track.paper and paper_table(track.name),
+    }
     if split:
         board = Board(split, BoardOptions())
-        rows = board[:ROWS_AT_HOME]
+        rows = board.leaders(ROWS_AT_HOME)
         columns = [board.headline, *(board.columns[m.key] for m in track.measures), FINISHED, COST]
-        context |= {"table": BoardTable(rows, columns, board.scope, board.pooling), **_glance(board, rows)}
+        context["table"] = BoardTable(
+            rows, columns, board.scope, board.pooling, yardsticks=board.yardsticks()
+        )
+        context["glance"] = glance_at(board, rows)
     return render(request, "home.html", context)
 
 
 def first_board(request: HttpRequest) -> HttpResponse:
     if split := next(iter(splits_by_track()), None):
         return redirect(split)
-    return render(request, "no_splits.html", _tabs())
+    return render(request, "no_splits.html", {"tracks": boards_by_track()})
+
+
+def _leader(boards: TrackBoards) -> Json | None:
+    if boards.splits and (rows := (board := Board(boards.splits[0], BoardOptions())).leaders(1)):
+        score = f"{board.headline.show(rows[0].standing)} {board.headline.label}"
+        return {"name": rows[0].submission.name, "score": score}
+    return None
 
 
 def paper(request: HttpRequest, track: str) -> HttpResponse:
-    found, tabs = paper_or_404(track)[0], _tabs()
-    alike = [split for split in tabs["splits"] if split.track is found and boards.paper_scoring(split)]
-    table = _paper_table(track)
+    found, table, tracks = paper_or_404(track)[0], paper_table(track), boards_by_track()
+    splits = [split for each in tracks if each.track is found for split in each.splits]
     context = {
         "track": found,
+        "tracks": tracks,
         "table": table,
         "has_costs": COST in table.columns,
-        "comparable": alike,
-        **tabs,
+        "comparable": list(filter(boards.paper_scoring, splits)),
     }
     return render(request, "paper.html", context)
 
@@ -69,7 +93,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     split, error = split_or_404(slug), ""
     try:
         board, axis = Board(split, ViewQuery.chosen(request.GET)), AxisQuery.column(request.GET)
-        chosen = {name: request.GET[name] for name in VIEW_PARAMETERS if request.GET.get(name)}
+        chosen = {name: request.GET[name] for name in PARAMETERS if request.GET.get(name)}
     except InputError as fault:
         board, axis, chosen, error = Board(split, BoardOptions()), COST, {}, str(fault)
 
@@ -83,7 +107,8 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
     rows = list(page)
     if board.paper:
         columns = [*paper_columns(board.track), FINISHED]
-        table = BoardTable(list(beside_the_paper(board, rows)), columns, board.scope, board.pooling)
+        rows = _with_reported(board, rows, page.start_index() - 1, is_last=not page.has_next())
+        table = BoardTable(rows, columns, board.scope, board.pooling)
     else:
         columns = [
             column
@@ -95,6 +120,8 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         boards.unpublished(split, request.user) if isinstance(request.user, User) and not board.paper else []
     )
     counted = split.task_count - len(board.scoring.excluded)
+    kept = {name: chosen[name] for name in NOT_FILTERS if name in chosen}
+    leaders = board.leaders(RUNS_IN_BEHAVIOUR) if page.number == 1 and not board.paper else []
     context = {
         "split": split,
         "track": board.track,
@@ -110,53 +137,34 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "has_paper_view": boards.paper_scoring(split),
         "baselines_to_come": boards.baselines_to_come(split),
         "query": url_with().rstrip("?"),
-        "kept": {name: chosen[name] for name in ("sort", "pooling", "view") if name in chosen},
-        "origins": Origin.choices,
+        "kept": kept,
+        "unfiltered_query": urlencode(kept),
+        "menus": _menus(board.view),
         "poolings": [(pooling, url_with(pooling=pooling)) for pooling in POOLINGS],
         "axis": axis,
         "axis_query": url_with(axis=axis.key),
         "axes": [(key, url_with(axis=key)) for key in SPENDING],
-        "leaders": _to_explain(rows),
+        "leaders": [row.submission for row in leaders],
         "bibtex": cite_board(split),
         "tasks_link": tasks_link(split),
-        **_tabs(),
-        **(_glance(board, rows) if not chosen and page.number == 1 else {}),
+        "tracks": boards_by_track(),
+        "glance": board.view == BoardOptions() and glance_at(board, leaders),
     }
     return render(request, "board.html", context, status=400 if error else 200)
 
 
-def _tabs() -> Json:
-    papers = [track for track in TRACKS.values() if track.paper]
-    return {"splits": splits_by_track(), "papers": papers}
-
-
-def _paper_table(track_name: str) -> BoardTable:
+def paper_table(track_name: str) -> BoardTable:
     track, paper = paper_or_404(track_name)
     return BoardTable(reported_rows(track), paper_columns(track), "finished_only", paper.pooling)
 
 
-def _to_explain(rows: Sequence[Row]) -> list[object]:
-    """Chooses the rows for the figures: ranked runs, before those that only show what a score means."""
-    ranked_first = sorted(rows, key=lambda row: not row.standing.ranked)
-    return [row.submission for row in ranked_first[:RUNS_IN_BEHAVIOUR]]
+def _with_reported(board: Board, rows: Sequence[Row], start: int, *, is_last: bool) -> list[Row]:
+    after = next(iter(board[start - 1 : start]), None) if start > 0 else None
+    return list(beside_the_paper(board, rows, after=after, until=None if is_last or not rows else rows[-1]))
 
 
-def _glance(board: Board, rows: Sequence[Row]) -> Json:
-    """Which run is best, whether its lead is real, and what it cost."""
-    by_rank = {row.rank: row for row in rows}
-    if not (best := by_rank.get(1)) or best.submission.origin == Origin.BASELINE:
-        return {}
-    metric, bounds = board.scoring.headline, interval_of(best.standing, board.scope, board.pooling)
-    glance: Json = {
-        "run": best.submission,
-        "prices": dict(PriceSource.choices).get(best.submission.price_source),
-        "score": board.headline.show(best.standing),
-        "interval": bounds and list(map(metric.display, bounds)),
-        "spent": {
-            key: column.read(best.standing) and column.show(best.standing) for key, column in SPENDING.items()
-        },
-    }
-    if 2 in by_rank and board.ranges and (lead := board.ranges.lead):
-        glance["second"], glance["lead"] = by_rank[2].submission, list(map(metric.display_gap, lead))
-        glance["clear"] = Estimate(*lead).excludes_zero
-    return {"glance": glance}
+def _menus(view: BoardOptions) -> list[Json]:
+    return [
+        {"name": name, "label": label, "any": words, "choices": choices, "chosen": getattr(view, name)}
+        for name, (label, words, choices) in MENUS.items()
+    ]

@@ -2,8 +2,11 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from html import escape
 from itertools import groupby
+from operator import itemgetter
+from string import ascii_uppercase
 from uuid import UUID
 
 from django.urls import reverse
@@ -11,15 +14,14 @@ from django.utils.safestring import SafeString
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Pooling
-from leaderboard.boards.columns import COST, DATE, FINISHED, SPENDING, Column, Scope, interval_of
-from leaderboard.boards.labels import how_obtained, tags
+from leaderboard.boards.cells import DASH, interval_text, text_and_aside
+from leaderboard.boards.columns import Column, Scope, interval_of
+from leaderboard.boards.labels import remarks, tags
 from leaderboard.boards.ranks import COMPARED, RankRange
 from leaderboard.boards.reported import REPORTED
 from leaderboard.boards.rows import Row
-from leaderboard.models.submissions import OWN_PRICE_SOURCES, Origin
 from leaderboard.web.figures import colour_of
 
-DASH = "\N{EN DASH}"
 ANY_RUN = str(UUID(int=0))
 
 
@@ -31,6 +33,7 @@ class BoardTable:
     pooling: Pooling
     sorted_by: Column | None = None
     sort_url: Callable[[Column], str] | None = None
+    yardsticks: Sequence[Row] = ()  # drawn as lines across the rows' bars
 
     @property
     def is_sortable(self) -> bool:
@@ -56,12 +59,24 @@ class BoardTable:
 
         return list(map(head, self.columns))
 
+    @cached_property
+    def lines(self) -> list[Json]:
+        """Each yardstick's line and its letter, from left to right."""
+        scored = [(found[0], row) for row in self.yardsticks if (found := self._ends(row))]
+        return [
+            {
+                "letter": letter,
+                "run": row.submission,
+                "score": self.columns[0].display(value),
+                "at": self._at(value),
+            }
+            for letter, (value, row) in zip(ascii_uppercase, sorted(scored, key=itemgetter(0)), strict=False)
+        ]
+
     def body(self, *, ranked: bool, pick: bool) -> SafeString:
-        ends = [self._ends(row) for row in self.rows]
-        scale = max((found[2] for found in ends if found), default=0) or 1
         url, cells = reverse("submission", args=[ANY_RUN]), list(map(self._cell_writer, self.columns[1:]))
         lines = []
-        for row, found in zip(self.rows, ends, strict=True):
+        for row in self.rows:
             run = row.submission
             kind = "reported" if run.origin == REPORTED else "" if run.is_ranked else "unranked"
             lines += [
@@ -69,7 +84,7 @@ class BoardTable:
                 _pick_cell(row) if pick else "",
                 _rank_cell(row) if ranked else "",
                 _run_cell(row, url),
-                self._score_cell(row, [100 * end / scale for end in found or (0, 0, 0)]),
+                self._score_cells(row),
                 *[cell(row) for cell in cells],
                 "</tr>",
             ]
@@ -81,14 +96,25 @@ class BoardTable:
         low, high = interval_of(row.standing, self.scope, self.pooling) or (value, value)
         return value, low, high
 
-    def _score_cell(self, row: Row, bar_percents: Sequence[float]) -> str:
-        headline, bounds = self.columns[0], interval_of(row.standing, self.scope, self.pooling)
-        interval = DASH.join(map(headline.display, bounds)).replace("%", "") if bounds else ""
-        score, (value, low, high) = headline.show(row.standing), bar_percents
+    @cached_property
+    def _scale(self) -> float:
         return (
-            f'<td class="score"><b>{escape(score)}</b> <small>{escape(interval)}</small>'
-            f'<span class="bar" style="--value:{value:.1f}%;--low:{low:.1f}%;--high:{high:.1f}%"></span></td>'
+            max((ends[2] for ends in map(self._ends, [*self.rows, *self.yardsticks]) if ends), default=0) or 1
         )
+
+    def _at(self, value: float) -> str:
+        return f"{100 * value / self._scale:.1f}%"
+
+    def _score_cells(self, row: Row) -> str:
+        headline, (value, low, high) = self.columns[0], map(self._at, self._ends(row) or (0, 0, 0))
+        interval = interval_text(row, headline, self.scope, self.pooling)
+        number = escape(headline.show(row.standing))
+        score = f'<td class="score"><b>{number}</b> <small>{escape(interval)}</small>'
+        bar = f'<span class="bar" style="--value:{value};--low:{low};--high:{high}"></span>'
+        if not self.lines:
+            return f"{score}{bar}</td>"
+        lines = "".join(f'<i style="left:{line["at"]}"></i>' for line in self.lines)
+        return f'{score}</td><td class="lined">{bar}{lines}</td>'
 
     def _cell_writer(self, column: Column) -> Callable[[Row], str]:
         opening = '<td class="sorted">' if column is self.sorted_by else "<td>"
@@ -97,7 +123,7 @@ class BoardTable:
             return f"{opening}{escape(column.show(row.standing)).removesuffix(sign)}</td>"
 
         def other(row: Row) -> str:
-            text, aside = _text_and_aside(row, column)
+            text, aside = text_and_aside(row, column)
             return f"{opening}{escape(text)}{aside and f'<small>{escape(aside)}</small>'}</td>"
 
         # The group's heading shows the unit.
@@ -118,25 +144,13 @@ def _rank_cell(row: Row) -> str:
 def _run_cell(row: Row, any_url: str) -> str:
     run, name = row.submission, escape(row.submission.name)
     if run.origin == REPORTED:
-        title, remark = f"<b>{name}</b>", run.description
+        title, note = f"<b>{name}</b>", run.description
     else:
-        title, remark = f'<a href="{any_url.replace(ANY_RUN, str(run.pk))}">{name}</a>', run.why_unranked
+        title, note = f'<a href="{any_url.replace(ANY_RUN, str(run.pk))}">{name}</a>', ""
     labels = "".join(f' <span class="tag {tone}">{words}</span>' for words, tone in tags(run))
     makers = [run.model, run.byline] if run.owner_id else []
-    about = " · ".join(filter(None, [*makers, how_obtained(run), remark]))
+    about = " · ".join(filter(None, [*makers, *remarks(run), note]))
     return f'<th scope="row" class="text run">{title}{labels} <small>{escape(about)}</small></th>'
-
-
-def _text_and_aside(row: Row, column: Column) -> tuple[str, str]:
-    run, standing = row.submission, row.standing
-    if column is DATE and standing.submitted_at:
-        return standing.submitted_at.date().isoformat(), f"attempt {run.attempt}" * bool(run.attempt)
-    if column.key in SPENDING and run.origin == Origin.BASELINE:
-        return DASH, ""
-    text = column.show(standing)
-    if column is FINISHED and run.origin != REPORTED:
-        text += f"/{standing.scores['all_episodes']['episodes']}"
-    return text, "own prices" * (column is COST and run.price_source in OWN_PRICE_SOURCES)
 
 
 def rank_range(found: RankRange | None) -> str:
