@@ -74,9 +74,8 @@ def read_photos(layout: Layout, cameras: Collection[str], is_wanted: Callable[[s
     """Those of the scenes whose names are wanted, less any scene that has no pictures here."""
     tables = t.Tables(layout.tables)
     channels = _channels(tables, cameras)
-    if next(tables.rows(t.Annotation), None) is None:
-        raise InputError(f"{layout.tables} has no annotations. Use v1.0-mini or v1.0-trainval.")
-    moments = _moments(tables)
+    if not (moments := _moments(tables)) or next(tables.rows(t.Annotation), None) is None:
+        raise InputError(f"{layout.tables} has no annotated samples. Use v1.0-mini or v1.0-trainval.")
     if not (scenes := set(filter(is_wanted, {moment.scene for moment in moments.values()}))):
         return []
     frames = _with_pictures(_key_frames(tables, moments, scenes, channels), layout, channels)

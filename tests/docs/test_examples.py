@@ -16,6 +16,7 @@ from tests.scenes.tiny_dataset import NAMES, write_tiny_dataset
 from tests.scenes.traffic.test_importing import log
 from tests.support.endpoint import PLAN, MockEndpoint
 from tests.support.hub import REPO, serve_hub
+from tests.support.nuscenes import TEST_SCENES, TRAINING_SCENES, write_nuscenes
 from tests.support.questions import import_questions, responses, write_question_file
 from tests.support.recordings import as_zip, read_folder
 from tests.support.rooms import box_room
@@ -59,6 +60,7 @@ class Reader:
             lambda blobs: TaskSource(rooms, lambda name: box_room(name, blobs), scorer="interchangeable"),
         )
         import_questions(service.split_store, "vqa-dev", write_question_file(self.folder / "questions"))
+        write_nuscenes(self.folder / "nuscenes", TEST_SCENES + TRAINING_SCENES)
         (self.folder / "answers.json").write_text(json.dumps(responses()))
         (self.folder / "my_agent.py").write_text(blocks("README.md", "python")[0])
         (self.folder / "logs").mkdir()
