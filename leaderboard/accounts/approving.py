@@ -3,6 +3,7 @@
 from django.conf import settings
 from django.contrib.auth.tokens import PasswordResetTokenGenerator
 from django.db import transaction
+from django.db.models import Q
 from django.template.loader import render_to_string
 from django.urls import reverse
 
@@ -11,6 +12,7 @@ from leaderboard.background.notices import tell
 from leaderboard.base import mail, rate_limits
 from leaderboard.base.errors import ConflictError
 from leaderboard.models import Mailbox, User
+from leaderboard.runs.hidden_access import may_run_hidden, what_hidden_runs_need
 from leaderboard.runs.mailboxes import mailbox_digest
 from leaderboard.runs.quota import lock_account
 from scenes.base.errors import InputError
@@ -53,13 +55,15 @@ def confirm_email(*, user: User, token: str) -> None:
 
 
 def ask_for_approval(*, user: User, request: str) -> None:
-    User.objects.filter(pk=user.pk, approved=False, deleted_at=None).update(approval_request=request)
+    User.objects.filter(pk=user.pk, approved=False, deleted_at=None).update(
+        approval_request=request, approval_refused=False
+    )
 
 
 @transaction.atomic
 def approve(*, actor: User, user: User) -> None:
     if not User.objects.filter(pk=user.pk, approved=False, is_active=True).update(
-        approved=True, approval_request=""
+        approved=True, approval_request="", approval_refused=False
     ):
         raise ConflictError("This account is approved already, or banned.")
     record(actor=actor, act="approve account", subject=user)
@@ -71,5 +75,9 @@ def approve(*, actor: User, user: User) -> None:
 @transaction.atomic
 def refuse_approval(*, actor: User, user: User, reason: str) -> None:
     """Turns a request down, or takes an approval back. Runs that are under way go on."""
-    User.objects.filter(pk=user.pk).update(approved=False, approval_request="")
+    asked_or_approved = User.objects.filter(Q(approved=True) | Q(approval_request__gt=""), pk=user.pk)
+    if asked_or_approved.update(approved=False, approval_request="", approval_refused=True):
+        user.refresh_from_db()
+        if not may_run_hidden(user):
+            tell(user, subject="your account is not approved", body=what_hidden_runs_need(user))
     record(actor=actor, act="refuse approval", subject=user, reason=reason)

@@ -7,6 +7,7 @@ from django.db import transaction
 from leaderboard.accounts.names import name_is_taken
 from leaderboard.base.errors import ConflictError
 from leaderboard.models import User
+from leaderboard.models.accounts import BANNED
 
 
 @transaction.atomic
@@ -15,7 +16,7 @@ def account_of(*, github_id: int, login: str) -> User:
         names = (login if number == 1 else f"{login}-{number}" for number in count(1))
         user = User.objects.create_user(next(n for n in names if not name_is_taken(n)), github_id=github_id)
     if not user.is_active:
-        raise ConflictError("This account is closed.")
+        raise ConflictError(BANNED)
     return user
 
 

@@ -26,6 +26,10 @@ def user_of_token(token: str) -> User | None:
     return next(iter(select(User, where, _digest(token))), None)
 
 
+def is_banned_token(token: str) -> bool:
+    return ApiToken.objects.filter(digest=_digest(token), user__is_active=False).exists()
+
+
 @transaction.atomic
 def issue_token_as_host(*, name: str, staff: bool) -> str:
     made = not User.objects.filter(username=name).exists()
@@ -39,7 +43,7 @@ def ensure_account(*, name: str, staff: bool) -> User:
     if not (user := User.objects.filter(username=name).first()):
         user = User(username=name)
         user.set_unusable_password()
-    user.approved, user.approval_request = True, ""
+    user.approved, user.approval_request, user.approval_refused = True, "", False
     if staff:
         user.is_staff = user.is_superuser = True
     try:

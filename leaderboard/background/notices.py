@@ -4,6 +4,8 @@ from datetime import timedelta
 
 from django.conf import settings
 from django.db import transaction
+from django.db.models import Q
+from django.urls import reverse
 
 from leaderboard.background.jobs import request_job
 from leaderboard.base import mail
@@ -13,11 +15,17 @@ SEND_NOTICE = "send_notice"
 FIRST_RETRY = timedelta(minutes=1)  # so that the tries outlast a mail server's restart
 
 
-def notify(submission: Submission, *, headline: str, detail: str) -> None:
-    if settings.SCOUT_SENDS_MAIL and submission.owner:
-        link = settings.SCOUT_PUBLIC_URL + submission.get_absolute_url()
-        subject = f"{submission.name} on {submission.split}: {headline}"
-        tell(submission.owner, subject=subject, body="\n\n".join(filter(None, [detail, link])))
+def notify(submission: Submission, *, headline: str, detail: str, skip: User | None = None) -> None:
+    """Tells all who can act on the run: its owner and its team."""
+    if not (settings.SCOUT_SENDS_MAIL and submission.owner_id):
+        return
+    subject = f"{submission.name} on {submission.split}: {headline}"
+    link = settings.SCOUT_PUBLIC_URL + reverse("own_run", args=[submission.pk])
+    body = "\n\n".join(filter(None, [detail, submission.lapse_warning, link]))
+    team = Q(team=submission.team_id, is_active=True) if submission.team_id else Q()
+    for user in User.objects.filter(Q(pk=submission.owner_id) | team):
+        if user != skip:
+            tell(user, subject=subject, body=body)
 
 
 @transaction.atomic

@@ -61,10 +61,12 @@ PICTURES = Limit("pictures", "80/4 seconds", "pictures drawn for this address")
 COMPARISONS = Limit("comparisons", "120/minute", "comparisons from this address")
 EXPORTS = Limit("exports", "30/minute", "exports and downloads from this address")
 PREFLIGHT = Limit("preflight", "30/10 minutes", "runs started or resumed by this account")
-PREFLIGHT_ADDRESS = Limit("preflight-address", "60/10 minutes", "runs started or resumed from this address")
+PREFLIGHT_ADDRESS = Limit("preflight-address", "360/hour", "runs started or resumed from this address")
 UPLOADS = Limit("uploads", "60/10 minutes", "uploads from this account")
 
-SIGN_IN = Limit("sign-in", "30/10 minutes", "attempts to sign in from this address", locally=True)
+# A class shares one address and acts all at once, so the limits on what people do from an address have long
+# windows: a burst passes, and a steady flood does not.
+SIGN_IN = Limit("sign-in", "360/2 hours", "attempts to sign in from this address", locally=True)
 SIGN_IN_PAIR = Limit(
     "sign-in-pair", "10/10 minutes", "attempts to sign in to this account from this address", locally=True
 )
@@ -73,8 +75,8 @@ SIGN_IN_BESIEGED = Limit(
     "sign-in-besieged", "3/hour", "attempts from this network on a much-tried account", locally=True
 )
 PASSWORD = Limit("password", "10/10 minutes", "attempts at this account's password", locally=True)
-SIGN_UP = Limit("sign-up", "10/hour", "new accounts from this address", locally=True)
-MAIL = Limit("mail", "10/hour", "requests for mail from this address", locally=True)
+SIGN_UP = Limit("sign-up", "240/day", "new accounts from this address", locally=True)
+MAIL = Limit("mail", "240/day", "requests for mail from this address", locally=True)
 MAIL_ACCOUNT = Limit("mail-account", "5/hour", "mails for this account", locally=True)
 MAILBOX = Limit("mailbox", "5/hour", "mails to an address that is not confirmed", locally=True)
 

@@ -9,7 +9,6 @@ from django.utils import timezone
 from leaderboard.base.errors import ConflictError
 from leaderboard.boards.standings import sync_standings
 from leaderboard.models import Submission, User
-from leaderboard.models.submissions import Status
 from leaderboard.runs.acting import lock_own_run
 
 
@@ -24,7 +23,7 @@ def publish_run(
 ) -> None:
     """A choice that is not given stays as it is. It also brings back a withdrawn run."""
     submission = lock_own_run(actor, submission_id)
-    if submission.status in (Status.FAILED, Status.CANCELLED):
+    if not submission.may_be_scored:
         raise ConflictError(f"This run is {submission.status}, so it has no score to publish.")
     if transcripts and submission.split.hidden:
         raise ConflictError("Transcripts would give away a hidden split's tasks. Publish the scores only.")

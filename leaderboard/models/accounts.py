@@ -5,6 +5,7 @@ from django.utils import timezone
 from leaderboard.base.mail import validate_deliverable
 
 MAX_REQUEST_LENGTH = 500
+BANNED = "Staff have banned this account. To appeal, write to the site's host."
 
 
 class Team(models.Model):
@@ -40,6 +41,7 @@ class User(AbstractUser):
     confirmed_email = models.EmailField(blank=True)
     approved = models.BooleanField(default=False)  # for hidden splits
     approval_request = models.CharField(max_length=MAX_REQUEST_LENGTH, blank=True)  # until it is answered
+    approval_refused = models.BooleanField(default=False)  # until the account asks again, or is approved
     deleted_at = models.DateTimeField(null=True, blank=True, db_index=True)
 
     def clean(self) -> None:

@@ -1,4 +1,5 @@
 import json
+from datetime import timedelta
 from typing import Any
 from uuid import uuid4
 
@@ -25,6 +26,7 @@ MAX_URL_LENGTH = 2_000
 MAX_EFFORT_LENGTH = 20
 DEFAULT_CONCURRENCY = 8
 MAX_CONCURRENCY = 80
+MAX_PAUSE = timedelta(days=7)
 
 
 class Status(models.TextChoices):
@@ -237,6 +239,22 @@ class Submission(RunLabels, models.Model):
         return self.public and not self.withdrawn_at and self.moderation != Moderation.HIDDEN
 
     @property
+    def may_be_scored(self) -> bool:
+        """Whether it has a score, or can still get one."""
+        return self.status == Status.DONE or self.is_open or self.is_resumable
+
+    @property
+    def visibility(self) -> str:
+        """Whether readers see it, in words for its owner."""
+        if self.moderation == Moderation.HIDDEN:
+            return "hidden by staff"
+        if self.withdrawn_at:
+            return "withdrawn"
+        if not (self.public and self.may_be_scored):
+            return "private"
+        return "public" if self.status == Status.DONE else "public once scored"
+
+    @property
     def is_upload(self) -> bool:
         return self.origin == Origin.UPLOADED
 
@@ -254,6 +272,14 @@ class Submission(RunLabels, models.Model):
         if self.is_upload:
             return False
         return self.status == Status.PAUSED or (self.status == Status.FAILED and self.cause == Cause.OURS)
+
+    @property
+    def lapse_warning(self) -> str:
+        if self.status != Status.PAUSED:
+            return ""
+        fate = "scored as it stands" if self.cause == Cause.RETRY else "cancelled"
+        deadline = self.status_changed_at + MAX_PAUSE
+        return f"Unless it is resumed by {deadline:%Y-%m-%d %H:%M} UTC, the run is {fate}."
 
     @property
     def spending(self) -> Spending:

@@ -6,10 +6,11 @@ from django.db import transaction
 from django.db.models import Q
 
 from leaderboard.audit import record
-from leaderboard.background.notices import notify
+from leaderboard.background.notices import notify, tell
 from leaderboard.base.errors import ConflictError
 from leaderboard.boards.standings import sync_standings
 from leaderboard.models import QuotaGrant, Split, Submission, User
+from leaderboard.models.accounts import BANNED
 from leaderboard.models.submissions import OPEN, Cause, Moderation, Status
 from leaderboard.moderation.reasons import check_public_words
 from leaderboard.runs.access import Viewer, holding_key_of, owns
@@ -24,7 +25,7 @@ VERDICT_ACTS = {
     Moderation.VERIFIED.value: "verify",
     "": "lift verdict",
 }
-BANNED = "Its owner's account was banned. Every reply is kept, and any key has been erased."
+OWNER_BANNED = "Its owner's account was banned. Every reply is kept, and any key has been erased."
 
 
 @transaction.atomic
@@ -75,6 +76,7 @@ def ban(*, actor: User, user: User, reason: str) -> None:
     """Sessions and tokens are refused from the next request on. The account's runs stay on the boards."""
     _set_active(actor, user, active=False)
     record(actor=actor, act="ban", subject=user, reason=reason)
+    tell(user, subject="your account is banned", body=BANNED)
     lock_submissions(Q(owner=user, status__in=OPEN) | holding_key_of(user))
     stop_banned_runs(user)
     erase_keys(user)  # in teammates' runs
@@ -84,6 +86,7 @@ def ban(*, actor: User, user: User, reason: str) -> None:
 def lift_ban(*, actor: User, user: User, reason: str) -> None:
     _set_active(actor, user, active=True)
     record(actor=actor, act="lift ban", subject=user, reason=reason)
+    tell(user, subject="your ban is lifted", body="You can sign in again, and resume any paused runs.")
 
 
 def _set_active(actor: User, user: User, *, active: bool) -> None:
@@ -111,4 +114,4 @@ def stop_banned_runs(user: User | None = None) -> None:
             if runs.filter(pk=submission_id).exists():
                 submission.sealed_secrets = ""
                 status = Status.CANCELLED if submission.is_upload else Status.PAUSED
-                set_status(submission, status, Cause.BAN, BANNED)
+                set_status(submission, status, Cause.BAN, OWNER_BANNED)

@@ -14,7 +14,7 @@ class Audience(StrEnum):
     """Who will read a field. Every form and route that takes text from staff states its audience."""
 
     STAFF = "Only staff will read it, in the audit log."
-    OWNER = "It is mailed to the run's owner, and staff will read it."
+    OWNER = "It is mailed to the run's owner and their team, and staff will read it."
     TEAM = "The run's owner, their team and staff will read it."
     REPORTER = "Whoever has the report's private link, and staff, will read it."
     PUBLIC = "It is public."

@@ -1,6 +1,6 @@
 """Finds work that no message announces: unscored runs, silent relays and forgotten pauses."""
 
-from datetime import datetime, timedelta
+from datetime import datetime
 from uuid import UUID
 
 from django.db import transaction
@@ -9,12 +9,10 @@ from django.utils import timezone
 
 from leaderboard.boards.scoring import awaiting_scores, request_scoring
 from leaderboard.models import Submission
-from leaderboard.models.submissions import ACTIVE, Cause, Status
+from leaderboard.models.submissions import ACTIVE, MAX_PAUSE, Cause, Status
 from leaderboard.moderation.moderating import stop_banned_runs
 from leaderboard.moderation.retrying import restore_abandoned_retries
 from leaderboard.runs.status import lock_submission, set_status
-
-MAX_PAUSE = timedelta(days=7)
 
 
 def sweep() -> None:

@@ -42,7 +42,7 @@ def visible_to(viewer: Viewer) -> QuerySet[Submission]:
     done = Episode.objects.scored().filter(submission=OuterRef("pk"), state=State.DONE)
     standing = Standing.objects.filter(submission=OuterRef("pk"), scoring=OuterRef("split__current_scoring"))
     submissions = Submission.objects.select_related("owner", "team", "split__current_scoring").annotate(
-        episodes_done=_count(done),
+        episodes_done=_count(done.exclude(ending=Ending.MISSING)),
         episodes_cut_short=_count(done.filter(ending__in=CUT_SHORT)),
         scores=Subquery(standing.values("scores")),
     )

@@ -28,6 +28,8 @@ def what_hidden_runs_need(user: User) -> str:
         need = f"a confirmed email address or an admin's approval. Get either at {page}"
     elif user.approval_request:
         need = "an admin's approval, which you have asked for."
+    elif user.approval_refused:
+        need = f"an admin's approval, which was refused. You can ask again at {page}"
     else:
         need = f"an admin's approval. Ask for it at {page}"
     return f"Public splits are open to you, but a run on a hidden split needs {need}"

@@ -75,6 +75,15 @@ def _unsealed(actor: User, submission: Submission, *, gives_key: bool) -> Endpoi
     return stored
 
 
+def may_use_stored_key(actor: User, submission: Submission) -> bool:
+    """Whether `actor` can resume the run without giving a key."""
+    try:
+        _unsealed(actor, submission, gives_key=False)
+    except InputError:
+        return False
+    return True
+
+
 def _shares_key(actor: User, submission: Submission) -> bool:
     teammates = User.objects.filter(team__isnull=False, team=actor.team_id)
     return submission.key_owner_id == actor.pk or teammates.filter(pk=submission.key_owner_id or 0).exists()
@@ -85,5 +94,4 @@ def erase_keys(user: User, *, only: Q | None = None) -> None:
     for submission in lock_submissions(holding_key_of(user) & (only or Q())):
         submission.sealed_secrets, submission.key_owner = "", None
         set_status(submission, Status.PAUSED, Cause.OWNER, KEY_ERASED)
-        if submission.owner_id != user.pk:
-            notify(submission, headline=Status.PAUSED, detail=KEY_ERASED)
+        notify(submission, headline=Status.PAUSED, detail=KEY_ERASED, skip=user)

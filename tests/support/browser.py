@@ -109,3 +109,8 @@ def _show_as(page, width, scheme):
         """() => [...document.querySelectorAll(".figure .plot .main-svg")].every((svg) =>
             !svg.checkVisibility() || Math.abs(svg.clientWidth - svg.closest(".plot").clientWidth) < 2)"""
     )
+
+
+def sign_in(page, live_server, account):
+    session = account.pages.cookies["sessionid"].value
+    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])

@@ -60,7 +60,7 @@ def visits(site, send=Visit.__call__):
         for track, runs in list(site.runs.items())[: None if for_each_track else 1]:
             for label, url in _filled(template, names, runs):
                 for client in clients[url.startswith("/admin/") :]:
-                    if (sent := send(visit := Visit(client, url)))[0] == 405:
+                    if (sent := send(visit := Visit(client, url)))[0] in (303, 405):
                         sent = send(visit := Visit(client, url, _body(url, runs[0])))
                     if sent[0] != 403:
                         break

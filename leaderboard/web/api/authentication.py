@@ -4,8 +4,9 @@ from rest_framework.authentication import BaseAuthentication
 from rest_framework.exceptions import AuthenticationFailed
 from rest_framework.request import Request
 
-from leaderboard.accounts.tokens import user_of_token
+from leaderboard.accounts.tokens import is_banned_token, user_of_token
 from leaderboard.models import User
+from leaderboard.models.accounts import BANNED
 
 BEARER = "scout.bearer"  # a key in a request's META, so that the rate limits and the view share one lookup
 
@@ -29,8 +30,10 @@ class BearerAuthentication(BaseAuthentication):
     def authenticate(self, request: Request) -> tuple[User, None] | None:
         if user := bearer_of(request):
             return user, None
-        if _token_in(request):
-            raise AuthenticationFailed("This token is unknown or has been revoked.")
+        if token := _token_in(request):
+            raise AuthenticationFailed(
+                BANNED if is_banned_token(token) else "This token is unknown or has been revoked."
+            )
         if request.META.get("HTTP_AUTHORIZATION", "").strip():
             raise AuthenticationFailed("Send the token as `Authorization: Bearer TOKEN`.")
         return None

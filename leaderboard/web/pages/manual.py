@@ -5,7 +5,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.urls import path
 
-from leaderboard.queue.sweeping import MAX_PAUSE
+from leaderboard.models.submissions import MAX_PAUSE
 from leaderboard.runs.hidden_access import email_is_enough
 from leaderboard.web.api.openapi import sections
 

@@ -183,7 +183,8 @@ def test_nobody_can_have_a_strangers_mailbox_flooded(confirmed, endpoint, mailou
     assert (len(mailoutbox), Notice.objects.count()) == (5, 0)
 
 
-def test_resets_are_limited_without_telling_who_has_an_account(confirmed, mailoutbox, client):
+def test_resets_are_limited_without_telling_who_has_an_account(confirmed, mailoutbox, client, settings):
+    settings.SCOUT_RATE_LIMITS = {"mail": "10/hour"}
     confirmed("ann", "ann@example.org")
     answers = [client.post("/accounts/reset/", {"email": "ann@example.org"}) for _ in range(10)]
     assert ([answer.status_code for answer in answers], len(mailoutbox)) == ([302] * 9 + [429], 5)

@@ -49,8 +49,8 @@ def sign_in(site, settings, monkeypatch):
                 f"leaderboard.web.pages.accounts.github.{name}", f"http://127.0.0.1:{server.server_port}"
             )
 
-        def follow(client, profile, **changes):
-            asked = dict(parse_qsl(urlsplit(client.get("/accounts/github/").url).query))
+        def follow(client, profile, then="", **changes):
+            asked = dict(parse_qsl(urlsplit(client.get("/accounts/github/", {"next": then}).url).query))
             assert "scope" not in asked
             server.challenge, server.profile = asked["code_challenge"], profile
             answer = {"code": "good", "state": asked["state"]} | changes
@@ -93,3 +93,9 @@ def test_a_refused_or_forged_return_signs_nobody_in(sign_in, changes):
 def test_without_its_settings_github_is_not_offered(site, client):
     assert "GitHub" not in client.get("/accounts/login/").text
     assert client.get("/accounts/github/").status_code == 404
+
+
+def test_signing_up_through_github_keeps_an_invitation(sign_in, alice):
+    alice.pages.post("/account/team/", {"name": "lab"})
+    invitation = f"/teams/join/{User.objects.get().team.invitation}/"
+    assert "Join lab" in sign_in(Client(), {"id": 7, "login": "ann"}, then=invitation).text

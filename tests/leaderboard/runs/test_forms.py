@@ -66,6 +66,6 @@ def test_the_form_needs_an_account(client, site):
 
 
 def test_a_new_token_is_shown_once_and_works(alice, client):
-    token = alice.pages.post("/account/").context["new_token"]
+    token = alice.pages.post("/account/tokens/", follow=True).context["new_token"]
     assert client.get("/api/v1/submissions/", headers={"Authorization": f"Bearer {token}"}).status_code == 200
     assert token not in alice.pages.get("/account/").text

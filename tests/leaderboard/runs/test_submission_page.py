@@ -6,7 +6,7 @@ from playwright.sync_api import expect
 
 from leaderboard.boards.analysing import request_missing_analyses
 from leaderboard.models import Analysis, Submission
-from tests.support.browser import assert_accessible, load_figures, screenshots
+from tests.support.browser import assert_accessible, load_figures, screenshots, sign_in
 
 pytestmark = pytest.mark.slow
 NAME = '<img src=x onerror="alert(1)"> %{y} & co'
@@ -18,11 +18,6 @@ def run(alice, worker):
     run = alice.submit()
     worker.drain()
     return run
-
-
-def sign_in(page, live_server, account):
-    session = account.pages.cookies["sessionid"].value
-    page.context.add_cookies([{"name": "sessionid", "value": session, "url": live_server.url}])
 
 
 def test_an_owner_edits_shares_publishes_and_withdraws(page, live_server, alice, run):

@@ -407,3 +407,15 @@ def test_a_replay_that_keeps_failing_is_our_fault_and_is_refunded(alice, files, 
     worker.do_jobs()
     failed = Submission.objects.get()
     assert (failed.status, failed.uses_quota, "upload it again" in failed.reason) == ("failed", False, True)
+
+
+def test_the_top_of_its_page_says_what_an_upload_lacks_and_that_it_disagrees(upload, alice, files):
+    lacking = upload(without(files, "box_room_2"))
+    page = alice.pages.get(f"/submissions/{lacking['id']}/").text
+    assert (lacking["progress"], "2 of 3 episodes" in page) == ({"done": 2, "total": 3}, True)
+    assert ("1 missing, and scored as the worst" in page, "disagrees" in page) == (True, False)
+    trace = next(path for path in files if path.endswith("trace.jsonl"))
+    edited = upload(files | {trace: files[trace].replace(b"sofa-0", b"sofa-9", 1)})
+    page = alice.pages.get(f"/submissions/{edited['id']}/").text
+    assert 'class="tag bad" href="#upload-report">disagrees with its replay' in page
+    assert 'class="note warn">Not ranked. Its records disagree' in page

@@ -8,7 +8,6 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import path
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from leaderboard.accounts import approving
 from leaderboard.base import rate_limits
@@ -16,6 +15,7 @@ from leaderboard.base.errors import RateError
 from leaderboard.models.accounts import MAX_REQUEST_LENGTH
 from leaderboard.runs.hidden_access import email_would_do, may_run_hidden
 from leaderboard.web.pages.accounts.account import signed_in
+from leaderboard.web.pages.buttons import button
 from scenes.base.errors import InputError
 
 
@@ -70,8 +70,7 @@ def offer_link(request: HttpRequest) -> None:
             messages.warning(request, f"No link was sent to confirm the address. {error}")
 
 
-@login_required
-@require_POST
+@button(on="account")
 def resend(request: HttpRequest) -> HttpResponse:
     send_link(request)
     return redirect("account")

@@ -5,6 +5,7 @@ from typing import Any
 from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
+from django.contrib.auth.views import redirect_to_login
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import path, reverse
@@ -13,10 +14,12 @@ from requests import RequestException
 from leaderboard.accounts import github
 from leaderboard.base import rate_limits
 from leaderboard.models import User
+from leaderboard.web.pages.accounts.onward import destination
 from scenes.base.errors import InputError
 
 SITE_URL = "https://github.com"
 API_URL = "https://api.github.com"
+DESTINATION = "after_github"  # in the session
 
 
 def _client() -> Any:
@@ -40,13 +43,14 @@ def _client() -> Any:
 
 
 def start(request: HttpRequest) -> HttpResponse:
+    request.session[DESTINATION] = destination(request)
     back = settings.SCOUT_PUBLIC_URL + reverse("github_return")
     response: HttpResponse = _client().authorize_redirect(request, back)
     return response
 
 
 def finish(request: HttpRequest) -> HttpResponse:
-    client = _client()
+    client, onward = _client(), request.session.pop(DESTINATION, "") or reverse("account")
     from authlib.integrations.django_client import OAuthError
 
     try:
@@ -63,7 +67,7 @@ def finish(request: HttpRequest) -> HttpResponse:
         messages.error(request, "GitHub did not confirm who you are. Try again.")
     except InputError as error:
         messages.error(request, str(error))
-    return redirect("account" if request.user.is_authenticated else "login")
+    return redirect(onward) if request.user.is_authenticated else redirect_to_login(onward)
 
 
 urlpatterns = [

@@ -6,13 +6,20 @@ from typing import Any
 
 from django import forms
 from django.conf import settings
+from django.contrib import messages
 from django.contrib.auth import login, views
 from django.contrib.auth.decorators import login_required
-from django.contrib.auth.forms import PasswordChangeForm, PasswordResetForm, SetPasswordForm, UserCreationForm
-from django.contrib.messages.views import SuccessMessageMixin
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    PasswordChangeForm,
+    PasswordResetForm,
+    SetPasswordForm,
+    UserCreationForm,
+)
 from django.db import IntegrityError
 from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
+from django.template.defaultfilters import pluralize
 from django.template.loader import render_to_string
 from django.urls import path, reverse_lazy
 from django.views.decorators.debug import sensitive_post_parameters
@@ -21,10 +28,12 @@ from benchmark.dialogue import Json
 from leaderboard.accounts.names import name_is_taken
 from leaderboard.base import mail, rate_limits
 from leaderboard.models import User
+from leaderboard.models.accounts import BANNED
 from leaderboard.runs.hidden_access import email_is_enough
 from leaderboard.runs.mailboxes import mailbox_digest
 from leaderboard.web.pages.accounts.account import signed_in
 from leaderboard.web.pages.accounts.approval import offer_link
+from leaderboard.web.pages.accounts.onward import destination, onward_query
 
 EMAIL_HELP = "For news of your runs, and to reset your password."
 NAME_TAKEN = "This name is taken."
@@ -45,6 +54,15 @@ class SignUpForm(UserCreationForm[User]):
         if name_is_taken(name := str(self.cleaned_data["username"])):
             raise forms.ValidationError(NAME_TAKEN)
         return name
+
+
+class SignInForm(AuthenticationForm):
+    def get_invalid_login_error(self) -> forms.ValidationError:
+        """A ban is told only to whoever knows the password."""
+        banned = User.objects.filter(username=self.cleaned_data["username"], is_active=False).first()
+        if banned and banned.check_password(self.cleaned_data["password"]):
+            return forms.ValidationError(BANNED)
+        return super().get_invalid_login_error()
 
 
 class EmailForm(forms.Form):
@@ -79,10 +97,21 @@ class ResetForm(PasswordResetForm):
 
 
 class NewPasswordForm(SetPasswordForm):  # type: ignore[type-arg]  # It takes one only in the stubs.
+    def __init__(self, user: User | None, *arguments: Any, **options: Any) -> None:
+        super().__init__(user, *arguments, **options)
+        if count := user.tokens.count() if user else 0:  # A link that is not valid has no account.
+            self.fields["revoke_tokens"] = forms.BooleanField(
+                required=False,
+                label=f"Also revoke my {count} API token{pluralize(count)}",
+                help_text="Do so if someone else may have had your password. Relays that use one will stop.",
+            )
+
     def save(self, commit: bool = True) -> User:
         """Saves only the password, or a ban or deletion that came while it was hashed would be undone."""
         user: User = super().save(commit=False)
         User.objects.filter(pk=user.pk, deleted_at=None).update(password=user.password)
+        if self.cleaned_data.get("revoke_tokens"):
+            user.tokens.all().delete()
         return user
 
 
@@ -90,17 +119,38 @@ class ChangePasswordForm(NewPasswordForm, PasswordChangeForm):
     pass
 
 
-class ChangePassword(SuccessMessageMixin[Any], views.PasswordChangeView):
+def _say_what_changed(request: HttpRequest, form: Any) -> None:
+    said = ["Your password is changed, and other browsers are signed out."]
+    if form.cleaned_data.get("revoke_tokens"):
+        said.append("Your API tokens are revoked.")
+    elif "revoke_tokens" in form.fields:
+        said.append("Your API tokens still work. Revoke any below that you do not trust.")
+    messages.success(request, " ".join(said))
+
+
+class FinishReset(views.PasswordResetConfirmView):
     template_name, success_url = "accounts/password.html", reverse_lazy("account")
-    success_message = "Your password is changed."
+    form_class, post_reset_login = NewPasswordForm, True
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        _say_what_changed(self.request, form)
+        return super().form_valid(form)
+
+
+class ChangePassword(views.PasswordChangeView):
+    template_name, success_url = "accounts/password.html", reverse_lazy("account")
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        _say_what_changed(self.request, form)
+        return super().form_valid(form)
 
     def get_form_class(self) -> Any:
         """An account that came from GitHub has no old password to give."""
         return ChangePasswordForm if signed_in(self.request).has_usable_password() else NewPasswordForm
 
 
-def _offers() -> Json:
-    return {"github": bool(settings.SCOUT_GITHUB_CLIENT_ID), "sends_mail": settings.SCOUT_SENDS_MAIL}
+def _offers(request: HttpRequest) -> Json:
+    return {"github": bool(settings.SCOUT_GITHUB_CLIENT_ID), "onward": onward_query(request)}
 
 
 @sensitive_post_parameters()
@@ -115,14 +165,15 @@ def sign_up(request: HttpRequest) -> HttpResponse:
         else:
             login(request, user)
             offer_link(request)
-            return redirect("submit")
-    return render(
-        request, "accounts/signup.html", {"form": form, **_offers()}, status=400 if form.errors else 200
-    )
+            return redirect(destination(request) or "submit")
+    context = {"form": form, **_offers(request)}
+    return render(request, "accounts/signup.html", context, status=400 if form.errors else 200)
 
 
 def sign_in(request: HttpRequest) -> HttpResponseBase:
-    return views.LoginView.as_view(template_name="accounts/login.html", extra_context=_offers())(request)
+    return views.LoginView.as_view(
+        form_class=SignInForm, template_name="accounts/login.html", extra_context=_offers(request)
+    )(request)
 
 
 def reset_password(request: HttpRequest) -> HttpResponseBase:
@@ -171,14 +222,5 @@ urlpatterns = [
         views.PasswordResetDoneView.as_view(template_name="accounts/reset_sent.html"),
         name="password_reset_done",
     ),
-    path(
-        "accounts/reset/<uidb64>/<token>/",
-        views.PasswordResetConfirmView.as_view(
-            form_class=NewPasswordForm,
-            template_name="accounts/password.html",
-            post_reset_login=True,
-            success_url=reverse_lazy("account"),
-        ),
-        name="password_reset_confirm",
-    ),
+    path("accounts/reset/<uidb64>/<token>/", FinishReset.as_view(), name="password_reset_confirm"),
 ]

@@ -7,18 +7,16 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from leaderboard.accounts import losses, teams
 from leaderboard.models import Team, User
 from leaderboard.web.pages.accounts.account import signed_in
+from leaderboard.web.pages.buttons import button
 from leaderboard.web.pages.confirming import ask_first
 from scenes.base.errors import InputError
 
 
-@login_required
-@require_POST
-def change(request: HttpRequest, act: Callable[..., None], **given: Any) -> HttpResponse:
+def _change(request: HttpRequest, act: Callable[..., None], **given: Any) -> HttpResponse:
     try:
         act(user=signed_in(request), **given)
     except InputError as error:
@@ -27,33 +25,32 @@ def change(request: HttpRequest, act: Callable[..., None], **given: Any) -> Http
     return redirect(_team_card())
 
 
+@button(on="account")
 def found(request: HttpRequest) -> HttpResponse:
-    return change(request, teams.found_team, name=request.POST.get("name", "").replace("\0", "").strip())
+    return _change(request, teams.found_team, name=request.POST.get("name", "").replace("\0", "").strip())
 
 
 @login_required
 @never_cache
 def join(request: HttpRequest, invitation: str) -> HttpResponse:
     if request.method == "POST":
-        return change(request, teams.join_team, invitation=invitation)
+        return _change(request, teams.join_team, invitation=invitation)
     return render(request, "accounts/join.html", {"team": get_object_or_404(Team, invitation=invitation)})
 
 
-@login_required
-@require_POST
+@button(on="account")
 def remove(request: HttpRequest, member_id: int) -> HttpResponse:
     user = signed_in(request)
     member = User.objects.filter(pk=member_id, team=user.team_id).first()
     act = "Leave the team" if member == user else "Remove the member"
     question = ask_first(request, act, losses.of_leaving(member) if member else [], back=_team_card())
-    return question or change(request, teams.remove_member, member_id=member_id)
+    return question or _change(request, teams.remove_member, member_id=member_id)
 
 
-@login_required
-@require_POST
+@button(on="account")
 def replace_invitation(request: HttpRequest) -> HttpResponse:
     question = ask_first(request, "Replace the link", losses.OF_REPLACING_INVITATION, back=_team_card())
-    return question or change(request, teams.replace_invitation)
+    return question or _change(request, teams.replace_invitation)
 
 
 def _team_card() -> str:

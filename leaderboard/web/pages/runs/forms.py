@@ -1,5 +1,6 @@
 """Forms turn typed text into the API's JSON. The API's serializers then check it."""
 
+import re
 from collections.abc import Iterator, Mapping
 from typing import Any
 from uuid import uuid4
@@ -15,6 +16,7 @@ from benchmark.dialogue import Json
 from leaderboard.models import Split
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, Kind, Training
 from leaderboard.web.api.inputs import KIND_HELP, TRAINING_HELP
+from scenes.base.errors import InputError
 
 NO_STREAM_LABEL = "Ask for each reply whole, without a stream"
 PRICE_KINDS = ("input", "output", "cached_input")
@@ -59,7 +61,7 @@ class HeadersField(forms.CharField):
         return {name.strip(): text.strip() for name, _, text in lines} or None
 
 
-def _key_field(**options: Any) -> forms.CharField:
+def key_field(**options: Any) -> forms.CharField:
     return forms.CharField(
         required=False, widget=forms.PasswordInput({"autocomplete": "new-password"}), **options
     )
@@ -72,6 +74,14 @@ class ApiForm(forms.Form):
                 field = next((f for f in (name, f"{name}_price") if f in self.fields), None)
                 self.add_error(field, message)
         return not self.errors
+
+    def refuse(self, error: InputError) -> None:
+        """Services name a field as the API does, and a person knows it by its label."""
+
+        def label(name: re.Match[str]) -> str:
+            return f"“{self[name[0]].label}”" if name[0] in self.fields else name[0]
+
+        self.add_error(None, re.sub(r"(?<![\w/])[a-z]+(_[a-z]+)+(?![\w/])", label, str(error)))
 
 
 def _statement(choices: type[TextChoices], **options: Any) -> forms.ChoiceField:
@@ -98,7 +108,7 @@ class SubmitForm(StatementForm, ApiForm):
     api = forms.ChoiceField(label="API format", choices=[(name, name) for name in FORMATS], initial="chat")
     base_url = forms.CharField(widget=UrlInput, label="Base URL", help_text="Never shown to others.")
     model = forms.CharField()
-    api_key = _key_field(label="API key", help_text="Stored encrypted, and erased when the run ends.")
+    api_key = key_field(label="API key", help_text="Stored encrypted, and erased when the run ends.")
     reasoning_effort = forms.CharField(required=False, help_text="Such as low, medium or high.")
     max_cost_usd = forms.FloatField(required=False, label="Cost cap, $", help_text="It pauses short of this.")
     public = forms.BooleanField(required=False, label="Publish on the leaderboard when it ends")
@@ -140,28 +150,6 @@ class SubmitForm(StatementForm, ApiForm):
             "endpoint": {key: data[key] for key in endpoint}
             | {"prices": prices or None, "stream": not data["no_stream"]},
         }
-
-
-class ResumeForm(ApiForm):
-    api_key = _key_field(label="New API key", help_text="Leave it empty to keep the stored one.")
-    max_cost_usd = forms.FloatField(
-        required=False, label="Cost cap, $", help_text="Leave it empty for no cap."
-    )
-    base_url = forms.CharField(required=False, widget=UrlInput, label="New base URL")
-    headers = HeadersField(label="New headers")
-    no_key = forms.BooleanField(required=False, label="This endpoint needs no key")
-    no_stream = forms.BooleanField(required=False, label=NO_STREAM_LABEL)
-    end_stuck_episodes = forms.BooleanField(
-        required=False, label="End the episodes that the endpoint refused, keeping what they submitted"
-    )
-
-    def body(self) -> Json:
-        data = dict(self.cleaned_data)
-        no_key = {"api_key": ""} if data.pop("no_key") else {}
-        no_stream = {"stream": False} if data.pop("no_stream") else {}
-        return (
-            no_key | no_stream | {key: value for key, value in data.items() if value or key == "max_cost_usd"}
-        )
 
 
 def _flat(errors: Mapping[str, Any]) -> Iterator[tuple[str, str]]:

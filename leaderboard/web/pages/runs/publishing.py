@@ -6,12 +6,10 @@ from functools import partial
 from uuid import UUID
 
 from django.contrib import messages
-from django.contrib.auth.decorators import login_required
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import path
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
 
 from leaderboard.accounts import losses
 from leaderboard.boards import publishing
@@ -20,6 +18,7 @@ from leaderboard.runs import access, owner_acts
 from leaderboard.web.api.inputs import Strict
 from leaderboard.web.api.publishing import DetailsInput, PublishInput
 from leaderboard.web.pages.accounts.account import signed_in
+from leaderboard.web.pages.buttons import button
 from leaderboard.web.pages.confirming import ask_first
 from leaderboard.web.pages.runs.publishing_forms import DetailsForm, OwnerForm, PublishForm
 from leaderboard.web.pages.runs.submission import show
@@ -41,7 +40,7 @@ class PublishingAct:
 CHANGES = {
     "pause": PublishingAct(owner_acts.pause_run),
     "cancel": PublishingAct(owner_acts.cancel_run, losses=losses.of_cancelling, act="Cancel the run"),
-    "describe": PublishingAct(publishing.describe_run, "The details are saved.", DetailsForm, DetailsInput),
+    "describe": PublishingAct(publishing.describe_run, "The details are saved."),
     # Buttons, since a box could be ticked and left unsaved while another form publishes the name.
     "hide-name": PublishingAct(partial(publishing.describe_run, anonymous=True), "The run is anonymous."),
     "show-name": PublishingAct(
@@ -67,10 +66,16 @@ CHANGES = {
 }
 
 
-@login_required
-@require_POST
+@button(on="submission")
 def change(request: HttpRequest, pk: UUID, name: str) -> HttpResponse:
     submission, wanted = get_object_or_404(Submission, access.own(signed_in(request)), pk=pk), CHANGES[name]
+    details = DetailsForm(
+        submission, request.POST
+    )  # The owner's buttons all send what was typed beside them.
+    if not (details.is_valid() and details.passes(edits := DetailsInput(data=details.body()))):
+        return show(request, pk, describe_form=details)
+    if edits.validated_data:
+        publishing.describe_run(actor=signed_in(request), submission_id=pk, **edits.validated_data)
     form = wanted.form(submission, request.POST)
     if not (form.is_valid() and form.passes(checked := wanted.checks(data=form.body()))):
         return show(request, pk, **{f"{name}_form": form})

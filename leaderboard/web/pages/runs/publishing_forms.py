@@ -9,9 +9,9 @@ from leaderboard.web.pages.runs.forms import ApiForm, StatementForm
 
 
 class OwnerForm(ApiForm):
-    def __init__(self, submission: Submission, data: Any = None) -> None:
+    def __init__(self, submission: Submission, data: Any = None, **options: Any) -> None:
         initial = vars(submission) | {"transcripts": submission.public_transcripts}
-        super().__init__(data, initial=initial, auto_id=f"{type(self).__name__.lower()}_%s")
+        super().__init__(data, initial=initial, auto_id=f"{type(self).__name__.lower()}_%s", **options)
 
     def body(self) -> Json:
         return self.cleaned_data
@@ -28,13 +28,19 @@ class DetailsForm(StatementForm, OwnerForm):
     code_url = forms.CharField(required=False, label="Link to the code")
     open_weights = forms.BooleanField(required=False, label="The model's weights are open")
 
+    def __init__(self, submission: Submission, data: Any = None) -> None:
+        super().__init__(submission, data, empty_permitted=True, use_required_attribute=False)
+        for field in self.fields.values():
+            field.show_hidden_initial = True
+
+    def body(self) -> Json:
+        """Only what was edited, so that a page left open does not undo a teammate's changes."""
+        details = self.cleaned_data.get("stated", {}) | self.cleaned_data
+        return {name: value for name, value in details.items() if name in self.changed_data}
+
     def clean_description(self) -> str:
         # A browser counts a line break as one character, and sends two.
         return str(self.cleaned_data["description"]).replace("\r\n", "\n")
-
-    def body(self) -> Json:
-        details = dict(self.cleaned_data)
-        return {**details.pop("stated"), **details}
 
 
 class PublishForm(OwnerForm):

@@ -1,14 +1,12 @@
 from uuid import UUID
 
 import msgspec
-from django.contrib.auth.decorators import login_required
 from django.core.paginator import Paginator
 from django.forms import Form
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.debug import sensitive_post_parameters
-from django.views.decorators.http import require_POST
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import POOLINGS, Tally
@@ -21,8 +19,9 @@ from leaderboard.runs import access, details, owner_acts
 from leaderboard.web.api.inputs import ResumeInput
 from leaderboard.web.pages.accounts.account import signed_in
 from leaderboard.web.pages.boards.table import rank_range
-from leaderboard.web.pages.runs.forms import ResumeForm
+from leaderboard.web.pages.buttons import button
 from leaderboard.web.pages.runs.publishing_forms import DetailsForm, PublishForm
+from leaderboard.web.pages.runs.resume_form import ResumeForm
 from scenes.base.errors import InputError
 from scenes.render import DEFAULT_LOOK
 
@@ -36,7 +35,7 @@ def show(request: HttpRequest, pk: UUID, **refused: Form) -> HttpResponse:
     if context["owns"]:
         submission = context["submission"]
         context |= {
-            "form": ResumeForm(initial={"max_cost_usd": submission.max_cost_usd}),
+            "form": submission.is_resumable and ResumeForm(signed_in(request), submission),
             "describe_form": DetailsForm(submission),
             "publish_form": PublishForm(submission),
             "share_url": details.share_url(request, submission),
@@ -50,20 +49,17 @@ def progress(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 @sensitive_post_parameters()
-@login_required
-@require_POST
+@button(on="submission")
 def resume(request: HttpRequest, pk: UUID) -> HttpResponse:
-    submission, form = (
-        get_object_or_404(Submission, access.own(signed_in(request)), pk=pk),
-        ResumeForm(request.POST),
-    )
+    submission = get_object_or_404(Submission, access.own(signed_in(request)), pk=pk)
+    form = ResumeForm(signed_in(request), submission, request.POST)
     if form.is_valid() and form.passes(checked := ResumeInput(data=form.body())):
         try:
             owner_acts.resume_run(
                 actor=signed_in(request), submission_id=submission.pk, **checked.validated_data
             )
         except InputError as error:
-            form.add_error(None, str(error))
+            form.refuse(error)
         else:
             return redirect(submission)
     return show(request, pk, form=form)

@@ -9,6 +9,7 @@ from leaderboard.base.errors import NotAllowedError
 from leaderboard.runs.submitting import submit_endpoint
 from leaderboard.web.api.inputs import SubmissionInput
 from leaderboard.web.pages.accounts.account import signed_in
+from leaderboard.web.pages.runs.choosing_split import offer_splits
 from leaderboard.web.pages.runs.forms import SubmitForm
 from scenes.base.errors import InputError
 
@@ -20,6 +21,7 @@ def submit(request: HttpRequest) -> HttpResponse:
     form = SubmitForm(
         request.POST if request.method == "POST" else None, initial={"split": request.GET.get("split")}
     )
+    offer_splits(form, signed_in(request))
     if form.is_valid() and form.passes(checked := SubmissionInput(data=form.body())):
         try:
             submission = submit_endpoint(
@@ -31,7 +33,7 @@ def submit(request: HttpRequest) -> HttpResponse:
         except NotAllowedError:  # The page's own notice has the link.
             form.add_error("split", "This split is hidden, and not open to your account yet.")
         except InputError as error:
-            form.add_error(None, str(error))
+            form.refuse(error)
         else:
             return redirect(submission)
     return render(

@@ -16,6 +16,7 @@ from leaderboard.runs.downloads import download_for
 from leaderboard.uploads.uploading import submit_upload
 from leaderboard.web.frontend import FRONTENDS
 from leaderboard.web.pages.accounts.account import signed_in
+from leaderboard.web.pages.runs.choosing_split import offer_splits
 from leaderboard.web.pages.runs.forms import StatementForm
 from scenes.base.errors import InputError
 
@@ -55,6 +56,7 @@ class UploadForm(StatementForm):
 def upload(request: HttpRequest) -> HttpResponse:
     data, limit_bytes = request.POST if request.method == "POST" else None, settings.SCOUT_MAX_UPLOAD_BYTES
     form = UploadForm(data, request.FILES or None, initial={"split": request.GET.get("split")})
+    offer_splits(form, signed_in(request))
     if form.is_valid():
         key = str(form.cleaned_data.pop("idempotency_key") or "")
         try:
