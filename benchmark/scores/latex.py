@@ -1,52 +1,142 @@
+"""Tables for the booktabs package. The type never shrinks: what does not fit goes on in another table."""
+
+import math
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from dataclasses import dataclass
+from functools import cached_property
+from textwrap import wrap
 
-_SPECIAL = str.maketrans(
-    {character: f"\\{character}" for character in "#$%&_"}
-    | {
-        # BibTeX counts a brace even behind a backslash.
-        "{": r"\textbraceleft{}",
-        "}": r"\textbraceright{}",
-        "\\": r"\textbackslash{}",
-        "~": r"\textasciitilde{}",
-        "^": r"\textasciicircum{}",
-        "<": r"\textless{}",
-        ">": r"\textgreater{}",
-        "|": r"\textbar{}",
-        # At the start of a row, these would be read as options of the line break before it.
-        "[": "{[}",
-        "]": "{]}",
-        "*": "{*}",
-        "\N{EN DASH}": "--",
-    }
-)
+from benchmark.scores.latex_text import escape, spelled
+
+# Lengths are in ems of \footnotesize, and the page is the smallest usual one, that of the class `article`.
+PAGE_EM, PAGE_LINES = 40.5, 38
+DIGIT_EM, LETTER_EM = 0.54, 0.6  # a little more than they take on average
+GAP_EM = 0.8
+WRAPPED_EM = 8.0  # the least that a column of text is given
+HEAD_LETTERS, NOTE_LETTERS = 8, 75  # in a line
+PAGES_HELD = 4  # LaTeX can hold back only so many tables.
+CONTINUED = "Continued from the table before."
 
 
-def escape(text: str) -> str:
-    return " ".join(text.split()).translate(_SPECIAL)
+@dataclass(frozen=True)
+class _Column:
+    head: str
+    side: str
+    cells: Sequence[str]
+
+    @property
+    def is_text(self) -> bool:
+        return self.side == "l"
+
+    @cached_property
+    def head_lines(self) -> list[str]:
+        return wrap(self.head, max(HEAD_LETTERS, *map(len, self.cells), 0), break_long_words=False)
+
+    @cached_property
+    def whole_em(self) -> float:
+        cells_em = max(map(len, self.cells), default=0) * (LETTER_EM if self.is_text else DIGIT_EM)
+        return max(cells_em, max(map(len, self.head_lines), default=1) * LETTER_EM)
+
+    @property
+    def least_em(self) -> float:
+        return min(self.whole_em, WRAPPED_EM) if self.is_text else self.whole_em
 
 
-def table(head: Sequence[str], rows: Sequence[Sequence[str]], *, align: str, caption: str) -> str:
-    return "".join(table_lines(head, rows, align=align, caption=caption))
+def table(head: Sequence[str], rows: Iterable[Sequence[str]], *, align: str, caption: str) -> str:
+    return "".join(tables(head, rows, align=align, caption=caption))
 
 
-def table_lines(
-    head: Sequence[str], rows: Iterable[Sequence[str]], *, align: str, caption: str, wide: bool = False
-) -> Iterator[str]:
-    """For the booktabs package, and graphicx if it is wide. Everything given is plain text."""
+def tables(head: Sequence[str], rows: Iterable[Sequence[str]], *, align: str, caption: str) -> Iterator[str]:
+    """Everything given is plain text. A cell past the last heading is a note, on a line under its row.
+
+    Columns aligned `l` may wrap. The first of them names the row, and is in every table.
+    """
+    naming = align.find("l") + 1
+    for number, page in enumerate(_pages(rows, align)):
+        if number and not number % PAGES_HELD:
+            yield "\\clearpage\n"
+        columns = [_Column(head[at], align[at], [row[at] for row in page]) for at in range(len(head))]
+        notes = ["".join(row[len(head) :]) for row in page]
+        for part in _side_by_side(columns[:naming], columns[naming:]):
+            yield _table(part, notes, caption)
+            notes, caption = [""] * len(page), CONTINUED
+
+
+def _pages(rows: Iterable[Sequence[str]], align: str) -> Iterator[list[list[str]]]:
+    texts = [at for at, side in enumerate(align) if side == "l"]
+    page: list[list[str]] = []
+    used = 0.0
+    for given in rows:
+        row = list(map(spelled, given))
+        lines = math.ceil(max((len(row[at]) for at in texts), default=0) * LETTER_EM / WRAPPED_EM) or 1
+        lines += math.ceil(len("".join(row[len(align) :])) / NOTE_LETTERS)
+        if page and used + lines > PAGE_LINES:
+            yield page
+            page, used = [], 0
+        page.append(row)
+        used += lines
+    yield page
+
+
+def _side_by_side(naming: Sequence[_Column], others: Sequence[_Column]) -> Iterator[list[_Column]]:
+    part = list(naming)
+    for column in others:
+        if (
+            len(part) > len(naming)
+            and sum(each.least_em + GAP_EM for each in [*part, column]) > PAGE_EM + GAP_EM
+        ):
+            yield part
+            part = list(naming)
+        part.append(column)
+    yield part
+
+
+def _table(columns: Sequence[_Column], notes: Sequence[str], caption: str) -> str:
+    wraps = any(notes) or sum(column.whole_em + GAP_EM for column in columns) > PAGE_EM
+    texts = [column for column in columns if column.is_text and wraps]
+    taken_em = sum(column.whole_em for column in columns if not column.is_text) + GAP_EM * (len(columns) - 1)
+
+    def specifier(column: _Column) -> str:
+        if not (wraps and column.is_text):
+            return column.side
+        percent = math.floor(100 * column.least_em / sum(each.least_em for each in texts))
+        return rf"p{{\dimexpr(\linewidth-{taken_em:.2f}em)*{percent}/100\relax}}"
 
     def line(cells: Sequence[str]) -> str:
-        return "    " + " & ".join(map(escape, cells)) + r" \\"
+        # \raggedright gives \\ another meaning.
+        return " & ".join(cells) + (r" \tabularnewline" if cells[-1].startswith(r"\raggedright") else r" \\")
 
-    opening = [
-        r"\begin{table}",
-        r"  \centering",
-        rf"  \caption{{{escape(caption)}}}",
-        *[r"  \resizebox{\linewidth}{!}{%"] * wide,
-        rf"  \begin{{tabular}}{{{align}}}",
-        r"    \toprule",
-        line(head),
-        r"    \midrule",
-    ]
-    closing = [r"    \bottomrule", r"  \end{tabular}" + "}" * wide, r"\end{table}"]
-    return (f"{text}\n" for text in chain(opening, map(line, rows), closing))
+    def cell(column: _Column, text: str) -> str:
+        return rf"\raggedright {escape(text, may_break=True)}" if wraps and column.is_text else escape(text)
+
+    lines = [r"\toprule", line([cell(c, c.head) if c.is_text else _stacked(c.head_lines) for c in columns])]
+    lines.append(r"\midrule")
+    for at, note in enumerate(notes):
+        lines.append(line([cell(column, column.cells[at]) for column in columns]))
+        if note:
+            lines.append(_note_line(note, columns))
+    return "\n".join(
+        [
+            r"\begin{table*}",
+            rf"  \caption{{{escape(caption)}}}\smallskip",
+            rf"  \centering\footnotesize\setlength{{\tabcolsep}}{{{GAP_EM / 2}em}}\hyphenpenalty=10000",
+            rf"  \begin{{tabular}}{{@{{}}{''.join(map(specifier, columns))}@{{}}}}",
+            *(f"    {each}" for each in [*lines, r"\bottomrule"]),
+            r"  \end{tabular}",
+            "\\end{table*}\n",
+        ]
+    )
+
+
+def _stacked(lines: Sequence[str]) -> str:
+    text = r"\\".join(map(escape, lines))
+    return rf"\begin{{tabular}}[b]{{@{{}}r@{{}}}}{text}\end{{tabular}}" if lines[1:] else text
+
+
+def _note_line(note: str, columns: Sequence[_Column]) -> str:
+    """It starts under the row's name."""
+    start = next((at for at, column in enumerate(columns) if column.is_text), 0)
+    indent_em = sum(column.whole_em + GAP_EM for column in columns[:start])
+    edge, width = "" if start else "@{}", rf"\dimexpr\linewidth-{indent_em:.2f}em"
+    span = rf"\multicolumn{{{len(columns) - start}}}{{{edge}p{{{width}}}@{{}}}}"
+    return rf"{'& ' * start}{span}{{\raggedright\itshape {escape(note, may_break=True)}}} \\[2pt]"

@@ -1,7 +1,9 @@
+import re
+
 from django.conf import settings
 from django.utils import timezone
 
-from benchmark.scores.latex import escape
+from benchmark.scores.latex_text import escape, pieces
 from leaderboard.models import Split, Submission
 
 
@@ -22,8 +24,10 @@ def _entry(key: str, title: str, author: str, split: Split, path: str) -> str:
     assert scoring
     note = f"Scorer {scoring.citation}, protocol v{split.protocol_version}. Accessed {today:%Y-%m-%d}"
     fields = {
-        "title": f"{{{escape(title)}}}",
-        "author": f"{{{escape(author)}}}",
+        # BibTeX keeps the case of what is in braces, unless that starts with a command.
+        "title": re.sub(r"^{\\", r"{{}\\", f"{{{escape(title)}}}"),
+        # One name, with each command in braces of its own, or a label's three letters could end inside one.
+        "author": "".join(f"{{{piece}}}" for piece in pieces(author)),
         "year": today.year,
         "url": settings.SCOUT_PUBLIC_URL + path,
         "note": escape(note),

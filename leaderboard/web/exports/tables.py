@@ -3,20 +3,18 @@
 import csv
 import json
 import unicodedata
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from operator import attrgetter
 
 import msgspec
 from django.utils import timezone
 
 from benchmark.dialogue import Json
-from benchmark.scores import latex
 from leaderboard.boards.board import Board
-from leaderboard.boards.columns import COST, DATE, FINISHED, SPENDING, Column, interval_of
+from leaderboard.boards.columns import DATE, interval_of
 from leaderboard.boards.reported import beside_the_paper, paper_columns
-from leaderboard.boards.rows import Row
-from leaderboard.models.submissions import ORIGINS, Moderation
 from leaderboard.web.api.rows import row_json
+from leaderboard.web.exports.latex_table import as_latex
 
 JSON_FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@")
@@ -38,6 +36,7 @@ def provenance(board: Board) -> Json:
         "tasks_left_out": len(board.scoring.excluded),
         "scope": board.scope,
         "pooling": board.pooling,
+        "rank_pooling": None if board.paper else board.scoring.headline.pooling,
     }
 
 
@@ -95,38 +94,6 @@ def inert(cell: object) -> object:
     if isinstance(cell, str) and unicodedata.normalize("NFKC", cell).lstrip().startswith(FORMULA_STARTS):
         return f"'{cell}"
     return cell
-
-
-def as_latex(board: Board, url: str) -> Iterator[str]:
-    columns: Sequence[Column] = [
-        column
-        for column in board.columns.values()
-        if column is COST or (column is not DATE and column.key not in SPENDING)
-        if not column.metric or column.metric.group == board.scoring.headline.group
-    ]
-    if board.paper:
-        columns = [*paper_columns(board.track), FINISHED]
-
-    def cells(row: Row) -> list[str]:
-        run, bounds = row.submission, interval_of(row.standing, board.scope, board.pooling)
-        first, *others = (column.show(row.standing) for column in columns)
-        interval = "\N{EN DASH}".join(map(board.headline.display, bounds)) if bounds else "\N{EN DASH}"
-        notes = [ORIGINS.get(run.origin, run.origin)]
-        if not run.is_ranked:
-            notes.append("disqualified" if run.moderation == Moderation.DISQUALIFIED else "not ranked")
-        return [str(row.rank or "\N{EN DASH}"), run.name, ", ".join(notes), first, interval, *others]
-
-    heads = ["Rank", "Run", "Obtained", columns[0].label, "95% interval", *(c.label for c in columns[1:])]
-    caption = (
-        f"{board.track.title} on Scout's split {board.split.slug}, scorer {board.scoring.citation}, "
-        f"protocol v{board.split.protocol_version}: {board.pooling} averages over "
-        f"{'finished' if board.paper else 'all'} episodes, as of {timezone.now():%Y-%m-%d}."
-    )
-    skipped = 1 if board.paper else 0  # The paper view has no ranks.
-    rows = (cells(row)[skipped:] for row in beside_the_paper(board, board))
-    align = ("rll" + "r" * (len(columns) + 1))[skipped:]
-    yield f"% {url}\n% Needs the packages booktabs and graphicx.\n"
-    yield from latex.table_lines(heads[skipped:], rows, align=align, caption=caption, wide=True)
 
 
 # By file extension: the writer, and the media type.

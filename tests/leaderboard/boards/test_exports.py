@@ -5,7 +5,10 @@ import re
 from xml.etree import ElementTree
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
+from benchmark.scores.latex_text import escape
 from leaderboard.boards.standings import save_standing
 from leaderboard.web.exports.citations import cite_run
 from tests.support.board import add_rows, add_run, add_split, tally
@@ -20,7 +23,8 @@ def split(db):
 
 
 def export(client, extension, **query):
-    return client.get(f"/splits/six/leaderboard.{extension}", query).getvalue().decode()
+    text = client.get(f"/splits/six/leaderboard.{extension}", query).getvalue().decode()
+    return re.sub(r"\\raggedright |\\allowbreak\{\}", "", text)
 
 
 def read_csv(client, **query):
@@ -48,7 +52,29 @@ def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(clie
 
     tex = export(client, "tex", **view)
     assert "split six, scorer official v1" in tex
-    assert (tex.count(" & run here & "), r"2 & run 59 & run here & 92.19\% &" in tex) == (60, True)
+    assert tex.count("run here") == 60
+    assert r"2 & run 59 & m & 92.19\% &" in tex
+
+
+def test_a_caption_says_how_the_rows_were_chosen_and_ranked(client, split):
+    view = {"q": "lab", "origin": "uploaded", "kind": "agent", "open_weights": "true", "runs": "best"}
+    caption = re.search(r"caption\{(.*)\}", export(client, "tex", **view, sort="cost", pooling="micro"))[1]
+    assert "micro averages" in caption
+    assert caption.endswith(
+        "by macro Mean IoU. Sorted by Cost per task. Filtered to: uploaded; agent with its own tools; "
+        "open weights; rows that mention ``lab''; the best run of each owner and model."
+    )
+
+
+def test_a_baseline_has_no_cost_in_any_format(client, split):
+    add_run(split, "script", [0.5] * 6, replies=[{"cost_usd": 0}], owner=None, origin="baseline")
+    assert (read_csv(client)[0]["cost_per_task_usd"], "$" in export(client, "tex")) == ("", False)
+
+
+@given(st.text())
+def test_any_text_becomes_one_line_of_ascii_with_balanced_braces(text):
+    escaped = escape(text, may_break=True)
+    assert (escaped.isascii(), escaped.isprintable(), escaped.count("{")) == (True, True, escaped.count("}"))
 
 
 def test_an_empty_board_exports_its_header(client, split):
@@ -65,7 +91,7 @@ def test_the_paper_view_exports_the_reported_rows_with_their_gaps(client, split)
         ("reported", "", ""),
     ]
     tex = export(client, "tex", view="paper")
-    assert r"Kimi-K3 & reported & 4.22\% & -- & -- & 2.77\% & 0.00\% &" in tex
+    assert r"Kimi-K3 & Kimi-K3 & 4.22\% & -- & --" in tex
 
 
 def test_no_cell_of_the_csv_is_a_formula(client, split):
@@ -80,8 +106,12 @@ def test_no_cell_of_the_csv_is_a_formula(client, split):
 def test_names_stay_text_in_latex_and_bibtex(client, split):
     run = add_run(split, TEX, [0.5] * 6)
     tex = export(client, "tex", q="\n\\input")
-    assert (tex.count("\\end{tabular}"), "\\input" in tex, "^^" in tex) == (1, False, False)
-    head, row = (re.findall(r"(?<!\\)[&%]", line) for line in tex.splitlines() if line.endswith("\\\\"))
+    assert (tex.count("\\end{tabular}") - tex.count("\\begin{tabular}"), "\\input" in tex, "^^" in tex) == (
+        0,
+        False,
+        False,
+    )
+    head, row, *_ = (re.findall(r"(?<!\\)[&%]", line) for line in tex.splitlines() if line.endswith("\\\\"))
     assert head == row
     entry = cite_run(run)
     assert (entry.count("{") - entry.count("}"), "\\input" in entry, len(entry.splitlines())) == (0, False, 7)

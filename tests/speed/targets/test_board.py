@@ -161,12 +161,12 @@ def test_the_rest_of_the_board_at_10000_rows_beside_100(boards, client, figures)
 
 
 @pytest.mark.parametrize(
-    ("extension", "in_each_row"), [("csv", b"official"), ("json", b'"rank"'), ("tex", b"\\\\")]
+    ("extension", "in_each_row"), [("csv", b"official"), ("json", b'"rank"'), ("tex", b"multicolumn")]
 )
 def test_exports_of_10000_rows(boards, client, figures, extension, in_each_row):
     def download():
         chunks = client.get(f"/splits/of-10000/leaderboard.{extension}").streaming_content
-        assert sum(chunk.count(in_each_row) for chunk in chunks) == 10_000 + (extension == "tex")
+        assert sum(chunk.count(in_each_row) for chunk in chunks) == 10_000
 
     figures.add(f"Export of 10,000 rows as {extension}", cpu_ms(download), "ms")
     tracemalloc.start()
