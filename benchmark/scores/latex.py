@@ -12,7 +12,7 @@ from benchmark.scores.latex_text import escape, spelled
 PAGE_EM, PAGE_LINES = 40.5, 38
 DIGIT_EM, LETTER_EM = 0.54, 0.6  # a little more than they take on average
 GAP_EM = 0.8
-WRAPPED_EM = 8.0  # the least that a column of text is given
+WRAPPED_EM, SQUEEZED_EM = 8.0, 5.0  # for a column of text: usually, and if that saves a second table
 HEAD_LETTERS, NOTE_LETTERS = 8, 75  # in a line
 PAGES_HELD = 4  # LaTeX can hold back only so many tables.
 CONTINUED = "Continued from the table before."
@@ -37,10 +37,6 @@ class _Column:
         cells_em = max(map(len, self.cells), default=0) * (LETTER_EM if self.is_text else DIGIT_EM)
         return max(cells_em, max(map(len, self.head_lines), default=1) * LETTER_EM)
 
-    @property
-    def least_em(self) -> float:
-        return min(self.whole_em, WRAPPED_EM) if self.is_text else self.whole_em
-
 
 def table(head: Sequence[str], rows: Iterable[Sequence[str]], *, align: str, caption: str) -> str:
     return "".join(tables(head, rows, align=align, caption=caption))
@@ -51,14 +47,15 @@ def tables(head: Sequence[str], rows: Iterable[Sequence[str]], *, align: str, ca
 
     Columns aligned `l` may wrap. The first of them names the row, and is in every table.
     """
-    naming = align.find("l") + 1
+    parts: list[list[int]] = []
     for number, page in enumerate(_pages(rows, align)):
         if number and not number % PAGES_HELD:
             yield "\\clearpage\n"
         columns = [_Column(head[at], align[at], [row[at] for row in page]) for at in range(len(head))]
         notes = ["".join(row[len(head) :]) for row in page]
-        for part in _side_by_side(columns[:naming], columns[naming:]):
-            yield _table(part, notes, caption)
+        parts = parts or _side_by_side(columns)
+        for part in parts:
+            yield _table([columns[at] for at in part], notes, caption)
             notes, caption = [""] * len(page), CONTINUED
 
 
@@ -78,29 +75,32 @@ def _pages(rows: Iterable[Sequence[str]], align: str) -> Iterator[list[list[str]
     yield page
 
 
-def _side_by_side(naming: Sequence[_Column], others: Sequence[_Column]) -> Iterator[list[_Column]]:
-    part = list(naming)
-    for column in others:
-        if (
-            len(part) > len(naming)
-            and sum(each.least_em + GAP_EM for each in [*part, column]) > PAGE_EM + GAP_EM
-        ):
-            yield part
-            part = list(naming)
-        part.append(column)
-    yield part
+def _side_by_side(columns: Sequence[_Column]) -> list[list[int]]:
+    """Which columns go in each table."""
+
+    def fit(places: Iterable[int], text_em: float) -> bool:
+        widths = [text_em if columns[at].is_text else columns[at].whole_em for at in places]
+        return sum(widths) + GAP_EM * (len(widths) - 1) <= PAGE_EM
+
+    places = list(range(len(columns)))
+    if fit(places, SQUEEZED_EM):
+        return [places]
+    naming = places[: next((at + 1 for at in places if columns[at].is_text), 0)]
+    parts = [list(naming)]
+    for at in places[len(naming) :]:
+        if parts[-1] != naming and not fit([*parts[-1], at], WRAPPED_EM):
+            parts.append(list(naming))
+        parts[-1].append(at)
+    return parts
 
 
 def _table(columns: Sequence[_Column], notes: Sequence[str], caption: str) -> str:
     wraps = any(notes) or sum(column.whole_em + GAP_EM for column in columns) > PAGE_EM
-    texts = [column for column in columns if column.is_text and wraps]
+    texts = sum(column.is_text for column in columns)
     taken_em = sum(column.whole_em for column in columns if not column.is_text) + GAP_EM * (len(columns) - 1)
 
-    def specifier(column: _Column) -> str:
-        if not (wraps and column.is_text):
-            return column.side
-        percent = math.floor(100 * column.least_em / sum(each.least_em for each in texts))
-        return rf"p{{\dimexpr(\linewidth-{taken_em:.2f}em)*{percent}/100\relax}}"
+    wrapped = rf"p{{\dimexpr(\linewidth-{taken_em:.2f}em)/{texts}}}"
+    specifiers = "".join(wrapped if wraps and column.is_text else column.side for column in columns)
 
     def line(cells: Sequence[str]) -> str:
         # \raggedright gives \\ another meaning.
@@ -120,7 +120,7 @@ def _table(columns: Sequence[_Column], notes: Sequence[str], caption: str) -> st
             r"\begin{table*}",
             rf"  \caption{{{escape(caption)}}}\smallskip",
             rf"  \centering\footnotesize\setlength{{\tabcolsep}}{{{GAP_EM / 2}em}}\hyphenpenalty=10000",
-            rf"  \begin{{tabular}}{{@{{}}{''.join(map(specifier, columns))}@{{}}}}",
+            rf"  \begin{{tabular}}{{@{{}}{specifiers}@{{}}}}",
             *(f"    {each}" for each in [*lines, r"\bottomrule"]),
             r"  \end{tabular}",
             "\\end{table*}\n",

@@ -54,7 +54,7 @@ NOT_PLAIN = re.compile(r"([^-A-Za-z0-9 .,:/()])")
 KEEP_APART = "\N{ZERO WIDTH NON-JOINER}"
 MAY_BREAK = "\N{ZERO WIDTH SPACE}"
 HINTS = {KEEP_APART: r"\/", MAY_BREAK: r"\allowbreak{}"}
-IN_LONG_WORD = re.compile(r"[^ ]{0,9}?[/_](?=[^ ])|[^ -]{12}(?=[^ -]{3})")
+LONG_WORD, ITS_PARTS = re.compile(r"[^ -]{13,}"), re.compile(r".{1,11}?[/_]|.{12}(?=.{3})|.+")
 
 
 def spelled(text: str) -> str:
@@ -73,7 +73,7 @@ def pieces(text: str, *, may_break: bool = False) -> list[str]:
     """The escaped text, as runs of plain characters and single commands."""
     text = JOINED.sub(KEEP_APART, spelled(text))
     if may_break:
-        text = IN_LONG_WORD.sub(rf"\g<0>{MAY_BREAK}", text)
+        text = LONG_WORD.sub(lambda word: MAY_BREAK.join(ITS_PARTS.findall(word[0])), text)
     parts = filter(None, NOT_PLAIN.split(text))
     return [part if part[1:] else HINTS.get(part) or _command(part) or "" for part in parts]
 
