@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Callable
 
 from benchmark.track import Baseline, Script
+from benchmark.vqa.blind import guesses, stored_fit
 from benchmark.vqa.frame import Question, QuestionFrame
 from scenes.render import Renderer
 from scenes.rooms.dice import Dice
@@ -47,8 +48,14 @@ def _outcome(question: Question) -> str | None:
     return None
 
 
+def _blind(frame: QuestionFrame, renderer: Renderer) -> Script:
+    for letter in guesses(frame.questions, stored_fit().weights):  # noqa: UP028 (It is sent each prompt.)
+        yield letter
+
+
 BASELINES = {
     "random": _baseline("Random", lambda question, dice: dice.choice(list(question.options))),
     "always-a": _baseline("Always A", lambda question, dice: "A"),
     "text-only": _baseline("Text only", _from_the_text),
+    "blind": Baseline("Blind guesses", _blind, looks=False),
 }

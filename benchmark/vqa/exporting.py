@@ -32,9 +32,8 @@ def fresh_questions(seed: bytes, blobs: Blobs, marking: Marking = DEFAULT_MARKIN
     renderer = frame_renderer(blobs)
     for index in count():
         name = f"train_{index:06d}"
-        yield from _items(
-            name, generate_frame(hmac.digest(seed, name.encode(), "sha256"), name, renderer, marking)
-        )
+        own_seed = hmac.digest(seed, name.encode(), "sha256")
+        yield from _items(name, generate_frame(own_seed, name, renderer, marking, place=index))
 
 
 def photographed_questions(

@@ -31,14 +31,18 @@ def frame_renderer(blobs: Blobs) -> Renderer:
 
 
 def generate_frame(
-    seed: bytes, name: str, renderer: Renderer, marking: Marking = DEFAULT_MARKING
+    seed: bytes, name: str, renderer: Renderer, marking: Marking = DEFAULT_MARKING, *, place: int = 0
 ) -> Generated:
     dice = Dice(seed)
-    moment = stage(dice)
+    return ask_about(shoot(dice, place, renderer), name, dice, marking)
+
+
+def shoot(dice: Dice, place: int, renderer: Renderer) -> Shot:
+    moment = stage(dice, place)
     view = draw_frame(renderer, moment.road, moment.bodies, moment.ego, CAMERA)
     regions = find_regions(view.ids)
     nodes = {each: Node.of(moment.bodies[each - 1], moment.ego) for each in _recognisable(moment, regions)}
-    return ask_about(Shot(view.rgb, view.ids, regions, nodes, "sim"), name, dice, marking)
+    return Shot(view.rgb, view.ids, regions, nodes, "sim")
 
 
 def _recognisable(moment: Moment, regions: Mapping[int, Region]) -> list[int]:

@@ -31,6 +31,15 @@ ALONG_MARGIN_M, ACROSS_MARGIN_M = 1.0, 0.5
 # Clockwise from the ego's own heading, 45 degrees apart. The even ones span 30 degrees, and the odd ones 60.
 HEADINGS = ("front", "right-front", "right", "right-back", "back", "left-back", "left", "left-front")
 HEADING_MARGIN_DEG = 7.0
+# How far off a careful viewer may judge a heading, in degrees, and the range from which that grows in step.
+HEADING_ERRORS = {
+    "pedestrian": (20.0, 10.0),
+    "bike": (5.0, 25.0),
+    "motorcycle": (5.0, 25.0),
+    "ego": (0.0, 1.0),
+}
+HEADING_ERROR_OF_A_CAR = (3.0, 30.0)
+DEPTH_ERROR = 0.08  # of the range: how well two depths can be told apart in a picture
 # The kinds in photographs that nobody would take for one another. Only these are asked for, or offered.
 PHOTO_KINDS = ("car", "truck", "bus", "motorcycle", "bike", "pedestrian", "traffic cone", "traffic barrier")
 FACELESS = (*WITHOUT_HEADING, "trailer", "traffic object")
@@ -67,6 +76,11 @@ class Node:
     def kinds(self) -> tuple[str, ...]:
         """The words that a question on its kind may offer. Drawn cars are sedans, SUVs and so on."""
         return KINDS if self.color else PHOTO_KINDS
+
+    @property
+    def heading_error_deg(self) -> float:
+        error_deg, up_to_m = HEADING_ERRORS.get(self.kind, HEADING_ERROR_OF_A_CAR)
+        return error_deg * max(1.0, self.range_m / up_to_m)
 
     @property
     def reach_m(self) -> tuple[float, float]:
@@ -127,7 +141,18 @@ def heading_of(node: Node, *, margin_deg: float = 0.0) -> str | None:
 
 
 def clear_heading(node: Node) -> str | None:
-    return heading_of(node, margin_deg=HEADING_MARGIN_DEG) if node.has_heading else None
+    """An object off to one side shows us another face than it would straight ahead.
+
+    Its class must be the nearest of those 90 degrees apart whether or not the viewer allows for that.
+    """
+    if not node.has_heading or not (name := heading_of(node, margin_deg=HEADING_MARGIN_DEG)):
+        return None
+    centre_rad, as_seen_rad = (
+        math.radians(-45 * HEADINGS.index(name)),
+        node.yaw_rad - math.atan2(node.y_m, node.x_m),
+    )
+    off_deg = max(turn_deg(node.yaw_rad, centre_rad), turn_deg(as_seen_rad, centre_rad))
+    return name if off_deg + node.heading_error_deg <= 45 - HEADING_MARGIN_DEG else None
 
 
 def turn_deg(first_rad: float, second_rad: float) -> float:

@@ -24,6 +24,7 @@ MOVES = {
 STEP_COUNTS = (5, 10, 15, 20)
 SPEEDS_TRIED = 10
 TOP_SPEED_MPS = 35.0  # of the class that has no upper limit
+STRENGTHS = (0.75, 1.0, 1.25)  # A question does not say just how hard we brake.
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,13 +39,15 @@ class Manoeuvre:
         return self.steps * STEP_S
 
     @property
-    def footprints(self) -> Floats:
-        """(speeds, steps + 1, 5). A step at the top speed is shorter than the car, so they leave no gap."""
-        return _rolled_out(self.speed, self.action)[:, : self.steps + 1]
+    def possible_paths(self) -> Floats:
+        """Footprints, (paths, steps + 1, 5). No step is longer than the car, so they leave no gap."""
+        actions = (replace(self.action, throttle=each * self.action.throttle) for each in STRENGTHS)
+        return np.concatenate([_rolled_out(self.speed, action)[:, : self.steps + 1] for action in actions])
 
     @property
     def ends(self) -> list[Node]:
-        return [Node(EGO.kind, EGO.color, *footprint) for footprint in self.footprints[:, -1].tolist()]
+        footprints = _rolled_out(self.speed, self.action)[:, self.steps]
+        return [Node(EGO.kind, EGO.color, *footprint) for footprint in footprints.tolist()]
 
     def __str__(self) -> str:
         return (

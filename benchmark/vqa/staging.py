@@ -1,7 +1,7 @@
-"""A moment of generated traffic, with a few things added and some taken away.
+"""A moment of generated traffic, with a few things added.
 
-Orderly traffic has nothing close ahead, nothing that faces us and nothing on course to hit us, so the answer
-to every such question would be no.
+Orderly traffic has nothing close ahead, nothing that faces us and nothing on course to hit us, so few
+questions about those could be asked.
 """
 
 import math
@@ -10,21 +10,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from benchmark.vqa.graph import EGO, Node, possible_bands, possible_sectors
 from scenes.rooms.dice import Dice
 from scenes.traffic.cast import CARS
 from scenes.traffic.footprints import overlap
 from scenes.traffic.generate import generate_scenario
 from scenes.traffic.kinds import COLORS, LIVERIES, SIZES_M, Kind
 from scenes.traffic.scenario import Body, Road
+from scenes.traffic.streets import LAYOUTS
 
 SMALL: tuple[Kind, ...] = ("pedestrian", "pedestrian", "bike", "traffic cone")
 MOBILE: tuple[Kind, ...] = (*CARS, "motorcycle", "bike")
 CLEARANCE_M = 0.3
 TRIES = 8
-# The odds that a part of the scene is cleared, so that the empty list is now and then the right one.
-EMPTY_SECTOR = {"left-front": 0.2, "front": 0.15, "right-front": 0.25, None: 0.4}
-EMPTY_BAND = {"close": 0.2, "far": 0.25, None: 0.55}
 
 
 @dataclass(frozen=True)
@@ -42,8 +39,10 @@ class _Extra:
     yaw_rad: float
 
 
-def stage(dice: Dice) -> Moment:
-    scenario = generate_scenario(dice.randbytes(32))
+def stage(dice: Dice, place: int) -> Moment:
+    """The place in a split sets the kind of street, so that every seed gives the same mix."""
+    layout = LAYOUTS[place % len(LAYOUTS)]
+    scenario = generate_scenario(dice.randbytes(32), layout=layout, safety_critical=False)
     step = dice.randrange(scenario.steps * 2 // 3)
     ego, bodies = scenario.ego_at(step), scenario.bodies_at(step)
     for propose in (_in_our_way, _close_pair, _facing_us, _on_course_to_meet_us, _askew, _askew):
@@ -53,15 +52,7 @@ def stage(dice: Dice) -> Moment:
             if not any(overlap(taken, body.footprint, margin_m=CLEARANCE_M).any() for body in new):
                 bodies += new
                 break
-    return Moment(scenario.road, ego, dice.shuffled(_with_gaps(bodies, ego, dice)))
-
-
-def _with_gaps(bodies: list[Body], ego: Body, dice: Dice) -> Iterator[Body]:
-    [sector], [band] = (dice.choices(list(odds), list(odds.values())) for odds in (EMPTY_SECTOR, EMPTY_BAND))
-    for body in bodies:
-        node = Node.of(body, ego)
-        if sector not in possible_sectors(node, EGO) and band not in possible_bands(node.range_m):
-            yield body
+    return Moment(scenario.road, ego, dice.shuffled(bodies))
 
 
 def _in_our_way(dice: Dice) -> Iterator[_Extra]:
@@ -76,7 +67,7 @@ def _close_pair(dice: Dice) -> Iterator[_Extra]:
 
 
 def _facing_us(dice: Dice) -> Iterator[_Extra]:
-    range_m, bearing_rad = dice.uniform(12, 24), math.radians(dice.within(24))
+    range_m, bearing_rad = dice.uniform(11, 20), math.radians(dice.within(24))
     ahead_m, left_m = range_m * math.cos(bearing_rad), range_m * math.sin(bearing_rad)
     yield _Extra(dice.choice(MOBILE), ahead_m, left_m, bearing_rad + math.pi)
 

@@ -34,7 +34,7 @@ if TYPE_CHECKING:
     from benchmark.vqa.shots import Generated
 
 # Round figures behind the estimate of cost; docs/vqa.md says where they come from.
-TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 35, 2_200, 200
+TYPICAL_QUESTIONS, QUESTION_TOKENS, REPLY_TOKENS = 40, 2_200, 200
 PREFLIGHT_SEED = bytes(32)  # Every split's seeds are HMACs, so none is this one.
 
 
@@ -47,7 +47,7 @@ class VqaTrack(Track[QuestionFrame]):
     )
     position = 2
     protocol_version = 1
-    generator_version = 1
+    generator_version = 2
     prompts = PROMPTS
     task_type = QuestionFrame
     budgets = Budgets(max_turns=MAX_QUESTIONS, max_pictures=1, picture_size_px=1920)
@@ -90,7 +90,7 @@ class VqaTrack(Track[QuestionFrame]):
         renderer, marking = frame_renderer(blobs), Marking.of(options)
 
         def generate(seed: bytes, name: str, index: int) -> QuestionFrame:
-            return _stored(generate_frame(seed, name, renderer, marking), marking, blobs)
+            return _stored(generate_frame(seed, name, renderer, marking, place=index), marking, blobs)
 
         recipe = Recipe(self.generator_version, marking.options, list(seeds))
         return TaskSource.generated("frame", recipe, generate, scorer=self.default_scorer)

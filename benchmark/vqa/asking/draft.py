@@ -1,7 +1,6 @@
 """A question before its objects have labels and its options have letters."""
 
-from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import TypeAlias, TypeVar
 
@@ -23,7 +22,6 @@ class Draft:
     answer: str
     explanation: str
     named: Sequence[int] = ()
-    fixed_order: bool = False
 
 
 Asker: TypeAlias = Callable[[Sequence[Node], Dice], Iterable[Draft]]
@@ -41,38 +39,28 @@ def described(nodes: Sequence[Node], index: int) -> str:
     return " ".join(filter(None, ("the", nodes[index].color, nodes[index].kind, tag(index))))
 
 
-def by_answer(cases: Iterable[tuple[T, str | None]]) -> dict[str, list[T]]:
-    """Groups cases by their answer, leaving out those with no clear one."""
-    groups = defaultdict[str, list[T]](list)
-    for case, answer in cases:
-        if answer is not None:
-            groups[answer].append(case)
-    return dict(groups)
-
-
 def even_pick(
-    cases: Iterable[tuple[T, str | None]], dice: Dice, *, among: Collection[str]
-) -> Iterator[tuple[T, str]]:
-    """The answer is drawn first, and then a case of it.
-
-    Nothing is picked unless each of `among` could have been, or the common answers would be worth guessing.
-    """
-    groups = by_answer(cases)
-    if groups and groups.keys() >= set(among):
-        answer = dice.choice(sorted(groups))
-        yield dice.choice(groups[answer]), answer
-
-
-def open_pick(
-    cases: Iterable[tuple[T, str | None]], dice: Dice, *, vocabulary: Iterable[str]
+    cases: Iterable[T], judge: Callable[[T], str | None], dice: Dice, *, most: int = OPTION_COUNT
 ) -> Iterator[tuple[T, str, list[str]]]:
-    """Picks a case and its options: answers that the frame could equally have had, topped up if too few."""
-    groups = by_answer(cases)
-    if len(groups) > 1:
-        present = dice.shuffled(sorted(groups))
-        others = dice.shuffled(word for word in vocabulary if word not in groups)
-        yield dice.choice(groups[present[0]]), present[0], [*present, *others][:OPTION_COUNT]
+    """Picks at most one case, with its answer and its options. `judge` gives None for an unclear case.
+
+    Each option is the answer to some case in this frame, and is as likely to be drawn as any other. So no
+    option is worth guessing, whatever is common in such pictures.
+    """
+    found: dict[str, T] = {}
+    for case in dice.shuffled(cases):
+        if (answer := judge(case)) is not None:
+            found.setdefault(answer, case)
+        if len(found) == most:
+            break
+    if len(found) > 1:
+        answer = dice.choice(list(found))
+        yield found[answer], answer, list(found)
 
 
-def yes_or_no(verdict: bool | None) -> str | None:
-    return None if verdict is None else YES_NO[not verdict]
+def yes_or_no(cases: Iterable[T], judge: Callable[[T], bool | None], dice: Dice) -> Iterator[tuple[T, str]]:
+    def in_words(case: T) -> str | None:
+        return None if (verdict := judge(case)) is None else YES_NO[not verdict]
+
+    for case, answer, _ in even_pick(cases, in_words, dice, most=len(YES_NO)):
+        yield case, answer

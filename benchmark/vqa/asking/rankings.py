@@ -5,8 +5,8 @@ from dataclasses import dataclass
 from itertools import permutations
 
 from benchmark.vqa.asking.draft import OPTION_COUNT, Draft, described, tag, tags
-from benchmark.vqa.asking.pairs import DEPTH_ERROR
-from benchmark.vqa.graph import Node
+from benchmark.vqa.asking.single import aside_in_words
+from benchmark.vqa.graph import DEPTH_ERROR, Node
 from scenes.rooms.dice import Dice
 
 MIN_GAP_M = 1.0
@@ -15,7 +15,7 @@ SIDEWAYS = " Go by metres to the side of our line of travel, and not by place in
 
 
 @dataclass(frozen=True, slots=True)
-class Ranking:
+class Order:
     first: str
     last: str
     key: Callable[[Node], float]  # in metres; the least comes first
@@ -33,15 +33,16 @@ class Ranking:
         return gap_m >= max(MIN_GAP_M, DEPTH_ERROR * max(abs(self.key(first)), abs(self.key(second))))
 
     def identify(self, nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
-        if not nodes:
-            return
-        best = min(range(len(nodes)), key=lambda i: self.key(nodes[i]))
-        behind = [i for i, node in enumerate(nodes) if self.clearly_before(nodes[best], node)]
-        if len(behind) >= OPTION_COUNT - 1:
-            options = [best, *dice.sample(behind, OPTION_COUNT - 1)]
-            text = f"Of the marked objects, which is {self.first}?{self.hint}"
-            why = f"It is {described(nodes, best)}, at {self.told(nodes[best])}."
-            yield Draft(text, list(map(tag, options)), tag(best), why, options)
+        """Among four at random. The first of the whole frame would be the answer to several types."""
+        for _ in range(TRIES if len(nodes) >= OPTION_COUNT else 0):
+            four = dice.sample(range(len(nodes)), OPTION_COUNT)
+            best, *rest = sorted(four, key=lambda i: self.key(nodes[i]))
+            on_its_side = not self.sideways or self.key(nodes[best]) <= -MIN_GAP_M
+            if on_its_side and all(self.clearly_before(nodes[best], nodes[i]) for i in rest):
+                text = f"Which of these objects is {self.first}?{self.hint}"
+                why = f"It is {described(nodes, best)}, {self.told(nodes[best])}."
+                yield Draft(text, list(map(tag, four)), tag(best), why, four)
+                return
 
     def order(self, nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
         if not (chosen := self._four_apart(nodes, dice)):
@@ -73,13 +74,13 @@ def _ahead(node: Node) -> str:
 
 
 def _aside(node: Node) -> str:
-    return f"{abs(node.y_m):.1f} m to the {'left' if node.y_m >= 0 else 'right'}"
+    return aside_in_words(node.y_m)
 
 
 RANKINGS = {
-    "closest": Ranking("nearest to us", "farthest", lambda node: node.range_m, _away),
-    "leftmost": Ranking("farthest left", "farthest right", lambda node: -node.y_m, _aside, sideways=True),
-    "rightmost": Ranking("farthest right", "farthest left", lambda node: node.y_m, _aside, sideways=True),
-    "frontmost": Ranking("farthest ahead", "least far ahead", lambda node: -node.x_m, _ahead),
-    "backmost": Ranking("least far ahead", "farthest ahead", lambda node: node.x_m, _ahead),
+    "closest": Order("nearest to us", "farthest", lambda node: node.range_m, _away),
+    "leftmost": Order("farthest left", "farthest right", lambda node: -node.y_m, _aside, sideways=True),
+    "rightmost": Order("farthest right", "farthest left", lambda node: node.y_m, _aside, sideways=True),
+    "frontmost": Order("farthest ahead", "least far ahead", lambda node: -node.x_m, _ahead),
+    "backmost": Order("least far ahead", "farthest ahead", lambda node: node.x_m, _ahead),
 }

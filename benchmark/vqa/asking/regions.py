@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from benchmark.vqa.asking.draft import OPTION_COUNT, Draft, described, tags
-from benchmark.vqa.asking.single import BANDS_IN_VIEW, SECTOR_RULE
+from benchmark.vqa.asking.single import SECTOR_RULE
 from benchmark.vqa.graph import (
     EGO,
     Node,
@@ -17,9 +17,8 @@ from benchmark.vqa.graph import (
 from scenes.rooms.dice import Dice
 
 SECTORS_IN_VIEW = ("left-front", "front", "right-front")
-MAX_LISTED = 4
-TRIES = 30
-LIST_RULE = "Choose the empty list only if no marked object is there."
+# Nothing whose centre is within 2 m of ours can be beside us without touching.
+BANDS_IN_VIEW = ("close", "medium", "far")
 
 
 def describe_sector(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
@@ -50,21 +49,17 @@ def describe_scenario(nodes: Sequence[Node], dice: Dice) -> Iterator[Draft]:
 
 
 def _listing(text: str, where: str, region: str, places: Sequence[set[str]], dice: Dice) -> Iterator[Draft]:
-    """An object on the region's edge is in no list. All lists are equally long, so length tells nothing."""
+    """The lists are the four arcs of one length on a ring of four objects, so that all look alike.
+
+    An object on the region's edge is in no list.
+    """
     inside = [i for i, place in enumerate(places) if place == {region}]
     outside = [i for i, place in enumerate(places) if region not in place]
-    if not outside or (not inside and len(outside) < len(places)):
-        return
-    length = min(len(inside), MAX_LISTED) or dice.randint(1, min(len(outside), MAX_LISTED - 1))
-    right = tuple(dice.sample(inside, length)) if inside else ()
-    lists = {frozenset(right): right, frozenset(): ()}
-    for _ in range(TRIES):
-        listed = tuple(dice.sample(inside + outside, length))
-        if not set(listed) <= set(inside):
-            lists.setdefault(frozenset(listed), listed)
-        if len(lists) == OPTION_COUNT:
-            options = [f"[{tags(listed)}]" for listed in lists.values()]
-            why = f"Marked objects {where}: {tags(inside)}." if inside else f"No marked object is {where}."
-            named = sorted(frozenset[int]().union(*lists))
-            yield Draft(f"{text} {LIST_RULE}", options, f"[{tags(right)}]", why, named)
-            return
+    if lengths := [
+        n for n in range(1, OPTION_COUNT) if n <= len(inside) and OPTION_COUNT - n <= len(outside)
+    ]:
+        length = dice.choice(lengths)
+        ring = [*dice.sample(inside, length), *dice.sample(outside, OPTION_COUNT - length)]
+        options = [f"[{tags((ring * 2)[start : start + length])}]" for start in range(OPTION_COUNT)]
+        why = f"Listed objects {where}: {tags(ring[:length])}. Elsewhere: {tags(ring[length:])}."
+        yield Draft(text, options, options[0], why, ring)

@@ -43,7 +43,7 @@ def test_marks_and_words_name_the_same_objects_and_leave_out_what_is_hidden(rend
         marks_of[shots.digest_of(shots.to_jpeg(picture, size_px=1920))] = marks
         return picture
 
-    monkeypatch.setattr(generating, "stage", lambda dice: moment)
+    monkeypatch.setattr(generating, "stage", lambda dice, place: moment)
     monkeypatch.setattr(shots, "draw_marks", recording)
     questions = generating.generate_frame(b"seed", "f", renderer).questions
     checked = 0
@@ -92,10 +92,10 @@ def test_an_export_never_has_a_frame_of_a_split_with_the_same_seed(own_store):
 
 def test_exported_questions_have_explanations_and_import_again(scout, own_store, tmp_path):
     assert (
-        "Wrote 30 questions" in scout("vqa", "export", "--count", 30, "--seed", 1, "--out", tmp_path).stdout
+        "Wrote 50 questions" in scout("vqa", "export", "--count", 50, "--seed", 1, "--out", tmp_path).stdout
     )
     records = json.loads((tmp_path / "questions.json").read_text())
-    assert len(records) == 30
+    assert len(records) == 50
     assert all(record["explanation"] for record in records.values())
     manifest = import_questions(own_store, "again", tmp_path)
     for question in (q for name in manifest.tasks for q in own_store.task(manifest, name).questions):

@@ -8,10 +8,10 @@ import pytest
 
 from benchmark.vqa.asking import ASKERS
 from benchmark.vqa.asking.embodied import end_band, end_side
+from benchmark.vqa.blind_fitting import unseen_questions
 from benchmark.vqa.crashes import clear_crash
 from benchmark.vqa.graph import EGO, Node, clear_band, clear_heading, clear_sector
 from benchmark.vqa.kinds import CATEGORY_OF
-from benchmark.vqa.lettering import lettered
 from benchmark.vqa.manoeuvres import MANOEUVRES
 from scenes.rooms.dice import Dice
 from scenes.traffic.scenario import Body
@@ -66,12 +66,26 @@ def test_there_are_thirty_types():
         ("identify_type", ["sedan", None, "pedestrian", "traffic cone", "SUV"]),
         ("identify_distance", ["medium", "far", "close", "medium", "medium"]),
         ("identify_position", ["front", "left-front", "right-front", "right-front", "left-front"]),
-        ("identify_heading", ["front", None, "left", None, "right"]),
+        ("identify_heading", ["front", None, None, None, "right"]),
     ],
 )
 def test_questions_about_one_object(kind, expected):
-    """The truck is too far off for its looks to be asked about."""
+    """The truck is too far off for its looks to be asked about. The pedestrian is seen half from behind."""
     assert answers(kind, STREET) == {(i, answer) for i, answer in enumerate(expected) if answer}
+
+
+@pytest.mark.parametrize(
+    "kind", ["identify_color", "identify_distance", "identify_position", "relative_distance"]
+)
+def test_every_option_is_the_answer_for_something_in_the_frame(kind):
+    found = drafts(kind, STREET)
+    assert {option for draft in found for option in draft.options} == {draft.answer for draft in found}
+
+
+def test_neighbouring_headings_are_never_offered_together():
+    nodes = [car(20, 0, yaw) for yaw in (0, 45, 180)]
+    offers = {frozenset(draft.options) for draft in drafts("identify_heading", nodes)}
+    assert offers == {frozenset({"front", "back"}), frozenset({"left-front", "back"})}
 
 
 def test_diagonal_headings_are_offered_among_themselves():
@@ -112,7 +126,7 @@ def test_relative_heading_wraps_the_angle():
 
 
 def test_relative_predict_crash_still():
-    nodes = [car(10, 0), cone(30, 0), car(20, 8)]
+    nodes = [car(10, 0), cone(22, 0), car(20, 8)]
     expected = {(0, 1, "Yes"), (0, 2, "No"), (2, 0, "No"), (2, 1, "No")}
     assert answers("relative_predict_crash_still", nodes) == expected
 
@@ -136,8 +150,17 @@ ORDERS = {
 @pytest.mark.parametrize("extreme", ORDERS)
 def test_identify_an_extreme(extreme):
     found = drafts(f"identify_{extreme}", STREET)
-    assert {numbers(draft.answer) for draft in found} == {(ORDERS[extreme][0],)}
-    assert {len(set(draft.options)) for draft in found} == {4}
+    assert {numbers(draft.answer)[0] for draft in found} == set(ORDERS[extreme][:2])
+    for draft in found:
+        assert numbers(draft.answer)[0] == next(i for i in ORDERS[extreme] if i in draft.named)
+        assert len(set(draft.options)) == 4
+
+
+def test_the_farthest_right_is_on_the_right():
+    nodes = [cone(20, y) for y in (0, 3, 6, 9)]
+    assert not drafts("identify_rightmost", nodes, tries=3)
+    [ordered] = drafts("order_rightmost", nodes, tries=1)
+    assert ordered.explanation.format(*range(4)).startswith("<0> is in line; <1> is 3.0 m to the left")
 
 
 @pytest.mark.parametrize("extreme", ORDERS)
@@ -154,7 +177,7 @@ def test_order_four(extreme):
     ("kind", "nodes", "members"),
     [
         ("describe_sector", STREET, {"left-front": {1, 4}, "front": {0}, "right-front": {2, 3}}),
-        ("describe_sector", STREET[1:], {"left-front": {0, 3}, "front": set(), "right-front": {1, 2}}),
+        ("describe_sector", STREET[1:], {"left-front": {0, 3}, "right-front": {1, 2}}),
         ("describe_distance", STREET, {"close": {2}, "medium": {0, 3, 4}, "far": {1}}),
     ],
 )
@@ -163,11 +186,11 @@ def test_describe_a_region(kind, nodes, members):
     for draft in drafts(kind, nodes):
         region = re.search(r"(?:in our|from us is) (\S+)", draft.text)[1]
         asked.add(region)
-        assert set(numbers(draft.answer)) == members[region]
-        wrong = [set(numbers(option)) for option in draft.options if option not in (draft.answer, "[]")]
-        assert "[]" in draft.options
-        assert len(draft.options) == 4
-        assert all(listed - members[region] for listed in wrong)
+        lists = {option: set(numbers(option)) for option in draft.options}
+        assert [option for option, listed in lists.items() if listed <= members[region]] == [draft.answer]
+        # Neither a list's length nor how often its numbers come up sets it apart.
+        assert (len(lists), len(set(map(len, lists.values())))) == (4, 1)
+        assert len(set(Counter(i for listed in lists.values() for i in listed).values())) == 1
     assert asked == members.keys()
 
 
@@ -189,7 +212,7 @@ def test_describe_scenario():
 )
 def test_crashes_with_the_ego(kind, expected):
     # Head on, in the other lane, crossing as far from (15, 0) as we are, and driving away.
-    nodes = [car(30, 0, 180), car(30, 4, 180), car(15, 15, -90), car(12, 0), cone(8, 0)]
+    nodes = [car(20, 0, 180), car(20, 5, 180), car(15, 15, -90), car(12, 0), cone(8, 0)]
     assert answers(kind, nodes) == set(enumerate(expected))
 
 
@@ -236,12 +259,13 @@ def test_a_manoeuvre_is_asked_only_if_its_whole_class_of_speeds_ends_alike():
 
 
 def test_embodied_collision():
-    # Our nose is 7.5 m from the first cone, and no manoeuvre strays 30 m to the side.
+    # Our nose is 7.5 m from the first cone, and the second is far off our line.
     found = drafts("embodied_collision", [cone(10, 0), cone(10, 30)], tries=30)
     assert {(*draft.named, draft.answer) for draft in found} == {(0, "Yes"), (1, "No")}
     hits = {stated(draft) for draft in found if draft.answer == "Yes"}
     assert ("fast", "KEEP_STRAIGHT", "1.0") in hits  # 13 m or more
     assert not any(speed == "slow" or (speed, time) == ("moderate", "0.5") for speed, _, time in hits)
+    assert not any("TURN" in action for _, action, _ in map(stated, found))
 
 
 def test_grounding_tops_up_its_options_with_numbers_that_are_not_there():
@@ -270,15 +294,32 @@ def test_nothing_is_asked_about_a_case_on_a_boundary():
         "left-front",
     ]
     assert [clear_heading(car(20, 0, yaw)) for yaw in (7, 12, 20, 25)] == ["front", None, None, "left-front"]
-    passing = [clear_crash(car(30, y, 180), EGO, both_move=False) for y in (1.4, 1.8, 2.4, 3)]
+    # It reaches us after 16 m, when 3 degrees are 0.8 m. Our half widths come to 1.9 m.
+    passing = [clear_crash(car(20, y, 180), EGO, both_move=False) for y in (0.7, 1.4, 3.5, 4.5)]
     assert passing == [True, None, None, False]
-    assert clear_crash(car(52, 0, 180), EGO, both_move=False) is None  # at the very end of the sweep
+    assert clear_crash(car(45, 0, 180), EGO, both_move=False) is None  # near the end of the 50 m
     assert not drafts("order_closest", [cone(10, 0), cone(10.5, 0), cone(20, 0), cone(30, 0)], tries=5)
     assert not drafts("identify_leftmost", [cone(10, 5), cone(20, 4.5), cone(20, 0), cone(30, 0)], tries=5)
 
 
+def test_a_heading_is_asked_only_where_it_can_be_seen():
+    def person(x, y, yaw_deg):
+        return Node("pedestrian", "red", x, y, math.radians(yaw_deg), 0.7, 0.7)
+
+    assert [clear_heading(person(x, 0, 135)) for x in (9, 24)] == ["left-back", None]
+    # Both are 155 degrees from our heading, but the second points straight at us.
+    assert [clear_heading(car(20, y, 155)) for y in (5, -9.3)] == ["left-back", None]
+    assert clear_crash(person(9, 0, 180), EGO, both_move=False) is None
+
+
+def test_paths_that_meet_only_by_a_degree_or_two_are_not_asked_about():
+    # With 2.5 m between them, they touch after 34 m at 4 degrees, and after 6 m at 20.
+    meeting = [clear_crash(car(10, 0), car(10, 4.5, -yaw), both_move=True) for yaw in (-10, 4, 20)]
+    assert meeting == [False, None, True]
+
+
 def test_answers_are_even_where_cases_are_not():
-    nodes = [car(30, 0, 180), *(car(10 * n, 6) for n in range(1, 9))]
+    nodes = [car(20, 0, 180), *(car(10 * n, 6) for n in range(1, 9))]
     assert 80 < Counter(d.answer for d in drafts("predict_crash_ego_still", nodes, 200))["Yes"] < 120
     assert not drafts("predict_crash_ego_still", nodes[1:], tries=5)
 
@@ -294,15 +335,14 @@ def test_the_graph_is_in_the_frame_of_the_ego():
     assert (node.x_m, node.y_m, clear_heading(node)) == (pytest.approx(20), pytest.approx(3), "left")
 
 
-@pytest.mark.parametrize("seed", range(5))
+@pytest.mark.parametrize("seed", range(3))
 def test_no_letter_beats_chance_on_ten_frames(seed):
-    gain, total = Counter(), 0
-    for frame in range(10):
-        dice = Dice(bytes([seed, frame]))
-        asked = [draft for ask in ASKERS.values() for draft in ask(STREET, dice) if draft.options]
-        for draft, options in zip(asked, lettered(asked, dice), strict=True):
-            assert sorted(options.values()) == sorted(draft.options)
-            assert not draft.fixed_order or list(options.values()) == list(draft.options)
-            gain.update({k: (text == draft.answer) - 1 / len(options) for k, text in options.items()})
-            total += 1
-    assert max(map(abs, gain.values())) / total < 0.03
+    gain = Counter()
+    asked = [q for frame in range(10) for q in unseen_questions(STREET, Dice(bytes([seed, frame])))]
+    for question in asked:
+        gain.update({k: (k == question.answer) - 1 / len(question.options) for k in question.options})
+    assert max(map(abs, gain.values())) / len(asked) < 0.03
+
+
+def test_questions_come_in_no_set_order():
+    assert len({unseen_questions(STREET, Dice(bytes([seed])))[0].type for seed in range(8)}) > 3

@@ -163,7 +163,7 @@ def test_rescoring_from_the_turns_gives_the_same_scores(alice, worker, quiz_site
 def test_baselines_play_and_the_papers_rows_stay_off_the_board(worker, quiz_site):
     submit_baselines(quiz_site)
     worker.drain()
-    assert ranks().keys() == {"Random", "Always A", "Text only"}
+    assert ranks().keys() == {"Random", "Always A", "Text only", "Blind guesses"}
     always_a = Submission.objects.get(model="always-a").standings.get()
     assert always_a.scores["all_episodes"]["micro"]["accuracy"] == 2 / 10
     assert b"GPT-4o" not in Client().get(f"{quiz_site.get_absolute_url()}?view=paper").content
