@@ -7,7 +7,7 @@ from typing import NamedTuple
 from benchmark.analysis import MIN_HIDDEN_TASKS, Played
 from benchmark.dialogue import Json
 from benchmark.vqa.frame import QuestionFrame
-from benchmark.vqa.kinds import CATEGORY_OF, SCORED_TYPES
+from benchmark.vqa.kinds import CATEGORY_OF, SCORED_TYPES, TEXT_ALONE
 from benchmark.vqa.scoring import mark
 
 UNPARSED = "none"
@@ -42,8 +42,10 @@ class VqaAnalyst:
         questions = [each for frame in notes for each in frame]
         shown = _types_to_show(notes) if hidden else SCORED_TYPES
         given, right = Counter(each.choice for each in questions), Counter(each.answer for each in questions)
+        pictured = [each for each in questions if each.type not in TEXT_ALONE]
         return {
             **_counts(questions),
+            "chance_needs_picture": _counts(pictured)["chance"] if pictured else None,
             "by_type": [row for row in by_type(questions) if row["type"] in shown],
             "letters": [
                 {"letter": letter, "given": given[letter], "right": right[letter]}

@@ -54,6 +54,8 @@ def test_a_new_split_ranks_by_its_tracks_headline_everywhere(alice, worker, quiz
     assert client.get("/api/v1/splits/quiz/").json()["headline"] == "accuracy_needs_picture"
     for page in ("/splits/quiz/", f"/submissions/{sees['id']}/"):
         assert "57.14%" in client.get(page).text
+    # Five have four options, and two have two.
+    assert "By chance</dt><dd>32.1" in client.get(f"/submissions/{sees['id']}/").text
     assert client.get("/splits/quiz/").context["table"].columns[0].key == "accuracy_needs_picture"
 
 
