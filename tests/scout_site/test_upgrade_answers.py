@@ -91,6 +91,7 @@ def test_an_upgraded_site_keeps_its_drives_and_rescores_its_questions(service, e
     assert row["scores"]["all_episodes"]["micro"] == pytest.approx(STUDENT_SCORES)
     assert service.read(runs["quiz"]["id"])["scores"] == row["scores"]
     assert "Only the final answer now counts" in service.http.get("/splits/quiz/scorings/").text
+    assert service.http.get("/api/v1/splits/quiz/").json()["headline"] == "accuracy"
 
     def download(run):
         (path := service.folder / "download.zip").write_bytes(
