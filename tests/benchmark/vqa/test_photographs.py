@@ -10,15 +10,18 @@ import pytest
 from PIL import Image
 
 from benchmark.metavqa.marking import Marking
+from benchmark.metavqa.marks import find_regions
 from benchmark.splits import SplitStore, task_seeds
 from benchmark.splits.resuming import Resumption
-from benchmark.vqa.graph import PHOTO_KINDS
+from benchmark.vqa.graph import PHOTO_KINDS, Node
 from benchmark.vqa.photographs import is_for_splits, scene_of
+from benchmark.vqa.shots import Shot, ask_about
 from benchmark.vqa.sighting import sight
 from scenes.base.errors import InputError
 from scenes.datasets.paths import Folder
 from scenes.nuscenes.layout import find_layout
 from scenes.nuscenes.photos import read_photos
+from scenes.rooms.dice import Dice
 from tests.shared_data import shared
 from tests.support.nuscenes import TEST_SCENES, TRAINING_SCENES, Thing, edit_table, write_nuscenes
 from tests.support.questions import VQA, import_questions, write_question_file
@@ -191,6 +194,17 @@ def test_a_marking_changes_the_pictures_alone_and_is_kept_with_the_split(store, 
         assert [each.recipe.options for each in manifests] == [{}, {"mark_style": "mask", "label_size": 1.25}]
     export("--split", "masks")
     assert tomllib.loads((tmp_path / "out/scout_export.toml").read_text())["label_size"] == 1.25
+
+
+def test_a_mask_never_tints_a_car_whose_colour_is_asked():
+    ids = np.zeros((300, 800), np.int32)
+    ids[100:200, 100:300], ids[100:200, 500:700] = 1, 2
+    nodes = {1: Node("sedan", "red", 15.0, 4, 0, 4, 2), 2: Node("sedan", "blue", 20.0, -4, 0, 4, 2)}
+    shot = Shot(np.full((300, 800, 3), 90, np.uint8), ids, find_regions(ids), nodes, "sim")
+    asked = ask_about(shot, "frame", Dice(b""), Marking(mark_style="mask"))
+    pictures = {q.type: Image.open(io.BytesIO(asked.pictures[q.picture])) for q in asked.questions}
+    assert pictures["identify_color"].getpixel((120, 180)) == pytest.approx((90, 90, 90), abs=5)
+    assert pictures["describe_scenario"].getpixel((120, 180)) != pytest.approx((90, 90, 90), abs=5)
 
 
 def test_an_export_is_marked_as_it_is_told(export, tmp_path):
