@@ -11,7 +11,14 @@ from benchmark.driving.environment import OPTIONS
 from benchmark.driving.scoring import drive_of, scores_of
 from scenes.traffic.scenario import Scenario
 
-OUTCOMES = ("arrived safely", "arrived after a collision", "off road", "out of time", "not finished")
+OUTCOMES = (
+    "arrived safely",
+    "arrived after a collision",
+    "off road",
+    "wrong way",
+    "out of time",
+    "not finished",
+)
 UNREADABLE = "unreadable"
 
 

@@ -1,4 +1,4 @@
-"""Drivers that never look at the road."""
+"""Scripted drivers. None is sent a picture."""
 
 import math
 from collections.abc import Iterator
@@ -23,6 +23,13 @@ def _random(scenario: Scenario, renderer: Renderer) -> Script:
     dice = Dice(scenario.ego.packed)  # so that a resumed episode goes on as it would have
     while True:
         yield dice.choice(list(ACTIONS))
+
+
+def _teacher(scenario: Scenario, renderer: Renderer) -> Script:
+    from benchmark.driving.teacher import decisions  # slow to load, and seldom needed
+
+    for decision in decisions(scenario):
+        yield decision.reply
 
 
 def _oracle(scenario: Scenario, renderer: Renderer) -> Script:
@@ -57,5 +64,6 @@ BASELINES: dict[str, Baseline[Scenario]] = {
     "random": Baseline("Random actions", _random, looks=False),
     "brake": Baseline("Always brake", partial(_always, "D"), looks=False),
     "straight": Baseline("Always straight", partial(_always, "E"), looks=False),
+    "teacher": Baseline("Knows what is in view", _teacher, reads_truth=True, looks=False),
     "oracle": Baseline("Follows the log", _oracle, reads_truth=True, looks=False),
 }

@@ -10,17 +10,20 @@ from numpy.typing import NDArray
 from benchmark.driving.route import Route
 from benchmark.metavqa.vehicle import ACTIONS, advance
 from scenes.camera import Floats
+from scenes.traffic.asphalt import Asphalt
 from scenes.traffic.footprints import overlap
 from scenes.traffic.kinds import VEHICLES
-from scenes.traffic.scenario import Body, Scenario
+from scenes.traffic.scenario import Body, OffRoadRule, Scenario
 
-End: TypeAlias = Literal["arrived", "off road", "out of time"]
+End: TypeAlias = Literal["arrived", "off road", "wrong way", "out of time"]
 Choice: TypeAlias = str | None
 """An action's letter, or None for a reply that named none."""
 
 STEPS_PER_DECISION = 5
 DEFAULT_CHOICE = "E"
-ARRIVAL_SHARE, BACKWARDS_SHARE, OFF_ROAD_M = 0.95, -0.1, 4.0
+ARRIVAL_SHARE, BACKWARDS_SHARE = 0.95, -0.1
+# How far to the route's side a drive ends, and as what. No generated road is as wide as the second.
+STRAYING: dict[OffRoadRule, tuple[float, End]] = {"corridor": (4.0, "off road"), "road": (20.0, "wrong way")}
 SPAWN_CLEARANCE_M = (8.0, 2.0)  # along the ego and across it
 
 
@@ -29,6 +32,8 @@ class Drive:
         """Choices past the end are ignored."""
         self.scenario, self.logged_m = scenario, scenario.ego.states(scenario.steps)[:, :2]
         self.route = Route(self.logged_m)
+        self.widest_m, self._strayed = STRAYING[scenario.rule]
+        self.asphalt = Asphalt(scenario.road) if scenario.rule == "road" else None
         self.cars = [scenario.ego_at(0)]  # at each step so far
         self.choices: list[Choice] = []
         self.completion = 0.0
@@ -49,8 +54,10 @@ class Drive:
             self.completion, left_m = self.route.locate(car.x_m, car.y_m)
             if self.route.is_trivial:
                 self.end, self.completion = "arrived", 1.0
-            elif abs(left_m) > OFF_ROAD_M or self.completion < BACKWARDS_SHARE:
+            elif self.asphalt and not self.asphalt.holds(car.x_m, car.y_m):
                 self.end = "off road"
+            elif abs(left_m) > self.widest_m or self.completion < BACKWARDS_SHARE:
+                self.end = self._strayed
             elif self.completion > ARRIVAL_SHARE:
                 self.end = "arrived"
             elif self.step >= self.scenario.steps:

@@ -35,7 +35,7 @@ class DrivingEnvironment:
         if budgets.picture_size_px > PICTURE_PX:
             raise InputError(f"The driving track's pictures are at most {PICTURE_PX} px wide.")
         self._wording, self._renderer, self._budgets = DrivingWording(budgets), renderer, budgets
-        self.briefing = Briefing(self._wording.instructions, keeps_history=False)
+        self.briefing = Briefing(self._wording.instructions(scenario.rule), keeps_history=False)
         self.drive = Drive(scenario)
 
     def opening(self) -> Cue:

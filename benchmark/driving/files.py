@@ -21,13 +21,13 @@ class _Stated(msgspec.Struct):
     actions: list[Literal["A", "B", "C", "D", "E", "F", "G", "H"] | None]
 
 
-def without_map(scenario: Scenario) -> Scenario:
-    """The scenario without its map, on which no score depends and which is most of its size."""
-    return replace(scenario, road=Road())
+def as_kept(scenario: Scenario) -> Scenario:
+    """The corridor needs no map, which is most of a logged scenario's size."""
+    return replace(scenario, road=Road()) if scenario.rule == "corridor" else scenario
 
 
 def write_episode(folder: Path, scenario: Scenario, answer: Json | None) -> None:
-    write_json(folder / SCENARIO_FILE, without_map(scenario))
+    write_json(folder / SCENARIO_FILE, as_kept(scenario))
     if answer is not None:
         drive = drive_of(scenario, answer)
         path = [[round(value, 3) for value in car.footprint[:3].tolist()] for car in drive.cars]

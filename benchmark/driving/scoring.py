@@ -5,7 +5,7 @@ from dataclasses import replace
 import numpy as np
 
 from benchmark.dialogue import Json
-from benchmark.driving.drive import BACKWARDS_SHARE, OFF_ROAD_M, Drive
+from benchmark.driving.drive import BACKWARDS_SHARE, Drive
 from benchmark.scores.metrics import Metric, Tally
 from benchmark.track import Scorer
 from scenes.camera import Floats
@@ -63,7 +63,7 @@ def scores_of(drive: Drive) -> dict[str, float]:
 def _worst_errors_m(drive: Drive) -> Floats:
     """At each step, as far from the logged ego as a car can be that has not left the route."""
     farthest_m = np.linalg.norm(drive.logged_m[:, None] - drive.route.points_m, axis=2).max(axis=1)
-    return np.asarray(farthest_m + OFF_ROAD_M - BACKWARDS_SHARE * drive.route.length_m)
+    return np.asarray(farthest_m + drive.widest_m - BACKWARDS_SHARE * drive.route.length_m)
 
 
 def tally(scenario: Scenario, answer: Json | None) -> Tally:

@@ -16,6 +16,7 @@ from benchmark.driving.scoring import MEASURES, METRICS, SCORERS
 from benchmark.driving.uploaded import DrivingRun
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
+from benchmark.scores.metrics import Ranking
 from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
@@ -27,7 +28,7 @@ from scenes.render import Renderer
 from scenes.traffic.scenario import MAX_STEPS, Scenario
 
 # Round figures behind the estimate of cost; docs/driving.md says where they come from.
-DECISIONS, PROMPT_TOKENS, PICTURE_TOKENS, REPLY_TOKENS = 30, 300, 1_700, 300
+DECISIONS, PROMPT_TOKENS, PICTURE_TOKENS, REPLY_TOKENS = 30, 500, 1_700, 300
 
 
 class DrivingTrack(Track[Scenario]):
@@ -38,19 +39,20 @@ class DrivingTrack(Track[Scenario]):
         "the way to its destination, and picks one of eight actions."
     )
     position = 3
-    protocol_version = 1
-    generator_version = 1
+    protocol_version = 2
+    generator_version = 2
     prompts = TEXTS
     task_type = Scenario
     # Enough replies for the longest scenario. With no history, a model never holds a second picture.
     budgets = Budgets(max_turns=MAX_STEPS // STEPS_PER_DECISION, max_pictures=1, picture_size_px=PICTURE_PX)
     metrics = METRICS
+    ranking = Ranking("safe_arrival", "route_completion")
     measures = MEASURES
     paper = PAPER
     scorers = SCORERS
     default_scorer = "light-vehicle"
     baselines = BASELINES
-    standard_splits = (StandardSplit("driving-dev", 10), StandardSplit("driving-hidden", 60, hidden=True))
+    standard_splits = (StandardSplit("driving-dev", 10), StandardSplit("driving-hidden", 120, hidden=True))
     control_count = 8
     scores_file_stem = "driving_metrics"
     upload_files = (*TRACED_RUN_FILES, files.SCENARIO_FILE, files.DRIVE_FILE)
@@ -64,10 +66,10 @@ class DrivingTrack(Track[Scenario]):
         )
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[Scenario]:
-        from scenes.traffic.generate import generate_scenario
+        from scenes.traffic.generate import KINDS, generate_scenario
 
         def generate(seed: bytes, name: str, index: int) -> Scenario:
-            return generate_scenario(seed, safety_critical=index % 2 == 1)
+            return generate_scenario(seed, KINDS[index % len(KINDS)])
 
         recipe = Recipe(self.generator_version, {}, list(seeds))
         return TaskSource.generated("scenario", recipe, generate, scorer=self.default_scorer)

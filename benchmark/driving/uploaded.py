@@ -7,7 +7,7 @@ from benchmark.dialogue import Ending
 from benchmark.driving import format_1
 from benchmark.driving.drive import Choice
 from benchmark.driving.environment import DrivingEnvironment, action_in
-from benchmark.driving.files import DRIVE_FILE, EPISODE_MARKERS, SCENARIO_FILE, stated_answer, without_map
+from benchmark.driving.files import DRIVE_FILE, EPISODE_MARKERS, SCENARIO_FILE, as_kept, stated_answer
 from benchmark.driving.scoring import drive_of
 from benchmark.track import Track
 from benchmark.turns.no_renderer import NoRenderer
@@ -64,7 +64,7 @@ class DrivingRun(TracedRun):
         """
         _DrivingAudit(task, NoRenderer(), self.about.budgets)  # refuses impossible ablations
         path = self._folders[name] / SCENARIO_FILE
-        return path not in self._files or self._files.json(path, Scenario) == without_map(task)
+        return path not in self._files or self._files.json(path, Scenario) == as_kept(task)
 
     def replay(self, name: str, task: Scenario) -> ReplayedEpisode:
         stated, budgets = self._stated[name], self.about.budgets

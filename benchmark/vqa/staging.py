@@ -13,13 +13,13 @@ import numpy as np
 from scenes.rooms.dice import Dice
 from scenes.traffic.cast import CARS
 from scenes.traffic.footprints import overlap
-from scenes.traffic.generate import generate_scenario
+from scenes.traffic.generate import KINDS, generate_scenario
 from scenes.traffic.kinds import COLORS, LIVERIES, SIZES_M, Kind
 from scenes.traffic.scenario import Body, Road
-from scenes.traffic.streets import LAYOUTS
 
 SMALL: tuple[Kind, ...] = ("pedestrian", "pedestrian", "bike", "traffic cone")
 MOBILE: tuple[Kind, ...] = (*CARS, "motorcycle", "bike")
+STREETS = list(dict.fromkeys(kind for kind in KINDS if not kind.hazard))
 CLEARANCE_M = 0.3
 TRIES = 8
 
@@ -41,8 +41,7 @@ class _Extra:
 
 def stage(dice: Dice, place: int) -> Moment:
     """The place in a split sets the kind of street, so that every seed gives the same mix."""
-    layout = LAYOUTS[place % len(LAYOUTS)]
-    scenario = generate_scenario(dice.randbytes(32), layout=layout, safety_critical=False)
+    scenario = generate_scenario(dice.randbytes(32), STREETS[place % len(STREETS)])
     step = dice.randrange(scenario.steps * 2 // 3)
     ego, bodies = scenario.ego_at(step), scenario.bodies_at(step)
     for propose in (_in_our_way, _close_pair, _facing_us, _on_course_to_meet_us, _askew, _askew):

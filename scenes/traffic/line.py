@@ -1,5 +1,7 @@
 """A line on the ground, measured by the distance along it."""
 
+from functools import cached_property
+
 import numpy as np
 from numpy.typing import ArrayLike
 
@@ -16,8 +18,12 @@ class Line:
         self.length_m = float(self.distances_m[-1])
 
     def headings(self, along_m: ArrayLike) -> Floats:
+        return np.asarray(np.interp(np.asarray(along_m), self.distances_m, self._headings))
+
+    @cached_property
+    def _headings(self) -> Floats:
         dx, dy = np.gradient(self.points_m, axis=0).T
-        return np.asarray(np.interp(np.asarray(along_m), self.distances_m, np.unwrap(np.arctan2(dy, dx))))
+        return np.asarray(np.unwrap(np.arctan2(dy, dx)))
 
     def at(self, along_m: ArrayLike, left_m: ArrayLike = 0.0) -> Floats:
         """The points at these distances along the line and left of it, as (..., 2)."""

@@ -7,7 +7,7 @@ from scenes.camera import Floats
 from scenes.traffic.line import Line
 from scenes.traffic.scenario import STEP_S
 
-STEPS = 121
+STEPS = 221
 TIMES_S = np.arange(STEPS) * STEP_S
 
 

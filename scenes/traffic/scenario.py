@@ -12,7 +12,7 @@ from scenes.traffic.kinds import Color, Kind
 
 STEP_S = 0.1
 MAX_STEPS, MAX_ACTORS = 250, 2_000
-STATE_BYTES = 16
+STATE_BYTES, POINT_BYTES = 16, 8
 
 FeatureKind: TypeAlias = Literal[
     # Lines.
@@ -31,6 +31,8 @@ FeatureKind: TypeAlias = Literal[
     # Points.
     "trees",
 ]
+OffRoadRule: TypeAlias = Literal["corridor", "road"]
+"""Where a car must stay: near the logged path, as in MetaVQA, or on the map's asphalt."""
 
 
 class Feature(msgspec.Struct, frozen=True, array_like=True):
@@ -115,6 +117,7 @@ class Scenario(msgspec.Struct, frozen=True):
     safety_critical: bool
     layout: str = ""  # of a generated road
     hazard: str = ""  # that the generator staged
+    off_road: OffRoadRule | msgspec.UnsetType = msgspec.UNSET  # left out for the corridor, to keep old hashes
     format: int = 1
 
     def __post_init__(self) -> None:
@@ -127,6 +130,13 @@ class Scenario(msgspec.Struct, frozen=True):
                 raise ValueError("An actor's states do not fit the scenario's steps")
         if not np.isfinite(self.ego.states(self.steps)).all():
             raise ValueError("The ego must be present at every step")
+        sizes = [len(feature.packed) for feature in self.road.features if feature.kind == "asphalt"]
+        if self.rule == "road" and (not sizes or any(size % POINT_BYTES for size in sizes)):
+            raise ValueError("A scenario that is judged by its road needs the map's asphalt")
+
+    @property
+    def rule(self) -> OffRoadRule:
+        return self.off_road or "corridor"
 
     def ego_at(self, step: int) -> Body:
         if (body := self.ego.at(step)) is None:

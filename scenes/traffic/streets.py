@@ -1,8 +1,9 @@
-"""Generated roads: a straight, a bend or a crossroads, with right-hand traffic."""
+"""Generated roads, with right-hand traffic. Each one winds, and some come to a junction."""
 
 import math
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Literal, TypeAlias
 
 import numpy as np
 
@@ -12,10 +13,16 @@ from scenes.traffic.footprints import corners, overlap
 from scenes.traffic.line import Line
 from scenes.traffic.scenario import Feature, FeatureKind, Road
 
-LAYOUTS = ("straight", "bend", "junction")
-LANE_M, PARKING_M, PAVEMENT_M, CROSSING_M = 3.5, 2.6, 3.0, 3.5
-START_M = 60.0  # along the main street, where the ego starts
-LENGTH_M = 380.0
+Layout: TypeAlias = Literal["bends", "crossroads", "T-junction"]
+
+# Lanes are wide, since a driver steers in steps of about 10 degrees.
+LANE_M, PARKING_M, PAVEMENT_M, CROSSING_M = 4.0, 3.0, 3.0, 3.5
+START_M = 40.0  # along the main street, where the ego starts
+LENGTH_M, SIDE_LENGTH_M, SPACING_M = 380.0, 300.0, 2.0
+WINDS_UNTIL_M = START_M + 170
+RADII_M, BENDS_DEG, STRAIGHTS_M = (40, 60), (30, 65), (2, 16)
+STRAIGHT_AT_JUNCTION_M = (22.0, 16.0)  # before its centre and after
+MAX_SWING_RAD = math.radians(80)  # from the heading at the junction or the start, so that no streets meet
 CENTRE_LINES: tuple[FeatureKind, ...] = ("yellow_double", "yellow_broken")  # the second on narrow roads
 
 
@@ -29,10 +36,13 @@ class Street:
     def half_width_m(self) -> float:
         return self.lanes * LANE_M + PARKING_M
 
-    @property
-    def stretches_m(self) -> list[tuple[float, float]]:
+    def stretches_m(self, short_by_m: float = 0.0) -> list[tuple[float, float]]:
+        """The parts on either side of the junction, which stop this far short of it."""
         end_m = self.middle.length_m
-        return [(0, self.gap_m[0]), (self.gap_m[1], end_m)] if self.gap_m else [(0, end_m)]
+        if not self.gap_m:
+            return [(0, end_m)]
+        spans = (0, self.gap_m[0] - short_by_m), (self.gap_m[1] + short_by_m, end_m)
+        return [(start_m, stop_m) for start_m, stop_m in spans if start_m < stop_m]
 
     def lane(self, index: int) -> float:
         """How far left of the street's middle a lane's centre is. Lane 0 is next to the middle."""
@@ -54,46 +64,75 @@ class Street:
 
 @dataclass(frozen=True)
 class StreetPlan:
+    layout: Layout
     main: Street
     side: Street | None  # it crosses from the ego's right to its left
     route: Line  # the ego's, which follows its lane of the main street until any turn
     lane: int
-    turns: bool
 
     @property
     def streets(self) -> list[Street]:
-        """Each street once for each direction."""
-        return [way for street in (self.main, self.side) if street for way in (street, street.reversed())]
+        """Each street once for each direction, the ego's first."""
+        if not (side := self.side):
+            return [self.main, self.main.reversed()]
+        far_side = replace(side, gap_m=None) if self.layout == "T-junction" else side
+        return [self.main, self.main.reversed(), side.reversed(), far_side]
+
+    @property
+    def next_lane_m(self) -> float:
+        """How far left of the ego's lane the other one of its direction is, on a street that has two."""
+        return self.main.lane(1 - self.lane) - self.main.lane(self.lane)
+
+    def abreast(self, along_route_m: float) -> float:
+        """The same place along the main street, whose middle is longer or shorter than a lane in a bend."""
+        gaps_m = np.hypot(*(self.main.middle.points_m - self.route.at(along_route_m)).T)
+        return float(self.main.middle.distances_m[gaps_m.argmin()])
 
 
-def plan_streets(dice: Dice, layout: str, *, may_turn: bool) -> StreetPlan:
-    lanes = dice.choice([1, 2, 2])
-    lane = dice.randrange(lanes)
-    if layout == "junction":
-        return _junction(dice, lanes, lane, dice.choice([-1, -1, 0, 1, 1]) if may_turn else 0)
-    along_m = np.arange(0, LENGTH_M, 2.0)
-    radius_m, angle_rad = dice.uniform(45, 110), math.radians(dice.uniform(35, 80))
-    turned = ((along_m - START_M - dice.uniform(8, 30)) / radius_m).clip(0, angle_rad)
-    headings = turned * (dice.choice([-1, 1]) if layout == "bend" else 0)
-    middle = Line(np.cumsum(2.0 * np.column_stack([np.cos(headings), np.sin(headings)]), axis=0))
-    main = Street(middle, lanes)
-    return StreetPlan(main, None, Line(middle.beside(main.lane(lane))), lane, turns=False)
-
-
-def _junction(dice: Dice, lanes: int, lane: int, turn: int) -> StreetPlan:
-    x_m, side_lanes = START_M + dice.uniform(32, 48), dice.choice([1, 1, 2])
+def plan_streets(dice: Dice, layout: Layout, *, lanes: int, junction_m: float) -> StreetPlan:
+    """`junction_m` is how far along the main street a junction is, if the layout has one."""
+    lane, middle = dice.randrange(lanes), _winding(dice, None if layout == "bends" else junction_m)
+    if layout == "bends":
+        main = Street(middle, lanes)
+        return StreetPlan(layout, main, None, Line(middle.beside(main.lane(lane))), lane)
+    ends = layout == "T-junction"
+    side_lanes, half_m = 1 if ends else dice.choice([1, 1, 2]), SIDE_LENGTH_M / 2
     across_m, along_m = (count * LANE_M + PARKING_M for count in (lanes, side_lanes))
-    main = Street(Line(np.array([(0, 0), (LENGTH_M, 0)])), lanes, (x_m - along_m, x_m + along_m))
-    side = Street(Line(np.array([(x_m, -200), (x_m, 200)])), side_lanes, (200 - across_m, 200 + across_m))
-    if not turn:
-        return StreetPlan(main, side, Line(main.middle.beside(main.lane(lane))), lane, turns=False)
-    lane, radius_m = (0, 12.0) if turn > 0 else (lanes - 1, 9.0)
-    corner = np.array([x_m - turn * side.lane(0 if turn > 0 else side_lanes - 1), main.lane(lane)])
-    angles = np.linspace(0, np.pi / 2, 24)
-    arc = corner + radius_m * np.column_stack([np.sin(angles) - 1, turn * (1 - np.cos(angles))])
-    before = np.linspace((0, corner[1]), arc[0], 100)
-    after = np.linspace(arc[-1], (corner[0], turn * 200), 200)
-    return StreetPlan(main, side, Line(np.vstack([before, arc, after])), lane, turns=True)
+    side = Street(
+        Line(middle.at([junction_m] * 2, [-half_m, half_m])),
+        side_lanes,
+        (half_m - across_m, half_m + across_m),
+    )
+    kept = Line(middle.beside(0, 0, junction_m)) if ends else middle
+    main = Street(kept, lanes, (junction_m - along_m, junction_m + along_m))
+    if not ends:
+        return StreetPlan(layout, main, side, Line(middle.beside(main.lane(lane))), lane)
+    turn, radius_m = dice.choice([(1, 11.0), (-1, 9.0)])
+    from_m, angles = junction_m - turn * side.lane(0) - radius_m, np.linspace(0, np.pi / 2, 12)
+    onward_m = np.arange(SPACING_M, half_m - 20, SPACING_M)
+    ahead_m = np.concatenate([radius_m * np.sin(angles), np.full(len(onward_m), radius_m)])
+    aside_m = np.concatenate([radius_m * (1 - np.cos(angles)), radius_m + onward_m])
+    after = middle.at(from_m + ahead_m, main.lane(lane) + turn * aside_m)
+    return StreetPlan(
+        layout, main, side, Line(np.vstack([middle.beside(main.lane(lane), 0, from_m), after])), lane
+    )
+
+
+def _winding(dice: Dice, junction_m: float | None) -> Line:
+    """Each bend goes either way, so the direction of a place far ahead does not tell which comes next."""
+    along_m = np.arange(0, LENGTH_M, SPACING_M)
+    while True:
+        curvatures, at_m = np.zeros(len(along_m)), START_M + 2
+        while (at_m := at_m + dice.uniform(*STRAIGHTS_M)) < WINDS_UNTIL_M:
+            radius_m, angle_rad = dice.uniform(*RADII_M), math.radians(dice.uniform(*BENDS_DEG))
+            from_m, at_m = at_m, at_m + radius_m * angle_rad
+            curvatures[(along_m >= from_m) & (along_m < at_m)] = dice.choice([-1, 1]) / radius_m
+        if junction_m:
+            before_m, after_m = STRAIGHT_AT_JUNCTION_M
+            curvatures[(along_m > junction_m - before_m) & (along_m < junction_m + after_m)] = 0
+        headings = np.cumsum(curvatures * SPACING_M)
+        if np.abs(headings - np.interp(junction_m or 0, along_m, headings)).max() < MAX_SWING_RAD:
+            return Line(np.cumsum(SPACING_M * np.column_stack([np.cos(headings), np.sin(headings)]), axis=0))
 
 
 def build_road(dice: Dice, plan: StreetPlan, crossings_m: list[float]) -> Road:
@@ -109,21 +148,19 @@ def build_road(dice: Dice, plan: StreetPlan, crossings_m: list[float]) -> Road:
 
 def _painted(street: Street) -> list[tuple[float, float]]:
     """Lines stop short of a junction's crossings."""
-    if not street.gap_m:
-        return street.stretches_m
-    return [(0, street.gap_m[0] - CROSSING_M - 2), (street.gap_m[1] + CROSSING_M + 2, math.inf)]
+    return street.stretches_m(CROSSING_M + 2)
 
 
 def _one_side(street: Street) -> Iterator[Feature]:
     kerb_m, line = -street.half_width_m, street.middle.beside
-    for span in street.stretches_m:
+    for span in street.stretches_m():
         yield Feature.of("pavement", _band(street, kerb_m - PAVEMENT_M, kerb_m, *span))
         yield Feature.of("kerb", line(kerb_m, *span))
     for span in _painted(street):
         yield Feature.of("white_solid", line(-street.lanes * LANE_M, *span))
         for between in range(1, street.lanes):
             yield Feature.of("white_broken", line(-between * LANE_M, *span))
-    if street.gap_m:
+    if street.gap_m and street.gap_m[0] > 0:
         yield street.crossing(street.gap_m[0] - CROSSING_M / 2 - 0.5)
 
 
@@ -132,20 +169,29 @@ def _band(street: Street, right_m: float, left_m: float, *span_m: float) -> Floa
 
 
 def _scenery(dice: Dice, plan: StreetPlan) -> Iterator[Feature]:
-    """Scenery is set back from the road and its junction, so that it hides little that moves."""
+    """Scenery is set back from every street, so that it hides little that moves."""
     built_up, lots = dice.uniform(0.2, 0.9), np.empty((0, 5))
+    kerbs_m = np.vstack(
+        [
+            way.middle.at(np.arange(0, way.middle.length_m, SPACING_M), -way.half_width_m)
+            for way in plan.streets
+        ]
+    )
     for street in plan.streets:
         verge_m = street.half_width_m + PAVEMENT_M
-        for start_m, stop_m in street.stretches_m:
-            along_m = start_m + 14
-            while (along_m := along_m + (front_m := dice.uniform(12, 22))) < stop_m - 14:
-                middle_m = along_m - front_m / 2
-                if not dice.chance(built_up):
-                    spot = street.middle.at(middle_m, -verge_m - dice.uniform(2.5, 7))
-                    yield Feature.of("trees", spot, dice.uniform(5, 9))
+        for start_m, stop_m in street.stretches_m(14):
+            along_m = start_m
+            while (along_m := along_m + (front_m := dice.uniform(12, 22))) < stop_m:
+                middle_m, is_tree = along_m - front_m / 2, not dice.chance(built_up)
+                back_m = dice.uniform(2.5, 7) if is_tree else dice.uniform(9, 12)
+                spot = street.middle.at(middle_m, -verge_m - back_m)
+                lot = np.array([*spot, float(street.middle.headings(middle_m)), front_m - 3, 10])
+                if (
+                    np.hypot(*(kerbs_m - spot).T).min() < PAVEMENT_M + back_m - 0.5
+                ):  # Another street is nearer.
                     continue
-                x, y = street.middle.at(middle_m, -verge_m - dice.uniform(9, 12))
-                lot = np.array([x, y, float(street.middle.headings(middle_m)), front_m - 3, 10])
-                if not overlap(lots, lot).any():
+                if is_tree:
+                    yield Feature.of("trees", spot, dice.uniform(5, 9))
+                elif not overlap(lots, lot).any():
                     lots = np.vstack([lots, lot])
                     yield Feature.of("building", corners(lot), 3.2 * dice.randint(2, 5))

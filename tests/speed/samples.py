@@ -3,7 +3,7 @@
 from benchmark.splits import secret_task_seeds
 from benchmark.tracks import TRACKS
 
-USUAL_TASKS = {"mapping": 80, "vqa": 40, "driving": 60}  # as in a new site's hidden splits
+USUAL_TASKS = {"mapping": 80, "vqa": 40, "driving": 120}  # as in a new site's hidden splits
 
 
 def fresh_tasks(track_name, count, blobs):

@@ -46,6 +46,7 @@ class DrivingDisplay(EpisodeDisplay):
             "outcome": outcome_of(drive),
             "scores": scores_of(drive) if drive.end else None,
             "road": road_paths(drive.scenario.road),
+            "rule": drive.scenario.rule,
             "logged_path": svg_path(drive.logged_m),
             "driven_path": svg_path(np.array([car.footprint[:2] for car in drive.cars])),
             "destination": placed(drive.scenario.ego_at(drive.scenario.steps - 1)),

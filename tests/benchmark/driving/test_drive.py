@@ -18,7 +18,7 @@ from benchmark.scores.metrics import summarize
 from benchmark.scores.statistics import estimate
 from scenes.base.errors import InputError
 from scenes.traffic.footprints import corners
-from scenes.traffic.generate import generate_scenario
+from scenes.traffic.generate import KINDS, generate_scenario
 from scenes.traffic.scenario import Body
 from tests.shared_data import shared
 from tests.support.traffic import moving, straight_road
@@ -195,7 +195,7 @@ def test_the_checks_pass_generated_scenarios_and_name_blocked_or_harmless_ones(r
             inspection.examine(scenario)
         return {finding.name: finding.passed for finding in inspection.findings()}
 
-    generated = [generate_scenario(bytes([seed]), safety_critical=True) for seed in range(3)]
+    generated = [generate_scenario(b"checked", kind) for kind in KINDS if kind.hazard]
     assert verdicts(*generated) == {"drivable": True, "dangerous": True}
     faulty = [straight_road(moving("bus", 25)), straight_road(critical=True)]
     assert verdicts(*(replace(it, layout="straight") for it in faulty)) == {

@@ -188,7 +188,7 @@ def test_a_baseline_that_was_sent_no_picture_is_replayed_from_the_camera_and_abo
 ):
     assert (ranks("streets")["Follows the log"], Picture.objects.exists()) == (None, False)
     page.goto(live_server.url + Submission.objects.get(model="straight").get_absolute_url())
-    page.get_by_role("link", name="scenario_001", exact=True).click()
+    page.get_by_role("link", name="scenario_000", exact=True).click()
     crash = page.get_by_role("link", name="KEEP_STRAIGHT, with a collision").first
     number = crash.evaluate("(link) => Number(link.href.match(/turns.(\\d+)/)[1])")
     crash.click()

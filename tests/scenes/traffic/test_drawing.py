@@ -7,7 +7,7 @@ from scenes.blobs import Blobs
 from scenes.render import RendererError, open_renderer
 from scenes.traffic.drawing import Camera, draw_frame
 from scenes.traffic.figures import FIGURE_MODELS
-from scenes.traffic.generate import generate_scenario
+from scenes.traffic.generate import ScenarioKind, generate_scenario
 from scenes.traffic.kinds import COLORS, KINDS, SIZES_M, VEHICLES
 from scenes.traffic.paint import PAINTS, one_mesh
 from scenes.traffic.scenario import Body, Feature, Road
@@ -55,7 +55,7 @@ def test_the_road_lies_where_the_map_says_and_left_is_left(renderer):
 
 
 def test_frames_write_nothing_and_gl_draws_them_as_cpu_does(tmp_path):
-    scenario, blobs = generate_scenario(b"gl", layout="junction"), Blobs(tmp_path)
+    scenario, blobs = generate_scenario(b"gl", ScenarioKind("crossroads")), Blobs(tmp_path)
     view = scenario.road, scenario.bodies_at(20), scenario.ego_at(20), CAMERA
     cpu = draw_frame(open_renderer("cpu", blobs), *view)
     assert (len(np.unique(cpu.ids)) > 5, list(tmp_path.iterdir())) == (True, [])

@@ -1,14 +1,12 @@
-from itertools import combinations
-
 import msgspec
 import numpy as np
 import pytest
 
-from scenes.traffic.footprints import overlap
-from scenes.traffic.generate import generate_scenario
+from scenes.traffic.asphalt import Asphalt
+from scenes.traffic.footprints import corners, overlap
+from scenes.traffic.generate import KINDS, ScenarioKind, generate_scenario
 from scenes.traffic.kinds import LIVERIES
 from scenes.traffic.scenario import Scenario
-from scenes.traffic.streets import LAYOUTS
 
 
 @pytest.mark.parametrize(
@@ -33,13 +31,38 @@ def test_a_seed_gives_one_scenario_which_survives_storage():
     )
 
 
-@pytest.mark.parametrize("layout", LAYOUTS)
-@pytest.mark.parametrize("seed", range(4))
-def test_nothing_in_a_log_touches_anything_or_jumps(layout, seed):
-    scenario = generate_scenario(bytes([seed]), layout=layout, safety_critical=seed > 0)
-    assert (scenario.layout, bool(scenario.hazard)) == (layout, seed > 0)
-    assert len(scenario.actors) > 10
-    everyone = [actor.footprints(scenario.steps) for actor in (scenario.ego, *scenario.actors)]
-    assert not any(overlap(first, second).any() for first, second in combinations(everyone, 2))
+@pytest.mark.parametrize("place", range(len(KINDS)))
+def test_nothing_in_a_log_touches_anything_or_jumps_and_the_ego_stays_on_the_road(place):
+    scenario = generate_scenario(bytes([place]), kind := KINDS[place])
+    assert (scenario.layout, scenario.hazard) == (kind.layout, kind.hazard)
+    assert (scenario.safety_critical, len(scenario.actors) > 10) == (place % 2 == 1, True)
+    everyone = np.array([actor.footprints(scenario.steps) for actor in (scenario.ego, *scenario.actors)])
+    assert not any(overlap(first, everyone[number + 1 :]).any() for number, first in enumerate(everyone))
     assert np.nanmax(np.hypot(*np.diff(everyone, axis=1)[..., :2].T)) < 2
     assert all(actor.color in LIVERIES.get(actor.kind, [actor.color]) for actor in scenario.actors)
+    assert Asphalt(scenario.road).holds(*corners(everyone[0]).T).all()
+
+
+def test_one_kind_of_scenario_tells_neither_when_its_hazard_comes_nor_which_way_the_road_bends():
+    braking_s, first_bends, misleading = [], set(), 0
+    for seed in range(16):
+        scenario = generate_scenario(bytes([seed]), ScenarioKind("bends", "crossing pedestrian"))
+        heading, speed = scenario.ego.states(scenario.steps)[:, 2:].T
+        braking_s.append((speed < speed[0] - 0.5).argmax() / 10)
+        first_bends.add(left := heading[(np.abs(heading) > 0.2).argmax()] > 0)
+        later = np.diff(heading[np.abs(heading).argmax() :])
+        misleading += bool((later < -0.005).any() if left else (later > 0.005).any())
+    assert (np.ptp(braking_s) > 5, first_bends, misleading > 3) == (True, {True, False}, True)
+
+
+def test_ordinary_scenarios_have_people_who_face_the_road_and_never_cross():
+    def waits_to_cross(scenario, actor):
+        x, y, heading, _ = (states := actor.states(scenario.steps))[0]
+        faces_road = Asphalt(scenario.road).holds(x + 0.8 * np.cos(heading), y + 0.8 * np.sin(heading))
+        near_m = np.hypot(*(scenario.ego.states(scenario.steps)[:, :2] - (x, y)).T).min()
+        return (
+            actor.kind == "pedestrian" and faces_road and near_m < 10 and not np.ptp(states[:, :2], 0).any()
+        )
+
+    scenarios = [generate_scenario(bytes([seed]), ScenarioKind("bends")) for seed in range(8)]
+    assert 2 < sum(any(waits_to_cross(it, actor) for actor in it.actors) for it in scenarios) < 8
