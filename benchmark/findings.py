@@ -16,6 +16,7 @@ class Finding(msgspec.Struct, frozen=True):
     summary: str
     faults: Sequence[str] = ()
     figures: Json = {}
+    of_one_task: bool = False  # A task that fails it alone is faulty, and not merely unusual.
 
 
 class Inspection(Protocol[TaskT_contra]):

@@ -63,7 +63,7 @@ def set_up_safe_site(*, listening_on: str | None = None) -> None:
 
 
 def set_up_site(*, adopting: bool = False) -> None:
-    """Migrates, indexes any split that the database lacks, and re-scores boards whose scorer has changed."""
+    """Migrates, indexes new splits, re-scores boards whose scorer has changed, and opens due seasons."""
     load_site()
 
     from django.core.management import call_command
@@ -75,6 +75,7 @@ def set_up_site(*, adopting: bool = False) -> None:
     from leaderboard.base.storage import split_store
     from leaderboard.installation import shared_settings
     from leaderboard.models import Split
+    from leaderboard.moderation.seasons import start_due_seasons
     from leaderboard.rescoring.upgrading import rescore_outdated_boards
     from leaderboard.splits.indexing import index_split
     from scout_site.schema import applied_migrations
@@ -90,4 +91,5 @@ def set_up_site(*, adopting: bool = False) -> None:
             if can_play(manifest.track, manifest.protocol_version):  # Otherwise, at a later start.
                 index_split(manifest)
         rescore_outdated_boards()
+        start_due_seasons()
     connection.close()

@@ -38,7 +38,7 @@ def evaluate(
     so far saved. `concurrency` is the number of episodes at once, each in a thread.
     """
     player = NamedAgent.of(agent, name=name)
-    manifest = (store := home_split_store(home_of(split))).manifest(split)
+    manifest = (store := home_split_store(home_of(split))).manifest_with_tasks(split)
     budgets = budgets_under(TRACKS[manifest.track], ablations)
     names = list(
         manifest.tasks if tasks is None else dict.fromkeys([tasks] if isinstance(tasks, str) else tasks)

@@ -18,6 +18,7 @@ pytest_plugins = [
     "tests.support.staff",
     "tests.support.questions",
     "tests.support.disk",
+    "tests.support.dealing",
 ]
 
 hypothesis.settings.register_profile(

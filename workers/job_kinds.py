@@ -8,9 +8,10 @@ from leaderboard.accounts import erasing
 from leaderboard.background import jobs, notices
 from leaderboard.boards import analysing, rank_ranges, scoring, standings
 from leaderboard.models.analyses import ANALYSE
-from leaderboard.moderation import seasons
+from leaderboard.models.submissions import DEAL
+from leaderboard.queue import dealing
 from leaderboard.rescoring import previews, switching
-from leaderboard.runs import controls, counting_flaws
+from leaderboard.runs import counting_flaws
 from leaderboard.uploads import replaying
 
 
@@ -26,13 +27,12 @@ class JobKind:
 
 JOB_KINDS: Mapping[str, JobKind] = {
     scoring.SCORE: JobKind(scoring.score_run, scoring.give_up_scoring, group="brief"),
+    DEAL: JobKind(dealing.deal, dealing.give_up, group="dealing"),
     notices.SEND_NOTICE: JobKind(notices.send_notice, group="mail", first_retry=notices.FIRST_RETRY),
     replaying.REPLAY_UPLOAD: JobKind(replaying.replay_upload, replaying.give_up),
     rank_ranges.COMPARE_TOP: JobKind(rank_ranges.compare_top),
     standings.RELIST: JobKind(standings.relist),
-    seasons.NEXT_SEASON: JobKind(seasons.make_requested_season),
     ANALYSE: JobKind(analysing.analyse_standing),
-    controls.CHECK_CONTROLS: JobKind(controls.check_controls),
     counting_flaws.COUNT_FLAWS: JobKind(counting_flaws.count_flaws),
     erasing.ERASE: JobKind(erasing.erase_abandoned),
     previews.PREVIEW: JobKind(previews.build_preview, previews.give_up_preview),

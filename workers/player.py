@@ -11,7 +11,7 @@ from benchmark.clients.model import DEFAULT_RETRIES, EndpointModel
 from benchmark.clients.preflight import PREFLIGHT_RETRIES
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.transport import HttpTransport, Transport
-from benchmark.dialogue import Briefing, Ending, Json
+from benchmark.dialogue import Briefing, Json
 from benchmark.episode import Model, Outcome, play
 from benchmark.faults import NeedsOwnerError, StoppedError
 from benchmark.track import AgentBaseline
@@ -21,11 +21,9 @@ from leaderboard.base.storage import split_store
 from leaderboard.boards import scoring
 from leaderboard.models.submissions import Origin
 from leaderboard.queue import endings, pacing
-from leaderboard.runs.controls import generate_controls
 from leaderboard.runs.submitting import address_guard
 from leaderboard.splits.files import prompts_of
 from scenes.base.errors import StorageError
-from scenes.blobs import Digest
 from scenes.render import DEFAULT_LOOK, Renderer
 from workers import agent_baselines, secret_key
 from workers.database import Database
@@ -61,7 +59,7 @@ class Player:
         database, lease = self._database, self._lease
         try:
             outcome = self._play()
-            database(endings.end_episode, lease, outcome, controls=self._controls(outcome))
+            database(endings.end_episode, lease, outcome)
             self._say("end", "The episode ended.", ending=outcome.ending.value, turns=outcome.turns)
         except StoppedError:
             self._hand_back()
@@ -117,15 +115,6 @@ class Player:
                 return play(environment, model, log, with_pictures=looks)
             finally:
                 self._answer_so_far = environment.answer()
-
-    def _controls(self, outcome: Outcome) -> list[Digest]:
-        """Generates the control tasks before any task is sent, so that no delay reveals which they are."""
-        controls = []
-        if self._lease.episode.is_preflight and outcome.ending is Ending.FINISHED:
-            for digest in generate_controls(self._lease.submission):
-                self._stopper.check()
-                controls.append(digest)
-        return controls
 
     def _endpoint_model(self, briefing: Briefing, log: DatabaseLog, stack: ExitStack) -> EndpointModel:
         submission, episode = self._lease.submission, self._lease.episode

@@ -43,6 +43,7 @@ class ScenarioInspection:
                 None if counts["logged"] else solved >= MIN_SOLVED_SHARE * total,
                 f"Following the log with the eight actions arrives safely in {solved} of {total} scenarios.",
                 figures={"solved": solved, "scenarios": total},
+                of_one_task=True,
             ),
             Finding(
                 "dangerous",

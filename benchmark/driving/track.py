@@ -53,7 +53,6 @@ class DrivingTrack(Track[Scenario]):
     default_scorer = "light-vehicle"
     baselines = BASELINES
     standard_splits = (StandardSplit("driving-dev", 10), StandardSplit("driving-hidden", 120, hidden=True))
-    control_count = 8
     scores_file_stem = "driving_metrics"
     upload_files = (*TRACED_RUN_FILES, files.SCENARIO_FILE, files.DRIVE_FILE)
 

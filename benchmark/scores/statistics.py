@@ -52,7 +52,7 @@ def estimate(metric: Metric, tallies: Tallies, pooling: Pooling) -> Estimate:
 
 
 def paired_difference(metric: Metric, first: Tallies, second: Tallies, pooling: Pooling) -> Estimate:
-    """The first run's score less the second's, on the tasks that both have."""
+    """The first run's score less the second's, at the places that both have: the same task, or its kind."""
     names = _covered(metric, first, second)
     if not names:
         return Estimate(None)
@@ -73,16 +73,23 @@ def record(metric: Metric, first: Tallies, second: Tallies) -> Record:
 
 
 def rank_ranges(metric: Metric, runs: Sequence[Tallies], pooling: Pooling) -> list[tuple[int, int]]:
-    """For runs on the same tasks, the best and the worst rank of each.
+    """For runs on one split, the best and the worst rank of each.
 
     A run can rank no higher than behind all that are clearly better than it, and no lower than ahead of all
     that are clearly worse. Clearly means that the interval of `paired_difference` leaves out zero.
     """
     ahead = np.zeros((len(runs), len(runs)), dtype=bool)
-    if runs and len(names := sorted(runs[0])) >= MIN_TASKS:
-        values = np.array([_values(metric, run, names, pooling) for run in runs])
-        for index, (low, high) in enumerate(_gap_bounds(metric, values)):
-            ahead[index, index + 1 :], ahead[index + 1 :, index] = low > 0, high < 0
+    names = sorted(max(runs, key=len, default=()))
+    whole = [index for index, run in enumerate(runs) if sorted(run) == names]
+    if len(names) >= MIN_TASKS:
+        values = np.array([_values(metric, runs[index], names, pooling) for index in whole])
+        for done, (low, high) in enumerate(_gap_bounds(metric, values), 1):
+            first, rest = whole[done - 1], whole[done:]
+            ahead[first, rest], ahead[rest, first] = low > 0, high < 0
+    for odd in set(range(len(runs))).difference(whole):  # It has had a task left out.
+        for other, run in enumerate(runs):
+            if (gap := paired_difference(metric, runs[odd], run, pooling)).excludes_zero:
+                ahead[(odd, other) if (gap.value or 0) > 0 else (other, odd)] = True
     if not metric.higher_is_better:
         ahead = ahead.T
     return list(zip((1 + ahead.sum(axis=0)).tolist(), (len(runs) - ahead.sum(axis=1)).tolist(), strict=True))

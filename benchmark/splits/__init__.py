@@ -1,4 +1,4 @@
-"""A split is a manifest that lists task files by hash. The site's database only indexes these."""
+"""A split is a manifest: task files by hash, or a recipe. The site's database only indexes these."""
 
 import hashlib
 import hmac
@@ -35,13 +35,22 @@ class Manifest(msgspec.Struct, frozen=True):
     protocol_version: int
     scorer: str
     hidden: bool
-    tasks: dict[str, Digest]  # by name, in the order of play
+    tasks: dict[str, Digest]  # by name, in the order of play; none if the split is dealt
     format: int = MANIFEST_FORMAT
     # Left out of the file when unset, so that a manifest keeps its digest as fields are added.
     recipe: Recipe | msgspec.UnsetType = msgspec.UNSET
     pinned_look: str | msgspec.UnsetType = msgspec.UNSET
     pinned_ranking: Ranking | msgspec.UnsetType = msgspec.UNSET
     pinned_prompts: dict[str, str] | msgspec.UnsetType = msgspec.UNSET
+    places: list[str] | msgspec.UnsetType = msgspec.UNSET  # of a dealt split: the names of each run's tasks
+
+    @property
+    def dealt(self) -> bool:
+        return bool(self.places)
+
+    @property
+    def names(self) -> list[str]:
+        return self.places or list(self.tasks)
 
     @property
     def look(self) -> str:
@@ -146,6 +155,16 @@ class SplitStore:
     def manifest(self, slug: str) -> Manifest:
         return read_manifest(self.manifest_bytes(slug), where=f"{self.place}/splits/{slug}.json")
 
+    def manifest_with_tasks(self, slug: str) -> Manifest:
+        """For whatever plays or shows a split's own tasks."""
+        if (manifest := self.manifest(slug)).dealt:
+            raise InputError(
+                f"{slug} stores no tasks: a site deals each run its own. Use `scout submit` for its board, "
+                f"or make tasks of its kind here: `scout scenes generate --track {manifest.track} "
+                f"--count {len(manifest.names)} --split NAME`."
+            )
+        return manifest
+
     def manifest_bytes(self, slug: str) -> bytes:
         if SLUG.fullmatch(slug):
             with suppress(FileNotFoundError):
@@ -196,7 +215,8 @@ class SplitStore:
             if not tasks.names:
                 raise InputError("A split needs at least one task, and there are none.")
             earlier = self.manifest(slug) if slug in self.slugs() else copy_of
-            if (stored := earlier.tasks if earlier else {}) and list(stored) != list(tasks.names):
+            stored = earlier.tasks if earlier else {}
+            if earlier and list(stored) != list(tasks.names):
                 raise _name_taken(slug)  # Now, rather than after all the work.
 
             def store(name: str) -> Digest:

@@ -1,16 +1,22 @@
 """Checks a stored split: its track's own checks, and that its recipe makes it again."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import msgspec
+from msgspec.structs import replace
+
 from benchmark.findings import Finding
-from benchmark.splits import Manifest, SplitStore, task_file
+from benchmark.splits import Manifest, SplitStore, load_task, secret_task_seeds, task_file
 from benchmark.track import Track
 from scenes.base.errors import InputError
-from scenes.blobs import Blobs, digest_of
-from scenes.render import Renderer, require_look
+from scenes.blobs import Blobs, Digest, digest_of
+from scenes.blobs.in_bucket import DamagedBlobError
+from scenes.render import Renderer, open_renderer, require_look
 
 
 def check_split(
@@ -21,11 +27,54 @@ def check_split(
 ) -> list[Finding]:
     """`progress` wraps each pass over the tasks' names, and is told what the pass does."""
     require_look(renderer, manifest.look)
-    track = manifest.rules
-    inspection = track.inspection(split_store.blobs, renderer, manifest.scorer)
-    for name in progress(list(manifest.tasks), "Checking"):
-        inspection.examine(split_store.task(manifest, name))
-    return [*inspection.findings(), _repeats(track, manifest, lambda names: progress(names, "Remaking"))]
+    tasks = ((name, manifest.tasks[name]) for name in progress(list(manifest.tasks), "Checking"))
+    found = _inspect(manifest, split_store.blobs, renderer, tasks)
+    return [*found, _repeats(manifest.rules, manifest, lambda names: progress(names, "Remaking"))]
+
+
+def faults_of_task(manifest: Manifest, blobs: Blobs, name: str, digest: Digest) -> list[str]:
+    """What the checks hold against one task. No such check depends on the look."""
+    found = _inspect(manifest, blobs, open_renderer("cpu", blobs), [(name, digest)])
+    failed = (finding for finding in found if finding.of_one_task and finding.passed is False)
+    return [fault for finding in failed for fault in finding.faults or [finding.summary]]
+
+
+@contextmanager
+def sample_of(
+    manifest: Manifest, progress: Callable[[Sequence[str]], Iterable[str]]
+) -> Iterator[tuple[SplitStore, Manifest]]:
+    """A deal of a dealt split that no run will play, as a stored split in a folder of its own."""
+    track, recipe = manifest.rules, manifest.recipe
+    assert recipe
+    if recipe.generator_version != track.generator_version:
+        raise InputError(
+            f"{manifest.slug} pins version {recipe.generator_version} of its generator, and this release has "
+            f"version {track.generator_version}. Check the open season, or one run's tasks with --run."
+        )
+    source = partial(track.generate_tasks, secret_task_seeds(len(manifest.names)), options=recipe.options)
+    with TemporaryDirectory() as folder:
+        store = SplitStore(Path(folder))
+        sample = store.add(manifest.slug, track, source, scorer=manifest.scorer, progress=progress)
+        yield store, replace(sample, pinned_look=manifest.pinned_look)
+
+
+def _inspect(
+    manifest: Manifest, blobs: Blobs, renderer: Renderer, tasks: Iterable[tuple[str, Digest]]
+) -> list[Finding]:
+    track, broken = manifest.rules, []
+    inspection = track.inspection(blobs, renderer, manifest.scorer)
+    for name, digest in tasks:
+        try:
+            task = load_task(track, blobs, digest)
+            if blobs.lacking(track.files_of(task, blobs)):
+                raise FileNotFoundError
+            inspection.examine(task)
+        except (FileNotFoundError, DamagedBlobError, ValueError, msgspec.DecodeError):
+            broken.append(f"{name} has a file that is missing or damaged")
+    if broken:
+        summary = f"Tasks that cannot be read: {len(broken):,}."
+        return [Finding("readable", False, summary, broken, of_one_task=True)]
+    return inspection.findings()
 
 
 def _repeats(

@@ -5,7 +5,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.home import scout_home, storage_address
-from benchmark.splits import Manifest, SplitStore, secret_task_seeds, seed_of, task_seeds
+from benchmark.splits import Manifest, SplitStore, seed_of, task_seeds
+from benchmark.splits.dealing import new_dealt_split
 from benchmark.track import StandardSplit, Track
 from benchmark.tracks import TRACKS
 
@@ -22,8 +23,11 @@ def add_standard(store: SplitStore, track: Track[Any], split: StandardSplit) -> 
     """Unless the store has a split of that name already."""
     if split.slug in store.slugs():
         return store.manifest(split.slug)
-    seeds = secret_task_seeds(split.count) if split.hidden else task_seeds(seed_of(split.slug), split.count)
-    return store.add(split.slug, track, partial(track.generate_tasks, seeds, options={}), hidden=split.hidden)
+    if split.hidden:
+        store.put_manifest(manifest := new_dealt_split(split.slug, track, split.count, {}))
+        return manifest
+    seeds = task_seeds(seed_of(split.slug), split.count)
+    return store.add(split.slug, track, partial(track.generate_tasks, seeds, options={}))
 
 
 def home_of(slug: str) -> Path:

@@ -38,6 +38,6 @@ class QuestionInspection:
         options = f"{len(self._faults)} questions offer one option twice."
         return [
             Finding("letters", widest <= MAX_LETTER_GAIN, letters, figures=gains),
-            Finding("options", not self._faults, options, self._faults),
+            Finding("options", not self._faults, options, self._faults, of_one_task=True),
             Finding("types", None, types, figures=dict(self._types)),
         ]

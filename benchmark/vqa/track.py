@@ -58,7 +58,6 @@ class VqaTrack(Track[QuestionFrame]):
     default_scorer = "strict"
     baselines = BASELINES
     standard_splits = (StandardSplit("vqa-dev", 10), StandardSplit("vqa-hidden", 40, hidden=True))
-    control_count = 4
     scores_file_stem = "accuracy"
     upload_files = (*TRACED_RUN_FILES, files.FRAME_FILE, files.REPLIES_FILE, *RESPONSE_FILES)
 

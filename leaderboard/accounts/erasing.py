@@ -7,7 +7,7 @@ from django.contrib.sessions.models import Session
 from django.db import transaction
 from django.db.models import QuerySet
 
-from leaderboard.accounts.discarding import delete_discarded, discard_pictures
+from leaderboard.accounts.discarding import delete_discarded, discard_files_of
 from leaderboard.background.jobs import WHEN_IDLE, request_job
 from leaderboard.base import database_file
 from leaderboard.base.locks import KEEPING_BLOBS, alone_in
@@ -62,10 +62,7 @@ def _erase_files(runs: list[UUID]) -> None:
     if unused := {digest for by_path in files.filter(pk__in=runs) for digest in by_path.values()}:
         for by_path in files.exclude(pk__in=runs).iterator(100):
             unused.difference_update(by_path.values())
-    controls = Task.objects.filter(
-        episode__submission__in=runs, episode__control=True
-    )  # each made for one run
-    for digest in {*unused, *controls.values_list("digest", flat=True)}:
+    for digest in unused:
         split_store().blobs.delete(digest)
 
 
@@ -84,12 +81,12 @@ def _erase_run(submission_id: UUID) -> None:
     lock_split(run.split_id)
     counted = ("owner_id", "team_id", "split_id", "created_at", "attempt", "uses_quota")
     ErasedRun.objects.create(**{name: getattr(run, name) for name in counted})
-    controls = list(run.episodes.filter(control=True).values_list("task", flat=True))
+    own_tasks = list(Task.objects.filter(split=None, episode__submission=run).values_list("id", flat=True))
     Job.objects.filter(subject=str(run.pk)).delete()
-    discard_pictures(run)
+    discard_files_of(run)
     run.episodes.only("id").delete()  # without reading their answers
     run.delete()
-    Task.objects.filter(pk__in=controls).delete()
+    Task.objects.filter(pk__in=own_tasks).delete()
 
 
 def _erase_sessions() -> None:

@@ -18,7 +18,7 @@ def of_revoking_token(token: ApiToken) -> list[str]:
 
 
 def of_cancelling(run: Submission) -> list[str]:
-    if not run.is_open:
+    if not run.can_be_cancelled:
         return []
     if Reopening.objects.filter(submission=run).exists():
         return ["Its failed episodes are not played on, and it is scored as it stands."]

@@ -46,7 +46,7 @@ def jobs_are_due(kinds: Collection[str]) -> bool:
 def claim_job(kinds: Collection[str], *, isolated_too: bool = True) -> Job | None:
     """Claims a job that is new, or whose worker has failed or died. Each claim counts as a try."""
     due = _due() if isolated_too else _due().filter(crashes__lt=ISOLATE_AFTER_CRASHES)
-    in_order = due.filter(kind__in=kinds).order_by("-isolations", "priority", "id")
+    in_order = due.filter(kind__in=kinds).order_by("-isolations", "priority", "due_at", "id")
     for job_id in in_order.values_list("id", flat=True)[:10]:
         token = uuid4()
         if due.filter(pk=job_id).update(

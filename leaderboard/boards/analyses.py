@@ -10,7 +10,7 @@ from django.db.models.functions import Cast
 from benchmark.dialogue import Json
 from leaderboard.models import Analysis, Job, Split, Standing, Submission
 from leaderboard.models.analyses import ANALYSE
-from leaderboard.runs.access import Viewer, sees_tasks
+from leaderboard.runs.access import Viewer, sees_episodes, sees_tasks
 
 State: TypeAlias = Literal["unscored", "pending", "ready", "unavailable"]
 
@@ -33,7 +33,7 @@ class Analysed:
 
 def analyses_of(viewer: Viewer, split: Split, submissions: Sequence[Submission]) -> list[Analysed]:
     """The analyses of submissions to this split. The caller has checked that the viewer may see each."""
-    blind = not sees_tasks(viewer, split)
+    blind = split.is_secret and not sees_tasks(viewer, split)
     failed = Job.objects.filter(kind=ANALYSE, subject=Cast(OuterRef("pk"), CharField()), failed=True)
     standings = Standing.objects.filter(
         scoring=split.current_scoring_id, submission__in=submissions
@@ -53,7 +53,7 @@ def analyses_of(viewer: Viewer, split: Split, submissions: Sequence[Submission])
 
 
 def analysed_episodes(viewer: Viewer, submission: Submission) -> list[Json] | None:
-    if not sees_tasks(viewer, submission.split):
+    if not sees_episodes(viewer, submission):
         return None
     current = Analysis.objects.filter(
         standing__submission=submission, standing__scoring=submission.split.current_scoring_id

@@ -67,7 +67,7 @@ def _current() -> QuerySet[Standing]:
 def _episodes(standing: Standing) -> Iterator[Played[Any]]:
     submission, track = standing.submission, standing.submission.split.track
     episodes = submission.episodes.scored()
-    for task in standing.scoring.tasks():
+    for task in standing.scoring.tasks_of(submission):
         if episode := episodes.filter(task=task).first():  # one at a time, since an answer may be long
             outline = outline_of(episode)
             known = outline.is_whole and (outline.exchanges or submission.origin != Origin.UPLOADED)

@@ -8,6 +8,7 @@ from django.db.models import OuterRef, Q, QuerySet
 
 from benchmark.scores.metrics import Pooling
 from leaderboard.base.sql import execute
+from leaderboard.boards.attempts import with_attempts
 from leaderboard.boards.columns import Column, Scope, columns_of
 from leaderboard.boards.listings import BEST_FIRST, front_of, is_its_entrants_best
 from leaderboard.boards.ranks import TopRanges, all_ranks, current_ranges, ranks_of
@@ -90,7 +91,7 @@ class Board:
         ids, ranks = self._ids(self.sorted_by), {} if self.paper else all_ranks(self.scoring.pk)
         top = None if self.paper else self.ranges
         for start in range(0, len(ids), BATCH_SIZE):
-            yield from _ranked(_published(ids[start : start + BATCH_SIZE]), ranks, top)
+            yield from _ranked(self._published(ids[start : start + BATCH_SIZE]), ranks, top)
 
     def best(self, count: int) -> list[Row]:
         return self._rows(self._ids(self.headline, 0, count))
@@ -104,7 +105,7 @@ class Board:
         """The baselines that read the answers, and so show what a score means. The best is first."""
         baselines = Submission.objects.filter(split=self.split, origin=Origin.BASELINE, rankable=False)
         ids = Standing.objects.filter(scoring=self.scoring.pk, submission__in=baselines).order_by()
-        rows = _published(list(ids.values_list("id", flat=True)))
+        rows = self._published(list(ids.values_list("id", flat=True)))
         return sorted(rows, key=lambda row: self.headline.sort_value(row.standing))
 
     def best_and_cheapest(self, count: int, spending: Column) -> list[Row]:
@@ -149,16 +150,15 @@ class Board:
         return matching.filter(is_its_entrants_best(matching)) if self.view.runs == "best" else matching
 
     def _rows(self, ids: Sequence[int]) -> list[Row]:
-        rows = _published(ids)
+        rows = self._published(ids)
         # The paper view has no ranks: it leaves out unfinished episodes, so a run could drop its bad tasks.
         if self.paper or not rows:
             return rows
         return _ranked(rows, ranks_of(self.scoring.pk, ids), self.ranges)
 
-
-def _published(ids: Sequence[int]) -> list[Row]:
-    """Loads those of `ids` that are still published, since a run may have been withdrawn meanwhile."""
-    return [row for row in read_rows(ids) if row.standing.public]
+    def _published(self, ids: Sequence[int]) -> list[Row]:
+        """Loads those of `ids` that are still published, since a run may have been withdrawn meanwhile."""
+        return with_attempts([row for row in read_rows(ids) if row.standing.public], self.split)
 
 
 def _ranked(rows: list[Row], ranks: Mapping[int, int], top: TopRanges | None) -> list[Row]:
@@ -173,7 +173,7 @@ def with_ranks(standings: Sequence[Standing]) -> list[Row]:
     if not standings:
         return []
     scoring_id, ids = standings[0].scoring_id, [standing.pk for standing in standings]
-    rows = [Row(standing, standing.submission) for standing in standings]
+    rows = with_attempts([Row(each, each.submission) for each in standings], standings[0].submission.split)
     return _ranked(rows, ranks_of(scoring_id, ids), current_ranges(scoring_id))
 
 
@@ -191,7 +191,7 @@ def paper_scoring(split: Split) -> Scoring | None:
 def unpublished(split: Split, user: User) -> list[Row]:
     runs = Submission.objects.filter(own(user), split=split, withdrawn_at=None)
     standings = Standing.objects.filter(scoring=split.current_scoring_id, public=False, submission__in=runs)
-    return read_rows(list(standings.values_list("id", flat=True)[:PAGE_SIZE]))
+    return with_attempts(read_rows(list(standings.values_list("id", flat=True)[:PAGE_SIZE])), split)
 
 
 def baselines_to_come(split: Split) -> int:

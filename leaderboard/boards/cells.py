@@ -22,3 +22,10 @@ def text_and_aside(row: Row, column: Column) -> tuple[str, str]:
 def interval_text(row: Row, headline: Column, scope: Scope, pooling: Pooling) -> str:
     bounds = interval_of(row.standing, scope, pooling)
     return DASH.join(map(headline.display, bounds or ())).replace("%", "")
+
+
+def attempts_text(row: Row, headline: Column, pooling: Pooling) -> str:
+    """The mean is of the score that sets the rank, so it is not shown beside another pooling."""
+    if (row.finished_attempts or 0) < 2 or not (headline.metric and headline.metric.pooling == pooling):
+        return ""
+    return f"mean of {row.finished_attempts} attempts {headline.metric.display(row.mean_of_attempts)}"

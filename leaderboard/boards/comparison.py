@@ -13,7 +13,7 @@ from benchmark.scores.statistics import Estimate, Record, estimate, paired_diffe
 from leaderboard.boards.board import with_ranks
 from leaderboard.boards.rows import Row
 from leaderboard.models import Split, Standing, Submission
-from leaderboard.runs.access import Viewer, sees_tasks, visible_to
+from leaderboard.runs.access import Viewer, sees_episodes, visible_to
 from scenes.base.errors import InputError
 
 LETTERS = "ABCD"  # Runs may share a name.
@@ -59,10 +59,15 @@ def compare(
     metrics = {each.key: each for each in split.track.metrics}
     if not (chosen := metrics.get(metric or split.headline.key)):
         raise InputError(f"There is no metric {metric!r}. Choose from: {', '.join(metrics)}.")
-    pooling, shows_tasks = pooling or chosen.pooling, sees_tasks(viewer, split)
+    pooling, shows_tasks = (
+        pooling or chosen.pooling,
+        all(sees_episodes(viewer, each.submission) for each in standings),
+    )
     tallies = [msgspec.convert(standing.tallies, dict[str, Tally]) for standing in standings]
-    shared = [[own[name] for own in tallies] for name in set(tallies[0]).intersection(*tallies)]
-    offered = [each for each in metrics.values() if any(all(map(each.covers, task)) for task in shared)]
+    shared = {name: [own[name] for own in tallies] for name in sorted(set(tallies[0]).intersection(*tallies))}
+    offered = [
+        each for each in metrics.values() if any(all(map(each.covers, task)) for task in shared.values())
+    ]
     if chosen not in offered:
         raise InputError(f"No task of {split.slug} counts towards {chosen.key}.")
     sides = [
@@ -75,7 +80,7 @@ def compare(
         leader = first if ((gap.value or 0) > 0) == chosen.higher_is_better else second
         wins = record(chosen, ours, theirs) if shows_tasks else None
         pairs.append(Pair(first, second, gap, leader if gap.excludes_zero else None, wins))
-    tasks = {name: [chosen.pooled([own[name]], "macro") for own in tallies] for name in sorted(tallies[0])}
+    tasks = {name: [chosen.pooled([tally], "macro") for tally in task] for name, task in shared.items()}
     return RunComparison(split, chosen, offered, pooling, sides, pairs, tasks if shows_tasks else None)
 
 

@@ -43,6 +43,7 @@ def tags(run: Submission | RunValues) -> list[tuple[str, str]]:
         ("verified", "good", run.moderation == Moderation.VERIFIED),
         ("disqualified", "bad", run.moderation == Moderation.DISQUALIFIED),
         ("not ranked", "", not run.rankable),
+        (f"{run.tasks_left_out} task{pluralize(run.tasks_left_out)} left out", "warn", run.tasks_left_out),
         ("reference run", "good", run.reference),
         ("open weights", "", run.open_weights),
         *((CAVEATS[name].tag, "", True) for name in run.caveats),

@@ -25,7 +25,7 @@ def publish_run(
     submission = lock_own_run(actor, submission_id)
     if not submission.may_be_scored:
         raise ConflictError(f"This run is {submission.status}, so it has no score to publish.")
-    if transcripts and submission.split.hidden:
+    if transcripts and submission.split.is_secret:
         raise ConflictError("Transcripts would give away a hidden split's tasks. Publish the scores only.")
     _change(
         submission,

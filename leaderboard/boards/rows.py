@@ -49,6 +49,7 @@ class RunValues(RunLabels):
     reasoning_effort: str = ""
     max_pictures: int | None = None
     attempt: int | None = None
+    tasks_left_out: int = 0
     price_source: str = ""
     open_weights: bool = False
     kind: str = Kind.NOT_STATED
@@ -75,6 +76,9 @@ class Row:
     submission: Submission | RunValues
     rank: int | None = None
     rank_range: RankRange | None = None
+    # Of its owner with this model, on a dealt split.
+    finished_attempts: int | None = None
+    mean_of_attempts: float | None = None
 
 
 NOT_OF_THE_RUN = {"owner": "owner.username", "team": "team.name", "description": "''"}

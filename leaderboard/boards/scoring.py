@@ -9,7 +9,6 @@ from uuid import UUID
 from django.db import Error as DatabaseError
 from django.db import transaction
 from django.db.models import Exists, OuterRef, QuerySet
-from django.utils.functional import cached_property
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Tally
@@ -39,23 +38,31 @@ class Marker:
 
     def __init__(self, scoring: Scoring) -> None:
         self.scoring = scoring
+        self._deal: object = None  # the split or the run whose tasks are loaded
+        self._tasks: dict[int, tuple[str, Any]] = {}
 
-    @cached_property  # Django's, since Python 3.11's makes every instance wait while one is loading.
-    def tasks(self) -> dict[int, tuple[str, Any]]:
+    def tasks_of(self, submission: Submission) -> dict[int, tuple[str, Any]]:
         """The name and content of each task that counts, by id."""
-        return {task.pk: (task.name, task.load(self.scoring.split.track)) for task in self.scoring.tasks()}
+        split = self.scoring.split
+        if (deal := (submission.pk, submission.task_count) if split.dealt else split.pk) != self._deal:
+            tasks = self.scoring.tasks_of(submission)
+            self._tasks, self._deal = {task.pk: (task.name, task.load(split.track)) for task in tasks}, deal
+        return self._tasks
 
-    def tallies(self, answers: Iterable[tuple[int, Json | None]]) -> dict[str, Tally]:
-        """`answers` come with their tasks' ids. A task without one counts as missing."""
+    def tallies(self, submission: Submission, rebuilt: Mapping[int | None, Json] = {}) -> dict[str, Tally]:
+        """`rebuilt` answers, by their tasks' ids, replace stored ones. A task with neither is missing."""
         if not (scorer := self.scoring.code):
             raise ConflictError(f"This release of Scout does not have the scorer {self.scoring}.")
-        tasks = self.tasks  # first, so that no cursor is open while a file is slow
-        made = {pk: scorer.tally(tasks[pk][1], answer) for pk, answer in answers if pk in tasks}
+        tasks = self.tasks_of(submission)  # first, so that no cursor is open while a file is slow
+        with _answers_of(submission) as answers:
+            made = {
+                pk: scorer.tally(tasks[pk][1], rebuilt.get(pk, own)) for pk, own in answers if pk in tasks
+            }
         return {name: made.get(pk) or scorer.tally(task, None) for pk, (name, task) in tasks.items()}
 
 
 @contextmanager
-def answers_of(submission: Submission) -> Iterator[Iterable[tuple[int, Json | None]]]:
+def _answers_of(submission: Submission) -> Iterator[Iterable[tuple[int, Json | None]]]:
     """A run's answers with their tasks' ids, a few at a time, since one may hold all its replies' text."""
     answers = submission.episodes.scored().values_list("task", "answer")
     # If a scorer crashes, the cursor must close here, and not later in whichever thread collects it.
@@ -103,8 +110,7 @@ def score_if_complete(submission_id: UUID) -> None:
                 waiting.filter(status__in=OPEN).update(reason=AWAITS_RESCORING, sealed_secrets="")
             return
         try:
-            with answers_of(submission) as answers:
-                tallies = Marker(scoring).tallies(answers)
+            tallies = Marker(scoring).tallies(submission)
         except (DatabaseError, StorageError):
             raise
         except Exception:

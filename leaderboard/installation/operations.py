@@ -48,7 +48,6 @@ class Operations:
     undrawable: Runs
     stuck: Runs
     paused: Runs
-    flagged: Runs
 
 
 def live_workers() -> QuerySet[Heartbeat]:
@@ -77,7 +76,6 @@ def operations() -> Operations:
         undrawable=_runs(active.filter(Exists(queued)).exclude(split__look__in={w.look for w in workers})),
         stuck=_runs(active.filter(~Exists(replies), status_changed_at__lt=since)),
         paused=_runs(Submission.objects.filter(status=Status.PAUSED)),
-        flagged=_runs(Submission.objects.filter(flag__gt="")),
     )
 
 

@@ -6,7 +6,7 @@ from leaderboard.models.installation import Installation
 from leaderboard.models.jobs import Job
 from leaderboard.models.oversight import Heartbeat, Reopening, Report
 from leaderboard.models.scorings import RebuiltAnswer, Scoring, Switch
-from leaderboard.models.splits import Split, Task
+from leaderboard.models.splits import Split, Task, TaskFile
 from leaderboard.models.standings import Listing, RankRanges, SortKey, Standing
 from leaderboard.models.submissions import Submission
 from leaderboard.models.uploads import Upload
@@ -38,6 +38,7 @@ __all__ = [
     "Submission",
     "Switch",
     "Task",
+    "TaskFile",
     "Team",
     "Turn",
     "Upload",

@@ -14,23 +14,35 @@ GOES_FIRST = models.Q(return_by__isnull=False) | models.Q(crashes__gte=ISOLATE_A
 
 
 class State(models.TextChoices):
-    HELD = "held"  # until the preflight has passed
+    HELD = "held"  # until the preflight has passed, and the run has its tasks
     QUEUED = "queued"
     RUNNING = "running"
     DONE = "done"
 
 
+class SetAside(models.TextChoices):
+    """Why an episode does not count. Its turns are kept, since they were paid for."""
+
+    FAULTY = "faulty"  # Its task fails `scenes check`.
+    REPLACED = "replaced"  # by a new deal, after a restore
+    CONTROL = "control"  # Release 0.2 mixed these into hidden runs.
+
+
 class EpisodeQuerySet(models.QuerySet["Episode"]):
     def scored(self) -> Self:
-        """The episodes on the split's own tasks, so neither the preflight nor the controls."""
-        return self.filter(task__isnull=False, control=False)
+        """The episodes that count, so neither the preflight nor any that was set aside."""
+        return self.filter(task__isnull=False, set_aside="")
+
+    def dealt(self) -> Self:
+        """Without those whose task has yet to be made."""
+        return self.exclude(task__digest="")
 
 
 class Episode(MayCrash):
     id = models.UUIDField(primary_key=True, default=uuid4, editable=False)  # also sent to the endpoint
     submission = models.ForeignKey(Submission, models.CASCADE, related_name="episodes")
     task = models.ForeignKey(Task, models.PROTECT, null=True)  # none for the preflight
-    control = models.BooleanField(default=False)  # on a task made for this run alone, and not scored
+    set_aside = models.CharField(max_length=10, choices=SetAside, blank=True, default="")
     position = models.PositiveIntegerField(default=0)  # in the order of play; equals go by task
     state = models.CharField(max_length=10, choices=State)
     lease_token = models.UUIDField(null=True)
@@ -134,7 +146,7 @@ class Picture(models.Model):
 
 
 class Discard(models.Model):
-    """A picture of an erased run, whose file is to be deleted unless something else needs it."""
+    """A picture or task file of an erased run, which is to be deleted unless something else needs it."""
 
     digest = models.CharField(max_length=64, primary_key=True)
     copy = models.BinaryField(null=True)  # while the file is being deleted

@@ -54,9 +54,9 @@ class Scoring(models.Model):
     def tie_break(self) -> Metric | None:
         return self.split.track.metric(self.tie_break_key) if self.tie_break_key else None
 
-    def tasks(self) -> models.QuerySet[Task]:
-        """The split's tasks, less the excluded ones."""
-        return Task.objects.filter(split=self.split_id).exclude(name__in=self.excluded)
+    def tasks_of(self, submission: Submission) -> models.QuerySet[Task]:
+        """The run's tasks, less the excluded ones."""
+        return submission.tasks().exclude(name__in=self.excluded)
 
     @property
     def code(self) -> Scorer[Any] | None:

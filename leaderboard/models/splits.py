@@ -1,3 +1,4 @@
+import re
 from typing import Any, Self
 
 from django.db import models
@@ -9,6 +10,8 @@ from benchmark.track import Track
 from benchmark.tracks import TRACKS, can_play, track_at
 from leaderboard.base.storage import split_store
 from scenes.render import DEFAULT_LOOK
+
+NUMBERED = re.compile(r"(.+)-([0-9]+)")
 
 
 def playable(prefix: str = "") -> models.Q:
@@ -33,6 +36,7 @@ class Split(models.Model):
     manifest_digest = models.CharField(max_length=64)
     look = models.CharField(max_length=20, default=DEFAULT_LOOK)
     hidden = models.BooleanField()  # False once a retired split's tasks are published
+    generator_version = models.PositiveIntegerField(null=True)  # only if it is dealt
     retired_at = models.DateTimeField(null=True)  # From then on it takes no submissions.
     task_count = models.PositiveIntegerField()
     # Null only inside the transaction that makes the split.
@@ -51,6 +55,25 @@ class Split(models.Model):
         return reverse("board", args=[self.slug])
 
     @property
+    def dealt(self) -> bool:
+        """Whether each run gets tasks of its own. The split's `tasks` are then those of its baselines."""
+        return self.generator_version is not None
+
+    @property
+    def is_secret(self) -> bool:
+        """Whether its tasks stay with staff for good, since every run plays the same ones."""
+        return self.hidden and not self.dealt
+
+    @property
+    def series(self) -> str:
+        """The name that its seasons share: hidden, for hidden and hidden-2."""
+        return numbered[1] if (numbered := NUMBERED.fullmatch(self.slug)) else self.slug
+
+    @property
+    def season(self) -> int:
+        return int(numbered[2]) if (numbered := NUMBERED.fullmatch(self.slug)) else 1
+
+    @property
     def track(self) -> Track[Any]:
         """Raises NotInstalledError, which pages answer with a 404 and jobs by waiting."""
         return track_at(self.track_name, self.protocol_version)
@@ -67,9 +90,9 @@ class Split(models.Model):
 
 
 class Task(models.Model):
-    split = models.ForeignKey(Split, models.CASCADE, null=True, related_name="tasks")  # none for a control
+    split = models.ForeignKey(Split, models.CASCADE, null=True, related_name="tasks")  # none if one run's
     name = models.TextField()
-    digest = models.CharField(max_length=64)
+    digest = models.CharField(max_length=64)  # empty until it is dealt
 
     class Meta:
         ordering = ("id",)
@@ -80,3 +103,16 @@ class Task(models.Model):
 
     def load(self, track: Track[Any]) -> Any:
         return load_task(track, split_store().blobs, self.digest)
+
+
+class TaskFile(models.Model):
+    """A blob that a dealt task needs. No manifest names it, and other tasks may share it."""
+
+    task = models.ForeignKey(Task, models.CASCADE, related_name="files")
+    digest = models.CharField(max_length=64)
+
+    class Meta:
+        indexes = (models.Index(fields=["digest"], name="task_files_by_digest"),)
+
+    def __str__(self) -> str:
+        return self.digest

@@ -17,7 +17,7 @@ from benchmark.clients.providers import SELF_HOSTED
 from benchmark.track import Budgets
 from leaderboard.base import vault
 from leaderboard.models.accounts import Team, User
-from leaderboard.models.splits import Split
+from leaderboard.models.splits import Split, Task
 
 MAX_NAME_LENGTH = 100
 MAX_DESCRIPTION_LENGTH = 2_000
@@ -26,6 +26,8 @@ MAX_URL_LENGTH = 2_000
 MAX_EFFORT_LENGTH = 20
 DEFAULT_CONCURRENCY = 8
 MAX_CONCURRENCY = 80
+DEAL = "deal"  # the kind of job that makes a run's tasks
+BASELINES_OF = "baselines of "  # with a split's id, the subject of the deal that they share
 MAX_PAUSE = timedelta(days=7)
 
 
@@ -50,6 +52,7 @@ class Cause(models.TextChoices):
     OURS = "ours"
     BAN = "ban"
     RETRY = "retry"  # Staff reopened failed episodes, and the key is gone.
+    SEASON = "season"  # An upgrade replaced the generator before the run had its tasks.
     RESTORED = "restored"  # from a backup, after which more of its replies may have been paid for
 
 
@@ -168,7 +171,7 @@ class Submission(RunLabels, models.Model):
     # What staff say of it.
     moderation = models.CharField(max_length=12, choices=Moderation, blank=True)
     moderation_reason = models.TextField(blank=True)
-    flag = models.TextField(blank=True)  # why it awaits review; for staff alone
+    tasks_left_out = models.PositiveIntegerField(default=0)  # of those dealt to it, for being faulty
 
     # The model that plays. For a baseline, `model` is the baseline's name in its track.
     api = models.CharField(max_length=10, blank=True)
@@ -214,10 +217,7 @@ class Submission(RunLabels, models.Model):
 
     class Meta:
         ordering = ("-created_at",)
-        indexes = (
-            models.Index(fields=["created_at", "id"]),
-            models.Index(fields=["status_changed_at"], condition=models.Q(flag__gt=""), name="flagged_runs"),
-        )
+        indexes = (models.Index(fields=["created_at", "id"]),)
         constraints = (
             models.UniqueConstraint(
                 fields=["owner", "idempotency_key"],
@@ -280,6 +280,34 @@ class Submission(RunLabels, models.Model):
         fate = "scored as it stands" if self.cause == Cause.RETRY else "cancelled"
         deadline = self.status_changed_at + MAX_PAUSE
         return f"Unless it is resumed by {deadline:%Y-%m-%d %H:%M} UTC, the run is {fate}."
+
+    @property
+    def is_final(self) -> bool:
+        """On a dealt split, its truth may now be shown, so it can never go on."""
+        return not (self.is_open or self.is_resumable)
+
+    @property
+    def can_be_cancelled(self) -> bool:
+        """A failed run on a dealt split shows its tasks only once its owner has given it up."""
+        return self.is_open or (self.is_resumable and self.split.dealt)
+
+    @property
+    def awaits_deal(self) -> bool:
+        """Whether it has passed its preflight, and its episodes are still held for their tasks."""
+        return (
+            self.split.dealt
+            and self.episodes.filter(state="held").exists()
+            and not self.episodes.filter(task=None).exclude(state="done").exists()
+        )
+
+    @property
+    def task_count(self) -> int:
+        return self.split.task_count - self.tasks_left_out
+
+    def tasks(self) -> models.QuerySet[Task]:
+        if self.split.dealt:
+            return Task.objects.filter(episode__submission=self, episode__set_aside="")
+        return Task.objects.filter(split=self.split_id)
 
     @property
     def spending(self) -> Spending:

@@ -16,7 +16,7 @@ SCORING_FIELDS = ("scorer", "version", "headline_key", "tie_break_key", "exclude
 SUBMISSION_FIELDS = (
     *("id", "name", "description", "origin", "attempt", "created_at", "public", "anonymous", "withdrawn_at"),
     *("status", "cause", "reason", "status_changed_at", "rankable", "unranked_reason"),
-    *("moderation", "moderation_reason", "flag", "api", "base_url", "model", "provider", "relay"),
+    *("moderation", "moderation_reason", "tasks_left_out", "api", "base_url", "model", "provider", "relay"),
     *("reasoning_effort", "extra_body", "max_pictures", "adjustments", "preflight_warning"),
     *("own_prices", "price_source", "max_cost_usd", "spent", "own_budgets", "reference"),
     *("kind", "trained_on_generators"),
@@ -59,7 +59,7 @@ def _records(submission: Submission) -> Iterator[tuple[str, Json]]:
     for episode in episodes.iterator(1):
         facts = {
             name: getattr(episode, name)
-            for name in ("id", "control", "state", "ending", "reason", "renderer")
+            for name in ("id", "set_aside", "state", "ending", "reason", "renderer")
         }
         task = episode.task and {"name": episode.task.name, "digest": episode.task.digest}
         pictures = list(episode.pictures.order_by("id").values("name", "turn", "digest"))

@@ -45,18 +45,6 @@ def moderate(*, actor: User, submission_id: UUID, verdict: str, reason: str) -> 
     notify(submission, headline=f"{verdict or 'verdict lifted'} by staff", detail=reason)
 
 
-@transaction.atomic
-def clear_flag(*, actor: User, submission_id: UUID, reason: str) -> None:
-    submission = lock_submission(submission_id)
-    check_impartial(actor, submission)
-    if not submission.flag:
-        raise ConflictError("This run is not flagged.")
-    record(actor=actor, act="clear flag", subject=submission, reason=reason, flag=submission.flag)
-    submission.flag = ""
-    submission.save(update_fields=["flag"])
-    sync_standings(submission)
-
-
 def check_impartial(actor: User, submission: Submission) -> None:
     if not actor.is_superuser and owns(Viewer(actor), submission):
         raise ConflictError("Staff cannot rule on their own or their team's runs. Ask a colleague.")

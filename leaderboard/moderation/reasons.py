@@ -32,6 +32,6 @@ def check_public_words(split: Split, text: str) -> None:
     """Checks a text from staff that readers will be shown."""
     if len(text) > MAX_REASON_LENGTH or re.search("[\0\ud800-\udfff]", text):
         raise InputError(f"A reason is at most {MAX_REASON_LENGTH:,} characters of plain text.")
-    for name in split.tasks.values_list("name", flat=True) if split.hidden else ():
+    for name in split.tasks.values_list("name", flat=True) if split.is_secret else ():
         if re.search(rf"(?<!\w){re.escape(name)}(?!\w)", text, re.IGNORECASE):
             raise InputError(f"Readers will see these words, and they name the hidden task {name}.")

@@ -16,7 +16,7 @@ from leaderboard.models.submissions import Cause, Status
 from leaderboard.moderation.moderating import check_impartial
 from leaderboard.runs.orphans import team_keeps
 from leaderboard.runs.quota import check_open
-from leaderboard.runs.status import lock_split, lock_submission, set_status
+from leaderboard.runs.status import check_not_final, lock_split, lock_submission, set_status
 
 NEEDS_KEY = (
     "Staff have reopened this run's failed episodes. Resume it with your key and any headers, and they go on "
@@ -31,12 +31,13 @@ def retry_episodes(*, actor: User, submission_id: UUID, reason: str) -> None:
     submission = lock_submission(submission_id)
     split = lock_split(submission.split_id)
     check_impartial(actor, submission)
+    check_not_final(submission)
     check_open(split)
     if submission.owner and submission.owner.deleted_at and not team_keeps(submission):
         raise ConflictError("This run's owner has deleted their account, so nobody could resume it.")
     if submission.is_upload:
         raise ConflictError("This run was uploaded, so there is no model to ask.")
-    given_up = submission.episodes.filter(task__isnull=False, ending=Ending.ENDPOINT_FAILED)
+    given_up = submission.episodes.scored().filter(ending=Ending.ENDPOINT_FAILED)
     if submission.status == Status.FAILED and submission.cause == Cause.OURS:
         count = _take_up_again(submission)
     elif not submission.is_open and submission.status != Status.DONE:

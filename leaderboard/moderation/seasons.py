@@ -1,38 +1,50 @@
-"""A hidden split wears out as endpoints see it. Staff retire it, publish its tasks, and start the next."""
+"""A dealt split pins its generator's version, so a new generator means a new season, with a new board."""
 
-import re
-from collections.abc import Callable, Iterable, Sequence
-from functools import partial
+import logging
+from itertools import count
 
 from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from benchmark.splits import secret_task_seeds
+from benchmark.scores.metrics import Ranking
+from benchmark.splits import Manifest
+from benchmark.splits.dealing import dealt_manifest
+from benchmark.tracks import TRACKS
 from leaderboard import audit
-from leaderboard.background.jobs import request_job
 from leaderboard.base.errors import ConflictError
 from leaderboard.base.storage import split_store
 from leaderboard.models import Split, User
 from leaderboard.models.submissions import OPEN, Status
 from leaderboard.runs.status import lock_submissions
 from leaderboard.runs.submitting import submit_baselines
+from leaderboard.splits.files import manifest_of
 from leaderboard.splits.indexing import index_split
+from leaderboard.splits.listing import latest_season
+from scenes.base.errors import InputError, StorageError
 
-NEXT_SEASON = "next_season"
 SEEN = "Its split's tasks were published before it ended."
+NEW_GENERATOR = "This release has a new generator."
+NOW_DEALT = "This release deals each run its own tasks."
+
+logger = logging.getLogger(__name__)
 
 
 @transaction.atomic
 def retire_split(split: Split, *, actor: User | None, reason: str = "") -> None:
     """Its board stays, and runs that are under way may finish."""
-    if Split.objects.filter(pk=split.pk, retired_at=None).update(retired_at=timezone.now()):
-        audit.record(actor=actor, act="retire split", subject=split, reason=reason)
+    if not Split.objects.filter(pk=split.pk, retired_at=None).update(retired_at=timezone.now()):
+        raise ConflictError(f"{split} is retired already.")
+    audit.record(actor=actor, act="retire split", subject=split, reason=reason)
 
 
 @transaction.atomic
 def publish_split(split: Split, *, actor: User | None, reason: str = "") -> None:
     """This cannot be undone, so it takes a split that was retired first."""
+    if split.dealt:
+        raise ConflictError(
+            f"{split} has no tasks to publish. Each run has its own, which its owner may show."
+        )
     # Runs are changed below, and must be locked before the split.
     lock_submissions(Q(split=split, status=Status.FAILED))
     split = Split.objects.select_for_update().get(pk=split.pk)
@@ -50,54 +62,69 @@ def publish_split(split: Split, *, actor: User | None, reason: str = "") -> None
     audit.record(actor=actor, act="publish split", subject=split, reason=reason)
 
 
-def successor_of(split: Split) -> str:
-    """The slug of the next season: hidden, hidden-2, hidden-3."""
-    numbered = re.fullmatch(r"(.+)-([0-9]+)", split.slug)
-    return f"{numbered[1]}-{int(numbered[2]) + 1}" if numbered else f"{split.slug[:48]}-2"
-
-
-@transaction.atomic
-def request_next_season(split: Split, *, actor: User, reason: str = "") -> None:
-    _check_successor(split)
-    audit.record(actor=actor, act="request next season", subject=split, reason=reason)
-    request_job(NEXT_SEASON, split.slug)
-
-
-def make_requested_season(slug: str) -> None:
-    start_next_season(Split.objects.get(slug=slug), actor=None)
-
-
-def start_next_season(
-    split: Split,
-    *,
-    actor: User | None,
-    reason: str = "",
-    progress: Callable[[Sequence[str]], Iterable[str]] = iter,
-) -> Split:
-    """Makes a split of the same size and options from a new secret seed. Safe to repeat, and to interrupt."""
-    _check_successor(split)
-    slug, splits, track = successor_of(split), split_store(), split.track
-    if slug not in splits.slugs():
-        recipe, seeds = (
-            splits.manifest(split.slug).recipe,
-            secret_task_seeds(split.task_count),
+def start_next_season(split: Split, *, actor: User | None, reason: str = "") -> Split:
+    """Opens a dealt split of the same size, options and scorer, and retires this one. Safe to interrupt."""
+    if not (manifest := manifest_of(split)).hidden:
+        raise ConflictError(f"{split} was never hidden, so it has no seasons.")
+    if not manifest.recipe:
+        raise ConflictError(
+            f"{split} was imported, so there is no recipe for its next season. Import that with "
+            f"`scout scenes import --hidden --split {_next_slug(split)}`, and retire {split}."
         )
-        source = partial(track.generate_tasks, seeds, options=recipe.options if recipe else {})
-        splits.add(slug, track, source, hidden=True, progress=progress)
+    latest = latest_season(split.series)
+    if latest and latest.season > split.season:
+        if split.retired_at or latest.retired_at:
+            raise ConflictError(f"{split} was followed by {latest} already. Start from the latest season.")
+        following = manifest_of(latest)  # An earlier try stopped halfway.
+    else:
+        split_store().put_manifest(following := _following(split, manifest))
     with transaction.atomic():
-        successor = index_split(splits.manifest(slug))
+        if not split.retired_at:
+            retire_split(split, actor=actor, reason=f"Followed by {following.slug}.")
+        successor = index_split(following)
         if not successor.submissions.exists():
             audit.record(actor=actor, act="start season", subject=successor, reason=reason)
         submit_baselines(successor)
-        retire_split(split, actor=actor, reason=f"Followed by {slug}.")
     return successor
 
 
-def _check_successor(split: Split) -> None:
-    splits, slug = split_store(), successor_of(split)
-    if not splits.manifest(split.slug).hidden:
-        raise ConflictError(f"{split} was never hidden, so it has no seasons.")
-    if slug in splits.slugs() and not ((m := splits.manifest(slug)).hidden and m.track == split.track_name):
-        raise ConflictError(f"The next season would be {slug}, but another split has that name.")
-    if Split.objects.filter(slug=slug, retired_at__isnull=False).exists():
-        raise ConflictError(f"{split} was followed by {slug} already. Start from the latest season.")
+def start_due_seasons() -> None:
+    """Call before the site serves, so that no run starts on a season that this release cannot deal."""
+    splits = Split.objects.installed().filter(hidden=True, retired_at=None).select_related("current_scoring")
+    for split in sorted(splits, key=lambda split: -split.season):
+        try:
+            if reason := _why_it_is_over(split):
+                successor = start_next_season(split, actor=None, reason=reason)
+                logger.warning("%s is retired, and %s is open. %s", split, successor, reason)
+        except (InputError, StorageError) as error:  # One board must not keep the whole site down.
+            logger.error(
+                "The season after %s waits for the next start or `scout season next`: %s", split, error
+            )
+
+
+def _why_it_is_over(split: Split) -> str:
+    if split.generator_version is None:
+        return NOW_DEALT if manifest_of(split).recipe else ""
+    return NEW_GENERATOR if split.generator_version < split.track.generator_version else ""
+
+
+def _following(split: Split, manifest: Manifest) -> Manifest:
+    """It needs no generator, so it takes no time."""
+    track, scoring = TRACKS[split.track_name], split.current_scoring
+    assert scoring
+    assert manifest.recipe
+    return dealt_manifest(
+        _next_slug(split),
+        track,
+        manifest.names,
+        manifest.recipe.options,
+        manifest.look,
+        scorer=scoring.scorer if scoring.scorer in track.scorers else track.default_scorer,
+        ranking=track.ranking if scoring.ranking == Ranking() else scoring.ranking,  # unless one was chosen
+    )
+
+
+def _next_slug(split: Split) -> str:
+    """hidden, hidden-2, hidden-3, passing over a name that another split has."""
+    slugs = (f"{split.series}-{season}" for season in count(split.season + 1))
+    return next(slug for slug in slugs if not Split.objects.filter(slug=slug).exists())

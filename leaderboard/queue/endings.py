@@ -1,6 +1,5 @@
 """The ways in which a worker lets go of an episode. Each does nothing if the lease was lost."""
 
-from collections.abc import Sequence
 from uuid import UUID
 
 from django.db import transaction
@@ -19,16 +18,14 @@ from leaderboard.queue.leases import Lease, release
 from leaderboard.queue.starting import start_run
 from leaderboard.queue.turns import save_results
 from leaderboard.runs.quota import lock_account
-from leaderboard.runs.status import fail_by_our_fault, lock_submission, pause, set_status
+from leaderboard.runs.status import fail_by_our_fault, lock_submission, pause, request_deal, set_status
 from leaderboard.runs.storing import count_stored
-from scenes.blobs import Digest
 
 MAX_FAULTS = 8
 
 
 @transaction.atomic
-def end_episode(lease: Lease, outcome: Outcome, *, controls: Sequence[Digest] = ()) -> None:
-    """If the episode is a preflight, `controls` are the control tasks to add to its run."""
+def end_episode(lease: Lease, outcome: Outcome) -> None:
     if lease.episode.is_preflight and lease.submission.owner:
         lock_account(lease.submission.owner)
     submission = lock_submission(lease.submission.pk)
@@ -39,7 +36,7 @@ def end_episode(lease: Lease, outcome: Outcome, *, controls: Sequence[Digest] = 
     result_bytes = save_results(lease, turn=outcome.turns - 1, results=outcome.last_results)
     count_stored(submission, result_bytes + len(dump(outcome.answer)))
     if lease.episode.is_preflight:
-        _judge_preflight(submission, lease.episode, outcome, controls)
+        _judge_preflight(submission, lease.episode, outcome)
 
 
 @transaction.atomic
@@ -77,14 +74,15 @@ def count_our_fault(submission_id: UUID, held: QuerySet[Episode], *, what: str) 
         fail_by_our_fault(submission, f"{what}, {MAX_FAULTS} times in a row.")
 
 
-def _judge_preflight(
-    submission: Submission, episode: Episode, outcome: Outcome, controls: Sequence[Digest]
-) -> None:
+def _judge_preflight(submission: Submission, episode: Episode, outcome: Outcome) -> None:
     receipts = [turn.receipt for turn in episode.turns.filter(played=True).order_by("number")]
     if failure := preflight.failure_of(outcome, receipts):
         _fail_preflight(submission, failure)
         return
-    start_run(submission, controls=controls)
+    if submission.split.dealt:
+        request_deal(submission)
+    else:
+        start_run(submission)
     new_pictures = episode.pictures.filter(turn=len(receipts) - 1).count()
     if warning := preflight.warning_of(receipts, new_pictures=new_pictures):
         submission.preflight_warning = warning

@@ -21,7 +21,7 @@ from leaderboard.audit import record
 from leaderboard.background.jobs import request_job
 from leaderboard.base.errors import ConflictError
 from leaderboard.boards.columns import spending_of
-from leaderboard.boards.scoring import Marker, answers_of
+from leaderboard.boards.scoring import Marker
 from leaderboard.boards.standings import save_standing
 from leaderboard.models import Episode, RebuiltAnswer, Scoring, Split, Submission, Upload, User
 from leaderboard.models.scorings import ScoringStage
@@ -82,6 +82,11 @@ def start_preview(
 
 
 def _checked_exclusions(split: Split, excluded: Collection[str]) -> list[str]:
+    if excluded and split.dealt:
+        raise InputError(
+            f"No two runs on {split} share a task, so none can be left out for everyone. "
+            "`scout leave-out RUN TASK` leaves a faulty one out of its run."
+        )
     names = set(split.tasks.values_list("name", flat=True))
     if unknown := sorted(set(excluded) - names):
         raise InputError(f"The split {split} has no task named {unknown[0]!r}.")
@@ -146,9 +151,7 @@ def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bo
         tallies = msgspec.convert(row.tallies, dict[str, Tally])
     else:
         changed = _replay(marker, submission) if replay else []
-        rebuilt = {each.episode.task_id: each.after for each in changed}
-        with answers_of(submission) as answers:
-            tallies = marker.tallies((pk, rebuilt.get(pk, answer)) for pk, answer in answers)
+        tallies = marker.tallies(submission, {each.episode.task_id: each.after for each in changed})
     spent = spending_of(row) if row.scoring.excluded == scoring.excluded else None
     with transaction.atomic():
         submission = lock_submission(submission_id)
@@ -167,7 +170,9 @@ def _replay(marker: Marker, submission: Submission) -> list[RebuiltAnswer]:
         uploaded = recorded_run(upload) if upload else None
     except TooLargeError:
         return []
-    for episode in submission.episodes.scored().filter(task__in=list(marker.tasks)).iterator(1):
+    for episode in (
+        submission.episodes.scored().filter(task__in=list(marker.tasks_of(submission))).iterator(1)
+    ):
         with suppress(JsonLimitError):
             after = msgspec.json.decode(msgspec.json.encode(_rebuilt_answer(marker, episode, uploaded)))
             if after not in (episode.answer, None):
@@ -179,7 +184,7 @@ def _replay(marker: Marker, submission: Submission) -> list[RebuiltAnswer]:
 
 def _rebuilt_answer(marker: Marker, episode: Episode, uploaded: RecordedRun[Any] | None) -> Json | None:
     assert episode.task_id
-    (name, task), submission = marker.tasks[episode.task_id], episode.submission
+    name, task = marker.tasks_of(submission := episode.submission)[episode.task_id]
     # An upload's replay follows its recorded results wherever an honest run may differ from ours.
     if uploaded and not episode.turns.filter(action__isnull=False).exists():  # Recorded actions stand.
         return uploaded.replay(name, task).answer if name in uploaded.names else None

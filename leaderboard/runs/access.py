@@ -2,6 +2,7 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from uuid import UUID
 
 from django.contrib.auth.models import AnonymousUser
 from django.db.models import Count, OuterRef, Q, QuerySet, Subquery
@@ -12,6 +13,7 @@ from benchmark.dialogue import Ending
 from leaderboard.models import Episode, Split, Standing, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Moderation, Origin, Status
+from scenes.base.errors import InputError
 
 SHARE_TOKENS = "share_tokens"  # the session's list of the private links that it has followed
 CUT_SHORT = (Ending.CONTEXT_OVERFLOW, Ending.CONTENT_FILTER, Ending.OVER_LIMIT, Ending.ENDPOINT_FAILED)
@@ -57,6 +59,13 @@ def visible_to(viewer: Viewer) -> QuerySet[Submission]:
     return submissions.filter(shown | own(viewer.user) if isinstance(viewer.user, User) else shown)
 
 
+def run_with_id(run_id: UUID) -> Submission:
+    """For the host's commands, which may see every run."""
+    if not (run := Submission.objects.select_related("split").filter(pk=run_id).first()):
+        raise InputError(f"There is no submission {run_id}.")
+    return run
+
+
 def _count(episodes: QuerySet[Episode]) -> Coalesce:
     return Coalesce(Subquery(episodes.values("submission").annotate(n=Count("id")).values("n")), 0)
 
@@ -74,13 +83,18 @@ def sees_details(viewer: Viewer, submission: Submission) -> bool:
 
 
 def sees_tasks(viewer: Viewer, split: Split) -> bool:
-    """This covers the tasks' names, pictures and truth, and any score or count that belongs to one task."""
+    """Whether the viewer may see the split's own tasks: their names, pictures and truth."""
     return viewer.user.is_staff or not split.hidden
 
 
+def sees_episodes(viewer: Viewer, submission: Submission) -> bool:
+    """This covers the names of the run's tasks, and any score or count that belongs to one of them."""
+    return sees_tasks(viewer, submission.split) or (submission.split.dealt and submission.is_final)
+
+
 def sees_transcripts(viewer: Viewer, submission: Submission) -> bool:
-    """Whether the viewer may see the turns, pictures and answers of a submission that is visible to them."""
+    """Whether the viewer may see the turns, pictures and truth of a submission that is visible to them."""
     shared = str(submission.share_token) in viewer.share_tokens
     published = submission.public_transcripts or submission.origin == Origin.BASELINE
     allowed = published or shared or sees_details(viewer, submission)
-    return allowed and sees_tasks(viewer, submission.split)
+    return allowed and sees_episodes(viewer, submission)

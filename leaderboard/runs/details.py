@@ -11,8 +11,10 @@ from benchmark.clients.caveats import CAVEATS
 from benchmark.clients.costs.prices import has_history
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Tally
-from leaderboard.models import Standing, Submission, Turn
+from leaderboard.models import Episode, Standing, Submission, Turn
+from leaderboard.models.episodes import SetAside
 from leaderboard.models.submissions import Origin
+from leaderboard.runs.access import Viewer, sees_transcripts
 
 # Nothing can be cached for an episode's first request, and some providers need a moment after it.
 TURNS_BEFORE_CACHE_WARNING = 4
@@ -21,15 +23,15 @@ TURNS_BEFORE_CACHE_WARNING = 4
 def episodes_of(
     submission: Submission, tallies: Mapping[str, Tally], analysed: Sequence[Json] | None
 ) -> list[Json]:
-    """A row for each of the split's tasks. Check `sees_tasks` first."""
-    episodes: QuerySet[Any, Any] = submission.episodes.scored().values(
-        "id", "task", "state", "ending", "reason"
+    """A row for each of the run's tasks. Check `sees_episodes` first."""
+    episodes: QuerySet[Any, Any] = (
+        submission.episodes.scored().dealt().values("id", "task", "state", "ending", "reason")
     )
     if analysed is None and submission.origin != Origin.UPLOADED:
         episodes = episodes.annotate(turns_played=Count("turns", filter=Q(turns__played=True)))
     by_task, notes = {row["task"]: row for row in episodes}, {row["task"]: row for row in analysed or ()}
     headline, rows = submission.split.headline, []
-    for task in submission.split.tasks.all():
+    for task in submission.tasks().exclude(digest=""):
         episode: Json = dict(by_task.get(task.pk, {"ending": MISSING}))
         counted = [tallies[task.name]] if task.name in tallies else []
         rows.append({
@@ -41,6 +43,13 @@ def episodes_of(
             "excluded": bool(tallies) and not counted,
         })  # fmt: skip
     return rows
+
+
+def faulty_episodes(viewer: Viewer, submission: Submission) -> list[Episode]:
+    """Each has its task's faults as its `reason`, which may tell of the truth."""
+    if not (submission.tasks_left_out and sees_transcripts(viewer, submission)):
+        return []
+    return list(submission.episodes.filter(set_aside=SetAside.FAULTY).only("submission", "reason"))
 
 
 def best_rival(standing: Standing) -> UUID | None:

@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 from tempfile import TemporaryFile
 
+import msgspec
 from django.core.exceptions import PermissionDenied
 from django.http import FileResponse
 from django.utils.text import slugify
@@ -14,20 +15,26 @@ from benchmark.clients.loose_json import JsonLimitError
 from benchmark.dialogue import Ending
 from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.settings import FILE_NAME, RunSettings
+from benchmark.splits.dealing import with_tasks
 from benchmark.uploads.trace import TRACE_FILE
 from benchmark.uploads.traced import LABELS_FILE, Labels
-from leaderboard.models import Episode, Submission, Upload
+from leaderboard.base.storage import split_store
+from leaderboard.models import Episode, Submission, TaskFile, Upload
 from leaderboard.models.submissions import Moderation, Origin, Status
-from leaderboard.runs.access import Viewer, sees_details, sees_transcripts
+from leaderboard.runs.access import Viewer, sees_details, sees_episodes, sees_transcripts
 from leaderboard.runs.transcripts import turns_of
+from leaderboard.splits.files import manifest_of
 from scenes.base.files import scratch_folder, write_json
+from scenes.blobs import key_of
+
+DEALT_TASKS = "dealt_tasks"
+JPEG_START = b"\xff\xd8"  # It cannot be packed smaller.
 
 
 def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
     """`submission` must come from `visible_to`."""
     if not sees_transcripts(viewer, submission):
-        why = "its split is hidden" if submission.split.hidden else "its owner has not shared its transcripts"
-        raise PermissionDenied(f"This run cannot be downloaded, because {why}.")
+        raise PermissionDenied(f"This run cannot be downloaded, because {_why_not(viewer, submission)}.")
     name, with_details = slugify(submission.name) or "run", sees_details(viewer, submission)
     settings = _settings(submission, with_details=with_details)
     packed = TemporaryFile()  # noqa: SIM115  The response closes it.
@@ -36,11 +43,31 @@ def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
         if unranked := _reasons_against_a_rank(submission):
             write_json(run / LABELS_FILE, Labels(unranked))
         _move_into(archive, run, name)
-        for episode in submission.episodes.scored().select_related("task").order_by("task_id").iterator(1):
+        episodes = submission.episodes.scored().dealt().select_related("task").order_by("task_id")
+        for episode in episodes.iterator(1):
             _write_episode(run, settings, episode, with_details=with_details)
             _move_into(archive, run, name)
+        if submission.split.dealt:
+            _add_tasks(archive, f"{name}/{DEALT_TASKS}", submission)
     packed.seek(0)
     return FileResponse(packed, as_attachment=True, filename=f"{name}.zip")
+
+
+def _why_not(viewer: Viewer, submission: Submission) -> str:
+    if sees_episodes(viewer, submission):
+        return "its owner has not shared its transcripts"
+    return "it could still go on" if submission.split.dealt else "its split is hidden"
+
+
+def _add_tasks(archive: zipfile.ZipFile, folder: str, submission: Submission) -> None:
+    """Whole, with their meshes and pictures, as a SCOUT_HOME in which they are a public split."""
+    split, tasks = submission.split, submission.tasks().exclude(digest="")
+    manifest = with_tasks(manifest_of(split), dict(tasks.values_list("name", "digest")))
+    archive.writestr(f"{folder}/splits/{split.slug}.json", msgspec.json.encode(manifest))
+    for digest in sorted({*TaskFile.objects.filter(task__in=tasks).values_list("digest", flat=True)}):
+        data = split_store().blobs.get(digest)
+        packing = zipfile.ZIP_STORED if data.startswith(JPEG_START) else zipfile.ZIP_DEFLATED
+        archive.writestr(f"{folder}/{key_of(digest)}", data, packing, compresslevel=1)
 
 
 def _move_into(archive: zipfile.ZipFile, run: Path, name: str) -> None:

@@ -23,10 +23,10 @@ def watchable_run(viewer: access.Viewer, submission_id: UUID, **filters: object)
 
 
 def watchable_episodes(viewer: access.Viewer, submission_id: UUID) -> QuerySet[Episode]:
-    """A run's episodes in the split's order. Only staff see the preflight and the controls."""
+    """A run's episodes in the split's order. Only staff see the preflight, and those set aside."""
     submission = watchable_run(viewer, submission_id)
     episodes = submission.episodes.all() if viewer.user.is_staff else submission.episodes.scored()
-    return episodes.select_related("task").order_by("task_id")
+    return episodes.dealt().select_related("task").order_by("task_id")
 
 
 def watchable_episode(viewer: access.Viewer, submission_id: UUID, episode_id: UUID) -> Episode:
@@ -51,7 +51,7 @@ def revision_of(episode: Episode) -> Hashable:
 def title_of(episode: Episode) -> str:
     if not episode.task:
         return "Preflight"
-    return f"Control: {episode.task.name}" if episode.control else episode.task.name
+    return f"{episode.task.name} ({episode.set_aside})" if episode.set_aside else episode.task.name
 
 
 def score_of(episode: Episode) -> str:
@@ -59,7 +59,7 @@ def score_of(episode: Episode) -> str:
     submission, headline = episode.submission, episode.submission.split.headline
     standings = submission.standings.filter(scoring=submission.split.current_scoring_id)
     tallies = standings.values_list("tallies", flat=True).first() or {}
-    if not episode.task or episode.control or episode.task.name not in tallies:
+    if not episode.task or episode.set_aside or episode.task.name not in tallies:
         return ""
     tally = msgspec.convert(tallies[episode.task.name], Tally)
     return f"{headline.label} {headline.display(headline.pooled([tally], 'macro'))}"

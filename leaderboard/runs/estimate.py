@@ -2,9 +2,7 @@ from dataclasses import dataclass
 
 from benchmark.clients.costs.prices import Prices, episode_cost_range_usd
 from benchmark.clients.endpoint import Endpoint
-from benchmark.clients.providers import provider_name
 from leaderboard.models import Split
-from leaderboard.runs.controls import control_count
 
 
 @dataclass(frozen=True, slots=True)
@@ -18,7 +16,7 @@ class CostEstimate:
 def estimate(
     split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
 ) -> CostEstimate:
-    track, tasks = split.track, split.task_count + control_count(split, provider=provider_name(endpoint))
+    track, tasks = split.track, split.task_count
     turns = track.typical_usage(track.budgets.changed(max_pictures=max_pictures))
     costs = episode_cost_range_usd(turns, endpoint, prices)
     return CostEstimate(

@@ -41,7 +41,7 @@ def pause_run(*, actor: User, submission_id: UUID) -> None:
 @transaction.atomic
 def cancel_run(*, actor: User, submission_id: UUID) -> None:
     submission = lock_own_run(actor, submission_id)
-    if submission.is_open:
+    if submission.can_be_cancelled:
         set_status(submission, Status.CANCELLED, Cause.OWNER, "Cancelled by its owner.")
     elif submission.status != Status.CANCELLED:
         raise ConflictError(f"This run is {submission.status}, so it cannot be cancelled.")

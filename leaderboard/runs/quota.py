@@ -12,6 +12,7 @@ from django.db.models import Q, Sum
 from leaderboard.base.errors import ConflictError, NotAllowedError, QuotaError
 from leaderboard.models import ErasedRun, Mailbox, QuotaGrant, Split, Submission, Team, User
 from leaderboard.runs.hidden_access import may_run_hidden, what_hidden_runs_need
+from leaderboard.splits.listing import open_season_after
 
 
 @dataclass(frozen=True, slots=True)
@@ -92,7 +93,8 @@ def check_admitted(*, user: User, split: Split) -> None:
 
 def check_open(split: Split) -> None:
     if split.retired_at:
-        raise ConflictError(f"The split {split.slug} is retired, and takes no more submissions.")
+        instead = f" Its open season is {season}." if (season := open_season_after(split)) else ""
+        raise ConflictError(f"The split {split.slug} is retired, and takes no more submissions.{instead}")
 
 
 def check_quota(*, user: User, split: Split, at: datetime) -> None:

@@ -8,12 +8,17 @@ from django.db import transaction
 from django.db.models import Q
 from django.utils import timezone
 
-from leaderboard.background.jobs import request_job
+from leaderboard.background.jobs import AWAITED, WHEN_IDLE, request_job
 from leaderboard.background.notices import notify
 from leaderboard.base import wakeups
+from leaderboard.base.errors import ConflictError
 from leaderboard.models import RelayRequest, Split, Submission
-from leaderboard.models.submissions import Cause, Origin, Status
-from leaderboard.runs.controls import CHECK_CONTROLS
+from leaderboard.models.submissions import BASELINES_OF, DEAL, Cause, Origin, Status
+
+FINAL = (
+    "This run has ended and its tasks may have been read, so it is final: playing any of it again would be a "
+    "second draw. Submit a new run."
+)
 
 logger = logging.getLogger(__name__)
 
@@ -34,8 +39,21 @@ def lock_split(split_id: int) -> Split:
     return Split.objects.select_for_update(no_key=True).get(pk=split_id)
 
 
+def check_not_final(submission: Submission) -> None:
+    if submission.is_final and submission.split.dealt:
+        raise ConflictError(FINAL)
+
+
+def request_deal(submission: Submission) -> None:
+    """If the run awaits one. A split's baselines share theirs."""
+    if submission.awaits_deal:
+        subject = submission.pk if submission.owner_id else f"{BASELINES_OF}{submission.split_id}"
+        request_job(DEAL, subject, priority=AWAITED if submission.owner_id else WHEN_IDLE)
+
+
 def set_status(submission: Submission, status: Status, cause: Cause | None = None, reason: str = "") -> None:
     """Call with the submission locked. Workers see the change at their next write or heartbeat."""
+    check_not_final(submission)
     submission.status, submission.cause, submission.reason = status, cause or "", reason
     submission.status_changed_at = timezone.now()
     if status == Status.QUEUED:
@@ -51,9 +69,8 @@ def set_status(submission: Submission, status: Status, cause: Cause | None = Non
             submission.uses_quota = False
     submission.save()
     _log_on_commit(submission)
-    if status == Status.DONE and submission.episodes.filter(control=True).exists():
-        request_job(CHECK_CONTROLS, submission.pk)
     if status == Status.QUEUED:
+        request_deal(submission)
         wakeups.wake_on_commit(wakeups.PLAY)
     elif not submission.is_active and cause != Cause.OWNER:
         notify(submission, headline=status, detail=reason)

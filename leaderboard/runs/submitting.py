@@ -19,7 +19,7 @@ from benchmark.tracks import baseline_named
 from leaderboard import audit
 from leaderboard.base import disk_space, vault, wakeups
 from leaderboard.base.errors import ConflictError
-from leaderboard.models import Episode, Split, Submission, User
+from leaderboard.models import Episode, Split, Submission, Task, User
 from leaderboard.models.episodes import State
 from leaderboard.models.installation import sites_key
 from leaderboard.models.submissions import (
@@ -31,6 +31,7 @@ from leaderboard.models.submissions import (
     PriceSource,
 )
 from leaderboard.runs.quota import check_admitted, check_open, check_quota, lock_account
+from leaderboard.runs.status import request_deal
 from leaderboard.runs.storing import check_storage_to_start
 from scenes.base.errors import InputError
 
@@ -77,7 +78,8 @@ def submit_endpoint(
     request.endpoint.check_labels()
     # A repeat that differs only in how replies are sent, or in what its owner says of it, is the same run.
     asked = {name: value for name, value in asdict(request).items() if name not in ("stream", "stated")}
-    fingerprint = salted_hmac("scout.idempotency", repr((split.slug, asked)), algorithm="sha256")
+    name = split.series if split.hidden else split.slug  # A season may open between a request and its repeat.
+    fingerprint = salted_hmac("scout.idempotency", repr((name, asked)), algorithm="sha256")
     if earlier := repeat_of(owner, idempotency_key, fingerprint.hexdigest()):
         return earlier
     submission = _checked_submission(owner, split, request)
@@ -140,7 +142,8 @@ def submit_baseline(*, split: Split, name: str) -> Submission:
         },
     )
     if created:
-        _add_episodes(submission, State.QUEUED)
+        _add_episodes(submission, State.HELD if split.dealt else State.QUEUED)
+        request_deal(submission)
     return submission
 
 
@@ -210,6 +213,8 @@ def _queue(submission: Submission) -> None:
 
 
 def _add_episodes(submission: Submission, state: State) -> None:
-    tasks = submission.split.tasks.all()
+    tasks = list(submission.split.tasks.all())
+    if submission.split.dealt and submission.owner_id:
+        tasks = Task.objects.bulk_create(Task(name=place.name) for place in tasks)
     Episode.objects.bulk_create(Episode(submission=submission, task=task, state=state) for task in tasks)
     wakeups.wake_on_commit(wakeups.PLAY)

@@ -16,7 +16,9 @@ def named_by_rows(backup: Path, tables: Mapping[str, SavedTable]) -> Iterator[Di
         with gzip.open(backup / table_file(table), "rt", encoding="ascii") as lines:
             yield from (json.loads(line)[position] for line in lines)
 
-    yield from column("leaderboard_task", "digest")
+    yield from filter(None, column("leaderboard_task", "digest"))  # A task has none until it is dealt.
+    if "leaderboard_taskfile" in tables:  # A site is backed up as it is, even before it is migrated.
+        yield from column("leaderboard_taskfile", "digest")
     yield from column("leaderboard_picture", "digest")
     for by_path in column("leaderboard_upload", "file_digests"):
         yield from by_path.values()

@@ -9,13 +9,15 @@ from pathlib import Path
 
 from django.db import DatabaseError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.models import Q, TextField, Value
+from django.db.models.functions import Concat
 from django.utils import timezone
 
 from benchmark.splits import Manifest, SplitStore
 from leaderboard.background.notices import notify
 from leaderboard.base.locks import alone_in
 from leaderboard.models import Submission
-from leaderboard.models.episodes import State
+from leaderboard.models.episodes import SetAside, State
 from leaderboard.models.submissions import ACTIVE, OPEN, Cause, Origin, Status
 from scenes.base.errors import InputError
 from scenes.blobs import BLOBS, Blobs, Digest, digest_of, key_of
@@ -30,6 +32,7 @@ RESTORED = (
     "The site was restored from a backup of {:%Y-%m-%d %H:%M} UTC. This run has every reply up to then. "
     "Any later ones are lost, and going on asks for them again, so it waits until you resume it{}."
 )
+DEALT_ANEW = " Its unfinished episodes will start again on new tasks, since the old ones may have been shown."
 
 
 def restore(split_store: SplitStore, backup: Path, *, resume: bool, progress: Progress) -> Index:
@@ -55,7 +58,7 @@ def restore(split_store: SplitStore, backup: Path, *, resume: bool, progress: Pr
 @transaction.atomic
 def tell_owners(index: Index) -> int:
     """Call once the database is migrated. Returns how many runs the restore paused."""
-    paused = Submission.objects.filter(status=Status.PAUSED, reason=_reason(index))
+    paused = Submission.objects.filter(status=Status.PAUSED, reason__startswith=_reason(index))
     for submission in paused.select_related("owner", "split"):
         notify(submission, headline=Status.PAUSED, detail=submission.reason)
     return paused.count()
@@ -133,6 +136,28 @@ def _settle_runs(models: tables.Models, index: Index, *, resume: bool) -> None:
     paid.update(status_changed_at=timezone.now())  # or an old backup's paused runs would be cancelled at once
     going = paid.filter(status__in=ACTIVE) | paid.filter(cause=Cause.RELAY)  # A relay resumes its run itself.
     going.update(status=Status.PAUSED, cause=Cause.RESTORED, reason=_reason(index))
+    if "generator_version" in tables.fields_of(models["leaderboard_split"]):
+        _take_back_deals(models)
+
+
+def _take_back_deals(models: tables.Models) -> None:
+    """A run may have ended after the backup, and shown its owner its tasks. Resuming it deals new ones."""
+    episode, task, submission = (models[f"leaderboard_{name}"] for name in ("episode", "task", "submission"))
+    may_go_on = Q(status__in=OPEN) | Q(status=Status.FAILED, cause=Cause.OURS)
+    dealt = Q(may_go_on, origin=Origin.RUN_HERE, split__generator_version__isnull=False)
+    for run_id in list(submission._base_manager.filter(dealt).values_list("id", flat=True)):
+        unfinished = episode._base_manager.filter(submission=run_id, task__digest__gt="").exclude(
+            state=State.DONE
+        )
+        if names := list(unfinished.order_by("task").values_list("task__name", flat=True)):
+            models["leaderboard_relayrequest"]._base_manager.filter(episode__in=unfinished).delete()
+            unfinished.update(set_aside=SetAside.REPLACED, state=State.DONE, stuck=False)
+            for name in names:
+                empty = task._base_manager.create(name=name)
+                episode._base_manager.create(submission_id=run_id, task=empty, state=State.HELD)
+            submission._base_manager.filter(pk=run_id).update(
+                reason=Concat("reason", Value(DEALT_ANEW), output_field=TextField())
+            )
 
 
 def _reason(index: Index) -> str:

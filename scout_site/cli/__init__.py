@@ -24,6 +24,7 @@ COMMANDS = {
     "submit": "scout_site.cli.submitting:submit",
     "status": "scout_site.cli.status:status",
     "reference": "scout_site.cli.reference:reference",
+    "leave-out": "scout_site.cli.leaving_out:leave_out",
     "season": "scout_site.cli.seasons:season",
     "backup": "scout_site.cli.backups:backup",
     "restore": "scout_site.cli.backups:restore",

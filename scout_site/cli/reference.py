@@ -92,9 +92,9 @@ def _queue_baseline(slugs: tuple[str, ...], name: str) -> list["Submission"]:
 
 
 def _splits(slugs: tuple[str, ...]) -> list["Split"]:
-    from leaderboard.splits.listing import split_named
+    from leaderboard.splits.listing import split_named, split_taking_runs_for
 
-    return [split_named(slug) for slug in dict.fromkeys(slugs)]
+    return list(dict.fromkeys(split_taking_runs_for(slug) or split_named(slug) for slug in slugs))
 
 
 def _print(runs: list["Submission"]) -> None:

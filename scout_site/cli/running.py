@@ -109,7 +109,7 @@ def run(
 
     needs_no_server = agent or baseline or endpoint["api"] == "transformers"
     split_store = home_split_store(home_of(slug) if needs_no_server else None)
-    manifest = split_store.manifest(slug)
+    manifest = split_store.manifest_with_tasks(slug)
     track = TRACKS[manifest.track]
     names = _listed(tasks or "") or list(manifest.tasks)
     for name in names:

@@ -1,20 +1,17 @@
-from functools import partial
-
 import click
 
 from scout_site.bootstrap import set_up_site
-from scout_site.processes import unwind_on_sigterm
 
 reason_option = click.option("--reason", default="", help="For the audit log.")
 
 
 @click.group()
 def season() -> None:
-    """Replace a hidden split that too many endpoints have seen. Run these where the site runs.
+    """Replace or close a hidden split. Run these where the site runs.
 
     \b
-      scout season next hidden      # makes hidden-2, and retires hidden
-      scout season publish hidden   # once its last runs have ended
+      scout season next hidden       # opens hidden-2, and retires hidden
+      scout season publish private   # an imported split, once it is retired
     """
 
 
@@ -22,17 +19,16 @@ def season() -> None:
 @click.argument("slug")
 @reason_option
 def next_(slug: str, reason: str) -> None:
-    """Make the hidden split that follows SLUG from a new secret seed, and retire SLUG."""
-    unwind_on_sigterm()
-    set_up_site()
+    """Open a new board with the recipe and scorer of SLUG, and retire SLUG.
 
-    from tqdm import tqdm
+    A release with a new generator does this by itself.
+    """
+    set_up_site()
 
     from leaderboard.moderation.seasons import start_next_season
     from leaderboard.splits.listing import split_named
 
-    progress = partial(tqdm, unit="task", disable=None)
-    successor = start_next_season(split_named(slug), actor=None, reason=reason, progress=progress)
+    successor = start_next_season(split_named(slug), actor=None, reason=reason)
     click.echo(f"{successor} is open, with {successor.task_count} tasks. {slug} is retired.")
 
 
@@ -54,7 +50,7 @@ def retire(slug: str, reason: str) -> None:
 @click.argument("slug")
 @reason_option
 def publish(slug: str, reason: str) -> None:
-    """Show everyone the tasks of the retired split SLUG. This cannot be undone."""
+    """Show everyone the stored tasks of the retired split SLUG. This cannot be undone."""
     set_up_site()
 
     from leaderboard.moderation.seasons import publish_split

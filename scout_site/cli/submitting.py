@@ -122,7 +122,9 @@ def submit(
         "POST", "submissions/", json=body | ({"concurrency": 1} if player and concurrency is None else {})
     )
     click.echo(json.dumps(submission, indent=2) if as_json else submission["id"])
-    click.echo(f"Follow it at {site.url}/submissions/{submission['id']}/", err=True)
+    click.echo(
+        f"It is on {submission['split']}. Follow it at {site.url}/submissions/{submission['id']}/", err=True
+    )
     if player:
         _relay_to_agent(site, submission["id"], player)
     elif relay:
@@ -143,7 +145,8 @@ def _was_typed(context: click.Context, name: str) -> bool:
 
 def _pick_up(site: "SiteClient", body: dict[str, Any], described: dict[str, Any]) -> Any:
     for run in site.call("GET", "submissions/", params={"open": "true"})["results"]:
-        if all(run[key] == body[key] for key in ("split", "name", "relay")):
+        is_there = body["split"] in (run["split"], run.get("series"))  # even if its season has ended since
+        if is_there and all(run[key] == body[key] for key in ("name", "relay")):
             if different := [key for key, value in described.items() if run["endpoint"][key] != value]:
                 raise click.ClickException(
                     f"Your open run of this name has another {different[0]}. Use the same, or another --name."

@@ -70,7 +70,7 @@ def export(
     split_store, marking = home_split_store(), Marking.of(options)
     chosen = secret_task_seeds(1)[0] if seed is None else seed_of(seed)
     if slug is not None:
-        items = exporting.questions_of(split_store, manifest := split_store.manifest(slug))
+        items = exporting.questions_of(split_store, manifest := split_store.manifest_with_tasks(slug))
         marking = exporting.marking_of(split_store, manifest)
     elif folder:
         items = exporting.photographed_questions(folder, options, chosen, split_store)
@@ -102,7 +102,7 @@ def score(run: Path, slug: str | None, as_json: bool) -> None:
     files, split_store, track = open_run(run), home_split_store(), TRACKS["vqa"]
     if not (slug := slug or getattr(settings_in(files), "split", None)):
         raise click.UsageError("Give --split.")
-    if (manifest := split_store.manifest(slug)).track != track.name:
+    if (manifest := split_store.manifest_with_tasks(slug)).track != track.name:
         raise InputError(f"The split {slug} is of the {manifest.track} track, and has no questions.")
     tasks = {name: partial(split_store.task, manifest, name) for name in manifest.tasks}
     require_split(recorded := read_run(track, files, tasks), slug, {slug: tasks})

@@ -215,10 +215,14 @@ class PaidModel:
         bill.answered_at = time.monotonic()
         return Say(calls, tokens=(1000 + 1000 * turn, number, 600))
 
-    def deserves(self, slug):
-        """The mean IoU."""
-        manifest = (split_store := self._cluster.split_store).manifest(slug)
-        rooms = [split_store.task(manifest, name) for name in manifest.tasks]
+    def deserves(self, run):
+        """The run's mean IoU."""
+        sql = (
+            "SELECT digest FROM leaderboard_episode, leaderboard_task t "
+            "WHERE task_id = t.id AND submission_id = %s"
+        )
+        blobs = self._cluster.split_store.blobs
+        rooms = [load_task(TRACKS["mapping"], blobs, digest) for (digest,) in self._cluster.sql(sql, run)]
         return sum(len(room.targets[::2]) / len(room.targets) for room in rooms) / len(rooms)
 
     def waiting(self):

@@ -38,16 +38,17 @@ def _fill(slug, count, seed):
 
     split = Split.objects.get(slug=slug)
     marker, owner = Marker(split.current_scoring), User.objects.get_or_create(username="crowd")[0]
-    rooms, first = [room for _, room in marker.tasks.values()], split.submissions.count()
+    tasks = marker.tasks_of(Submission(split=split))
+    rooms, first = [room for _, room in tasks.values()], split.submissions.count()
     fields = {"split": split, "owner": owner, "model": "m", "origin": "run_here", "status": "done"}
     for index in range(first, first + count):
-        answers = dict(zip(marker.tasks, answers_to(rooms, seed=seed, run=index), strict=True))
+        answers = dict(zip(tasks, answers_to(rooms, seed=seed, run=index), strict=True))
         with transaction.atomic():
             run = Submission.objects.create(name=f"run {index}", public=True, **fields)
             Episode.objects.bulk_create(
                 Episode(submission=run, task_id=pk, state="done", answer=one) for pk, one in answers.items()
             )
-            save_standing(marker.scoring, run, marker.tallies(answers.items()))
+            save_standing(marker.scoring, run, marker.tallies(run))
 
 
 if __name__ == "__main__":

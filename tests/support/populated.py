@@ -136,7 +136,7 @@ class _Recording:
 def _add_played_run(split, owner, distinct, turns, renderer):
     """Each distinct task is played once. The first episode has `turns` and its pictures."""
     track, tasks, run = split.track, list(split.tasks.all()), _run(split, owner, "Played", status="running")
-    run.share_token, run.flag = uuid4(), "Odd."
+    run.share_token = uuid4()
     run.save()
     watched = _Recording(track, tasks[0].load(track), turns, renderer, with_pictures=True)
     usual = [

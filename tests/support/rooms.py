@@ -36,7 +36,7 @@ def box(low, high, color=(0.8, 0.3, 0.2)):
     return Surface(Mesh(*arrays, np.array(triangles, dtype=np.uint32)), Material(color))
 
 
-def box_room(name, blobs, *, walled_in=()):
+def box_room(name, blobs, *, walled_in=(), shade=None):
     targets = []
     for entity, (center, size) in BOXES.items():
         low, high = (
@@ -44,7 +44,7 @@ def box_room(name, blobs, *, walled_in=()):
         )
         category = entity.partition("-")[0]
         targets.append(Target(entity, category, category, low, high))
-    shade = sum(name.encode()) % 100 / 100
+    shade = sum(name.encode()) % 100 / 100 if shade is None else shade
     walls = [box(np.array(t.low_m) - 0.05, np.array(t.high_m) + 0.05) for t in targets if t.id in walled_in]
     scene = store_scene(
         blobs,

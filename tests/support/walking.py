@@ -1,7 +1,9 @@
 """Visits every route of the site, so that a new one is searched for leaks without anyone listing it."""
 
 import html
+import io
 import re
+import zipfile
 from itertools import product
 from urllib.parse import urlencode
 
@@ -29,7 +31,8 @@ def routes(patterns=None, prefix="/"):
 
 def blanks_about(split, runs):
     episodes = Episode.objects.filter(submission=runs[0], task__isnull=False).order_by("task_id")
-    tasks, pictures = split.tasks.all()[:1], Picture.objects.filter(episode=episodes[0])
+    episodes = episodes.filter(pictures__isnull=False) if split.dealt else episodes
+    tasks, pictures = runs[0].tasks()[:1], Picture.objects.filter(episode=episodes[0])
     ids = [run.pk for run in runs]
     return {
         "slug": [split.slug],
@@ -85,8 +88,15 @@ def leaks(client, urls, secrets):
         kind = response.get("Content-Type", "")
         if not re.match("text/|application/.*(json|tex)|image/svg", kind):
             found.setdefault("a picture" if kind.startswith("image/") else "a file", url)
+        if kind == "application/zip":
+            body = _unpacked(body)
         for what, texts in secrets.items():
             # An answer may repeat what was asked for.
             if any(text.encode() in body and text not in url for text in texts):
                 found.setdefault(what, url)
     return found
+
+
+def _unpacked(body):
+    with zipfile.ZipFile(io.BytesIO(body)) as archive:
+        return b"".join(archive.read(name) for name in archive.namelist() if ".json" in name)

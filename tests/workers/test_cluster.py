@@ -78,14 +78,10 @@ def test_runs_end_right_while_workers_are_added_stopped_and_killed(cluster, endp
     for owner, run in zip((alice, bob), runs, strict=True):
         assert headline(cluster.finished(owner, run)) == pytest.approx(0.5)
     assert headline(cluster.finished(bob, uploaded)) == pytest.approx(0.25)
-    assert headline(cluster.finished(alice, hidden)) == pytest.approx(model.deserves("season"))
+    assert headline(cluster.finished(alice, hidden)) == pytest.approx(model.deserves(hidden))
     cluster.wait(lambda: not cluster.sql("SELECT kind FROM leaderboard_job"))
-    assert cluster.sql("SELECT count(*) FROM leaderboard_episode WHERE control AND ending = 'finished'") == [
-        (8,)
-    ]
-    assert cluster.sql("SELECT DISTINCT flag FROM leaderboard_submission") == [("",)]
     kept, lost = model.audit()
-    assert (len(kept), len(lost)) == (3 * 2 + (12 + 2 + 8) * 5, 4)
+    assert (len(kept), len(lost)) == (3 * 2 + (12 + 2) * 5, 4)
 
     # Each web process shows what workers on other machines stored.
     (episode, name, digest), *_ = cluster.sql(

@@ -4,21 +4,25 @@ from collections.abc import Sequence
 from functools import lru_cache
 from itertools import groupby
 from typing import NamedTuple
+from uuid import UUID
 
 from django import forms
 from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import path, reverse
 from django.views.decorators.cache import never_cache
 
 from benchmark.dialogue import Json
+from benchmark.splits import load_task
+from benchmark.tracks import TRACKS
 from benchmark.vqa.frame import QuestionFrame
 from benchmark.vqa.kinds import SCORED_TYPES
 from benchmark.vqa.scoring import Marked, mark
 from leaderboard.base.storage import split_store
 from leaderboard.boards.analyses import analysed_episodes
-from leaderboard.models import Episode, Split, Submission
+from leaderboard.models import Episode, Split, Submission, Task
 from leaderboard.runs import access
 from leaderboard.runs.episodes import watchable_run
 from leaderboard.tracks.vqa.cards import card_of
@@ -44,10 +48,9 @@ class Filters(forms.Form):
 @never_cache
 def show(request: HttpRequest, slug: str) -> HttpResponse:
     viewer, form = access.viewer_of(request), Filters(request.GET)
-    split = _open_split(viewer, slug)
-    everything = _places(split.slug, split.manifest_digest)
     is_valid, chosen = form.is_valid(), form.cleaned_data
-    run = watchable_run(viewer, chosen["run"], split=split) if chosen.get("run") else None
+    split, run, tasks = _questions_for(viewer, slug, chosen.get("run"))
+    everything = _places(tuple(tasks.values_list("name", "digest")))
     places = [
         place
         for place in everything
@@ -68,14 +71,15 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "types": [name for name in SCORED_TYPES if name in present],
         "total": len(everything),
         "page": page,
-        "groups": _by_picture(split, list(page), run),
+        "groups": _by_picture(split, tasks, list(page), run),
     }
     return render(request, "vqa/questions.html", context, status=200 if is_valid else 400)
 
 
 def picture(request: HttpRequest, slug: str, task: str, number: int) -> HttpResponse:
-    split = _open_split(access.viewer_of(request), slug)
-    return picture_response(request, get_object_or_404(split.tasks, name=task).load(split.track), number)
+    (form := Filters(request.GET)).is_valid()
+    split, _, tasks = _questions_for(access.viewer_of(request), slug, form.cleaned_data.get("run"))
+    return picture_response(request, get_object_or_404(tasks, name=task).load(split.track), number)
 
 
 def picture_response(request: HttpRequest, frame: QuestionFrame, number: int) -> HttpResponse:
@@ -84,31 +88,35 @@ def picture_response(request: HttpRequest, frame: QuestionFrame, number: int) ->
     return drawing.stored(request, frame.pictures[number])
 
 
-def _open_split(viewer: access.Viewer, slug: str) -> Split:
-    if not access.sees_tasks(viewer, split := get_object_or_404(Split, slug=slug, track_name="vqa")):
+def _questions_for(
+    viewer: access.Viewer, slug: str, run_id: UUID | None
+) -> tuple[Split, Submission | None, QuerySet[Task]]:
+    """The split, any run, and their tasks. On a dealt split only a run has questions."""
+    split = get_object_or_404(Split, slug=slug, track_name="vqa")
+    if run_id:
+        run = watchable_run(viewer, run_id, split=split)
+        return split, run, run.tasks().exclude(digest="")
+    if split.dealt or not access.sees_tasks(viewer, split):
         raise Http404("This split's questions are hidden.")
-    return split
+    return split, None, split.tasks.all()
 
 
-@lru_cache(maxsize=8)
-def _places(slug: str, digest: Digest) -> Sequence[Place]:
-    """Where each question is.
-
-    Read once, since a split never changes. Questions on one picture are adjacent.
-    """
-    manifest, places = split_store().manifest(slug), []
-    for name in manifest.tasks:
-        frame: QuestionFrame = split_store().task(manifest, name)
+@lru_cache(maxsize=16)
+def _places(tasks: tuple[tuple[str, Digest], ...]) -> Sequence[Place]:
+    """Where each question is, in frames given by name and digest. Those on one picture are adjacent."""
+    places = []
+    for name, digest in tasks:
+        frame: QuestionFrame = load_task(TRACKS["vqa"], split_store().blobs, digest)
         order = sorted(enumerate(frame.questions), key=lambda pair: frame.pictures.index(pair[1].picture))
         places += [Place(name, number, question.type) for number, question in order]
     return places
 
 
-def _by_picture(split: Split, places: Sequence[Place], run: Submission | None) -> list[Json]:
-    names = {place.frame for place in places}
-    frames: dict[str, QuestionFrame] = {
-        t.name: t.load(split.track) for t in split.tasks.filter(name__in=names)
-    }
+def _by_picture(
+    split: Split, tasks: QuerySet[Task], places: Sequence[Place], run: Submission | None
+) -> list[Json]:
+    names, of_run = {place.frame for place in places}, f"?run={run.pk}" if run and split.dealt else ""
+    frames: dict[str, QuestionFrame] = {t.name: t.load(split.track) for t in tasks.filter(name__in=names)}
 
     @lru_cache(1)  # An answer holds every word of its frame's replies, so one is read at a time.
     def marked(name: str) -> Sequence[Marked]:
@@ -122,7 +130,7 @@ def _by_picture(split: Split, places: Sequence[Place], run: Submission | None) -
     return [
         {
             "frame": name,
-            "picture": reverse("question-picture", args=[split.slug, name, number]),
+            "picture": reverse("question-picture", args=[split.slug, name, number]) + of_run,
             "cards": [card_of(marked(name)[place.number]) for place in together],
         }
         for (name, number), together in groupby(places, picture_of)

@@ -28,7 +28,6 @@ class OperationsAdmin(ReadOnlyAdmin):
                 now.stuck,
             ),
             ("Paused runs", "They wait for their owners.", now.paused),
-            ("Flagged runs", "Review each, then clear the flag or disqualify the run.", now.flagged),
         )
         context = {"title": "Operations", "now": now, "runs": runs}
         return render(request, "admin/operations.html", self.admin_site.each_context(request) | context)

@@ -22,6 +22,8 @@ class RescoreForm(ActForm):
             initial=split.current_scoring.scorer,
             help_text=f"The board now shows {split.current_scoring}.",
         )
+        if split.dealt:  # No two of its runs share a task.
+            return
         self.fields["excluded"] = forms.MultipleChoiceField(
             label="Tasks to leave out",
             choices=split.tasks.values_list("name", "name"),
@@ -36,9 +38,21 @@ def _preview(actor: User, split: Split, **rules: Any) -> HttpResponse:
     return redirect(admin_url(start_preview(actor=actor, split=split, **rules)))
 
 
+def _start_next_season(actor: User, split: Split, reason: str) -> HttpResponse:
+    return redirect(admin_url(seasons.start_next_season(split, actor=actor, reason=reason)))
+
+
 @admin.register(Split)
 class SplitAdmin(ReadOnlyAdmin):
-    list_display = ("slug", "track_name", "hidden", "task_count", "current_scoring", "retired_at")
+    list_display = (
+        "slug",
+        "track_name",
+        "hidden",
+        "generator_version",
+        "task_count",
+        "current_scoring",
+        "retired_at",
+    )
     list_select_related = ("current_scoring",)
     acts = (
         Act(
@@ -52,10 +66,10 @@ class SplitAdmin(ReadOnlyAdmin):
         Act(
             "next_season",
             "Start the next season",
-            "A worker makes as many hidden tasks from a new secret seed, and then retires this split "
-            "for good.",
-            lambda actor, split, reason: seasons.request_next_season(split, actor=actor, reason=reason),
-            applies=lambda split: split.hidden or split.retired_at,
+            "A new board opens at once, with the same recipe and scorer and this release's generator. This "
+            "split is retired for good.",
+            _start_next_season,
+            applies=lambda split: split.dealt,
             single=True,
         ),
         Act(
@@ -71,7 +85,7 @@ class SplitAdmin(ReadOnlyAdmin):
             "Publish its tasks",
             "Everyone can then see and download this split's tasks and their answers. This cannot be undone.",
             lambda actor, split, reason: seasons.publish_split(split, actor=actor, reason=reason),
-            applies=lambda split: split.hidden and split.retired_at,
+            applies=lambda split: split.is_secret and split.retired_at,
             single=True,
         ),
     )

@@ -1,5 +1,6 @@
 from typing import Any
 
+from django import forms
 from django.contrib import admin
 from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse, StreamingHttpResponse
@@ -10,11 +11,12 @@ from django.utils.html import format_html
 from leaderboard.models import Split, Submission, User
 from leaderboard.models.submissions import Moderation, Status
 from leaderboard.moderation.evidence import SUBMISSION_FIELDS
-from leaderboard.moderation.moderating import clear_flag, moderate
+from leaderboard.moderation.leaving_out import leave_out
+from leaderboard.moderation.moderating import moderate
 from leaderboard.moderation.reasons import VERDICT_AUDIENCES
 from leaderboard.moderation.retrying import retry_episodes
 from leaderboard.rescoring.previews import start_preview
-from leaderboard.web.admin.base import Act, ActForm, ReadOnlyAdmin, admin_url, reason_form
+from leaderboard.web.admin.base import Act, ActForm, ReadOnlyAdmin, ReasonForm, admin_url, reason_form
 from leaderboard.web.api.evidence import evidence_response
 from scenes.base.errors import InputError
 
@@ -46,14 +48,11 @@ def _export(actor: User, run: Submission, reason: str) -> StreamingHttpResponse:
     return evidence_response(actor=actor, submission=run, reason=reason)
 
 
-class FlaggedFilter(admin.SimpleListFilter):
-    title, parameter_name = "flag", "flagged"
-
-    def lookups(self, request: HttpRequest, model_admin: Any) -> list[tuple[str, str]]:
-        return [("yes", "Awaits review")]
-
-    def queryset(self, request: HttpRequest, queryset: QuerySet[Submission]) -> QuerySet[Submission]:
-        return queryset.filter(flag__gt="") if self.value() else queryset
+class LeaveOutForm(ReasonForm):
+    def __init__(self, data: Any, *, subjects: QuerySet[Submission]) -> None:
+        super().__init__(data, subjects=subjects)
+        self.fields["task"] = forms.ChoiceField(choices=subjects.get().tasks().values_list("name", "name"))
+        self.order_fields(["task"])
 
 
 @admin.register(Submission)
@@ -69,7 +68,7 @@ class SubmissionAdmin(ReadOnlyAdmin):
         "public",
         "created_at",
     )
-    list_filter = ("split", "status", FlaggedFilter, "moderation", "origin")
+    list_filter = ("split", "status", "moderation", "origin")
     list_select_related = ("owner", "split")
     search_fields = ("name", "model", "owner__username")
     fields = ("records", *SHOWN)
@@ -90,11 +89,14 @@ class SubmissionAdmin(ReadOnlyAdmin):
         _verdict(Moderation.HIDDEN, "Hide", "The run leaves the board. Only its owner and staff can see it."),
         _verdict("", "Lift the verdict", "The run is no longer verified, disqualified or hidden."),
         Act(
-            "clear_flag",
-            "Clear the flag",
-            "The run no longer awaits review. The flag's words stay in the audit log.",
-            lambda actor, run, reason: clear_flag(actor=actor, submission_id=run.pk, reason=reason),
-            applies=lambda run: run.flag,
+            "leave_out",
+            "Leave out a faulty task",
+            "Only if the task fails `scout scenes check`, which is run on it now. It then no longer counts "
+            "for this run, and the row says so. This cannot be undone.",
+            lambda actor, run, **given: leave_out(actor=actor, submission_id=run.pk, **given),
+            form=LeaveOutForm,
+            applies=lambda run: run.split.dealt,
+            single=True,
         ),
         Act(
             "retry",
@@ -103,7 +105,7 @@ class SubmissionAdmin(ReadOnlyAdmin):
             "no key, so it waits for its owner, off the board. If they cancel it or let it lapse, it is "
             "scored as it stands.",
             lambda actor, run, reason: retry_episodes(actor=actor, submission_id=run.pk, reason=reason),
-            applies=lambda run: not run.is_upload,
+            applies=lambda run: not (run.is_upload or (run.split.dealt and run.is_final)),
         ),
         Act(
             "export",
@@ -125,5 +127,5 @@ class SubmissionAdmin(ReadOnlyAdmin):
 
     def lookup_allowed(self, lookup: str, value: str, request: HttpRequest | None = None) -> bool:
         # A filter in the address could spell out a secret field, letter by letter.
-        known = lookup.partition("__")[0] in (*SHOWN, FlaggedFilter.parameter_name)
+        known = lookup.partition("__")[0] in SHOWN
         return known and super().lookup_allowed(lookup, value, request)

@@ -65,7 +65,7 @@ class AnalysisOutput(Plain):
     state = serializers.ChoiceField(get_args(State))
     scorer = serializers.CharField(source="submission.split.current_scoring.scorer")
     scorer_version = serializers.IntegerField(source="submission.split.current_scoring.version")
-    aggregates_only = serializers.BooleanField(help_text="True on a hidden split.")
+    aggregates_only = serializers.BooleanField(help_text="True on a hidden split that is not dealt.")
     summary = AnalysisSummaryOutput(allow_null=True)
     episodes = serializers.SerializerMethodField()
 

@@ -24,8 +24,10 @@ from leaderboard.models.submissions import (
     Training,
 )
 from leaderboard.runs.submitting import RunRequest
+from leaderboard.splits.listing import split_taking_runs_for
 from leaderboard.web.api.refusals import REFUSES_UNKNOWN_FIELDS
 
+SERIES_HELP = "A split's slug. The name of a series, such as hidden, means its open season."
 STREAM_HELP = "false asks for each reply whole, for a server whose streams are faulty."
 KIND_HELP = "An agent has tools or code of its own between Scout and the model, such as a detector."
 TRAINING_HELP = "Whether it was trained or tuned on tasks that Scout generates, with any seed."
@@ -93,19 +95,23 @@ class EndpointInput(Strict):
 class SplitField(serializers.CharField):
     """A slug, which is checked as text before the database is asked for it."""
 
-    def __init__(self) -> None:
-        super().__init__(max_length=50)
+    def __init__(self, *, follows_series: bool = False) -> None:
+        super().__init__(max_length=50, help_text=SERIES_HELP if follows_series else None)
+        self._follows_series = follows_series
 
     def run_validation(self, data: Any = empty) -> Split:
         slug = super().run_validation(data)
-        if split := Split.objects.filter(slug=slug).first():
+        split = (
+            split_taking_runs_for(slug) if self._follows_series else Split.objects.filter(slug=slug).first()
+        )
+        if split:
             return split
         known = ", ".join(Split.objects.values_list("slug", flat=True)) or "none yet"
         raise serializers.ValidationError(f"There is no split named {slug!r}. The splits are: {known}.")
 
 
 class NewRunInput(Strict):
-    split = SplitField()
+    split = SplitField(follows_series=True)
     name = serializers.CharField(max_length=MAX_NAME_LENGTH)
     public = serializers.BooleanField(default=False)
     kind = optional_choice(Kind.choices, source="stated.kind", help_text=KIND_HELP)

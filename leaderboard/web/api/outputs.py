@@ -48,6 +48,7 @@ class MetricOutput(Plain):
 
 class SplitOutput(serializers.ModelSerializer[Split]):
     track = serializers.CharField(source="track_name")
+    dealt = serializers.BooleanField(help_text="Whether each run is dealt tasks of its own.")
     scorer = serializers.CharField(source="current_scoring.scorer")
     scorer_version = serializers.IntegerField(source="current_scoring.version")
     headline = serializers.CharField(source="headline.key")
@@ -60,6 +61,9 @@ class SplitOutput(serializers.ModelSerializer[Split]):
             "slug",
             "track",
             "hidden",
+            "dealt",
+            "generator_version",
+            "retired_at",
             "task_count",
             "protocol_version",
             "manifest_digest",
@@ -77,7 +81,7 @@ class SplitOutput(serializers.ModelSerializer[Split]):
 
 class ProgressOutput(Plain):
     done = serializers.IntegerField(source="episodes_done")
-    total = serializers.IntegerField(source="split.task_count")
+    total = serializers.IntegerField(source="task_count")
 
 
 class UsageOutput(Plain):
@@ -153,7 +157,8 @@ class WaitOutput(Plain):
 
 
 class SubmissionOutput(serializers.ModelSerializer[Submission]):
-    split = serializers.CharField()
+    split = serializers.CharField(help_text="The season that took it, if it was sent to a series.")
+    series = serializers.SerializerMethodField(help_text="null unless the split is hidden.")
     owner = serializers.CharField(source="byline", allow_null=True)
     progress = ProgressOutput(source="*")
     usage = UsageOutput(source="spending.report")
@@ -173,7 +178,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
         model = Submission
         fields = (
             *("id", "name", "split", "owner", "public", "origin", "model", "provider", "created_at"),
-            "attempt",
+            *("series", "attempt", "tasks_left_out"),
             *("status", "reason", "waiting", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
             *("ranked", "caveats", "unranked_reason", "upload"),
@@ -184,6 +189,9 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
     @extend_schema_field(EndpointOutput(allow_null=True))
     def get_endpoint(self, submission: Submission) -> Json | None:
         return EndpointOutput(submission).data if self._sees_details(submission) else None
+
+    def get_series(self, submission: Submission) -> str | None:
+        return submission.split.series if submission.split.hidden else None
 
     def get_warnings(self, submission: Submission) -> list[str]:
         return warnings_of(submission) if self._sees_details(submission) else []

@@ -103,6 +103,15 @@ class RowOutput(Plain):
     seconds_per_task = serializers.FloatField(source="standing.seconds_per_task", allow_null=True)
     tokens_per_task = serializers.FloatField(source="standing.tokens_per_task", allow_null=True)
     attempt = serializers.IntegerField(source="submission.attempt", allow_null=True)
+    finished_attempts = serializers.IntegerField(
+        allow_null=True,
+        help_text="Its owner's with this model, private ones too. null unless the split is dealt, and for "
+        "baselines and anonymous runs.",
+    )
+    mean_of_attempts = serializers.FloatField(allow_null=True, help_text="Of the headline, over those.")
+    tasks_left_out = serializers.IntegerField(
+        source="submission.tasks_left_out", help_text="Of those dealt to this run, for being faulty."
+    )
     open_weights = serializers.BooleanField(source="submission.open_weights")
     kind = serializers.ChoiceField(Kind.choices, source="submission.kind", help_text="In its owner's word.")
     trained_on_generators = serializers.ChoiceField(

@@ -35,6 +35,8 @@ def file(request: Request, slug: str, digest: str) -> HttpResponse:
 def _public(slug: str) -> Split:
     if not (split := Split.objects.filter(slug=slug).first()):
         raise NotFound(f"There is no split named {slug!r}.")
+    if split.dealt:
+        raise PermissionDenied(f"The split {slug} stores no tasks. Each run downloads with its own.")
     if split.hidden:  # Not for staff either: a leaked token must not expose the whole split.
         raise PermissionDenied(f"The split {slug} is hidden, so its tasks cannot be downloaded.")
     return split

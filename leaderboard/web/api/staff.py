@@ -21,7 +21,7 @@ from leaderboard.accounts.deleting import delete_account
 from leaderboard.base.errors import ConflictError
 from leaderboard.installation.operations import operations
 from leaderboard.models import AuditEntry, Report, Scoring, Submission, User
-from leaderboard.moderation import moderating
+from leaderboard.moderation import leaving_out, moderating
 from leaderboard.moderation.reports import answer_report
 from leaderboard.moderation.retrying import retry_episodes
 from leaderboard.rescoring import previews, switching
@@ -102,11 +102,11 @@ class RunViewSet(StaffViewSet[Submission]):
         moderating.moderate(submission_id=self.get_object().pk, **self._given(shapes.VerdictInput))
         return self._show()
 
-    @extend_schema(request=shapes.ReasonInput)
-    @action(detail=True, methods=["post"], url_path="clear-flag")
-    def clear_flag(self, request: Request, pk: str) -> Response:
-        """Close the run's review."""
-        moderating.clear_flag(submission_id=self.get_object().pk, **self._given(shapes.ReasonInput))
+    @extend_schema(request=shapes.LeaveOutInput)
+    @action(detail=True, methods=["post"], url_path="leave-out")
+    def leave_out(self, request: Request, pk: str) -> Response:
+        """Leave a task out of a run on a dealt split, for good. Only one that fails `scout scenes check`."""
+        leaving_out.leave_out(submission_id=self.get_object().pk, **self._given(shapes.LeaveOutInput))
         return self._show()
 
     @extend_schema(request=shapes.ReasonInput)

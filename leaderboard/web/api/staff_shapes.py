@@ -29,8 +29,12 @@ class VerdictInput(Strict):
     verdict = serializers.ChoiceField(Moderation.choices, allow_blank=True, help_text='"" lifts the verdict.')
 
 
+class LeaveOutInput(ReasonInput):
+    task = serializers.CharField(max_length=200)
+
+
 class GrantInput(ReasonInput):
-    split = SplitField()
+    split = SplitField(follows_series=True)
     runs = serializers.IntegerField(min_value=1, max_value=MAX_GRANT)
 
 
@@ -100,7 +104,7 @@ class StaffRunOutput(serializers.ModelSerializer[Submission]):
         model = Submission
         fields = (
             *("id", "name", "owner", "split", "status", "cause", "reason", "status_changed_at"),
-            *("moderation", "moderation_reason", "flag"),
+            *("moderation", "moderation_reason", "tasks_left_out"),
         )
 
 
@@ -173,4 +177,3 @@ class OperationsOutput(Plain):
     undrawable = RunsOutput()
     stuck = RunsOutput()
     paused = RunsOutput()
-    flagged = RunsOutput()

@@ -20,5 +20,5 @@ def behaviour_figures(split: Split, submissions: Iterable[Submission], pooling: 
     return [
         {"chart": chart, "url": f"{reverse('api-behaviour', args=[split.slug, name])}?{query}"}
         for name, chart in charts_of(split).items()
-        if runs and (chart.on_hidden_splits or not split.hidden)
+        if runs and (chart.on_hidden_splits or not split.is_secret)
     ]

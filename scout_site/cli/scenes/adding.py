@@ -45,3 +45,18 @@ def add_split(
         manifest = split_store().add(slug, track, tasks, progress=progress, **options)
         patiently(partial(index_split, manifest))
     click.echo(f"The split {slug} has {len(manifest.tasks)} tasks and the scorer {manifest.scorer}.")
+
+
+def add_dealt_split(slug: str, track_name: str, count: int, options: dict[str, Any], *, look: str) -> None:
+    set_up_site()
+
+    from benchmark.splits.dealing import new_dealt_split
+    from benchmark.tracks import TRACKS
+    from leaderboard.base.storage import split_store
+    from leaderboard.splits.indexing import index_split
+
+    split_store().put_manifest(
+        manifest := new_dealt_split(slug, TRACKS[track_name], count, options, look=look)
+    )
+    index_split(manifest)
+    click.echo(f"The split {slug} deals each run {count} tasks, and has the scorer {manifest.scorer}.")

@@ -27,7 +27,7 @@ def render(split: str, task: str, poses: Path, out: Path, renderer: str) -> None
     from scenes.render.pictures import to_png
 
     split_store = home_split_store()
-    manifest = split_store.manifest(split)
+    manifest = split_store.manifest_with_tasks(split)
     scene, views = TRACKS[manifest.track].scene_of(split_store.task(manifest, task)), read_poses(poses)
     drawer = open_renderer(renderer, split_store.blobs)
     require_look(drawer, manifest.look)

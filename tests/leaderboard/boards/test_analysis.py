@@ -193,7 +193,10 @@ def test_a_hidden_split_gives_aggregates_without_controls_and_only_at_the_end(al
     assert (analysis(run, alice.api)["state"], analysis(run, alice.api)["summary"]) == ("unscored", None)
     first = Episode.objects.scored().first()
     Episode.objects.create(
-        submission_id=run, task=Task.objects.create(digest=first.task.digest), control=True, state="held"
+        submission_id=run,
+        task=Task.objects.create(digest=first.task.digest),
+        set_aside="control",
+        state="held",
     )
     worker.drain()
     seen = analysis(run, alice.api)

@@ -51,7 +51,7 @@ RUNS = [
         {"anonymous": True, "origin": "uploaded"},
     ),
     ("Cirrus 72B", 0.21, 0.4, {"open_weights": True, "provider": "self-hosted", "price_source": "submitter"}),
-    ("Delta", 0.2, 9, {"moderation": "disqualified", "moderation_reason": "It failed the control rooms."}),
+    ("Delta", 0.2, 9, {"moderation": "disqualified", "moderation_reason": "A person played it."}),
     (NAME, 0.09, 0.9, {}),
     ("Foehn 2B", 0.02, 0, {"provider": "self-hosted", "price_source": "submitter"}),
     (

@@ -141,7 +141,7 @@ def test_a_task_that_is_left_out_is_named_in_citations_and_adds_nothing_to_the_c
     scoring = split.current_scoring
     scoring.excluded = ["six_room_00"]
     scoring.save()
-    save_standing(scoring, run, {task.name: tally(0.5) for task in scoring.tasks()})
+    save_standing(scoring, run, {task.name: tally(0.5) for task in scoring.tasks_of(run)})
     assert read_csv(client)[0]["cost_per_task_usd"] == "2.0"
     for text in (
         *(export(client, kind) for kind in ("tex", "bib")),

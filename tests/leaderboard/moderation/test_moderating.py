@@ -39,13 +39,6 @@ def test_verdicts_change_the_board_and_are_logged(client, site, staff, alice):
     assert (shown(client), acts()) == (untouched, ["disqualify", "hide", "verify", "lift verdict"])
 
 
-def test_a_cleared_flag_lives_on_in_the_log(site, staff):
-    run = add_scored(site["secret"], "sofa", SOFA, flag="Too good.").pk
-    assert rule(staff, run, "clear-flag").json()["flag"] == ""
-    assert rule(staff, run, "clear-flag").status_code == 409
-    assert AuditEntry.objects.get().details == {"flag": "Too good."}
-
-
 def test_a_grant_lets_one_more_run_in(staff, alice, settings):
     settings.SCOUT_HIDDEN_RUNS_PER_MONTH = 0
     assert alice.try_submit(split="secret").status_code == 429

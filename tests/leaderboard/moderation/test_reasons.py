@@ -7,9 +7,11 @@ from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
 
-from leaderboard.models import Episode, Job, Report, Split, Submission, Team, User
+from leaderboard.base.storage import split_store
+from leaderboard.models import Episode, Job, Report, Split, Submission, Task, Team, User
 from leaderboard.moderation.reasons import Audience
 from leaderboard.rescoring import previews, switching
+from tests.support.dealing import add_dealt, indexed
 from tests.support.staff import SOFA, add_scored
 
 WORDS = "Seventeen purple llamas"
@@ -41,7 +43,7 @@ def run(site, alice, bob, settings):
     settings.SCOUT_SENDS_MAIL = True
     team = Team.objects.create(name="lab", invitation="x")
     User.objects.update(team=team, email="lab@example.org")
-    run = add_scored(site["boxes"], "run", SOFA, owner=alice.user, team=team, flag="Odd.")
+    run = add_scored(site["boxes"], "run", SOFA, owner=alice.user, team=team)
     Episode.objects.update(ending="endpoint_failed")
     Report.objects.create(submission=run, text="Odd.")
     preview = ready_preview(site["boxes"], "interchangeable")
@@ -55,6 +57,14 @@ def subject_for(model, act, run):
         User.objects.filter(pk=run.owner_id).update(is_active=False)
     if act.name == "publish_tasks":
         Split.objects.filter(hidden=True).update(retired_at=timezone.now())
+    if act.name == "next_season":
+        return indexed(add_dealt(split_store(), "driving", slug="reasoned"))
+    if act.name == "leave_out":
+        Split.objects.filter(pk=run.split_id).update(generator_version=1)
+        Episode.objects.filter(task__name="box_room_0").update(
+            task=Task.objects.create(name="lost", digest="0" * 64)
+        )
+        run.standings.all().delete()
     if act.name == "lift_verdict":
         Submission.objects.update(moderation="hidden")
     rows = {User: User.objects.filter(pk=run.owner_id), Split: Split.objects.filter(hidden=True)}
@@ -68,9 +78,9 @@ def test_the_admin_site_says_truly_who_will_read_a_reason(
     listing = reverse(f"admin:leaderboard_{model._meta.model_name}_changelist")
     form = {"action": act.name, "_selected_action": subject_for(model, act, run).pk}
     said = staff.pages.post(listing, form).context["form"].fields[field].help_text
-    others = {"confirmed": "", "name": "alice", "split": run.split_id, "runs": 1}
+    others = {"confirmed": "", "name": "alice", "split": run.split_id, "runs": 1, "task": "lost"}
     staff.pages.post(listing, form | others | {field: WORDS}).close()
-    Job.objects.filter(kind="next_season").delete()  # It takes long, and is not given the reason.
+    Job.objects.filter(kind="deal").delete()  # It takes long, and is not given the reason.
     worker.do_jobs()
     assert WORDS in staff.api.get("/api/v1/staff/audit/").text
 

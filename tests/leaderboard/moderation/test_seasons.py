@@ -1,13 +1,16 @@
 """Seasons of a hidden split, and the host's reference runs."""
 
 import itertools
+from unittest.mock import Mock
 
 import pytest
 
 from leaderboard.models import AuditEntry, Split, Submission
-from leaderboard.splits.indexing import index_split
+from leaderboard.moderation import seasons
+from leaderboard.rescoring import switching
+from tests.leaderboard.moderation.test_reasons import ready_preview
+from tests.support.dealing import add_dealt, indexed, play_all
 from tests.support.endpoint import PLAN, failure, follow
-from tests.support.rooms import add_box_split
 from tests.support.site import KEY, Account
 
 NAMES = (f"season{number}x" for number in itertools.count())  # The store outlives each test.
@@ -16,9 +19,8 @@ NAMES = (f"season{number}x" for number in itertools.count())  # The store outliv
 @pytest.fixture
 def host(scout, site, monkeypatch):
     """Commands run beside the site that the test has set up."""
-    for module in ("seasons", "reference"):
+    for module in ("seasons", "reference", "scenes.adding"):
         monkeypatch.setattr(f"scout_site.cli.{module}.set_up_site", lambda: None)
-    monkeypatch.setattr("scout_site.cli.seasons.unwind_on_sigterm", lambda: None)
     return scout
 
 
@@ -30,6 +32,7 @@ def test_a_retired_split_keeps_its_board_lets_runs_finish_and_takes_no_more(host
     worker.drain()
     assert [row["id"] for row in client.get("/api/v1/splits/secret/leaderboard/").json()["results"]] == [run]
     assert client.get("/api/v1/splits/secret/manifest/").status_code == 403
+    assert "retired already" in host("season", "retire", "secret", status=1).stderr
     assert list(AuditEntry.objects.values_list("act", "reason")) == [("retire split", "Worn out")]
 
 
@@ -44,16 +47,58 @@ def test_tasks_are_published_only_when_no_run_could_still_use_them(host, alice, 
     assert not Submission.objects.get().rankable  # It could be resumed, now with the answers in hand.
 
 
-def test_the_next_season_has_new_hidden_rooms_and_baselines_and_is_made_once(host, split_store):
-    old = index_split(add_box_split(split_store, next(NAMES), count=1, hidden=True))
-    for _ in range(2):
-        assert f"{old}-2 is open, with 1 tasks" in host("season", "next", old).stdout
-    new = Split.objects.get(slug=f"{old}-2")
-    assert (new.hidden, new.retired_at, bool(Split.objects.get(pk=old.pk).retired_at)) == (True, None, True)
-    assert len(new.tasks.get().load(new.track).targets) >= 35
+@pytest.fixture
+def first(site, split_store, box_generator):
+    """The first season of a new series."""
+    return indexed(add_dealt(split_store, "mapping", slug=next(NAMES)))
+
+
+def test_the_next_season_keeps_the_recipe_and_the_board_s_scorer_and_opens_once(host, first, split_store):
+    preview = ready_preview(first, "interchangeable")
+    switching.make_switch(switching.plan_apply(actor=None, scoring=preview, reason="Fairer."))
+    assert f"{first}-2 is open, with 2 tasks" in host("season", "next", first).stdout
+    assert f"followed by {first}-2 already" in host("season", "next", first, status=1).stderr
+    old, new = Split.objects.filter(slug__startswith=first.slug).order_by("id")
+    assert (bool(old.retired_at), new.retired_at, new.dealt) == (True, None, True)
+    assert new.current_scoring.scorer == "interchangeable"
+    assert split_store.manifest(new.slug).recipe == split_store.manifest(old.slug).recipe
     assert new.submissions.count() == len(new.track.baselines)
-    assert sorted(AuditEntry.objects.values_list("act", flat=True)) == ["retire split", "start season"]
-    assert "never hidden" in host("season", "next", "boxes", status=1).stderr
+    assert list(AuditEntry.objects.values_list("act", flat=True)[:2]) == ["start season", "retire split"]
+
+
+def test_a_series_submits_to_its_open_season_and_a_board_keeps_its_own(host, first, alice, worker, client):
+    key = {"Idempotency-Key": "once"}
+    early = alice.submit(split=first.slug, public=True, headers=key)
+    host("season", "next", first)
+    host("season", "next", f"{first}-2")
+    assert alice.submit(split=first.slug, public=True, headers=key) == early
+    late = alice.try_submit(split=first.slug).json()
+    assert (late["split"], late["series"]) == (f"{first}-3", first.slug)
+    assert f"Its open season is {first}-3." in alice.try_submit(split=f"{first}-2").text
+    Submission.objects.filter(owner=None).update(status="cancelled")
+    play_all(worker)
+    assert [row["id"] for row in client.get(f"/api/v1/splits/{first}/leaderboard/").json()["results"]] == [
+        early
+    ]
+    assert f'href="/splits/{first}-3/"' in client.get(f"/splits/{first}/").text
+
+
+def test_a_release_with_a_new_generator_opens_the_next_season_once(first, monkeypatch, split_store):
+    def open_seasons():
+        seasons.start_due_seasons()
+        return list(
+            Split.objects.filter(hidden=True, retired_at=None).values_list("slug", "generator_version")
+        )
+
+    version = first.generator_version
+    assert open_seasons() == [("secret", None), (first.slug, version)]
+    monkeypatch.setattr(first.track, "generator_version", version + 1)
+    with monkeypatch.context() as killed, pytest.raises(KeyboardInterrupt):  # noqa: PT012
+        killed.setattr(seasons, "submit_baselines", Mock(side_effect=KeyboardInterrupt))
+        open_seasons()
+    indexed(split_store.manifest(f"{first}-2"))  # as the next start does
+    assert open_seasons() == open_seasons() == [("secret", None), (f"{first}-2", version + 1)]
+    assert Submission.objects.filter(split__slug=f"{first}-2").count() == len(first.track.baselines)
 
 
 def test_a_reference_model_runs_on_several_splits_outside_quotas(host, endpoint, worker, settings, alice):
@@ -80,13 +125,12 @@ def test_a_reference_model_runs_on_several_splits_outside_quotas(host, endpoint,
     ]
 
 
-def test_only_staff_change_seasons_in_the_admin_site(alice, endpoint, worker, split_store):
+def test_only_staff_start_a_season_in_the_admin_site_and_the_log_names_them(first, alice, endpoint):
     admin = Account("admin", endpoint, staff=True)
-    old = index_split(add_box_split(split_store, next(NAMES), count=1, hidden=True))
-    for account, hidden in ((alice, [True]), (admin, [False, True])):
-        for act in ("next_season", "publish_tasks"):
-            form = {"action": act, "_selected_action": old.pk, "confirmed": "1", "reason": "Worn out"}
-            account.pages.post("/admin/leaderboard/split/", form)
-            worker.do_jobs()
-        seasons = Split.objects.filter(slug__startswith=old.slug).order_by("id")
-        assert [split.hidden for split in seasons] == hidden
+    form = {"action": "next_season", "_selected_action": first.pk, "confirmed": "1", "reason": "A new year."}
+    alice.pages.post("/admin/leaderboard/split/", form)
+    assert not AuditEntry.objects.exists()
+    assert admin.pages.post("/admin/leaderboard/split/", form).status_code == 302
+    assert "followed by" in admin.pages.post("/admin/leaderboard/split/", form).text
+    logged = AuditEntry.objects.values_list("act", "actor_name")
+    assert list(logged) == [("start season", "admin"), ("retire split", "admin")]

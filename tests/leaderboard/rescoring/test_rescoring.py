@@ -149,11 +149,11 @@ def test_a_run_that_is_erased_while_it_is_tallied_stops_no_rescoring(client, box
     )
     delete_account(actor=alice.user, user=alice.user)
 
-    def erase_meanwhile(marker, answers):
-        answers = list(answers)
-        if all(answer["predictions"] == CENTERS for _, answer in answers):
+    def erase_meanwhile(marker, submission, rebuilt):
+        made = tallies(marker, submission, rebuilt)
+        if submission.pk == run.pk:
             erase_abandoned("")
-        return tallies(marker, answers)
+        return made
 
     monkeypatch.setattr(scoring.Marker, "tallies", erase_meanwhile)
     switching.make_switch(ready_switch(boxes))
@@ -373,7 +373,7 @@ def test_control_episodes_are_never_scored(client, site, desk):
     run = add_played(site["boxes"], "sofa", SOFA)
     control = Task.objects.create(name="box_room_0", digest=site["boxes"].tasks.first().digest)
     answer = {"predictions": CENTERS, "finished": True}
-    Episode.objects.create(submission=run, task=control, control=True, state="done", answer=answer)
+    Episode.objects.create(submission=run, task=control, set_aside="control", state="done", answer=answer)
     scoring.score_if_complete(run.pk)
     desk.rescore(scorer="interchangeable", replayed=[str(run.pk)])
     assert shown(client) == [(1, "sofa", 0.25)]

@@ -68,7 +68,7 @@ def test_hidden_tasks_controls_and_preflights_are_for_staff(alice, worker, endpo
     root, hidden = Account("root", endpoint, staff=True), alice.submit(split="secret")
     worker.drain()
     control = Episode.objects.scored().filter(submission=run)[0]
-    control.task, control.control = Task.objects.create(name="c", digest=control.task.digest), True
+    control.task, control.set_aside = Task.objects.create(name="c", digest=control.task.digest), "control"
     control.save()
     for address in (address_of(hidden), f"/submissions/{run}/episodes/{control.pk}/"):
         assert (statuses(alice.pages, address), statuses(root.pages, address)) == ({404}, {200})

@@ -141,7 +141,7 @@ def test_a_picture_that_is_a_splits_own_file_stays(alice, endpoint, worker, spli
 def test_a_control_task_goes_with_its_run(alice, worker, split_store):
     run = Submission.objects.get(pk=alice.submit())
     control = Task.objects.create(name="control", digest=split_store.blobs.put(b"a task for one run"))
-    run.episodes.create(task=control, control=True, state="held")
+    run.episodes.create(task=control, set_aside="control", state="held")
     delete(alice)
     worker.do_jobs()
     assert not split_store.blobs.has(control.digest)

@@ -59,7 +59,7 @@ def furnished(alice, bob, staff, worker, endpoint, split_store, quiz_site):
     worker.drain()
     shorter.refresh_from_db()
     switching.make_switch(switching.plan_apply(actor=None, scoring=shorter, reason="Too easy."))
-    Submission.objects.update(public_transcripts=True, flag="Beats its controls.")
+    Submission.objects.update(public_transcripts=True)
     Episode.objects.filter(submission__owner=bob.user).update(ending="endpoint_failed")
     assert set(Submission.objects.values_list("status", flat=True)) == {"done"}
     for _ in range(4):

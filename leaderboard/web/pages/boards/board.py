@@ -16,7 +16,7 @@ from leaderboard.boards.reported import beside_the_paper, paper_columns, reporte
 from leaderboard.boards.rows import Row
 from leaderboard.models import Split, User
 from leaderboard.models.submissions import Kind, Origin, Training
-from leaderboard.splits.listing import splits_by_track
+from leaderboard.splits.listing import open_season_after, splits_by_track
 from leaderboard.web.api.papers import paper_or_404
 from leaderboard.web.api.rows import AxisQuery, ViewQuery
 from leaderboard.web.exports.citations import cite_board
@@ -135,6 +135,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "has_intervals": counted >= MIN_TASKS,
         "ranges_pending": counted >= MIN_TASKS and any(row.rank for row in rows) and not board.ranges,
         "has_paper_view": boards.paper_scoring(split),
+        "open_season": open_season_after(split),
         "baselines_to_come": boards.baselines_to_come(split),
         "query": url_with().rstrip("?"),
         "kept": kept,

@@ -14,7 +14,7 @@ from django.utils.safestring import SafeString
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Pooling
-from leaderboard.boards.cells import DASH, interval_text, text_and_aside
+from leaderboard.boards.cells import DASH, attempts_text, interval_text, text_and_aside
 from leaderboard.boards.columns import Column, Scope, interval_of
 from leaderboard.boards.labels import remarks, tags
 from leaderboard.boards.ranks import COMPARED, RankRange
@@ -83,7 +83,7 @@ class BoardTable:
                 f'\n<tr class="{kind}" style="--colour:{colour_of(run.model)}">',
                 _pick_cell(row) if pick else "",
                 _rank_cell(row) if ranked else "",
-                _run_cell(row, url),
+                _run_cell(row, url, attempts_text(row, self.columns[0], self.pooling)),
                 self._score_cells(row),
                 *[cell(row) for cell in cells],
                 "</tr>",
@@ -141,7 +141,7 @@ def _rank_cell(row: Row) -> str:
     return f'<td class="rank">{row.rank or DASH}<small>{rank_range(row.rank_range)}</small></td>'
 
 
-def _run_cell(row: Row, any_url: str) -> str:
+def _run_cell(row: Row, any_url: str, attempts: str) -> str:
     run, name = row.submission, escape(row.submission.name)
     if run.origin == REPORTED:
         title, note = f"<b>{name}</b>", run.description
@@ -149,7 +149,7 @@ def _run_cell(row: Row, any_url: str) -> str:
         title, note = f'<a href="{any_url.replace(ANY_RUN, str(run.pk))}">{name}</a>', ""
     labels = "".join(f' <span class="tag {tone}">{words}</span>' for words, tone in tags(run))
     makers = [run.model, run.byline] if run.owner_id else []
-    about = " · ".join(filter(None, [*makers, *remarks(run), note]))
+    about = " · ".join(filter(None, [*makers, *remarks(run), attempts, note]))
     return f'<th scope="row" class="text run">{title}{labels} <small>{escape(about)}</small></th>'
 
 

@@ -71,7 +71,7 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
     standing = submission.standings.filter(scoring=submission.split.current_scoring_id).first()
     tallies = msgspec.convert(standing.tallies if standing else {}, dict[str, Tally])
     episodes = []
-    if access.sees_tasks(viewer, submission.split):
+    if access.sees_episodes(viewer, submission):
         episodes = details.episodes_of(submission, tallies, analysed_episodes(viewer, submission))
     return {
         "submission": submission,
@@ -88,6 +88,7 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
         "warnings": details.warnings_of(submission),
         "analysis": analyses_of(viewer, submission.split, [submission])[0],
         "episodes": episodes,
+        "faulty": details.faulty_episodes(viewer, submission),
         "page": Paginator(episodes, EPISODES_PER_PAGE).get_page(request.GET.get("page")),
         **(_scores(submission, standing) if standing else {}),
     }

@@ -74,7 +74,7 @@ def test_rescoring_to_interchangeable_and_back_restores_the_ranks(page, live_ser
 
 
 def test_a_report_is_sent_answered_and_acted_on(page, live_server, site, staff):
-    run = add_scored(site["boxes"], NAME, CENTERS, flag="It does better here than on fresh rooms.")
+    run = add_scored(site["boxes"], NAME, CENTERS)
     page.goto(f"{live_server.url}/submissions/{run.pk}/report/")
     page.get_by_label("What is wrong").fill("It never moved the camera.\nHow did it see the lamp?")
     screenshots(page, "report")

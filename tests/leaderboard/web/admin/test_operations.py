@@ -7,7 +7,6 @@ from django.utils import timezone
 from leaderboard.models import AuditEntry, Heartbeat, Job, Report, Scoring, Split, Submission, User
 from leaderboard.queue.heartbeats import beat
 from tests.support.board import add_rows
-from tests.support.staff import SOFA, add_scored
 
 PAGE = "/admin/leaderboard/heartbeat/"
 
@@ -22,19 +21,14 @@ def test_the_operations_page_shows_what_needs_attention(site, staff, alice, rend
     alice.submit(name="Healthy")
     Submission.objects.filter(pk=alice.submit(name="Silent")).update(status_changed_at=long_ago)
     alice.act(alice.submit(name="Resting"), "pause")
-    add_scored(site["boxes"], "Suspect", SOFA, flag="Too good.")
     Job.objects.create(kind="ingest", subject="7", priority=0, failed=True)
 
     now = staff.api.get("/api/v1/staff/operations/").json()
-    lists = {
-        key: [run["name"] for run in now[key]["oldest"]]
-        for key in ("undrawable", "stuck", "paused", "flagged")
-    }
+    lists = {key: [run["name"] for run in now[key]["oldest"]] for key in ("undrawable", "stuck", "paused")}
     assert lists == {
         "undrawable": ["Odd look"],
         "stuck": ["Silent"],
         "paused": ["Resting"],
-        "flagged": ["Suspect"],
     }
     assert [(w["name"], w["renderer"], w["look"]) for w in now["workers"]] == [("here 1", "cpu", "scout")]
     assert [tuple(depth.values()) for depth in now["queue"]] == [
@@ -42,9 +36,7 @@ def test_the_operations_page_shows_what_needs_attention(site, staff, alice, rend
         ("secret", "sapien", 1, 3, 0),
     ]
     page = staff.pages.get(PAGE).text
-    assert all(
-        words in page for words in ("Odd look", "Silent", "Resting", "Too good.", "ingest 7", "3 of 8")
-    )
+    assert all(words in page for words in ("Odd look", "Silent", "Resting", "ingest 7", "3 of 8"))
     assert not any(words in page for words in ("Healthy", "gone 2", "No worker is alive"))
 
 
@@ -58,7 +50,6 @@ def test_admin_lists_take_the_same_queries_at_any_size(site, staff):
 
     def queries_with(count):
         add_rows(site["boxes"], [0.5] * count)
-        Submission.objects.update(flag="Too good.")
         users = User.objects.bulk_create(User(username=f"{count}-{index}") for index in range(count))
         Report.objects.bulk_create(
             Report(submission=Submission.objects.first(), reporter=user) for user in users

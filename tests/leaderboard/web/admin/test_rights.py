@@ -92,13 +92,13 @@ def test_staff_cannot_raise_their_own_rights(staff, endpoint):
 
 def test_staff_do_no_favours_for_themselves_or_their_team(rows, staff):
     User.objects.update(team=(team := Team.objects.create(name="lab", invitation="x")))
-    Submission.objects.update(team=team, flag="Too good.")
+    Submission.objects.update(team=team)
     grant = {"split": "secret", "runs": 9}
     favours = {
         "accounts/sam/grant": grant,
         "accounts/alice/grant": grant,
         f"submissions/{rows.pk}/moderate": {"verdict": "verified"},
-        f"submissions/{rows.pk}/clear-flag": {},
+        f"submissions/{rows.pk}/leave-out": {"task": "box_room_0"},
         f"submissions/{rows.pk}/retry": {},
     }
     for route, fields in favours.items():
