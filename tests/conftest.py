@@ -26,7 +26,8 @@ hypothesis.settings.register_profile(
 )
 hypothesis.settings.load_profile("seeded")
 
-TIMEOUTS_S = {"slow": 600, "speed": 3600, "tiny_vlm": 3600}  # by marker; a quick test's is in pyproject.toml
+# By marker. A quick test's is in pyproject.toml.
+TIMEOUTS_S = {"slow": 600, "speed": 3600, "tiny_vlm": 3600, "train": 1800}
 
 
 def pytest_collection_modifyitems(items):
