@@ -55,6 +55,7 @@ class Briefing:
     instructions: str
     tools: Sequence[Tool] = ()
     keeps_history: bool = True
+    keep_pictures: int | None = None  # Earlier ones are taken out of the history.
 
 
 @dataclass(frozen=True, slots=True)

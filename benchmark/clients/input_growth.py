@@ -20,8 +20,8 @@ class InputGrowth:
         self.tokens = 0  # of the latest request that was as large as it should be
         self.pictures = 0  # added since then
 
-    def show(self, prompt: Prompt) -> None:
-        self._new_pictures, self._starts_anew = len(prompt.pictures), not prompt.results
+    def show(self, prompt: Prompt, *, dropped_pictures: int = 0) -> None:
+        self._new_pictures, self._starts_anew = len(prompt.pictures) - dropped_pictures, not prompt.results
 
     def count(self, input_tokens: int) -> None:
         self._first = self._first or input_tokens

@@ -10,6 +10,7 @@ from uuid import uuid4
 
 from msgspec.structs import replace
 
+from benchmark.clients import picture_window
 from benchmark.clients.caveats import INPUT_STOPPED_GROWING
 from benchmark.clients.costs.prices import Prices
 from benchmark.clients.diagnosis import Refusal
@@ -72,6 +73,7 @@ class EndpointModel:
         self._format, self._tools = FORMATS[endpoint.api](endpoint), [tool.name for tool in briefing.tools]
         self._history, self._call_ids, self._growth = History(), CallIds(), InputGrowth()
         self._openings: dict[frozenset[str], bytes] = {}  # a request up to its messages, by adjustments
+        self._pictures_shown = 0
 
     @property
     def history_bytes(self) -> int:
@@ -82,8 +84,12 @@ class EndpointModel:
             self._history, self._growth = History(), InputGrowth()
         if not self._history.size_bytes:
             self._history.extend(self._format.preamble(self._briefing))
-        self._growth.show(prompt)
         self._extend(self._format.adjusted(self._format.prompt(prompt), self._adjustments))
+        self._pictures_shown += len(prompt.pictures)
+        surplus = max(self._pictures_shown - (self._briefing.keep_pictures or self._pictures_shown), 0)
+        self._growth.show(prompt, dropped_pictures=surplus)
+        if surplus:
+            self._drop_pictures(surplus)
 
     def accept(self, receipt: Receipt) -> Reply:
         self._adopt(receipt.adjustments)
@@ -128,6 +134,18 @@ class EndpointModel:
     def _extend(self, messages: list[Json]) -> None:
         marked = self._format.marked(messages[-1]) if self._briefing.keeps_history else None
         self._history.extend(messages, last_marked=marked)
+
+    def _drop_pictures(self, count: int) -> None:
+        """Cache markers go where the history has stopped changing: any later entry would never be read."""
+        messages, self._history, done = self._messages(), History(), 0
+        before = picture_window.settled(messages)
+        picture_window.drop_oldest(messages, count)
+        for end in (before, picture_window.settled(messages)):
+            if end > done:
+                self._extend(messages[done:end])
+                done = end
+        self._history.extend(messages[done:])
+        self._pictures_shown -= count
 
     def _messages(self) -> list[Json]:
         messages: list[Json] = json.loads(b"".join([b"[", *self._history.pieces(markers=False), b"]"]))

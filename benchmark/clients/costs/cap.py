@@ -51,6 +51,10 @@ def cap_reached_reason(spending: Spending, cap_usd: float) -> str:
     )
 
 
+def in_dollars(usd: float) -> str:
+    return f"${usd:,.{_digits(usd)}f}"
+
+
 def _digits(*amounts_usd: float) -> int:
     """How many decimals to show: two, or enough for two significant figures of the smallest amount."""
     smallest = min((usd for usd in amounts_usd if usd > 0), default=1.0)
@@ -75,6 +79,10 @@ class CostCap:
             raise InputError(f"{NO_PRICE} Give --input-price and --output-price, or leave the cap out.")
         costed = (priced(r, {}, endpoint, prices) if r.cost_usd is None else r for r in paid)
         return cls(cap_usd, Spending.of(costed))
+
+    @property
+    def spending(self) -> Spending:
+        return self._spending
 
     @property
     def refusal(self) -> str:
