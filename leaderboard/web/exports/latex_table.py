@@ -6,7 +6,7 @@ from django.utils import timezone
 
 from benchmark.scores import latex
 from leaderboard.boards.board import Board
-from leaderboard.boards.cells import DASH, interval_text, text_and_aside
+from leaderboard.boards.cells import DASH, attempts_text, interval_text, text_and_aside
 from leaderboard.boards.columns import COST, DATE, FINISHED, SPENDING, Column
 from leaderboard.boards.labels import KINDS, TRAININGS, how_obtained, tags, what_it_is
 from leaderboard.boards.reported import beside_the_paper, paper_columns
@@ -21,7 +21,8 @@ def as_latex(board: Board, url: str) -> Iterator[str]:
         run, (texts, asides) = row.submission, zip(*(text_and_aside(row, c) for c in columns), strict=True)
         interval = interval_text(row, board.headline, board.scope, board.pooling) or DASH
         notes = [how_obtained(run), what_it_is(run), *(words for words, _ in tags(run)), *asides]
-        note = " · ".join(filter(None, [*notes, run.description if board.paper else ""]))
+        last = run.description if board.paper else attempts_text(row, board.headline, board.pooling)
+        note = " · ".join(filter(None, [*notes, last]))
         return [str(row.rank or DASH), run.name, run.model, texts[0], interval, *texts[1:], note]
 
     heads = ["Rank", "Run", "Model", columns[0].label, "95% interval", *(c.label for c in columns[1:])]

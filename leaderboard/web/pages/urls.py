@@ -4,13 +4,13 @@ from benchmark.tracks import TRACKS
 from leaderboard.web.frontend import frontend_of
 from leaderboard.web.pages import credits, manual, plotly
 from leaderboard.web.pages.accounts import account, approval, deleting, github, signing_in, teams
-from leaderboard.web.pages.boards import board, comparison, exports, profile, scorings
+from leaderboard.web.pages.boards import board, comparison, exports, home, profile, scorings
 from leaderboard.web.pages.runs import episode, publishing, reports, submission, submit, upload
 
 urlpatterns = [
-    path("", board.home, name="home"),
+    path("", home.show, name="home"),
     path(plotly.ROUTE, plotly.script, name="plotly"),
-    path("leaderboard/", board.first_board, name="leaderboard"),
+    path("leaderboard/", home.first_board, name="leaderboard"),
     path("papers/<slug:track>/", board.paper, name="paper"),
     path("compare/", comparison.show, name="compare"),
     path("model/", profile.show, name="model"),

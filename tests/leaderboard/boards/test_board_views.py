@@ -212,7 +212,7 @@ def test_home_leads_with_ranked_runs_however_many_unranked_ones_score_more(clien
     home = client.get("/")
     assert [row.submission.name for row in home.context["table"].rows] == ["leader"]
     assert re.findall('<i style="left:(.*?)"', home.text) == ["75.0%", "100.0%"]
-    assert "leader leads, with 25.00% Mean IoU" in home.text
+    assert "leader leads on six, with 25.00% Mean IoU" in home.text
     for page in (home, client.get("/splits/six/")):
         assert page.context["glance"]["run"].pk == leader.pk
 

@@ -2,13 +2,12 @@ from collections.abc import Sequence
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404, redirect, render
+from django.shortcuts import get_object_or_404, render
 from django.utils.http import urlencode
 
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import POOLINGS
 from benchmark.scores.statistics import MIN_TASKS
-from benchmark.tracks import TRACKS
 from leaderboard.boards import board as boards
 from leaderboard.boards.board import PAGE_SIZE, Board, BoardOptions
 from leaderboard.boards.columns import COST, FINISHED, SPENDING, Column
@@ -16,17 +15,16 @@ from leaderboard.boards.reported import beside_the_paper, paper_columns, reporte
 from leaderboard.boards.rows import Row
 from leaderboard.models import Split, User
 from leaderboard.models.submissions import Kind, Origin, Training
-from leaderboard.splits.listing import open_season_after, splits_by_track
+from leaderboard.splits.listing import open_season_after
 from leaderboard.web.api.papers import paper_or_404
 from leaderboard.web.api.rows import AxisQuery, ViewQuery
 from leaderboard.web.exports.citations import cite_board
 from leaderboard.web.pages.boards.glance import glance_at
-from leaderboard.web.pages.boards.navigation import TrackBoards, boards_by_track
+from leaderboard.web.pages.boards.navigation import boards_by_track
 from leaderboard.web.pages.boards.table import BoardTable
 from leaderboard.web.track_pages import tasks_link
 from scenes.base.errors import InputError
 
-ROWS_AT_HOME = 8
 RUNS_IN_BEHAVIOUR = 5
 PARAMETERS = (*BoardOptions.__dataclass_fields__, "axis")
 NOT_FILTERS = ("sort", "pooling", "view", "axis")
@@ -41,39 +39,6 @@ MENUS = {
 
 def split_or_404(slug: str) -> Split:
     return get_object_or_404(Split.objects.select_related("current_scoring"), slug=slug)
-
-
-def home(request: HttpRequest) -> HttpResponse:
-    split = next(iter(splits_by_track()), None)
-    track = split.track if split else next(iter(TRACKS.values()))
-    context: Json = {
-        "split": split,
-        "track": track,
-        "tracks": [(each, _leader(each)) for each in boards_by_track()],
-        "paper_table": track.paper and paper_table(track.name),
-    }
-    if split:
-        board = Board(split, BoardOptions())
-        rows = board.leaders(ROWS_AT_HOME)
-        columns = [board.headline, *(board.columns[m.key] for m in track.measures), FINISHED, COST]
-        context["table"] = BoardTable(
-            rows, columns, board.scope, board.pooling, yardsticks=board.yardsticks()
-        )
-        context["glance"] = glance_at(board, rows)
-    return render(request, "home.html", context)
-
-
-def first_board(request: HttpRequest) -> HttpResponse:
-    if split := next(iter(splits_by_track()), None):
-        return redirect(split)
-    return render(request, "no_splits.html", {"tracks": boards_by_track()})
-
-
-def _leader(boards: TrackBoards) -> Json | None:
-    if boards.splits and (rows := (board := Board(boards.splits[0], BoardOptions())).leaders(1)):
-        score = f"{board.headline.show(rows[0].standing)} {board.headline.label}"
-        return {"name": rows[0].submission.name, "score": score}
-    return None
 
 
 def paper(request: HttpRequest, track: str) -> HttpResponse:
