@@ -118,6 +118,7 @@ class Track(ABC, Generic[TaskT]):
     baselines: Mapping[str, Baseline[TaskT]] = {}
     agent_baselines: Mapping[str, AgentBaseline] = {}
     standard_splits: Sequence[StandardSplit] = ()
+    levels: Sequence[str] = ()  # of difficulty, the default first. `generate_tasks` gets others as an option.
     control_count = 8  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
     scores_file_stem = "scores"  # of the JSON and CSV files at the top of a run folder
     upload_files: Sequence[str] = plain.FILES  # patterns for the names of the files that an upload keeps
@@ -140,6 +141,16 @@ class Track(ABC, Generic[TaskT]):
 
     def generate_tasks(self, seeds: Sequence[bytes], blobs: Blobs, options: Json) -> TaskSource[TaskT]:
         raise InputError(f"The {self.name} track has no generator. Try `scout scenes import`.")
+
+    def level_options(self, level: str | None) -> Json:
+        """The options of `generate_tasks` for a level. The default has none, so that it has one recipe."""
+        if level is None:
+            return {}
+        if not self.levels:
+            raise InputError(f"The {self.name} track has no levels, so leave the level out.")
+        if level not in self.levels:
+            raise InputError(f"There is no level named {level!r}. Choose from: {', '.join(self.levels)}.")
+        return {} if level == self.levels[0] else {"level": level}
 
     def import_tasks(self, folder: Folder, blobs: Blobs, options: Json) -> TaskSource[TaskT]:
         """Each task must fetch every file that it is made from, so that a resumed import sees changes."""

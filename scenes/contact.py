@@ -11,14 +11,16 @@ _PAIRS_AT_ONCE = 40_000
 
 
 def world_triangles(blobs: Blobs, room: Room) -> list[Floats]:
-    """One array for each object id: the stage, and then the targets."""
+    """An array for the stage, one for each target, and then one for each piece of clutter."""
     scene = load_scene(blobs, room.scene)
     shapes = {digest: load_shape(blobs, digest) for digest in {part.shape for part in scene.parts}}
-    found = [[np.empty((0, 3, 3))] for _ in range(len(room.targets) + 1)]
+    found: dict[object, list[Floats]] = {number: [] for number in range(len(room.targets) + 1)}
     for part in scene.parts:
         mesh, transform = shapes[part.shape][part.mesh], np.reshape(part.transform, (3, 4))
-        found[part.object_id].append((mesh.positions @ transform[:, :3].T + transform[:, 3])[mesh.triangles])
-    return [np.concatenate(parts) for parts in found]
+        is_clutter = part.object_id == 0 and part.shape != scene.parts[0].shape
+        own = found.setdefault((part.shape, part.transform) if is_clutter else part.object_id, [])
+        own.append((mesh.positions @ transform[:, :3].T + transform[:, 3])[mesh.triangles])
+    return [np.concatenate([np.empty((0, 3, 3)), *parts]) for parts in found.values()]
 
 
 def intersect(first: Floats, second: Floats) -> bool:

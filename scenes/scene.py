@@ -73,12 +73,20 @@ class _PackedMesh(msgspec.Struct, frozen=True, array_like=True):
 
 
 def store_scene(
-    blobs: Blobs, *, stage: Sequence[Surface], objects: Sequence[Sequence[Surface]], lighting: Lighting
+    blobs: Blobs,
+    *,
+    stage: Sequence[Surface],
+    objects: Sequence[Sequence[Surface]],
+    lighting: Lighting,
+    clutter: Sequence[Sequence[Surface]] = (),
 ) -> Digest:
-    """The object id of `objects[i]` is i + 1; the stage's is 0. The same scene always gives the same hash."""
+    """The object id of `objects[i]` is i + 1. The same scene always gives the same hash.
+
+    The stage's id is 0. So is that of each piece of clutter, whose shape is kept apart for scenes to share.
+    """
     put = cache(blobs.put)
     parts = []
-    for object_id, surfaces in enumerate([stage, *objects]):
+    for object_id, surfaces in [*enumerate([stage, *objects]), *((0, piece) for piece in clutter)]:
         places: dict[_PackedMesh, int] = {}
         meshes = [places.setdefault(_pack(surface.mesh), len(places)) for surface in surfaces]
         shape = put(msgspec.msgpack.encode(list(places)))

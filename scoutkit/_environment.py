@@ -27,21 +27,29 @@ _tools: dict[tuple[Tasks, bytes], list[Tool]] = {}
 
 
 def make(
-    track: str = "mapping", *, split: str | None = None, renderer: str = "cpu", **ablations: Unpack[Ablations]
+    track: str = "mapping",
+    *,
+    split: str | None = None,
+    level: str | None = None,
+    renderer: str = "cpu",
+    **ablations: Unpack[Ablations],
 ) -> "Environment":
     """Each seed of `reset` gives a new task that is in no split or, with `split`, picks one of its tasks.
 
-    The default renderer is the one that survives a fork, and repeats bit for bit.
+    `level` is how hard new tasks are. The default renderer is the one that survives a fork, and repeats
+    bit for bit.
     """
     budgets = budgets_under(choose(TRACKS, track, kind="track"), ablations)
-    tasks: Tasks = EndlessTasks(track, renderer)
+    tasks: Tasks = EndlessTasks(track, renderer, level)
     if split is not None:
+        if level is not None:
+            raise InputError("A split's tasks are made already. Give `make` a level or a split, not both.")
         manifest = home_split_store(home := home_of(split)).manifest(split)
         if manifest.track != track:
             raise InputError(f"The split {split!r} is of the {manifest.track} track, not of {track}.")
         tasks = StoredTasks(track, renderer, home, split, tuple(manifest.tasks), manifest.digest)
     environment = Environment(tasks, budgets)
-    arguments = {"track": track, "split": split, "renderer": renderer, **ablations}
+    arguments = {"track": track, "split": split, "level": level, "renderer": renderer, **ablations}
     environment.spec = EnvSpec(f"scout/{track}", entry_point="scoutkit:make", kwargs=arguments)
     return environment
 

@@ -17,7 +17,7 @@ from scenes.blobs.in_memory import MemoryBlobs
 from scenes.render import Renderer, require_look
 from scenes.render.proof import open_proved_renderer
 
-# A generator varies its kind of task with the place in a split, in a short cycle. All up to 8 divide this.
+# A generator varies its kind of task with the place in a split, in a cycle whose length divides this.
 PLACES = 840
 
 Choice: TypeAlias = int | str
@@ -38,6 +38,7 @@ class OpenTask:
 class EndlessTasks:
     track: str
     renderer: str
+    level: str | None = None
 
     def choose(self, seed: int, name: str | None) -> Choice:
         if name is not None:
@@ -49,7 +50,8 @@ class EndlessTasks:
         # Every split's seeds are HMACs, so this plain hash is none of them.
         seed, blobs = seed_of(f"scoutkit {choice}"), MemoryBlobs()
         track = TRACKS[self.track]
-        source = track.generate_tasks([seed] * (int(choice) % PLACES + 1), blobs, {})
+        seeds = [seed] * (int(choice) % PLACES + 1)
+        source = track.generate_tasks(seeds, blobs, track.level_options(self.level))
         task = source.load(source.names[-1])
         return OpenTask(task, source.scorer, track.ranking, _renderer(self.renderer, blobs, look=source.look))
 

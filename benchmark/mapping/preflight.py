@@ -14,6 +14,7 @@ from scenes.blobs import Blobs
 from scenes.camera import Pose
 from scenes.render import Renderer
 from scenes.room import Room
+from scenes.rooms.levels import EASY
 
 # Every split's seeds are HMACs, so none is this one.
 SEED = bytes(32)
@@ -25,7 +26,7 @@ FULL_LOAD = "These pictures check that you can be sent as many as the task allow
 def _room(blobs: Blobs) -> Room:
     from scenes.rooms import generate_room
 
-    return generate_room(seed=SEED, name="preflight", index=0, blobs=blobs)
+    return generate_room(seed=SEED, name="preflight", index=0, blobs=blobs, level=EASY)
 
 
 @cached(LRUCache(256), lock=threading.Lock())

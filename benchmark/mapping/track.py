@@ -24,6 +24,7 @@ from scenes.official import open_dataset
 from scenes.render import Renderer
 from scenes.room import Room
 from scenes.rooms import GENERATOR_VERSION
+from scenes.rooms.levels import LEVELS
 from scenes.scene import load_scene, simulator_of
 
 # Round figures behind the estimate of cost; docs/endpoints.md says where they come from.
@@ -55,6 +56,7 @@ class MappingTrack(Track[Room]):
     agent_baselines = AGENT_BASELINES
     standard_splits = (StandardSplit("dev", 10), StandardSplit("hidden", 80, hidden=True))
     control_count = 8
+    levels = tuple(LEVELS)
     scores_file_stem = "eight_metrics"
     upload_files = (*TRACED_RUN_FILES, files.TRUTH_FILE, files.PREDICTIONS_FILE)
 
@@ -67,9 +69,12 @@ class MappingTrack(Track[Room]):
         from scenes.rooms.stocked import catalogue_for
 
         catalogue, options = catalogue_for(options)
+        level = LEVELS[options.get("level", self.levels[0])]
 
         def generate(seed: bytes, name: str, index: int) -> Room:
-            return generate_room(seed=seed, name=name, index=index, blobs=blobs, catalogue=catalogue)
+            return generate_room(
+                seed=seed, name=name, index=index, blobs=blobs, level=level, catalogue=catalogue
+            )
 
         recipe = Recipe(self.generator_version, options, list(seeds))
         return TaskSource.generated("room", recipe, generate, scorer="interchangeable")

@@ -1,4 +1,4 @@
-"""Furnished rooms from a seed, built from parametric furniture and procedural textures."""
+"""Furnished homes from a seed, built from parametric furniture and procedural textures."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
@@ -8,7 +8,7 @@ if TYPE_CHECKING:
 
 __all__ = ["GENERATOR_VERSION", "generate_room"]
 
-GENERATOR_VERSION = 2  # Raise it when a seed gives another room than in the last release.
+GENERATOR_VERSION = 3  # Raise it when a seed gives another room than in the last release.
 
 
 def __getattr__(name: str) -> object:

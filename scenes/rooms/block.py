@@ -39,8 +39,10 @@ class Block:
 
     def neighbour(self, offset_m: Vector, size_m: Vector, turn_deg: float = 0) -> "Block":
         """A block that is placed and turned in this one's axes."""
-        x, y, z = self.to_room(offset_m).tolist()
-        return Block((x, y, z), self.yaw_deg + turn_deg, size_m)
+        cos, sin = math.cos(math.radians(self.yaw_deg)), math.sin(math.radians(self.yaw_deg))
+        (x, y, z), (right, back, up) = self.base_m, offset_m
+        base_m = (x + cos * right - sin * back, y + sin * right + cos * back, z + up)
+        return Block(base_m, self.yaw_deg + turn_deg, size_m)
 
     def covers(self, points_m: Floats, margin_m: float = 0) -> NDArray[np.bool_]:
         """Which points lie over or under it."""

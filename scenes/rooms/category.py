@@ -40,6 +40,7 @@ class On:
     uses: Use
     turn_deg: float = 180  # the most that it is turned from its host's front
     at_back: bool = False
+    on_floor: float = 0  # the share of them that are left on the floor instead
 
 
 Spot: TypeAlias = AgainstWall | NearWall | InOpen | Hung | On

@@ -104,6 +104,11 @@ def wall_tiles(dice: Dice) -> Material:
     return tinted(dice.choice(("#9fc3cf", "#adc9b0", "#d6c3a5", "#b4b9c2", "#d9b8b0")), pattern)
 
 
+def splashback(dice: Dice) -> Material:
+    pattern = dice.choice((textures.tiles(8), textures.bricks()))
+    return tinted(dice.choice(("#f6f5f1", "#f6f5f1", "#bcd6dc", "#e6d9bd")), pattern, roughness=0.4)
+
+
 def floorboards(dice: Dice) -> Material:
     # Paler or greyer than any furniture, which has no shadow to set it off from the floor.
     color = dice.choice(("#e3d0b0", "#c4bcb0", "#cfb8a3", "#93897f", "#ebd7a8"))

@@ -22,6 +22,25 @@ def one(name: str) -> Group:
     return lambda layout: layout.add(category)
 
 
+def maybe(chance: float, group: Group) -> Group:
+    return lambda layout: layout.dice.chance(chance) and group(layout)
+
+
+def divider(*names: str) -> Group:
+    return lambda layout: layout.add_jutting(CATALOGUE[layout.dice.choice(names)])
+
+
+def row(name: str, most: int) -> Group:
+    """Several of one model, side by side as far as the wall allows."""
+
+    def group(layout: RoomLayout) -> None:
+        last, side = layout.add(CATALOGUE[name]), layout.dice.choice(SIDES)
+        for _ in range(layout.dice.randint(1, most) - 1):
+            last = last and layout.add_by(last, last.category, side, last.model)
+
+    return group
+
+
 def _found(layout: RoomLayout, name: str) -> list[Piece]:
     return [piece for piece in layout.pieces if piece.category.name == name]
 
@@ -41,6 +60,13 @@ def entrance(layout: RoomLayout) -> None:
         _either_side(layout, door, "light_switch")
 
 
+def doors_ajar(layout: RoomLayout) -> None:
+    """Most rooms have a door, which opens inwards far enough to pass, and stands in the way of a look."""
+    dice, opening = layout.dice, layout.way_in
+    if opening and opening.is_doorway and dice.chance(0.8):
+        layout.add_door(CATALOGUE["door_leaf"], opening.gap, dice.choice(SIDES), dice.uniform(55, 88))
+
+
 def heating(layout: RoomLayout) -> None:
     if (windows := _found(layout, "window")) and layout.dice.chance(0.5):
         layout.add_by(windows[0], CATALOGUE["radiator"])
@@ -54,7 +80,7 @@ def fitted_kitchen(layout: RoomLayout) -> None:
         # Every cupboard draws its width, its body and its handles at random, in that order.
         return CATALOGUE[name], CATALOGUE[name].build(Dice(style))
 
-    first, last = dice.shuffled(["stove", "kitchen_sink"])
+    first, last = dice.shuffled(["stove", "sink_cabinet"])
     units = [matching(name) for name in (first, "kitchen_counter", last)]
     fridge = CATALOGUE["fridge"], layout.build(CATALOGUE["fridge"])
     starts = dice.shuffled(product(layout.walls, SIDES))
@@ -62,8 +88,9 @@ def fitted_kitchen(layout: RoomLayout) -> None:
         if not any(_run(layout, wall, side, units) for wall, side in starts):
             return
         layout.add(fridge[0], model=fridge[1])
+    layout.add(CATALOGUE["kitchen_sink"], on=_found(layout, "sink_cabinet")[0])
     for below, above, chance in [("kitchen_counter", "wall_cabinet", 0.9), ("stove", "range_hood", 0.6)]:
-        if dice.chance(chance / 3 if layout.doorways else chance):
+        if dice.chance(chance):
             category, model = matching(above)
             layout.add_by(_found(layout, below)[0], category, model=model)
 
@@ -94,7 +121,7 @@ def dining_set(layout: RoomLayout) -> None:
         before = list(layout.pieces)
         if not (table := layout.add(CATALOGUE["dining_table"], model=top)):
             return
-        for bearing_deg, shift_m in dice.sample(places, dice.randint(2, 3 if layout.doorways else 4)):
+        for bearing_deg, shift_m in dice.sample(places, dice.randint(2, 4)):
             gap_m = dice.uniform(-0.2, 0.08)
             layout.add_around(
                 table, chair, bearing_deg=bearing_deg, gap_m=gap_m, shift_m=shift_m, askew_deg=18, model=seat
@@ -113,7 +140,7 @@ def place_settings(layout: RoomLayout) -> None:
 
 
 def lounge(layout: RoomLayout) -> None:
-    """A sofa that faces the television across a coffee table."""
+    """A sofa that faces the television across a coffee table, from the far wall or from the open floor."""
     dice = layout.dice
     categories = [CATALOGUE[name] for name in ("sofa", "tv_stand", "coffee_table")]
     couch, stand, top = map(layout.build, categories)
@@ -122,8 +149,12 @@ def lounge(layout: RoomLayout) -> None:
         opposite = layout.walls[layout.walls.index(wall) - 2]
         along_m, gap_m = dice.within((wall.size_m[0] - couch.size_m[0]) / 2), dice.uniform(0.42, 0.55)
         if (
-            (sofa := layout.add_along(wall, categories[0], couch, along_m))
-            and (media := layout.add_along(opposite, categories[1], stand, dice.within(0.5) - along_m))
+            (media := layout.add_along(wall, categories[1], stand, along_m))
+            and (
+                sofa := layout.add_around(media, categories[0], gap_m=dice.uniform(1.8, 2.1), model=couch)
+                if dice.chance(0.5)
+                else layout.add_along(opposite, categories[0], couch, dice.within(0.5) - along_m)
+            )
             and layout.add_around(sofa, categories[2], gap_m=gap_m, askew_deg=4, model=top)
         ):
             any(layout.add(CATALOGUE["television"], on=media) for _ in range(3))

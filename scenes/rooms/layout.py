@@ -1,4 +1,4 @@
-"""Finds places for objects in one room of a plan, so that each is supported and none meets another."""
+"""Finds places for objects in one space of a plan, so that each is supported and none meets another."""
 
 import math
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,12 +15,13 @@ from scenes.rooms.category import AgainstWall, Category, Hung, InOpen, NearWall,
 from scenes.rooms.dice import Dice
 from scenes.rooms.model import SIDES, ObjectModel, Use
 from scenes.rooms.piece import Piece
-from scenes.rooms.plan import FloorPlan, walls_of
+from scenes.rooms.plan import PARTITION_M, FloorPlan, Opening, walls_of
 from scenes.rooms.walking import FloorGrid
 
 SKIRTING_DEPTH_M = 0.008
 FROM_WALL_M = SKIRTING_DEPTH_M + 0.002
-_TRIES = 40
+_TRIES = 24
+_START_FROM_WALLS_M, _START_FROM_THINGS_M = 0.7, 0.4
 _LEADING_OUTSIDE = ("window", "door")
 _WORTH_HANGING_OVER = Use.BEDHEAD | Use.DESK | Use.SEAT | Use.SIDE
 
@@ -30,16 +31,17 @@ _Place: TypeAlias = tuple[Block, Piece | None]
 class RoomLayout:
     """Each way of adding an object returns None, and changes nothing, when it finds no place."""
 
-    def __init__(self, plan: FloorPlan, room: int, dice: Dice, catalogue: Catalogue = BUILT_IN) -> None:
-        self.space = plan.spaces[room]
+    def __init__(self, plan: FloorPlan, number: int, dice: Dice, catalogue: Catalogue = BUILT_IN) -> None:
+        self.space = plan.spaces[number]
         self.dice = dice
         self.catalogue = catalogue
         self.pieces: list[Piece] = []
         self.walls = walls_of(self.space)
-        self.doorways = plan.gaps(room)
-        self._other_rooms = [space for space in plan.spaces if space is not self.space]
-        self._passages = [replace(gap, size_m=(gap.size_m[0] + 0.2, 1.5, 3)) for gap in self.doorways]
-        self._floor = FloorGrid(self.space, self.doorways)
+        self.openings = [opening for opening in plan.openings if number in opening.spaces]
+        self.way_in = next((opening for opening in self.openings if opening.spaces[1] == number), None)
+        self._other_spaces = [space for space in plan.spaces if space is not self.space]
+        self._passages = [_passage(opening) for opening in self.openings]
+        self._floor = FloorGrid(self.space, [opening.gap for opening in self.openings])
 
     def build(self, category: Category) -> ObjectModel:
         return self.catalogue.build(category, self.dice)
@@ -53,23 +55,43 @@ class RoomLayout:
         model: ObjectModel | None = None,
     ) -> Piece | None:
         """Puts an object wherever its category belongs."""
-        spot = category.spot
-        hosts = [on] if on else self.pieces
-        if isinstance(spot, On) and not any(ledge.use & spot.uses for p in hosts for ledge in p.model.ledges):
-            return None
         model = model or self.build(category)
-        places: Iterable[_Place] = (
-            self._on_ledges(model, spot, hosts)
-            if isinstance(spot, On)
-            else ((self._anywhere(model, spot), None) for _ in range(_TRIES))
-        )
+        places: Iterable[_Place] = self._places(category.spot, model, on)
         if near:
             places = sorted(places, key=lambda place: math.dist(place[0].base_m, near.block.base_m))
-        return self._first_free(category, model, places)
+        return self._add_first(category, model, places)
+
+    def free_places(self, category: Category, model: ObjectModel) -> Iterator[Piece]:
+        """Some of the places where `add` could put it. None is taken."""
+        return self._free(category, model, self._places(category.spot, model))
+
+    def add_jutting(self, category: Category) -> Piece | None:
+        """With one end at a wall, so that it divides the room."""
+        model, dice = self.build(category), self.dice
+        out_m = FROM_WALL_M + model.size_m[0] / 2
+        blocks = (
+            wall.neighbour(
+                (dice.within(0.3 * wall.size_m[0]), -out_m, 0), model.size_m, dice.choice((90, 270))
+            )
+            for wall in dice.choices(self.walls, k=_TRIES)
+        )
+        return self._add_first(category, model, ((block, None) for block in blocks))
+
+    def add_door(self, category: Category, gap: Block, side: int, open_deg: float) -> None:
+        """A leaf on the jamb at the gap's left (-1) or right (1), which has swung into this space."""
+        model, width_m = self.build(category), gap.size_m[0]
+        model = model.scaled(
+            ((width_m - 0.03) / model.size_m[0], 1, (gap.size_m[2] - 0.03) / model.size_m[2])
+        )
+        hinge = gap.neighbour((side * (width_m / 2 - 0.02), PARTITION_M / 2 + 0.035, 0), model.size_m)
+        # The design's hinges are at its left.
+        swung = replace(hinge, yaw_deg=gap.yaw_deg + 90 + side * (90 - open_deg))
+        block = swung.neighbour((model.size_m[0] / 2, 0, 0), model.size_m)
+        self.pieces.append(Piece(category, model, block, None, None))
 
     def add_along(self, wall: Block, category: Category, model: ObjectModel, along_m: float) -> Piece | None:
         """`along_m` runs to the right from the middle of the wall."""
-        return self._first_free(category, model, [(self._at_wall(wall, model, category.spot, along_m), None)])
+        return self._add_first(category, model, [(self._at_wall(wall, model, category.spot, along_m), None)])
 
     def add_by(
         self, anchor: Piece, category: Category, side: int = 0, model: ObjectModel | None = None
@@ -104,10 +126,7 @@ class RoomLayout:
         axes = Block((x_m, y_m, 0), anchor.block.yaw_deg + bearing_deg, anchor.block.size_m)
         gaps_m = [gap_m, gap_m / 2, 0.01] if gap_m < 0 else [gap_m]
         places = [(axes.neighbour((shift_m, -reach_m - m, 0), model.size_m, turn_deg), None) for m in gaps_m]
-        return self._first_free(category, model, places, companion=anchor)
-
-    def remove(self, piece: Piece) -> None:
-        self.pieces = [other for other in self.pieces if other is not piece and not other.rests_on(piece)]
+        return self._add_first(category, model, places, companion=anchor)
 
     def wall_behind(self, piece: Piece) -> Block:
         return self.walls[round((piece.block.yaw_deg - self.space.yaw_deg) / 90) % 4]
@@ -116,15 +135,26 @@ class RoomLayout:
     def along_m(wall: Block, piece: Piece) -> float:
         return float(wall.to_own(np.array(piece.block.base_m))[0])
 
-    def standing_room_m(self, margin_m: float = 0) -> Floats:
-        """Points at eye height that a person can walk to, at least `margin_m` from walls and furniture."""
-        points_m = self._floor.walkable_m(obstacles := self._obstacles())
-        for block in obstacles if margin_m else ():
-            points_m = points_m[~block.covers(points_m, margin_m)]
-        return points_m[self.space.covers(points_m, -margin_m)]
+    def standing_room_m(self) -> Floats:
+        """Points at eye height that a person can walk to."""
+        return self._floor.walkable_m(self._obstacles())
+
+    def starts_m(self) -> Floats:
+        """Those with room to look around and to take a step."""
+        points_m = self.standing_room_m()
+        for block in self._obstacles():
+            points_m = points_m[~block.covers(points_m, _START_FROM_THINGS_M)]
+        return points_m[self.space.covers(points_m, -_START_FROM_WALLS_M)]
 
     def _obstacles(self) -> list[Block]:
         return [piece.block for piece in self.pieces if not piece.is_walkable and not piece.host]
+
+    def _places(self, spot: Spot, model: ObjectModel, on: Piece | None = None) -> Iterator[_Place]:
+        if isinstance(spot, On):
+            if on or not (spot.on_floor and self.dice.chance(spot.on_floor)):
+                return self._on_ledges(model, spot, [on] if on else self.pieces)
+            spot = NearWall(spot.turn_deg)
+        return ((self._anywhere(model, spot), None) for _ in range(_TRIES))
 
     def _at_wall(self, wall: Block, model: ObjectModel, spot: Spot, along_m: float) -> Block:
         height_m, gap_m, turn_deg = 0.0, FROM_WALL_M, 0.0
@@ -176,7 +206,7 @@ class RoomLayout:
         weights = [
             math.sqrt(ledge.size_m[0] * ledge.size_m[1] / len(host.model.ledges)) for host, ledge in ledges
         ]
-        for host, ledge in self.dice.choices(ledges, weights, k=_TRIES):
+        for host, ledge in self.dice.choices(ledges, weights, k=_TRIES) if ledges else ():
             turn_deg = self.dice.within(spot.turn_deg)
             half_width_m, half_depth_m = half_extents_m(model.size_m, turn_deg)
             spare_x_m, spare_y_m = ledge.size_m[0] / 2 - half_width_m, ledge.size_m[1] / 2 - half_depth_m
@@ -190,19 +220,31 @@ class RoomLayout:
             y_m += spare_y_m if spot.at_back else self.dice.within(spare_y_m)
             yield host.block.neighbour((x_m, y_m, z_m), model.size_m, turn_deg), host
 
-    def _first_free(
+    def _add_first(
         self, category: Category, model: ObjectModel, places: Iterable[_Place], companion: Piece | None = None
     ) -> Piece | None:
+        if piece := next(self._free(category, model, places, companion), None):
+            self.pieces.append(piece)
+        return piece
+
+    def _free(
+        self, category: Category, model: ObjectModel, places: Iterable[_Place], companion: Piece | None = None
+    ) -> Iterator[Piece]:
         for block, host in places:
+            if not self._holds(block) or (not host and any(block.overlaps(way, 0) for way in self._passages)):
+                continue
             piece = Piece(category, model, block, host, None if companion else _access(category, block))
-            if (
-                self._holds(block)
-                and not any(piece.clashes(other, is_companion=other is companion) for other in self.pieces)
-                and (host or self._suits_the_plan(piece))
+            (x_m, y_m, _), reach_m = block.base_m, piece.reach_m
+            near = (
+                other
+                for other in self.pieces
+                if math.hypot(other.block.base_m[0] - x_m, other.block.base_m[1] - y_m)
+                < reach_m + other.reach_m
+            )
+            if not any(piece.clashes(other, is_companion=other is companion) for other in near) and (
+                host or self._suits_the_plan(piece)
             ):
-                self.pieces.append(piece)
-                return piece
-        return None
+                yield piece
 
     def _holds(self, block: Block) -> bool:
         # Only what hangs above the skirting may touch a wall.
@@ -210,13 +252,19 @@ class RoomLayout:
         return self.space.encloses(block, margin_m) and block.top_m < self.space.top_m - 0.05
 
     def _suits_the_plan(self, piece: Piece) -> bool:
-        if any(piece.block.overlaps(passage, 0) for passage in self._passages):
+        if piece.access and not self.space.encloses(piece.access, -0.1):
             return False
         if piece.category.name in _LEADING_OUTSIDE:
             behind = piece.block.neighbour((0, 0.6, 0), (piece.block.size_m[0], 1, 1))
-            if any(behind.overlaps(room, 0) for room in self._other_rooms):
+            if any(behind.overlaps(space, 0) for space in self._other_spaces):
                 return False
         return piece.is_walkable or len(self._floor.walkable_m([*self._obstacles(), piece.block])) > 0
+
+
+def _passage(opening: Opening) -> Block:
+    """The floor that stays free on both sides of it."""
+    width_m = opening.gap.size_m[0]
+    return replace(opening.gap, size_m=(width_m + 0.2, 1.5, 3) if opening.is_doorway else (width_m, 0.6, 3))
 
 
 def _access(category: Category, block: Block) -> Block | None:

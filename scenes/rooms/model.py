@@ -39,6 +39,7 @@ class Use(Flag):
     SEAT = auto()
     SHELF = auto()
     SIDE = auto()
+    SINK = auto()
     TABLE = auto()
     WORKTOP = auto()
 

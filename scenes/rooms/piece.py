@@ -2,6 +2,7 @@
 
 import itertools
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 
@@ -11,7 +12,7 @@ from scenes.rooms.block import Block
 from scenes.rooms.category import Category
 from scenes.rooms.model import ObjectModel
 
-_GAP_M = 0.004
+_GAP_M, _GAP_ON_LEDGES_M = 0.004, 0.02
 _WALKABLE_HEIGHT_M = 0.04
 CUBE_CORNERS = np.array(list(itertools.product((0, 1), repeat=3)))
 
@@ -27,6 +28,11 @@ class Piece:
     @property
     def is_walkable(self) -> bool:
         return self.block.top_m < _WALKABLE_HEIGHT_M
+
+    @cached_property
+    def reach_m(self) -> float:
+        """Nothing that is farther from its middle, seen from above, can be in its way."""
+        return self.block.radius_m + (self.access.size_m[1] if self.access else 0) + _GAP_ON_LEDGES_M
 
     def surfaces(self) -> list[Surface]:
         transform = np.eye(4)
@@ -44,7 +50,7 @@ class Piece:
         """A companion may stand in the other's access and reach under it, as a chair does at a desk."""
         if self.rests_on(other):
             return False
-        if self.block.overlaps(other.block, 0.02 if self.host else _GAP_M):
+        if self.block.overlaps(other.block, _GAP_ON_LEDGES_M if self.host else _GAP_M):
             return not is_companion or self._parts_meet(other)
         return not is_companion and (self.obstructs(other.access) or other.obstructs(self.access))
 

@@ -151,10 +151,12 @@ def burners() -> Material:
 
 def gauge() -> Material:
     canvas = _Canvas(_PAPER)
-    for mark in range(-8, 9):
-        canvas.line(_INK, 2, *_towards(mark / 2, 34), *_towards(mark / 2, 46))
-    canvas.line("#c8372d", 4, 50, 50, *_towards(0, 42))
-    canvas.text(_INK, "kg", 50, 72, 28)
+    for mark in range(60):
+        canvas.line(_INK, 0.8, *_towards(mark / 5, 40 if mark % 5 == 0 else 44), *_towards(mark / 5, 48))
+    for hour in range(0, 12, 2):
+        canvas.text(_INK, str(10 * hour), *_towards(hour, 31), 12)
+    canvas.line("#c8372d", 3, *_towards(6, 10), *_towards(0, 44))
+    canvas.text(_INK, "kg", 50, 66, 12)
     return canvas.material()
 
 

@@ -44,6 +44,16 @@ def test_gymnasiums_checker_passes_on_endless_tasks(track):
     check_quietly(scoutkit.make(track))
 
 
+def test_the_level_sets_how_many_targets_there_are_and_survives_a_copy():
+    def count(env):
+        env.reset(seed=0)
+        return env.step([call("list_entities")])[0]["results"][0]["count"]
+
+    easy = scoutkit.make(level="easy")
+    assert count(easy) == count(copy.deepcopy(easy)) == count(gymnasium.make(easy.spec)) <= 12
+    assert count(scoutkit.make(level="standard")) == count(scoutkit.make()) >= 35
+
+
 def test_rewards_are_changes_in_the_headline_score(boxes):
     env = boxes()
     env.reset(options={"task": "box_room_1"})
@@ -78,6 +88,9 @@ def test_ablations_apply_and_a_spent_budget_is_a_truncation(boxes):
         ({"track": "chess"}, "no track named 'chess'"),
         ({"split": "nowhere"}, "no split named 'nowhere'"),
         ({"track": "vqa", "split": "boxes"}, "of the mapping track"),
+        ({"level": "hard"}, "no level named 'hard'. Choose from: standard, easy"),
+        ({"track": "driving", "level": "easy"}, "driving track has no levels"),
+        ({"split": "boxes", "level": "easy"}, "a level or a split"),
         ({"split": "boxes", "max_turns": 0}, "max_turns"),
         ({"split": "boxes", "max_turn": 5}, "no option named 'max_turn'"),
         ({"split": "boxes", "without_tools": ["fly"]}, "no tool named 'fly'"),

@@ -14,11 +14,12 @@ from scenes.blobs import Blobs
 from scenes.contact import world_triangles
 from scenes.render import Renderer
 from scenes.room import Room
+from scenes.rooms.levels import PLAIN_PREFIX
 
 LEAST_ROOMS_FOR_AVERAGES = 40
 _FLAWS = {
     "boxes": "Wrong boxes",
-    "support": "Floating targets",
+    "support": "Floating objects",
     "overlap": "Intersections",
     "visibility": "Targets not in clear view from two places",
 }
@@ -46,6 +47,8 @@ class RoomInspection:
         averages = [check_sizes(self._rooms), self._trials.marker(), self._trials.blind()]
         if not all(map(_is_generated, self._rooms)):
             averages = [_unjudged(finding, "Only generated rooms are judged.") for finding in averages]
+        elif any(room.kind.startswith(PLAIN_PREFIX) for room in self._rooms):
+            averages = [_unjudged(finding, "Easy rooms are not judged.") for finding in averages]
         elif len(self._rooms) < LEAST_ROOMS_FOR_AVERAGES:
             averages = [_unjudged(f, f"Judged from {LEAST_ROOMS_FOR_AVERAGES} rooms up.") for f in averages]
         return [*map(self._count, self._faults), *averages]

@@ -16,8 +16,9 @@ from scenes.render import Renderer
 from scenes.room import Room
 
 REAL_MARKER_IOU = 0.618  # of marker-4px on ReplicaCAD's apt_0 to apt_3
-MARKER_TOLERANCE = 0.10
-MOST_BLIND_IOU = 0.04
+# Below this the targets cannot be found and placed within the budgets, and above it they need no care.
+MARKER_IOU = (0.45, REAL_MARKER_IOU + 0.10)
+MOST_BLIND_IOU = 0.02
 _FOLDS = 5
 
 
@@ -54,8 +55,8 @@ class Trials:
     def marker(self) -> Finding:
         iou = _mean_iou(self._tallies["marker-4px"])
         summary = f"The 4 px marker scores {iou:.1%} mean IoU, and {REAL_MARKER_IOU:.1%} on real apartments."
-        passed = abs(iou - REAL_MARKER_IOU) <= MARKER_TOLERANCE
-        faults = [] if passed else [f"they are more than {100 * MARKER_TOLERANCE:.0f} points apart"]
+        passed = MARKER_IOU[0] <= iou <= MARKER_IOU[1]
+        faults = [] if passed else [f"it must be from {MARKER_IOU[0]:.0%} to {MARKER_IOU[1]:.0%}"]
         return Finding("marker", passed, summary, faults, {"mean_iou": iou, "real": REAL_MARKER_IOU})
 
     def blind(self) -> Finding:

@@ -1,4 +1,4 @@
-"""Checks on a room's stored triangles. In each list of triangles, the stage's come first."""
+"""Checks on a room's stored triangles. Each list of triangles is as `world_triangles` gives it."""
 
 from collections.abc import Iterator, Sequence
 
@@ -10,12 +10,12 @@ from scenes.contact import intersect
 from scenes.room import Room
 
 TOUCH_M = 0.001
-_DOWN = np.array([0, 0, -1.5 * TOUCH_M])  # for a shrunk target
+_DOWN = np.array([0, 0, -1.5 * TOUCH_M])  # for a shrunk object
 _SIDEWAYS_OR_UP = TOUCH_M * np.array([(1, 0, 0), (-1, 0, 0), (0, 1, 0), (0, -1, 0), (0, 0, 1)])
 
 
 def wrong_boxes(room: Room, triangles: Sequence[Floats]) -> Iterator[str]:
-    for target, box_m in zip(room.targets, _boxes_m(triangles)[1:], strict=True):
+    for target, box_m in zip(room.targets, _boxes_m(triangles[1 : len(room.targets) + 1]), strict=True):
         if not np.isfinite(error_m := np.abs(box_m - (target.low_m, target.high_m)).max()):
             yield f"{target.id} is not drawn"
         elif error_m > TOUCH_M:
@@ -23,21 +23,27 @@ def wrong_boxes(room: Room, triangles: Sequence[Floats]) -> Iterator[str]:
 
 
 def floating(room: Room, triangles: Sequence[Floats]) -> Iterator[str]:
-    """Nudged down, a target must meet something; or it hangs, and meets the stage when nudged another way."""
+    """Nudged down, a thing must meet another; or it hangs, and meets the stage when nudged another way."""
     near = _neighbours(triangles)
-    for index, target in enumerate(room.targets, start=1):
+    for index, name in enumerate(_names(room, triangles)[1:], start=1):
         own, lowered = triangles[index], _shrunk(triangles[index]) + _DOWN
         stands = any(intersect(lowered, triangles[other]) for other in np.flatnonzero(near[index]).tolist())
         if not stands and not any(intersect(own + nudge, triangles[0]) for nudge in _SIDEWAYS_OR_UP):
-            yield f"{target.id} floats"
+            yield f"{name} floats"
 
 
 def intersecting(room: Room, triangles: Sequence[Floats]) -> Iterator[str]:
-    names = ["the stage", *(target.id for target in room.targets)]
+    names = _names(room, triangles)
     shrunk = [triangles[0], *map(_shrunk, triangles[1:])]
     for first, second in np.argwhere(np.triu(_neighbours(triangles))):
         if intersect(shrunk[first], shrunk[second]):
             yield f"{names[second]} intersects {names[first]}"
+
+
+def _names(room: Room, triangles: Sequence[Floats]) -> list[str]:
+    places_m = (own.mean(axis=(0, 1)) for own in triangles[len(room.targets) + 1 :])
+    clutter = (f"clutter at ({x:.2f}, {y:.2f}, {z:.2f})" for x, y, z in places_m)
+    return ["the stage", *(target.id for target in room.targets), *clutter]
 
 
 def _shrunk(own: Floats) -> Floats:

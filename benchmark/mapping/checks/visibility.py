@@ -23,7 +23,7 @@ LEAST_BASELINE_M = 0.5
 HALF_BODY_M = 0.15
 _BODY_M = (0.05, 1.8)  # what lies below is walked on, and what hangs above is walked under
 _CELL_M = 0.025
-_PLACES_TRIED = 120
+_NEAR_M, _SAMPLE = 4.0, 120
 _CROP_PX = 128
 
 
@@ -92,16 +92,21 @@ class VisibilityCheck:
 
 
 def _likeliest_first(places_m: Floats, target: Target) -> Floats:
-    """Near places and then sparser far ones, none edge-on or so near that the target overflows the frame."""
+    """The near places: a sample that favours the nearest, and then the rest.
+
+    None is edge-on, or so near that the target overflows the frame.
+    """
     distances_m = np.linalg.norm(places_m - target.center_m, axis=1)
     faces_m2 = np.roll(target.size_m, 1) * np.roll(target.size_m, 2)
     facing_m2 = np.abs(places_m - target.center_m) @ faces_m2 / distances_m
     suitable = (distances_m > 0.6 * target.size_m.max()) & (facing_m2 >= LEAST_FACING * faces_m2.max())
     order = np.flatnonzero(suitable)[distances_m[suitable].argsort()]
-    ranks = np.unique((np.linspace(0, 1, _PLACES_TRIED, endpoint=False) ** 2 * len(order)).astype(int))
-    ranks = ranks[ranks < len(order)]
+    near = np.arange(np.count_nonzero(distances_m[order] < _NEAR_M))
+    ranks = np.unique((np.linspace(0, 1, _SAMPLE, endpoint=False) ** 2 * len(near)).astype(int))
+    ranks = ranks[ranks < len(near)]
     # In strides, so that places which follow each other differ.
-    chosen_m: Floats = places_m[order[np.concatenate([ranks[first::8] for first in range(8)])]]
+    sample = np.concatenate([ranks[first::8] for first in range(8)])
+    chosen_m: Floats = places_m[order[np.concatenate([sample, np.setdiff1d(near, ranks)])]]
     return chosen_m
 
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from leaderboard.base.storage import split_store
 from leaderboard.web.pages import drawing
 from scenes.blobs import Blobs
+from scenes.render import Renderer
 
 if TYPE_CHECKING:
     from benchmark.mapping.reconstruction import Reconstructor
@@ -16,6 +17,10 @@ if TYPE_CHECKING:
 
 def drawn(request: HttpRequest, subject: object, draw: Callable[["Reconstructor"], bytes]) -> HttpResponse:
     return drawing.drawn(request, subject, lambda: draw(_reconstructor(split_store().blobs)))
+
+
+def web_renderer() -> Renderer:
+    return _reconstructor(split_store().blobs).renderer
 
 
 @cache

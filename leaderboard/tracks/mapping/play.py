@@ -5,6 +5,7 @@ The browser sends all its calls each time, so nothing is stored.
 
 import math
 from collections import Counter
+from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -26,8 +27,8 @@ from benchmark.mapping.track import MappingTrack
 from benchmark.turns.rebuilding import rebuild
 from leaderboard.models import Split, Task
 from leaderboard.tracks.mapping import scenery
-from leaderboard.tracks.mapping.drawing import drawn
-from scenes.camera import Pose
+from leaderboard.tracks.mapping.drawing import drawn, web_renderer
+from scenes.camera import Lens, Pose
 from scenes.render import DEFAULT_LOOK
 from scenes.room import START_HEIGHT_M, Room, Target
 
@@ -38,6 +39,7 @@ DEFAULT_SPLIT = "dev"
 VIEW_PX = 640
 EASY_DISTANCE_M = 2.0
 EASY_SIZE_M = 0.3
+SPOT_LENS = Lens(16, 16, horizontal_fov_rad=0.04)  # shows what is at an object's middle
 # A game that uses up both budgets makes under 700 calls, in under 100 kB.
 MAX_CALLS = 1_000
 MAX_BODY_BYTES = 256 << 10
@@ -155,15 +157,21 @@ def _room(slug: str, number: int) -> tuple[Split, Room]:
     return split, task.load(split.track)
 
 
+@lru_cache(maxsize=256)
 def _opening(room: Room) -> Json:
     """An easy object to begin with, and a pose that roughly faces it: a start may face a bare wall."""
-    from scenes.rooms.sight import blocked  # slow to load, and few pages need it
-
     members = Counter(target.group for target in room.targets)
 
+    def facing(target: Target) -> Pose:
+        east, north, up = (target.center_m - room.start.position).tolist()
+        yaw_rad, pitch_rad = math.atan2(north, east), math.atan2(up, math.hypot(east, north))
+        return msgspec.structs.replace(
+            room.start, yaw_deg=math.degrees(yaw_rad), pitch_deg=math.degrees(pitch_rad)
+        )
+
     def is_clear(target: Target) -> bool:
-        others = np.reshape([(t.low_m, t.high_m) for t in room.targets if t is not target], (-1, 2, 3))
-        return not blocked(room.start.position, target.center_m[None], others)[0]
+        ids = web_renderer().object_ids(room.scene, facing(target), SPOT_LENS)
+        return bool((ids == room.targets.index(target) + 1).mean() > 0.5)
 
     def ease(target: Target) -> float:
         """Compact, not tiny, the only one of its kind, and a few steps away."""
@@ -172,10 +180,9 @@ def _opening(room: Room) -> Json:
         away_m = math.dist(target.center_m, room.start.position)
         return float(shape / members[target.group] ** 2 / (1 + (away_m - EASY_DISTANCE_M) ** 2))
 
-    easiest = max(room.targets, key=lambda target: (is_clear(target), ease(target)))
-    east, north, up = easiest.center_m - room.start.position
-    angles = math.atan2(north, east), math.atan2(up, math.hypot(east, north)) * 0.7
-    yaw_deg, pitch_deg = (15 * round(math.degrees(angle) / 15) for angle in angles)
+    by_ease = sorted(room.targets, key=ease, reverse=True)
+    pose = facing(easiest := next(filter(is_clear, by_ease), by_ease[0]))
+    yaw_deg, pitch_deg = (15 * round(angle_deg / 15) for angle_deg in (pose.yaw_deg, 0.7 * pose.pitch_deg))
     return {"id": easiest.id, "pose": [*room.start.position.tolist(), yaw_deg, pitch_deg]}
 
 

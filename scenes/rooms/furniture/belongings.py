@@ -39,17 +39,28 @@ def _open_book(parts: Parts, dice: Dice, color: str, width: float) -> None:
         parts.add(prints.page(dice), replace(leaf, uvs=uvs), (0, 0, 0))
 
 
-@category(On(_TO_HAND | Use.SHELF))
+@category(On(_TO_HAND | Use.SHELF, on_floor=0.15))
 def book(parts: Parts, dice: Dice) -> None:
     style = _open_book if dice.chance(0.35) else _shut_book
     style(parts, dice, dice.choice(finishes.DEEP_COLORS), dice.uniform(0.135, 0.17))
 
 
-@category(On(Use.TABLE | Use.DINING | Use.DESK | Use.SEAT | Use.BED))
+@category(On(Use.TABLE | Use.DINING | Use.DESK | Use.SEAT | Use.BED | Use.SHELF, on_floor=0.15))
 def newspaper(parts: Parts, dice: Dice) -> None:
     parts.box(tinted("#bdbab0"), (0.26, 0.33, 0.006), turn=(0, 0, dice.within(5)))
     parts.box(tinted("#dad7cd"), (0.26, 0.33, 0.006), (0, 0, 0.006))
     parts.panel(prints.newsprint(dice), (0.26, 0.33), (0, 0, 0.013), FACE_UP)
+
+
+@category(On(Use.SHELF | Use.DESK, 20, at_back=True), spread=0.08, stretch=SIDEWAYS)
+def ring_binder(parts: Parts, dice: Dice) -> None:
+    cover = dice.choice((finishes.plastic(dice), BLACK))
+    parts.box(_PAGES, (0.055, 0.2, 0.265), (0, 0.005, 0.008))
+    parts.box(cover, (0.07, 0.004, 0.28), (0, -0.11, 0))
+    for side in SIDES:
+        parts.box(cover, (0.003, 0.22, 0.28), (side * 0.0335, 0, 0))
+    parts.panel(prints.page(dice), (0.046, 0.14), (0, -0.113, 0.185))
+    parts.ring(STEEL, 0.012, 0.005, (0, -0.112, 0.06), FORWARD)
 
 
 @category(On(Use.DESK | Use.TABLE), stretch=SIDEWAYS)
@@ -95,7 +106,7 @@ def eyeglasses(parts: Parts, dice: Dice) -> None:
         parts.tube(rim, 0.003, [(x, 0, 0.036), (x, 0.1, 0.022), (x, 0.13, 0.003)])
 
 
-@category(On(Use.BED | Use.SEAT | Use.SHELF, 40), spread=0.3, stretch=EVERY_WAY)
+@category(On(Use.BED | Use.SEAT | Use.SHELF, 40, on_floor=0.35), spread=0.3, stretch=EVERY_WAY)
 def teddy_bear(parts: Parts, dice: Dice) -> None:
     fur, pale = tinted(dice.choice(("#a9713d", "#7b5030", "#d2aa72"))), tinted("#ecd9b8")
     parts.ball(fur, (0.075, 0.065, 0.09), (0, 0, 0.09))

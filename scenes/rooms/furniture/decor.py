@@ -103,7 +103,7 @@ def cactus(parts: Parts, dice: Dice) -> None:
         parts.add(tinted("#f1e9c4"), spine, (0, 0, 0))
 
 
-@category(On(_ON_SHOW | Use.DINING), spread=0.3)
+@category(On(_ON_SHOW | Use.DINING, on_floor=0.15), spread=0.3)
 def vase(parts: Parts, dice: Dice) -> None:
     belly, neck = dice.uniform(0.055, 0.085), dice.uniform(0.02, 0.035)
     outside = [

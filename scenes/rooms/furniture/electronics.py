@@ -116,21 +116,18 @@ def _driver(parts: Parts, cone: Material, radius: float, at: Vector, turn: Vecto
     parts.lathe(BLACK, [(0.3 * radius, 0.002), (0.2 * radius, 0.008), (0, 0.01)], at, turn)
 
 
-@category(On(Use.MEDIA | Use.SHELF | Use.SIDE, 20), spread=0.3)
+@category(On(Use.MEDIA | Use.SHELF | Use.SIDE, 20, on_floor=0.2), spread=0.3)
 def speaker(parts: Parts, dice: Dice) -> None:
-    """Woofers at its sides and back keep it from being a plain box from any direction."""
-    radii, cone = (
-        dice.choice(((0.062, 0.03), (0.06, 0.06, 0.026))),
-        dice.choice((STEEL, WHITE, finishes.BRASS)),
-    )
-    parts.box(dice.choice((BLACK, BLACK, CHARCOAL)), (0.15, 0.15, 2.25 * sum(radii) + 0.025), soft=0.008)
-    for index, radius in enumerate(radii):
-        _driver(parts, cone, radius, (0, -0.076, 0.012 + 2.25 * sum(radii[:index]) + 1.125 * radius), FORWARD)
-    for x, y, turn_deg in [(1, 0, 90), (0, 1, 180), (-1, 0, 270)]:
-        _driver(parts, cone, 0.058, (0.076 * x, 0.076 * y, 0.09), (90, 0, turn_deg))
+    """A woofer and a tweeter on a black baffle, in a shallow case."""
+    width, depth = dice.uniform(0.18, 0.21), dice.uniform(0.11, 0.13)
+    height, cone = width * dice.uniform(1.5, 1.7), dice.choice((CHARCOAL, STEEL, tinted("#8b8d90")))
+    parts.box(dice.choice((BLACK, BLACK, CHARCOAL)), (width, depth, height), soft=0.004)
+    parts.box(BLACK, (width - 0.012, 0.008, height - 0.012), (0, -depth / 2, 0.006))
+    for radius, z in [(0.41 * width, 0.53 * width), (0.17 * width, height - 0.3 * width)]:
+        _driver(parts, cone, radius, (0, -depth / 2 - 0.005, z), FORWARD)
 
 
-@category(On(Use.DESK | Use.SIDE | Use.BED), stretch=EVERY_WAY)
+@category(On(Use.DESK | Use.SIDE | Use.BED | Use.SHELF), stretch=EVERY_WAY)
 def headphones(parts: Parts, dice: Dice) -> None:
     shell = finishes.casing(dice)
     parts.bend(BLACK, 0.01, (-0.075, 0, 0.04), (-0.11, 0.16, 0.06), (0.11, 0.16, 0.06), (0.075, 0, 0.04))

@@ -1,13 +1,14 @@
 """Fruit, bread and groceries."""
 
 import math
+from dataclasses import replace
 
 import numpy as np
 
-from scenes.rooms import finishes, prints, textures
+from scenes.rooms import finishes, prints, shapes, textures
 from scenes.rooms.category import EVERY_WAY, UPWARDS, On, category
 from scenes.rooms.dice import Dice
-from scenes.rooms.finishes import BARK, GLASS, LEAF, tinted
+from scenes.rooms.finishes import BARK, GLASS, LEAF, shaded, tinted
 from scenes.rooms.furniture.joinery import around, centers, leaf
 from scenes.rooms.model import FORWARD, SIDES, Parts, Use
 
@@ -15,7 +16,7 @@ _MEALS = Use.DINING | Use.WORKTOP
 _SNACKS = _MEALS | Use.TABLE | Use.DESK
 
 
-@category(On(_SNACKS), stretch=UPWARDS)
+@category(On(_SNACKS | Use.SHELF), stretch=UPWARDS)
 def apple(parts: Parts, dice: Dice) -> None:
     skin = tinted(dice.choice(("#c22626", "#c22626", "#8fbf3a")), roughness=0.4)
     outline = [
@@ -62,7 +63,7 @@ def pineapple(parts: Parts, dice: Dice) -> None:
         leaf(parts, LEAF, dice.uniform(0.08, 0.13), 0.024, (0, 0, 0.165), (2.5 * index, 0, 137 * index))
 
 
-@category(On(_MEALS, 70))
+@category(On(_MEALS | Use.SHELF, 70))
 def bread(parts: Parts, dice: Dice) -> None:
     crust = tinted(dice.choice(("#b9752f", "#8f5524", "#c98a3c")), textures.stone())
     crumb, length = tinted("#fff0c8", textures.granite()), dice.uniform(0.13, 0.2)
@@ -82,7 +83,7 @@ def bread(parts: Parts, dice: Dice) -> None:
     parts.attach(piece(0.014), (0.01, -0.175, 0.007), (-90, 0, dice.within(15)))
 
 
-@category(On(_MEALS | Use.TABLE | Use.SHELF), spread=0.15, stretch=UPWARDS)
+@category(On(_MEALS | Use.TABLE | Use.SHELF, on_floor=0.15), spread=0.15, stretch=UPWARDS)
 def wine_bottle(parts: Parts, dice: Dice) -> None:
     glass = tinted(dice.choice(("#1f4a26", "#3b1820", "#5d7429")), roughness=0.25)
     parts.lathe(glass, [(0, 0), (0.038, 0), (0.038, 0.18), (0.031, 0.205), (0.015, 0.23), (0.013, 0.3)])
@@ -91,7 +92,7 @@ def wine_bottle(parts: Parts, dice: Dice) -> None:
     parts.cylinder(dice.choice((finishes.RED, finishes.BRASS)), 0.0155, 0.05, (0, 0, 0.258))
 
 
-@category(On(_SNACKS | Use.SIDE), stretch=UPWARDS)
+@category(On(_SNACKS | Use.SIDE | Use.SHELF, on_floor=0.2), stretch=UPWARDS)
 def water_bottle(parts: Parts, dice: Dice) -> None:
     blue = tinted(dice.choice(("#2c72c9", "#23a3c4")))
     parts.lathe(GLASS, [(0, 0), (0.032, 0), (0.03, 0.05), (0.033, 0.14), (0.027, 0.175), (0.013, 0.2)])
@@ -99,9 +100,27 @@ def water_bottle(parts: Parts, dice: Dice) -> None:
     parts.cylinder(blue, 0.016, 0.018, (0, 0, 0.198))
 
 
-@category(On(_MEALS, 60), stretch=EVERY_WAY)
+@category(On(_MEALS | Use.SHELF, 60), stretch=EVERY_WAY)
 def cereal_box(parts: Parts, dice: Dice) -> None:
     parts.box(finishes.plastic(dice), (0.19, 0.055, 0.28))
     front = prints.label(dice, "CEREAL")
     for side in SIDES:
         parts.panel(front, (0.19, 0.28), (0, side * 0.0285, 0.14), (0, 0, 90 + side * 90))
+
+
+@category(On(_MEALS | Use.SHELF, 60), stretch=UPWARDS)
+def jar(parts: Parts, dice: Dice) -> None:
+    filling = tinted(dice.choice(("#8f1d2c", "#d9922a", "#6f8a35", "#5a2a52")), roughness=0.25)
+    parts.lathe(filling, [(0, 0), (0.04, 0), (0.046, 0.008), (0.046, 0.085)])
+    parts.lathe(GLASS, [(0.046, 0.085), (0.044, 0.097), (0.036, 0.106), (0.036, 0.112)])
+    parts.lathe(tinted("#f7f4ec"), [(0.0465, 0.025), (0.0465, 0.065)])
+    parts.cylinder(dice.choice((finishes.BRASS, finishes.STEEL, finishes.RED)), 0.04, 0.016, (0, 0, 0.11))
+
+
+@category(On(Use.WORKTOP | Use.SHELF), stretch=UPWARDS)
+def tin_can(parts: Parts, dice: Dice) -> None:
+    parts.cylinder(finishes.STEEL, 0.038, 0.112)
+    wrapper = shapes.lathe([(0.0385, 0.008), (0.0385, 0.104)], 16)
+    uvs = (wrapper.uvs / (0.0385 * math.pi, -0.096) + (0, 0.104 / 0.096)).astype(np.float32)
+    parts.add(prints.label(dice, dice.choice(("BEANS", "SOUP"))), replace(wrapper, uvs=uvs), (0, 0, 0))
+    parts.ring(shaded(finishes.STEEL, 0.6), 0.037, 0.004, (0, 0, 0.112))

@@ -8,7 +8,7 @@ from scenes.rooms.category import SIDEWAYS, AgainstWall, Hung, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import CHARCOAL, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import centers, frame
-from scenes.rooms.model import FORWARD, ORIGIN, RIGHTWARD, SIDES, Parts
+from scenes.rooms.model import FORWARD, RIGHTWARD, SIDES, Parts
 
 
 def _framed(
@@ -105,18 +105,31 @@ def window(parts: Parts, dice: Dice) -> None:
             parts.add(cloth, drape, (side * width / 2, -0.11, 0))
 
 
+def _door_face(parts: Parts, dice: Dice, wood: Material, width: float, side: int) -> None:
+    """Panels and a handle at its left (-1) or right (1), for a leaf whose front is at y = 0."""
+    columns, handle, x = dice.randint(1, 2), finishes.metal(dice), side * (width / 2 - 0.07)
+    for middle in centers(width - 0.14, columns):
+        for height, z in [(0.62, 0.5), (0.8, 1.48)]:
+            parts.panel(shaded(wood, 0.7), ((width - 0.14) / columns - 0.1, height), (middle, -0.003, z))
+    parts.cylinder(handle, 0.028, 0.012, (x, 0, 0.97), FORWARD)
+    parts.tube(handle, 0.01, [(x, 0, 0.97), (x, -0.039, 0.97), (x - side * 0.12, -0.039, 0.97)])
+
+
 @category(AgainstWall(0.85), spread=0.05)
 def door(parts: Parts, dice: Dice) -> None:
-    wood, handle, width = finishes.joinery(dice), finishes.metal(dice), dice.uniform(0.76, 0.92)
-    parts.box(wood, (width, 0.012, 2.02), ORIGIN)
+    wood, width = finishes.joinery(dice), dice.uniform(0.76, 0.92)
+    parts.box(wood, (width, 0.012, 2.02), (0, 0.006, 0))
     for side in SIDES:
-        parts.box(shaded(wood, 0.6), (0.07, 0.024, 2.02), (side * (width / 2 + 0.035), -0.006, 0))
-    parts.box(shaded(wood, 0.6), (width + 0.14, 0.024, 0.07), (0, -0.006, 2.02))
-    columns = dice.randint(1, 2)
-    for x in centers(width - 0.14, columns):
-        for height, z in [(0.62, 0.5), (0.8, 1.48)]:
-            parts.panel(shaded(wood, 0.7), ((width - 0.14) / columns - 0.1, height), (x, -0.009, z))
-    side = dice.choice(SIDES)
-    x = side * (width / 2 - 0.07)
-    parts.cylinder(handle, 0.028, 0.012, (x, -0.006, 0.97), FORWARD)
-    parts.tube(handle, 0.01, [(x, -0.006, 0.97), (x, -0.045, 0.97), (x - side * 0.12, -0.045, 0.97)])
+        parts.box(shaded(wood, 0.6), (0.07, 0.024, 2.02), (side * (width / 2 + 0.035), 0, 0))
+    parts.box(shaded(wood, 0.6), (width + 0.14, 0.024, 0.07), (0, 0, 2.02))
+    _door_face(parts, dice, wood, width, dice.choice(SIDES))
+
+
+@category(AgainstWall(), spread=0.05)
+def door_leaf(parts: Parts, dice: Dice) -> None:
+    """An inner door, which is stretched to its doorway. Its hinges are at its left."""
+    wood, style = finishes.joinery(dice), dice.randbytes(32)
+    parts.box(wood, (0.85, 0.036, 2.0))
+    for side in SIDES:
+        _door_face(face := Parts(), Dice(style), wood, 0.85, -side)
+        parts.attach(face, (0, side * 0.018, 0), (0, 0, 90 + side * 90))

@@ -1,7 +1,5 @@
 """Fitted units and appliances."""
 
-import numpy as np
-
 from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints
 from scenes.rooms.category import EVERY_WAY, UPWARDS, AgainstWall, Hung, On, category
@@ -14,44 +12,62 @@ _FRONT = -0.29
 _UNDER_WORKTOP = 0.86
 
 
-def _base_unit(parts: Parts, dice: Dice, width: float, *, sunk: bool = False) -> Material:
-    """Returns the worktop's stone. One that is `sunk` leaves the space above its doors to a basin."""
-    body, handle, top = finishes.joinery(dice), finishes.metal(dice), finishes.granite(dice)
+def _base_unit(parts: Parts, dice: Dice, width: float, *, has_drawers: bool = True) -> Material:
+    """Cupboards with no top. Returns the material of their body."""
+    body, handle = finishes.joinery(dice), finishes.metal(dice)
     parts.box(shaded(body, 0.3), (width, 0.5, 0.1), (0, 0.04, 0))
-    carcass(parts, shaded(body, 0.85), (width, 0.58, 0.6 if sunk else 0.76), 0.1)
+    carcass(parts, shaded(body, 0.85), (width, 0.58, 0.76 if has_drawers else 0.6), 0.1)
     bays = max(1, round(width / 0.8))
     for x in centers(width, bays):
-        if not sunk:
+        if has_drawers:
             drawers(parts, body, handle, (width / bays, 0.17), (x, _FRONT, 0.69), 1)
         doors(parts, body, handle, (width / bays, 0.59), (x, _FRONT, 0.1), grip=0.78)
-    if not sunk:
-        parts.box(top, (width, 0.62, 0.04), (0, -0.02, _UNDER_WORKTOP))
-    return top
+    return body
 
 
 @category(AgainstWall(0.8), spread=0.05)
 def kitchen_counter(parts: Parts, dice: Dice) -> None:
     width = dice.uniform(0.9, 1.8)
-    top = _base_unit(parts, dice, width)
-    parts.box(top, (width, 0.02, 0.1), (0, 0.28, 0.9))
-    parts.ledge(Use.WORKTOP, (width - 0.04, 0.57), (0, -0.025, 0.9))
+    _base_unit(parts, dice, width)
+    parts.box(finishes.granite(dice), (width, 0.64, 0.05), (0, -0.03, _UNDER_WORKTOP))
+    parts.box(finishes.splashback(dice), (width, 0.015, 0.42), (0, 0.2825, 0.91))
+    parts.ledge(Use.WORKTOP, (width - 0.04, 0.58), (0, -0.03, 0.91))
+
+
+@category(AgainstWall(0.7), spread=0.05)
+def kitchen_island(parts: Parts, dice: Dice) -> None:
+    """Cupboards at its front, and open shelves at its back."""
+    width = dice.uniform(1.1, 1.5)
+    body = _base_unit(parts, dice, width)
+    parts.box(finishes.granite(dice), (width + 0.04, 0.95, 0.05), (0, 0.125, _UNDER_WORKTOP))
+    parts.ledge(Use.WORKTOP, (width, 0.9), (0, 0.125, 0.91))
+    for side in SIDES:
+        parts.box(shaded(body, 0.85), (0.025, 0.29, _UNDER_WORKTOP), (side * (width - 0.025) / 2, 0.435, 0))
+    for z in (0.08, 0.46):
+        parts.box(shaded(body, 0.6), (width - 0.05, 0.29, 0.025), (0, 0.435, z))
+        parts.ledge(Use.SHELF, (width - 0.07, 0.27), (0, 0.44, z + 0.025), 0.35)
 
 
 @category(AgainstWall(0.8), spread=0.05)
+def sink_cabinet(parts: Parts, dice: Dice) -> None:
+    width = dice.uniform(0.84, 0.95)
+    _base_unit(parts, dice, width, has_drawers=False)
+    parts.ledge(Use.SINK, (width, 0.58), (0, 0, 0.7))
+
+
+@category(On(Use.SINK, 0, at_back=True), spread=0.02)
 def kitchen_sink(parts: Parts, dice: Dice) -> None:
-    width = dice.uniform(0.75, 1.0)
-    _base_unit(parts, dice, width, sunk=True)
-    steel, bowls = dice.choice((STEEL, STEEL, finishes.PORCELAIN)), dice.randint(1, 2)
-    parts.box(steel, (width, 0.13, 0.04), (0, 0.225, _UNDER_WORKTOP))
-    parts.box(steel, (width, 0.05, 0.2), (0, -0.305, 0.7))
-    for x in np.linspace(-1, 1, bowls + 1) * (width / 2 - 0.025):
-        parts.box(steel, (0.05, 0.44, 0.2), (x, -0.06, 0.7))
-    parts.box(shaded(steel, 0.6), (width - 0.02, 0.13, 0.16), (0, 0.224, 0.7))
-    parts.box(shaded(steel, 0.4), (width - 0.02, 0.46, 0.06), (0, -0.06, 0.7))
-    for x in centers(width - 0.05, bowls):
-        parts.cylinder(STEEL, 0.045, 0.003, (x, 0.03, 0.76))
-        parts.cylinder(BLACK, 0.03, 0.005, (x, 0.03, 0.76))
-    tap(parts, finishes.metal(dice), (0, 0.22, 0.9), dice.uniform(0.26, 0.36))
+    """A deep sink that sits on a low cupboard, level with the worktop."""
+    body, bowls = dice.choice((STEEL, STEEL, finishes.PORCELAIN)), dice.randint(1, 2)
+    width = dice.uniform(0.72, 0.78)
+    parts.box(body, (width, 0.11, 0.2), (0, 0.215, 0), soft=0.008)
+    for x in centers(width, bowls):
+        stretch = (width / bowls / 0.44, 1, 1)
+        outside = [(0.205, 0), (0.22, 0.17), (0.22, 0.2)]
+        parts.vessel(body, outside, (x, -0.05, 0), wall=0.022, stretch=stretch, squareness=0.78)
+        parts.cylinder(STEEL, 0.045, 0.003, (x, 0.03, 0.023))
+        parts.cylinder(BLACK, 0.03, 0.005, (x, 0.03, 0.023))
+    tap(parts, finishes.metal(dice), (0, 0.22, 0.2), dice.uniform(0.24, 0.32))
 
 
 @category(AgainstWall(0.8), spread=0.05)
@@ -101,7 +117,7 @@ def microwave(parts: Parts, dice: Dice) -> None:
     pull(parts, STEEL, (0.092, -0.17, 0.05), (0.092, -0.17, 0.23))
 
 
-@category(On(Use.WORKTOP, 40))
+@category(On(Use.WORKTOP | Use.SHELF, 40))
 def toaster(parts: Parts, dice: Dice) -> None:
     parts.box(BLACK, (0.27, 0.16, 0.02), soft=0.008)
     parts.box(finishes.casing(dice), (0.27, 0.16, 0.165), (0, 0, 0.012), soft=0.03)
@@ -114,7 +130,7 @@ def toaster(parts: Parts, dice: Dice) -> None:
     knobs(parts, BLACK, 1, 0, (0.06, -0.075, 0.06))
 
 
-@category(On(Use.WORKTOP | Use.HOB, 60), stretch=UPWARDS)
+@category(On(Use.WORKTOP | Use.HOB | Use.SHELF, 60), stretch=UPWARDS)
 def kettle(parts: Parts, dice: Dice) -> None:
     body = finishes.casing(dice)
     parts.lathe(body, [(0, 0), (0.095, 0), (0.102, 0.03), (0.09, 0.09), (0.058, 0.135), (0, 0.15)])

@@ -5,7 +5,7 @@ import math
 from scenes.camera import Vector
 from scenes.geometry.shapes import Material
 from scenes.rooms import finishes, prints, textures
-from scenes.rooms.category import AgainstWall, Hung, NearWall, category
+from scenes.rooms.category import AgainstWall, Hung, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, CHARCOAL, STEEL, WHITE, shaded, tinted
 from scenes.rooms.furniture.joinery import around, carcass, centers, doors, drawers, ear, frame, legs
@@ -92,18 +92,65 @@ def filing_cabinet(parts: Parts, dice: Dice) -> None:
 def bookcase(parts: Parts, dice: Dice) -> None:
     """It holds no books of its own, which could not be told from those that are targets."""
     body = finishes.wood(dice) if dice.chance(0.8) else WHITE
-    width, bay, rows = dice.uniform(0.65, 1.25), dice.uniform(0.32, 0.37), dice.randint(4, 5)
+    width, bay, rows = dice.uniform(0.65, 1.25), dice.uniform(0.32, 0.37), dice.choice((3, 4, 5, 5))
     height, columns = rows * bay + 0.028, 1 if width < 0.95 else 2
     frame(parts, body, (width, 0.3, height), 0.028, 0.05)
     parts.box(shaded(body, 0.7), (width, 0.29, 0.05), (0, 0.005, 0))
     parts.box(shaded(body, 0.22), (width - 0.02, 0.01, height - 0.02), (0, 0.143, 0.06))
     if columns > 1:
         parts.box(body, (0.024, 0.28, height - 0.04), (0, 0, 0.07))
-    for row in range(1, rows):
+    for row in range(rows):
         z = 0.05 + row * bay
-        parts.box(body, (width - 0.056, 0.29, 0.028), (0, -0.004, z))
+        if row:
+            parts.box(body, (width - 0.056, 0.29, 0.028), (0, -0.004, z))
         for x in centers(width - 0.03, columns):
             parts.ledge(Use.SHELF, (width / columns - 0.07, 0.26), (x, -0.018, z + 0.028), bay - 0.035)
+    parts.ledge(Use.SHELF, (width - 0.02, 0.28), (0, 0, 0.05 + height))
+
+
+@category(AgainstWall(0.7), spread=0.1)
+def shelving_unit(parts: Parts, dice: Dice) -> None:
+    posts = dice.choice((STEEL, BLACK, WHITE, finishes.wood(dice)))
+    boards = dice.choice((WHITE, finishes.wood(dice)))
+    width, depth, bay = dice.uniform(0.7, 1.15), dice.uniform(0.34, 0.42), dice.uniform(0.36, 0.43)
+    levels = [0.08 + row * bay for row in range(dice.randint(4, 5))]
+    for x, y in CORNERS:
+        parts.box(posts, (0.03, 0.03, levels[-1] + 0.04), (x * (width - 0.03) / 2, y * (depth - 0.03) / 2, 0))
+    for z in levels:
+        parts.box(boards, (width - 0.01, depth - 0.01, 0.035), (0, 0, z))
+        parts.ledge(Use.SHELF, (width - 0.07, depth - 0.03), (0, 0, z + 0.035), bay - 0.04)
+
+
+@category(AgainstWall(0.4), spread=0.08)
+def folding_screen(parts: Parts, dice: Dice) -> None:
+    wood, width, height = finishes.wood(dice), dice.uniform(0.36, 0.44), dice.uniform(1.65, 1.85)
+    panel = Parts()
+    frame(panel, wood, (width, 0.025, height - 0.08), 0.035, 0.08)
+    paper = dice.choice((finishes.cloth(dice), tinted("#efe6cf", textures.tiles(8))))
+    panel.box(paper, (width - 0.06, 0.008, height - 0.14), (0, 0, 0.11))
+    for side in SIDES:
+        panel.box(wood, (0.035, 0.025, 0.08), (side * (width - 0.035) / 2, 0, 0))
+    for index, x in enumerate(centers(3 * width * math.cos(math.radians(30)), 3)):
+        parts.attach(panel, (x, 0, 0), (0, 0, 30 * (-1) ** index))
+
+
+@category(NearWall(), spread=0.08)
+def coat_rack(parts: Parts, dice: Dice) -> None:
+    wood = dice.choice((finishes.wood, finishes.metal))(dice)
+    parts.lathe(wood, [(0, 0), (0.17, 0), (0.16, 0.03), (0.022, 0.06), (0.02, 1.72), (0, 1.75)])
+    for z, count in [(dice.uniform(1.2, 1.35), 3), (1.58, 4)]:
+        for x, y in around(count, 0.19):
+            parts.tube(wood, 0.011, [(0, 0, z), (0.7 * x, 0.7 * y, z + 0.03), (x, y, z + 0.13)])
+            parts.ball(wood, 0.02, (x, y, z + 0.13))
+
+
+@category(On(Use.SHELF | Use.WORKTOP, on_floor=0.3), spread=0.25)
+def wicker_basket(parts: Parts, dice: Dice) -> None:
+    weave = tinted(dice.choice(("#d1ae74", "#c0904f", "#9a7449")), textures.wicker())
+    height, oval = dice.uniform(0.08, 0.12), (1.25, 1, 1)
+    parts.vessel(weave, [(0.075, 0), (0.1, height)], wall=0.008, stretch=oval)
+    arch = [(x, 0, height + z) for x, z in [(-0.12, -0.01), (-0.12, 0.13), (0.12, 0.13), (0.12, -0.01)]]
+    parts.bend(shaded(weave, 0.75), 0.008, *arch)
 
 
 @category(Hung(0.95, 1.35), spread=0.15)
@@ -125,7 +172,7 @@ def wall_cabinet(parts: Parts, dice: Dice) -> None:
     doors(parts, body, handle, (width, height), (0, -0.15, 0), grip=0.22)
 
 
-@category(NearWall(), spread=0.3)
+@category(On(Use.SHELF, 20, on_floor=0.6), spread=0.3)
 def cardboard_box(parts: Parts, dice: Dice) -> None:
     card = tinted(dice.choice(("#c29a62", "#b1854f")))
     width, depth, height = dice.uniform(0.3, 0.48), dice.uniform(0.25, 0.35), dice.uniform(0.2, 0.34)

@@ -9,7 +9,7 @@ from scenes.rooms.furniture.joinery import around, drawers, legs
 from scenes.rooms.model import Parts, Use
 
 
-def _four_legged(parts: Parts, dice: Dice, size: Vector, use: Use) -> None:
+def _four_legged(parts: Parts, dice: Dice, size: Vector, use: Use, *, has_shelf: bool = False) -> None:
     width, depth, height = size
     wood = finishes.wood(dice)
     support = dice.choice((shaded(wood, 0.7), shaded(wood, 0.7), finishes.BLACK, finishes.WHITE))
@@ -17,6 +17,9 @@ def _four_legged(parts: Parts, dice: Dice, size: Vector, use: Use) -> None:
     parts.box(support, (width - 0.1, depth - 0.1, 0.05), (0, 0, height - 0.08))
     parts.box(wood, (width, depth, 0.035), (0, 0, height - 0.035), soft=0.008)
     parts.ledge(use, (width - 0.04, depth - 0.04), (0, 0, height))
+    if has_shelf:
+        parts.box(shaded(wood, 0.6), (width - 0.1, depth - 0.1, 0.02), (0, 0, 0.08))
+        parts.ledge(use | Use.SHELF, (width - 0.21, depth - 0.11), (0, 0, 0.1), height - 0.185)
 
 
 def _round(parts: Parts, dice: Dice, radius: float, height: float, use: Use) -> None:
@@ -44,7 +47,8 @@ def coffee_table(parts: Parts, dice: Dice) -> None:
     if dice.chance(0.3):
         _round(parts, dice, dice.uniform(0.38, 0.48), 0.42, Use.TABLE)
     else:
-        _four_legged(parts, dice, (dice.uniform(0.85, 1.25), dice.uniform(0.5, 0.65), 0.41), Use.TABLE)
+        size = (dice.uniform(0.85, 1.25), dice.uniform(0.5, 0.65), 0.43)
+        _four_legged(parts, dice, size, Use.TABLE, has_shelf=dice.chance(0.7))
 
 
 @category(AgainstWall(0.3), spread=0.12)
@@ -53,7 +57,13 @@ def side_table(parts: Parts, dice: Dice) -> None:
     if dice.chance(0.5):
         _round(parts, dice, 0.58 * width, height, Use.SIDE)
     else:
-        _four_legged(parts, dice, (width, width, height), Use.SIDE)
+        _four_legged(parts, dice, (width, width, height), Use.SIDE, has_shelf=dice.chance(0.7))
+
+
+@category(AgainstWall(), spread=0.1)
+def console_table(parts: Parts, dice: Dice) -> None:
+    size = (dice.uniform(0.85, 1.3), dice.uniform(0.3, 0.38), dice.uniform(0.74, 0.84))
+    _four_legged(parts, dice, size, Use.SIDE, has_shelf=True)
 
 
 @category(AgainstWall(0.85), spread=0.07)

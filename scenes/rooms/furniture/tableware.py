@@ -13,7 +13,7 @@ from scenes.rooms.model import FACE_UP, SIDES, Parts, Use
 _MEALS = Use.DINING | Use.WORKTOP
 
 
-@category(On(_MEALS | Use.DESK | Use.TABLE | Use.SIDE))
+@category(On(_MEALS | Use.DESK | Use.TABLE | Use.SIDE | Use.SHELF))
 def mug(parts: Parts, dice: Dice) -> None:
     glaze, height = finishes.ceramic(dice), dice.uniform(0.085, 0.115)
     parts.vessel(glaze, [(0.04, 0), (0.044, 0.01), (0.044, height)])
@@ -21,7 +21,7 @@ def mug(parts: Parts, dice: Dice) -> None:
     ear(parts, glaze, 0.012, 0.042, 0.04, 0.2 * height, 0.85 * height)
 
 
-@category(On(_MEALS), stretch=UPWARDS)
+@category(On(_MEALS | Use.SHELF), stretch=UPWARDS)
 def plate(parts: Parts, dice: Dice) -> None:
     parts.lathe(shaded(PORCELAIN, 0.8), [(0, 0), (0.08, 0), (0.12, 0.013), (0.12, 0.016)])
     face = shapes.lathe([(0.12, 0.016), (0.084, 0.011), (0.072, 0.005), (0, 0.005)], 24)
@@ -34,7 +34,7 @@ def bowl(parts: Parts, dice: Dice) -> None:
     parts.vessel(finishes.ceramic(dice), outside, stretch=(1, 1, dice.uniform(0.75, 1.1)))
 
 
-@category(On(_MEALS | Use.TABLE))
+@category(On(_MEALS | Use.TABLE | Use.SHELF))
 def wine_glass(parts: Parts, dice: Dice) -> None:
     wine = tinted(dice.choice(("#5c0f22", "#5c0f22", "#7d1a2c", "#e3cf7a")), roughness=0.2)
     glass, belly = tinted("#dfe6e8", roughness=0.2), dice.uniform(0.033, 0.041)
@@ -45,7 +45,7 @@ def wine_glass(parts: Parts, dice: Dice) -> None:
     parts.ring(glass, 0.8 * belly, 0.003, (0, 0, 0.205))
 
 
-@category(On(_MEALS | Use.TABLE, 60), stretch=UPWARDS)
+@category(On(_MEALS | Use.TABLE | Use.SHELF, 60), stretch=UPWARDS)
 def teapot(parts: Parts, dice: Dice) -> None:
     glaze = finishes.ceramic(dice)
     parts.lathe(glaze, [(0, 0), (0.048, 0), (0.074, 0.028), (0.08, 0.06), (0.068, 0.095), (0.04, 0.115)])
@@ -56,7 +56,7 @@ def teapot(parts: Parts, dice: Dice) -> None:
     ear(parts, glaze, 0.014, 0.064, 0.07, 0.03, 0.097)
 
 
-@category(On(Use.HOB | Use.WORKTOP))
+@category(On(Use.HOB | Use.WORKTOP | Use.SHELF))
 def cooking_pot(parts: Parts, dice: Dice) -> None:
     body, height = dice.choice((STEEL, STEEL, finishes.plastic(dice))), dice.uniform(0.09, 0.13)
     parts.vessel(body, [(0.1, 0), (0.108, 0.012), (0.108, height)])
@@ -71,7 +71,7 @@ def cooking_pot(parts: Parts, dice: Dice) -> None:
         parts.ball(BLACK, (0.02, 0.02, 0.012), (0, 0, height + 0.036))
 
 
-@category(On(Use.HOB | Use.WORKTOP), stretch=UPWARDS)
+@category(On(Use.HOB | Use.WORKTOP | Use.SHELF), stretch=UPWARDS)
 def frying_pan(parts: Parts, dice: Dice) -> None:
     parts.vessel(dice.choice((STEEL, finishes.RED, CHARCOAL)), [(0.095, 0), (0.12, 0.04)], lining=BLACK)
     parts.tube(

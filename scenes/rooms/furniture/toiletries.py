@@ -1,10 +1,10 @@
 """Small things for washing and cleaning."""
 
-from scenes.rooms import finishes, prints
+from scenes.rooms import finishes, prints, textures
 from scenes.rooms.category import EVERY_WAY, SIDEWAYS, UPWARDS, NearWall, On, category
 from scenes.rooms.dice import Dice
 from scenes.rooms.finishes import BLACK, STEEL, WHITE, shaded, tinted
-from scenes.rooms.furniture.joinery import centers, leaf
+from scenes.rooms.furniture.joinery import centers, ear, leaf
 from scenes.rooms.model import FACE_UP, RIGHTWARD, SIDES, Parts, Use
 
 _WASHING = Use.BASIN | Use.SHELF | Use.SIDE
@@ -30,7 +30,7 @@ def shampoo_bottle(parts: Parts, dice: Dice) -> None:
     parts.panel(prints.label(dice, "Shampoo"), (0.062, 0.09), (0, -0.0245, 0.085))
 
 
-@category(On(_WASHING | Use.WORKTOP, 60), stretch=UPWARDS)
+@category(On(_WASHING | Use.WORKTOP, 60, on_floor=0.2), stretch=UPWARDS)
 def spray_bottle(parts: Parts, dice: Dice) -> None:
     body, head = finishes.plastic(dice), dice.choice((WHITE, finishes.RED))
     parts.lathe(body, [(0, 0), (0.048, 0), (0.048, 0.11), (0.02, 0.17), (0.018, 0.2)], stretch=(1, 0.6, 1))
@@ -58,7 +58,7 @@ def comb(parts: Parts, dice: Dice) -> None:
         parts.box(body, (0.005, 0.03, 0.004), (x, -0.02, 0))
 
 
-@category(On(Use.BASIN | Use.SIDE), stretch=SIDEWAYS)
+@category(On(_WASHING), stretch=SIDEWAYS)
 def hair_dryer(parts: Parts, dice: Dice) -> None:
     body, at = dice.choice((BLACK, WHITE, finishes.plastic(dice))), (0, 0, 0.052)
     parts.lathe(
@@ -85,7 +85,7 @@ def tissue_box(parts: Parts, dice: Dice) -> None:
         leaf(parts, WHITE, 0.1, 0.075, (0, 0, height - 0.03), (0, side * 14, 90 + side * 80))
 
 
-@category(On(_WASHING), stretch=EVERY_WAY)
+@category(On(_WASHING, on_floor=0.2), stretch=EVERY_WAY)
 def rubber_duck(parts: Parts, dice: Dice) -> None:
     rubber = tinted(dice.choice(("#f7d21e", "#f9c513")), roughness=0.4)
     parts.ball(rubber, (0.052, 0.038, 0.03), (0, 0, 0.03))
@@ -114,9 +114,34 @@ def bucket(parts: Parts, dice: Dice) -> None:
 
 @category(NearWall(25), spread=0.15, stretch=EVERY_WAY)
 def bathroom_scale(parts: Parts, dice: Dice) -> None:
-    body = finishes.casing(dice)
-    parts.box(body, (0.29, 0.31, 0.042), soft=0.018)
-    parts.panel(BLACK, (0.115, 0.115), (0, 0.08, 0.043), FACE_UP, oval=True)
-    parts.panel(prints.gauge(), (0.1, 0.1), (0, 0.08, 0.0445), FACE_UP, oval=True)
-    for side in SIDES:
-        parts.panel(shaded(body, 0.35), (0.08, 0.17), (side * 0.075, -0.045, 0.043), FACE_UP, oval=True)
+    """A ribbed mat to stand on, and a large dial beyond it."""
+    body = dice.choice((WHITE, WHITE, STEEL, finishes.paint(dice)))
+    parts.box(body, (0.29, 0.3, 0.05), soft=0.024)
+    mat = tinted(dice.choice(("#2a2a2e", "#494b50", "#3f5069")), textures.stripes(64, 0.35))
+    parts.box(mat, (0.24, 0.21, 0.004), (0, -0.02, 0.049))
+    dial = Parts()
+    dial.cylinder(body, 0.1, 0.06)
+    dial.ring(STEEL, 0.092, 0.012, (0, 0, 0.06))
+    dial.panel(prints.gauge(), (0.175, 0.175), (0, 0, 0.061), FACE_UP, oval=True)
+    parts.attach(dial, (0, 0.14, 0), (0, 0, 0))
+
+
+@category(On(Use.SHELF | Use.BASIN | Use.SIDE | Use.BED, 25), spread=0.15)
+def folded_towels(parts: Parts, dice: Dice) -> None:
+    width = dice.uniform(0.22, 0.3)
+    for layer in range(dice.randint(2, 3)):
+        cloth, z = tinted(dice.choice((*finishes.BRIGHT_COLORS, "#f6f5f1")), textures.weave()), 0.05 * layer
+        for fold in (0, 0.024):
+            parts.box(cloth, (width, 0.19, 0.026), (0, 0, z + fold), soft=0.012)
+        parts.cylinder(cloth, 0.025, width - 0.01, (0.005 - width / 2, -0.078, z + 0.025), RIGHTWARD)
+        parts.cylinder(WHITE, 0.0255, 0.015, (width / 4, -0.078, z + 0.0255), RIGHTWARD)
+
+
+@category(On(Use.SHELF | Use.WORKTOP, 40, on_floor=0.6), stretch=UPWARDS)
+def watering_can(parts: Parts, dice: Dice) -> None:
+    body = dice.choice((STEEL, finishes.LEAF, finishes.plastic(dice)))
+    parts.vessel(body, [(0.08, 0), (0.075, 0.17)])
+    parts.tube(body, (0.02, 0.011), [(-0.06, 0, 0.04), (-0.21, 0, 0.18)])
+    parts.lathe(shaded(body, 0.7), [(0.011, 0), (0.033, 0.03), (0, 0.036)], (-0.205, 0, 0.175), (0, -47, 0))
+    ear(parts, body, 0.014, 0.074, 0.08, 0.03, 0.155)
+    parts.bend(body, 0.007, (-0.07, 0, 0.16), (-0.06, 0, 0.25), (0.06, 0, 0.25), (0.07, 0, 0.16))

@@ -11,11 +11,19 @@ track_options = TrackOptions(lambda frontend: frontend.generate_options)
 @split_option
 @click.option("--count", type=click.IntRange(1, 10_000), required=True, help="How many tasks.")
 @track_options
+@click.option("--level", help="How hard, on a track with levels. [mapping] standard (the default) or easy.")
 @click.option("--seed", help="Any text. The same seed gives the same tasks. Without it, a random one.")
 @click.option("--hidden", is_flag=True, help="Show nobody but staff its tasks or per-task scores.")
 @look_option
 def generate(
-    slug: str, count: int, track: str, seed: str | None, hidden: bool, look: str | None, **values: object
+    slug: str,
+    count: int,
+    track: str,
+    level: str | None,
+    seed: str | None,
+    hidden: bool,
+    look: str | None,
+    **values: object,
 ) -> None:
     """Make a split of generated tasks."""
     from benchmark.splits import secret_task_seeds, seed_of, task_seeds
@@ -27,7 +35,7 @@ def generate(
     add_split(
         slug,
         track,
-        lambda chosen, blobs: chosen.generate_tasks(seeds, blobs, options),
+        lambda chosen, blobs: chosen.generate_tasks(seeds, blobs, options | chosen.level_options(level)),
         hidden=hidden,
         look=look,
     )

@@ -67,4 +67,4 @@ def test_the_stored_fit_is_of_this_generator():
     stored = blind.stored_fit()
     assert stored.generator_version == GENERATOR_VERSION, "Run `python -m benchmark.mapping.blind`."
     assert len(stored.guesses.keys() & CATALOGUE.keys()) > 100
-    assert np.linalg.norm(stored.guesses["bed"][0]) < 4
+    assert np.linalg.norm(stored.guesses["bed"][0]) < 8

@@ -35,13 +35,14 @@ SOUND = {
 SLATS = [((2.45, y, 0), (2.46, y + 0.06, 2)) for y in np.arange(0.9, 1.7, 0.1)]  # hide 60% of the painting
 
 
-def room_of(blobs, *, stage=(), **changes):
+def room_of(blobs, *, stage=(), clutter=(), **changes):
     boxes = SOUND | changes
     scene = store_scene(
         blobs,
         stage=[box(*corners) for corners in (FLOOR, WALL, *stage)],
         objects=[[box(*corners)] for corners in boxes.values()],
         lighting=Lighting(),
+        clutter=[[box(*corners)] for corners in clutter],
     )
     targets = tuple(Target(name, name, name, *corners) for name, corners in boxes.items())
     return Room("room", "generated", "test", scene, Pose(0, 0, 1.45, 0, -12), 5, targets)
@@ -79,6 +80,9 @@ def test_a_sound_room_passes_and_is_too_few_for_averages(inspect, split_store):
         ({"painting": ((2.48, 1, 1.2), (2.51, 1.6, 1.6))}, "painting intersects the stage"),
         ({"mug": ((1.2, 0, 0.7), (1.21, 0.01, 0.71))}, "mug is in clear view from nowhere"),  # tiny
         ({"stage": [((2.4, 0.9, 1), (2.55, 1.7, 2))]}, "painting is in clear view from nowhere"),  # boxed in
+        ({"clutter": [((0, 2, 0.1), (0.2, 2.2, 0.3))]}, "clutter at (0.10, 2.10, 0.20) floats"),
+        ({"clutter": [((1.6, 0.4, 0), (2, 0.8, 0.2))]}, "clutter at (1.80, 0.60, 0.10) intersects table"),
+        ({"clutter": [((2.3, 0.5, 0), (2.46, 2.1, 2))]}, "painting is in clear view from nowhere"),
         ({"stage": SLATS}, "painting is in clear view from nowhere"),
         ({"stage": [((-0.3, -0.05, 0), (0.3, 0.05, 1))]}, "the start is not in free space"),
     ],
@@ -120,6 +124,11 @@ def test_rooms_that_are_all_alike_and_all_large_fail_every_average(inspect, spli
     assert findings["blind"].figures["refitted_mean_iou"] > 0.9
 
 
+def test_easy_rooms_are_not_held_to_the_averages_of_real_ones(inspect, split_store):
+    room = replace(room_of(split_store.blobs), kind="easy_kitchen")
+    assert faults(inspect(*[room] * LEAST_ROOMS_FOR_AVERAGES)) == []
+
+
 @pytest.mark.parametrize(("scale", "failures"), [(1, 0), (1.24, 0), (0.76, 0), (1.3, 8), (0.4, 10)])
 def test_sizes_may_be_a_quarter_beyond_the_real_ones(room, scale, failures):
     longest_m, shortest_m = (np.interp(range(101), PERCENTILES, REAL_M[side][0]) * scale for side in REAL_M)
@@ -145,15 +154,18 @@ def test_finely_meshed_cubes_intersect_when_they_overlap(offset_m):
 def generated(tmp_path_factory):
     split_store = SplitStore(tmp_path_factory.mktemp("home"))
     return split_store, split_store.add(
-        "one", TRACK, lambda blobs: TRACK.generate_tasks(task_seeds(bytes(32), 1), blobs, {})
+        "one", TRACK, lambda blobs: TRACK.generate_tasks(task_seeds(bytes(32), 1), blobs, {"level": "easy"})
     )
 
 
-def test_a_generated_fridge_that_is_moved_is_found_out(generated):
+def test_a_generated_unit_that_is_moved_is_found_out(generated):
     split_store, manifest = generated
     room = split_store.task(manifest, "room_000")
     scene = load_scene(split_store.blobs, room.scene)
-    [(number, fridge)] = [(n, t) for n, t in enumerate(room.targets, start=1) if t.category == "fridge"]
+    units = ("fridge", "sink_cabinet", "stove")
+    number, unit = min(
+        (units.index(t.group), n, t) for n, t in enumerate(room.targets, 1) if t.group in units
+    )[1:]
 
     def found(check, rise_m):
         parts = [
@@ -165,8 +177,8 @@ def test_a_generated_fridge_that_is_moved_is_found_out(generated):
         )
         return list(check(moved, world_triangles(split_store.blobs, moved)))
 
-    assert found(solids.floating, 0.005) == [f"{fridge.id} floats"]
-    assert found(solids.intersecting, -0.005) == [f"{fridge.id} intersects the stage"]
+    assert f"{unit.id} floats" in found(solids.floating, 0.005)
+    assert found(solids.intersecting, -0.005) == [f"{unit.id} intersects the stage"]
 
 
 @pytest.mark.parametrize(

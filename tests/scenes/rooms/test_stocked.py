@@ -87,14 +87,15 @@ def test_nothing_floats_or_intersects_on_models_whose_box_is_not_all_surface(fol
     rooms = [source.load(name) for name in source.names]
     for room in rooms:
         stage, *objects = world_triangles(blobs, room)
+        drawn_targets = objects[: len(room.targets)]
         stocked = {
             part.object_id - 1 for part in load_scene(blobs, room.scene).parts if part.color == (1, 0, 0)
         }
         shrunk = [
             target.center_m + (drawn - target.center_m) * (1 - TOUCH_M / target.size_m)
-            for target, drawn in zip(room.targets, objects, strict=True)
+            for target, drawn in zip(room.targets, drawn_targets, strict=True)
         ]
-        for (index, drawn), target in zip(enumerate(objects), room.targets, strict=True):
+        for (index, drawn), target in zip(enumerate(drawn_targets), room.targets, strict=True):
             assert not any(intersect(shrunk[index], shrunk[other]) for other in stocked - {index}), target.id
             lowered = drawn - (0, 0, TOUCH_M)
             hosts = {

@@ -6,14 +6,17 @@ from dataclasses import dataclass
 import numpy as np
 from PIL import Image
 
+from benchmark.mapping.checks.visibility import free_places_m
 from scenes.camera import Lens, Pose
+from scenes.contact import world_triangles
 from scenes.render.pictures import shrink
 from scenes.room import START_HEIGHT_M
 
 CROP_PX = 384  # At 256, OWL-ViT names half as many real targets.
 SENT_PX = 384  # the size of the pictures that a model is sent
 MARGIN = 0.2  # of the target's longer side, on each side
-VIEWS_TRIED = 12
+DIRECTIONS = 12
+STEPS_BACK_M = (0, 0.7)  # What is under a shelf shows only from farther off.
 THUMBNAIL = Lens(128, 128)
 
 
@@ -27,7 +30,8 @@ class Crop:
 
 def crops_of(room, renderer, *, only=None):
     """A target that no view shows is left out."""
-    eyes_m, groups = standing_room_m(room), {target.group for target in room.targets}
+    eyes_m = free_places_m(room, world_triangles(renderer.blobs, room))
+    groups = {target.group for target in room.targets}
     for object_id, target in enumerate(room.targets, start=1):
         if only and target.group not in only:
             continue
@@ -42,28 +46,18 @@ def crops_of(room, renderer, *, only=None):
             yield Crop(target.group, sorted(groups - {target.group}), picture, box)
 
 
-def standing_room_m(room):
-    """A grid at eye height, among the targets, that keeps clear of all but the flattest."""
-    lows_m, highs_m = np.array([(target.low_m, target.high_m) for target in room.targets]).transpose(1, 0, 2)
-    centers_m = np.vstack([(lows_m + highs_m) / 2, room.start.position])
-    xs_m, ys_m = (np.arange(centers_m[:, axis].min(), centers_m[:, axis].max(), 0.2) for axis in (0, 1))
-    points_m = np.array([(x, y, START_HEIGHT_M) for x in xs_m for y in ys_m])
-    within = (points_m[:, None, :2] > lows_m[:, :2] - 0.1) & (points_m[:, None, :2] < highs_m[:, :2] + 0.1)
-    return points_m[~(within.all(axis=2) & (highs_m[:, 2] > 0.1)).any(axis=1)]
-
-
 def poses_facing(target, eyes_m):
-    """From each direction, a place far enough off to see all of the target, and not only its top."""
+    """From each direction, places far enough off to see all of the target, and not only its top."""
     offsets_m = target.center_m - eyes_m
     wanted_m = max(abs(START_HEIGHT_M - target.center_m[2]) + 1.1 * np.linalg.norm(target.size_m), 0.9)
-    misfits_m = np.abs(np.linalg.norm(offsets_m, axis=1) - wanted_m)
     best = {}
-    for index in np.argsort(misfits_m, kind="stable"):
-        x_m, y_m, z_m = offsets_m[index]
-        yaw_deg = math.degrees(math.atan2(y_m, x_m))
-        if misfits_m[index] < misfits_m.min() + 0.3:
+    for back_m in STEPS_BACK_M:
+        misfits_m = np.abs(np.linalg.norm(offsets_m, axis=1) - wanted_m - back_m)
+        for index in np.argsort(misfits_m, kind="stable")[: (misfits_m < misfits_m.min() + 0.3).sum()]:
+            x_m, y_m, z_m = offsets_m[index]
+            yaw_deg = math.degrees(math.atan2(y_m, x_m))
             pose = Pose(*eyes_m[index], yaw_deg, math.degrees(math.atan2(z_m, math.hypot(x_m, y_m))))
-            best.setdefault(yaw_deg * VIEWS_TRIED // 360, pose)
+            best.setdefault((back_m, yaw_deg * DIRECTIONS // 360), pose)
     return list(best.values())
 
 

@@ -12,7 +12,8 @@ LISTS = 25  # for each crop
 def answers(crop, scores):
     """The name chosen from each of several lists of candidates."""
     dice = random.Random(" ".join([crop.group, *crop.others]))
-    lists = ([*dice.sample(crop.others, CHOICES - 1), crop.group] for _ in range(LISTS))
+    count = min(CHOICES - 1, len(crop.others))
+    lists = ([*dice.sample(crop.others, count), crop.group] for _ in range(LISTS))
     return Counter(max(names, key=scores.get) for names in lists)
 
 
