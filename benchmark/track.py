@@ -1,7 +1,7 @@
 """The base class of a track. The queue, ranking and run folders know tracks only through it."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Generator, Mapping, Sequence
+from collections.abc import Callable, Generator, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -9,6 +9,7 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import msgspec
 
+from benchmark.ablations import OF_EVERY_TRACK, Ablation
 from benchmark.analysis import Analyst, PlainAnalyst
 from benchmark.budgets import Budgets as Budgets
 from benchmark.dialogue import Briefing, Call, Json, Prompt, Usage
@@ -112,6 +113,7 @@ class Track(ABC, Generic[TaskT]):
     prompts: Mapping[str, str] = {}  # by name. A new split stores them, and `Budgets.texts` gives them back.
     generator_version = 1  # Raise it when a seed gives another task than in the last release.
     budgets = Budgets(max_turns=1, max_pictures=1)
+    ablations: Mapping[str, Ablation] = OF_EVERY_TRACK
     ranking = Ranking()  # of new splits; a stored split keeps its own
     measures: Sequence[Metric] = ()  # shown beside the scores, to explain them
     paper: Paper | None = None
@@ -122,6 +124,14 @@ class Track(ABC, Generic[TaskT]):
     control_count = 8  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
     scores_file_stem = "scores"  # of the JSON and CSV files at the top of a run folder
     upload_files: Sequence[str] = plain.FILES  # patterns for the names of the files that an upload keeps
+
+    def ablated(self, names: Iterable[str]) -> tuple[str, ...]:
+        """Names of ablations as people type them, as `Budgets.ablations` holds them."""
+        chosen = {name.replace("-", "_") for name in names}
+        if unknown := chosen - self.ablations.keys():
+            known = ", ".join(self.ablations)
+            raise InputError(f"There is no ablation named {min(unknown)!r}. Choose from: {known}.")
+        return tuple(sorted(chosen))
 
     def metric(self, key: str) -> Metric:
         """An empty key is the first metric, which ranks every split that names no headline."""

@@ -23,7 +23,7 @@ class Episode:
         self._track, self.opened = track, opened
         budgets = budgets.changed(split_prompts=opened.prompts)
         self._environment = track.environment(opened.task, opened.renderer, budgets)
-        self.briefing = self._environment.briefing
+        self.briefing, self._with_pictures = budgets.told(self._environment.briefing), budgets.with_pictures
         self._rules, self._observer = Referee(self._environment), Observer(self.briefing)
         self._call_ids = CallIds()
         self._results: list[Result] = []
@@ -41,7 +41,7 @@ class Episode:
 
     def observation(self) -> Observation:
         cue = self._next if isinstance(self._next, Cue) else Cue()
-        pictures = {view.name: view.draw() for view in cue.views}
+        pictures = {view.name: view.draw() for view in cue.views if self._with_pictures}
         return self._observer.observe(Prompt(self._results, cue.text, pictures))
 
     def score(self) -> float:

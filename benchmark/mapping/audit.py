@@ -1,7 +1,7 @@
 """Checks a recorded episode's results against ours. The official harness keeps its camera in float32."""
 
 import math
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from itertools import repeat
 from pathlib import PureWindowsPath
 from typing import Any, cast
@@ -34,10 +34,10 @@ NOT_ALWAYS_RECORDED = ("near_m", "far_m")
 class _RecordedSurvey(Survey):
     """Follows the record at a threshold's edge and, like the official harness, has no picture limit."""
 
-    def __init__(self, room: Room) -> None:
-        super().__init__(room, max_pictures=MAX_CALLS_PER_EPISODE + 1)
+    def __init__(self, room: Room, ablations: Collection[str]) -> None:
         self.recorded: Json | None = None
         self.last_fix: Fix | None = None
+        super().__init__(room, max_pictures=MAX_CALLS_PER_EPISODE + 1, ablations=ablations)
 
     def is_past(self, value: float, limit: float, judgement: Judgement, entity: str = "") -> bool:
         near = math.isclose(value, limit, rel_tol=THRESHOLD_SLACK, abs_tol=SLACK_AT_ZERO_M)
@@ -59,7 +59,7 @@ class MappingAudit(MappingEnvironment):
     def __init__(self, room: Room, budgets: Budgets) -> None:
         # No model reads these prompts, and no picture is drawn.
         super().__init__(room, cast(Renderer, None), replace(budgets, prompts={}))
-        self.survey = _RecordedSurvey(room)
+        self.survey = _RecordedSurvey(room, budgets.ablations)
         self._knows_first_pose = False
 
     @property

@@ -1,27 +1,36 @@
 """The rules of a mapping episode: budgets, nudges, reminders and endings."""
 
+from collections.abc import Collection
 from functools import partial
 
 from msgspec.structs import replace
 
+from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Briefing, Call, Cue, Ending, Flaw, Json, Reply, View
+from benchmark.mapping.ablations import BOXED_TARGETS, FIXED_TOUR
 from benchmark.mapping.prompts import MappingWording
 from benchmark.mapping.survey import LENS, Survey
 from benchmark.mapping.tools import RefusedCallError, offered_tools, read_call
 from benchmark.track import Budgets
+from scenes.base.errors import InputError
 from scenes.camera import Pose
-from scenes.render import Renderer
+from scenes.render import Renderer, draw_with_ids
 from scenes.room import Room
 
 MAX_IDLE_REPLIES = 3
+TOUR_PICTURES = 97  # with the opening one
 REMIND_AT_REPLIES_LEFT = (10, 3)
+POSE_KEYS = ("xyz_m", "camera_to_task_rotation")
 
 
 class MappingEnvironment:
     def __init__(self, room: Room, renderer: Renderer, budgets: Budgets) -> None:
-        self._wording, self._tools = MappingWording(budgets), offered_tools(without=budgets.without_tools)
+        if FIXED_TOUR in budgets.ablations and budgets.pictures_at_once < TOUR_PICTURES:
+            raise InputError(f"The fixed tour needs {TOUR_PICTURES} pictures at once.")
+        self._wording, self._budgets = MappingWording(budgets), budgets
+        self._tools = offered_tools(without=budgets.without_tools, ablations=budgets.ablations)
         self.briefing = Briefing(self._wording.say("instructions"), list(self._tools.values()))
-        self.survey = Survey(room, max_pictures=budgets.max_pictures)
+        self.survey = Survey(room, max_pictures=budgets.max_pictures, ablations=budgets.ablations)
         self._renderer = renderer
         self._replies_left = budgets.max_turns
         self._idle_replies = 0
@@ -30,7 +39,11 @@ class MappingEnvironment:
         self._last_call_finished = False
 
     def opening(self) -> Cue:
-        return Cue(self._wording.say("opening"), self.new_views())
+        poses = (
+            dump({"path": taken["path"]} | {key: taken["pose"][key] for key in POSE_KEYS})
+            for taken in self.survey.toured
+        )
+        return Cue("\n".join([self._wording.say("opening"), *poses]), self.new_views())
 
     def execute(self, call: Call) -> Json:
         try:
@@ -72,12 +85,20 @@ class MappingEnvironment:
         return [View(name, partial(self._draw, pose)) for name, pose in frames]
 
     def _draw(self, pose: Pose) -> bytes:
-        return draw_frame(self._renderer, self.survey.room, pose, size_px=self._wording.picture_size_px)
+        size_px, ablations = self._budgets.picture_size_px, self._budgets.ablations
+        return draw_frame(self._renderer, self.survey.room, pose, size_px=size_px, ablations=ablations)
 
 
-def draw_frame(renderer: Renderer, room: Room, pose: Pose, *, size_px: int) -> bytes:
+def draw_frame(
+    renderer: Renderer, room: Room, pose: Pose, *, size_px: int, ablations: Collection[str] = ()
+) -> bytes:
     """The JPEG that a model is sent."""
-    from scenes.render.pictures import to_jpeg  # OpenCV is slow to load, and only players draw.
+    from scenes.render.pictures import shrink, to_jpeg  # OpenCV is slow to load, and only players draw.
 
     lens = LENS if size_px <= LENS.width else replace(LENS, width=size_px, height=size_px)
-    return to_jpeg(renderer.draw(room.scene, pose, lens), size_px=size_px)
+    if BOXED_TARGETS not in ablations:
+        return to_jpeg(renderer.draw(room.scene, pose, lens), size_px=size_px)
+    from benchmark.mapping.boxing import boxed
+
+    rgb, ids = draw_with_ids(renderer, room.scene, pose, lens)
+    return to_jpeg(boxed(shrink(rgb, size_px=size_px), ids, room.targets), size_px=size_px)

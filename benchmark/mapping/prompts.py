@@ -1,8 +1,10 @@
 """Every word that a model is told, apart from the tools. A new split stores a copy."""
 
+import re
 from fractions import Fraction
 from string import Template
 
+from benchmark.mapping.ablations import BOXED_TARGETS, FIXED_TOUR, GRID_1000
 from benchmark.track import Budgets
 
 GRID_PX = 512
@@ -40,6 +42,16 @@ pictures, counting the first.""",
     "reminder": "You have $replies_left replies left. Submit what you have found, then call finish_mapping.",
 }
 
+ABLATION_NOTES = {
+    FIXED_TOUR: (
+        "This time you cannot move the camera or take pictures. Instead, you are given the pictures of a "
+        "fixed tour, with their poses. Mark objects in those."
+    ),
+    BOXED_TARGETS: "This time each listed object that a picture shows has a box round it, with its id.",
+    GRID_1000: "Marks run from 0 to 1000 across and down each picture, whatever its size in pixels.",
+}
+SENTENCE_ON_THE_GRID = re.compile(r" ?[^.\n]*\$grid_factor[^.\n]*\.")
+
 
 class MappingWording:
     """The prompts of a split or an ablation, with their blanks filled in."""
@@ -50,6 +62,10 @@ class MappingWording:
             self._texts["instructions"] += (
                 f"\n\nThis time you do not have: {', '.join(budgets.without_tools)}."
             )
+        if GRID_1000 in budgets.ablations:
+            self._texts["instructions"] = SENTENCE_ON_THE_GRID.sub("", self._texts["instructions"])
+        for name, note in ABLATION_NOTES.items():
+            self._texts["instructions"] += f"\n\n{note}" * (name in budgets.ablations)
         self.picture_size_px = budgets.picture_size_px
         self._facts = {
             "max_turns": budgets.max_turns,

@@ -1,18 +1,22 @@
 """What the ten tools do to the camera, the frames and the submitted positions. Nothing here draws."""
 
 import math
+from collections.abc import Collection
+from typing import cast
 
 import numpy as np
 from msgspec.structs import replace
 
-from benchmark.dialogue import Json
+from benchmark.dialogue import Call, Json
 from benchmark.mapping import prompts, tools
+from benchmark.mapping.ablations import FIXED_TOUR, GRID_1000
 from benchmark.mapping.tools import RefusedCallError
 from benchmark.mapping.triangulation import Fix, Judgement, triangulate
 from scenes.camera import Floats, Lens, Pose
 from scenes.room import Room
 
 LENS = Lens()
+LENS_OF_1000 = Lens(width=1000, height=1000)
 WORLD_BOUND_M = 15.0
 MAX_STEP_M = 1.0
 MAX_TURN_DEG = 180.0
@@ -35,15 +39,21 @@ def frame_name(index: int) -> str:
     return f"frame_{index:04d}.png"
 
 
+def marking_lens(ablations: Collection[str]) -> Lens:
+    """The camera as the model is told of it, in whose pixels it marks."""
+    return LENS_OF_1000 if GRID_1000 in ablations else LENS
+
+
 class Survey:
-    def __init__(self, room: Room, *, max_pictures: int) -> None:
-        self.room = room
+    def __init__(self, room: Room, *, max_pictures: int, ablations: Collection[str] = ()) -> None:
+        self.room, self._lens = room, marking_lens(ablations)
         self.camera = room.start
         self.frames = {frame_name(0): room.start}
         self.told = {frame_name(0): self._reported(room.start)}  # the frames' poses as the model has them
         self.predictions: dict[str, list[float]] = {}
         self._max_pictures = max_pictures
         self.ids = {target.id for target in room.targets}
+        self.toured = self._tour() if FIXED_TOUR in ablations else []  # the result of each capture
 
     def run(self, arguments: tools.Arguments) -> Json:
         match arguments:
@@ -53,7 +63,7 @@ class Survey:
             case tools.GetCameraPose():
                 return self._describe(self.camera)
             case tools.GetCameraIntrinsics():
-                return _intrinsics()
+                return _intrinsics(self._lens)
             case tools.CaptureImage():
                 return self._capture()
             case tools.SetCameraPosition(x, y, z):
@@ -73,6 +83,14 @@ class Survey:
     def is_past(self, value: float, limit: float, judgement: Judgement, entity: str = "") -> bool:
         """Every measured threshold is judged here, so that an upload's replay can give way at its edge."""
         return value > limit
+
+    def _tour(self) -> list[Json]:
+        from benchmark.mapping.tour import PLACES, visit  # slow to load, and seldom needed
+
+        calls = cast(list[Json], [call for place in range(PLACES) for call in visit(place)])
+        results = [self.run(tools.read_call(Call(call["name"], call["arguments"]))) for call in calls]
+        self.camera = self.room.start
+        return [result for result in results if "path" in result]
 
     def _radius(self) -> Json:
         return {"target_radius_m": self.room.target_radius_m}
@@ -102,7 +120,8 @@ class Survey:
             raise RefusedCallError(f"All {self._max_pictures} pictures have been taken. Work from those.")
         name = frame_name(len(self.frames))
         self.frames[name], self.told[name] = self.camera, self._reported(self.camera)
-        return {"path": name, "width": LENS.width, "height": LENS.height, "pose": self._describe(self.camera)}
+        size = {"width": self._lens.width, "height": self._lens.height}
+        return {"path": name, **size, "pose": self._describe(self.camera)}
 
     def _go_to(self, world_m: Floats) -> Json:
         if self.is_past(np.abs(world_m).max(), WORLD_BOUND_M, "refusal"):
@@ -135,12 +154,14 @@ class Survey:
             last = frame_name(len(self.frames) - 1)
             raise RefusedCallError(f"Unknown frame. The frames so far are {frame_name(0)} to {last}.")
         pixels = np.array([seen.pixel_xy for seen in observations])
-        if (pixels < 0).any() or (pixels >= [LENS.width, LENS.height]).any():
+        # A grid from 0 to 1000 includes its far edge.
+        side = self._lens.width + (self._lens is LENS_OF_1000)
+        if (pixels < 0).any() or (pixels >= side).any():
             raise RefusedCallError(
-                "A pixel is outside the frame: each coordinate is at least 0 and below 512."
+                f"A pixel is outside the frame: each coordinate is at least 0 and below {side}."
             )
         positions, rotations = zip(*(self.told[seen.frame] for seen in observations), strict=True)
-        directions = np.einsum("nij,nj->ni", rotations, LENS.rays(pixels))
+        directions = np.einsum("nij,nj->ni", rotations, self._lens.rays(pixels))
         fix = triangulate(np.array(positions), directions, self.is_past)
         return {
             "id": entity,
@@ -184,16 +205,16 @@ def entity_library(room: Room) -> list[Json]:
     return [{"id": t.id, "category": t.category, "group": t.group} for t in room.targets]
 
 
-def _intrinsics() -> Json:
-    focal, cx, cy = LENS.focal_px, LENS.width / 2, LENS.height / 2
+def _intrinsics(lens: Lens) -> Json:
+    focal, cx, cy = lens.focal_px, lens.width / 2, lens.height / 2
     return {
-        "width": LENS.width,
-        "height": LENS.height,
+        "width": lens.width,
+        "height": lens.height,
         "K": [[focal, 0.0, cx], [0.0, focal, cy], [0.0, 0.0, 1.0]],
         "fx": focal,
         "fy": focal,
         "cx": cx,
         "cy": cy,
-        "near_m": LENS.near_m,
-        "far_m": LENS.far_m,
+        "near_m": lens.near_m,
+        "far_m": lens.far_m,
     }

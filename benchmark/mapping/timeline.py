@@ -5,7 +5,8 @@ No tool is run again: an uploaded run went on from results that came from float3
 
 import math
 import re
-from collections.abc import Sequence
+import sys
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import PureWindowsPath
 
@@ -13,7 +14,7 @@ import msgspec
 import numpy as np
 
 from benchmark.dialogue import Json, Result
-from benchmark.mapping.survey import RADIUS_MARGIN_M, THRESHOLD_SLACK, frame_name, to_world
+from benchmark.mapping.survey import LENS, RADIUS_MARGIN_M, THRESHOLD_SLACK, Survey, marking_lens, to_world
 from benchmark.mapping.tools import ARGUMENTS, Number
 from benchmark.turns.transcript import Exchange
 from scenes.camera import Floats, Pose
@@ -68,15 +69,17 @@ class _Marked(msgspec.Struct):
     observations: list[_Observation]
 
 
-def read_timeline(room: Room, exchanges: Sequence[Exchange]) -> Timeline:
-    frames, camera = {frame_name(0): room.start}, room.start
+def read_timeline(room: Room, exchanges: Sequence[Exchange], ablations: Collection[str] = ()) -> Timeline:
+    """Marks are given in the protocol's grid, whichever one they were made in."""
+    frames, camera = Survey(room, max_pictures=sys.maxsize, ablations=ablations).frames, room.start
+    scale = LENS.width / marking_lens(ablations).width
     predictions: Json = {}
     steps = []
     for exchange in exchanges:
         path, taken, triangulations, submitted = [], {}, [], []
         for index, result in enumerate(exchange.results):
             name = result.call.name
-            if name == "triangulate_observations" and (found := _triangulation(room, index, result)):
+            if name == "triangulate_observations" and (found := _triangulation(room, index, result, scale)):
                 triangulations.append(found)
             elif result.refused:
                 continue
@@ -107,13 +110,16 @@ def _world_pose(room: Room, reported: Json) -> Pose:
     return Pose(x, y, z, math.degrees(yaw), math.degrees(pitch))
 
 
-def _triangulation(room: Room, call: int, result: Result) -> Triangulation | None:
+def _triangulation(room: Room, call: int, result: Result, scale: float) -> Triangulation | None:
     """None for a call that is too malformed to hold marks."""
     try:
         marked = msgspec.convert(result.call.arguments, _Marked)
     except (msgspec.ValidationError, UnicodeError):
         return None
-    marks = [PixelMark(_file_name(seen.frame), seen.pixel_xy) for seen in marked.observations]
+    marks = [
+        PixelMark(_file_name(seen.frame), (seen.pixel_xy[0] * scale, seen.pixel_xy[1] * scale))
+        for seen in marked.observations
+    ]
     if result.refused:
         return Triangulation(call, marked.id, marks)
     fix = result.value

@@ -1,12 +1,14 @@
 """The ten tools as a model reads them. Each class is both the schema it is shown and the check on a call."""
 
 from collections.abc import Collection
+from dataclasses import replace
 from typing import Annotated, Any, ClassVar
 
 import msgspec
 from msgspec import Meta
 
 from benchmark.dialogue import Call, Json, Tool
+from benchmark.mapping.ablations import FIXED_TOUR, GRID_1000
 from scenes.base.errors import InputError
 
 MAX_OBSERVATIONS = 256
@@ -157,9 +159,17 @@ def _describe(name: str, arguments: type[Arguments]) -> Tool:
 TOOLS = tuple(_describe(name, arguments) for name, arguments in ARGUMENTS.items())
 
 
-def offered_tools(*, without: Collection[str]) -> dict[str, Tool]:
+def offered_tools(*, without: Collection[str], ablations: Collection[str] = ()) -> dict[str, Tool]:
     if unknown := set(without) - ARGUMENTS.keys():
         raise InputError(f"There is no tool named {min(unknown)!r}. Choose from: {', '.join(ARGUMENTS)}.")
     if "submit_positions" in without:
         raise InputError("Without submit_positions a model could give no answer.")
-    return {tool.name: tool for tool in TOOLS if tool.name not in without}
+    if FIXED_TOUR in ablations:
+        without = {*without, "capture_image", *(tool.name for tool in TOOLS if tool.kind == "move")}
+    offered = map(_in_grid_of_1000, TOOLS) if GRID_1000 in ablations else TOOLS
+    return {tool.name: tool for tool in offered if tool.name not in without}
+
+
+def _in_grid_of_1000(tool: Tool) -> Tool:
+    schema = msgspec.json.encode(tool.parameters).replace(b"in the 512 grid", b"from 0 to 1000")
+    return replace(tool, parameters=msgspec.json.decode(schema))

@@ -7,6 +7,7 @@ from benchmark.dialogue import Json, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.mapping import files
+from benchmark.mapping.ablations import ABLATIONS
 from benchmark.mapping.baselines import AGENT_BASELINES, BASELINES
 from benchmark.mapping.environment import MappingEnvironment
 from benchmark.mapping.paper import PAPER
@@ -47,6 +48,7 @@ class MappingTrack(Track[Room]):
     prompts = TEXTS
     task_type = Room
     budgets = Budgets(max_turns=100, max_pictures=100)
+    ablations = ABLATIONS
     metrics = METRICS
     measures = MEASURES
     paper = PAPER
@@ -105,7 +107,7 @@ class MappingTrack(Track[Room]):
 
     def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
         def history_tokens(turn: int) -> int:
-            pictures = min(turn + 1, budgets.max_pictures)
+            pictures = min(turn + 1, budgets.pictures_at_once)
             return OPENING_TOKENS + pictures * PICTURE_TOKENS + turn * (RESULT_TOKENS_PER_TURN + REPLY_TOKENS)
 
         return [Usage(history_tokens(turn), REPLY_TOKENS) for turn in range(budgets.max_turns)]

@@ -1,7 +1,7 @@
 """Run folders side by side, on the tasks that they all have."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -31,7 +31,12 @@ class FolderComparison:
 
 
 def compare_folders(
-    folders: Sequence[Path], *, scorer: str | None, metric_key: str | None, pooling: Pooling | None
+    folders: Sequence[Path],
+    *,
+    scorer: str | None = None,
+    metric_key: str | None = None,
+    pooling: Pooling | None = None,
+    only: Collection[str] | None = None,
 ) -> FolderComparison:
     """A folder of repeats counts as one run, whose score on each task is the mean of theirs."""
     groups = [[score_folder(run, scorer=scorer) for run in repeats_in(f) or [f]] for f in folders]
@@ -45,6 +50,7 @@ def compare_folders(
     metric = first.track.metric(keys.pop())
     pooling = pooling or metric.pooling
     names = [set(scored.tallies) for group in groups for scored in group]
+    names += [] if only is None else [set(only)]
     if not (shared := sorted(set.intersection(*names))):
         raise InputError("These runs have no task in common.")
     if not any(metric.covers(first.tallies[name]) for name in shared):

@@ -38,6 +38,7 @@ from benchmark.scores.metrics import POOLINGS, summarize
 from benchmark.splits import Manifest, SplitStore
 from benchmark.track import AgentBaseline, Baseline, Budgets
 from benchmark.tracks import baseline_named, choose
+from benchmark.turns.no_renderer import NoRenderer
 from benchmark.vision.chat_model import ChatModel
 from scenes.base.disk import patiently, require_space, waiting_for_space
 from scenes.base.drafts import holding_or_refusing, remove_drafts
@@ -61,17 +62,18 @@ class LocalRun:
         stream: bool = True,
         say: Callable[[str], None] = lambda text: None,
     ) -> None:
-        self._split_store, self._manifest, self._out, self._budgets = split_store, manifest, out, budgets
+        self._split_store, self._manifest, self.out, self._budgets = split_store, manifest, out, budgets
         self._track, self._as_played = manifest.rules, budgets.changed(split_prompts=manifest.prompts)
         self._baseline = baseline_named(self._track, player) if isinstance(player, str) else None
-        if self._baseline and budgets.without_tools:
-            raise InputError("A baseline is a fixed script, and cannot do without a tool.")
+        if self._baseline and (budgets.without_tools or budgets.ablations or budgets.keep_pictures):
+            raise InputError("A baseline is a fixed script, and needs its own tools and pictures.")
         self._agent = player if isinstance(player, NamedAgent) else None
         self._api, self._endpoint = _as_recorded(player)
         choose(FORMATS, self._endpoint.api, kind="API format")
         self._local_endpoint = LocalEndpoint(
             self._endpoint,
             out,
+            budgets=budgets,
             prices=prices,
             adjustments=() if stream else [NO_STREAM],
             say=say,
@@ -90,36 +92,31 @@ class LocalRun:
         preflight: bool = False,
         cap: CostCap | None = None,
         on_episode: Callable[[str, Json], None] = lambda name, info: None,
+        on_reply: Callable[[], None] = lambda: None,
     ) -> FolderScores:
         """Raises NeedsOwnerError or StoppedError if the run has to be resumed later."""
         require_look(renderer, self._manifest.look)
-        self._cap = cap or CostCap()
-        # Made only so that what cannot be played is refused before the folder records it.
-        first = self._split_store.task(self._manifest, tasks[0])
-        briefing = self._track.environment(first, renderer, self._as_played).briefing
-        if isinstance(self._baseline, AgentBaseline):
-            self._baseline.load(briefing)
+        self._cap, self._on_reply = cap or CostCap(), on_reply
+        self.require_playable()
         with (
             waiting_for_space(self._aborted),
-            _locked(self._out),
+            _locked(self.out),
             self._explaining_stops(),
             ThreadPoolExecutor(concurrency) as pool,
         ):
             # Before the settings are recorded, so that they can still be mended.
-            if preflight and self._api in FORMATS and not recorded_settings(self._out):
-                require_empty(self._out)
+            if preflight and self._api in FORMATS and not recorded_settings(self.out):
+                require_empty(self.out)
                 pool.submit(self._preflight, renderer).result()
             settings = self._settings(tasks, concurrency)
-            self._recorded = record_settings(self._out, settings, self._track.upgrade_run)
-            remove_drafts(self._out, older_than_s=0)
+            self._recorded = record_settings(self.out, settings, self._track.upgrade_run)
+            remove_drafts(self.out, older_than_s=0)
             # With every task's truth in place from the start, one that was never played still counts as 0.
             for name in tasks:
-                self._track.write_episode(
-                    self._out / name, self._split_store.task(self._manifest, name), None
-                )
+                self._track.write_episode(self.out / name, self._split_store.task(self._manifest, name), None)
                 if end_stuck_episodes and (info := self._info(name)).get("stuck"):
                     ended = info | {"ending": Ending.ENDPOINT_FAILED, "stuck": False}
-                    write_json(self._out / name / "run_info.json", ended)
+                    write_json(self.out / name / "run_info.json", ended)
             futures = {pool.submit(self._play_or_stop_all, name, renderer): name for name in tasks}
             try:
                 for future in as_completed(futures):
@@ -132,6 +129,16 @@ class LocalRun:
                 future.result()
             return self._write_summary({n: info for n in self._manifest.tasks if (info := self._info(n))})
 
+    def require_playable(self) -> None:
+        """Refuses what cannot be played, before the folder records it."""
+        first = self._split_store.task(self._manifest, next(iter(self._manifest.tasks)))
+        briefing = self._track.environment(first, NoRenderer(), self._as_played).briefing
+        if isinstance(self._baseline, AgentBaseline):
+            self._baseline.load(briefing)
+
+    def has_ended(self, task: str) -> bool:
+        return bool(self._info(task).get("ending"))
+
     def stop(self, *, abort: bool = False) -> None:
         """Replies on their way are waited for and kept, unless `abort`."""
         if abort:
@@ -143,7 +150,7 @@ class LocalRun:
         return Spending.of(self.paid())
 
     def paid(self) -> Iterator[Receipt]:
-        folders = [*self._out.glob(f"{PREFLIGHTS}/*"), *(self._out / name for name in self._manifest.tasks)]
+        folders = [*self.out.glob(f"{PREFLIGHTS}/*"), *(self.out / name for name in self._manifest.tasks)]
         return (receipt for folder in folders for receipt in FolderLog(folder).paid())
 
     @contextmanager
@@ -152,7 +159,7 @@ class LocalRun:
             yield
         except NeedsOwnerError as fault:
             if fault.waiver:  # Its owner is about to read the reason, and accepts it by resuming.
-                record_adjustment(self._out, fault.waiver)
+                record_adjustment(self.out, fault.waiver)
             raise
         except StoppedError:
             if self._cap.refusal:
@@ -170,6 +177,7 @@ class LocalRun:
         def count(receipt: Receipt) -> None:
             self._cap.count(receipt)
             self._local_endpoint.learn(receipt)
+            self._on_reply()
 
         return FolderLog(folder, before_asking=partial(self._wait_for_space, stopper), on_paid=count)
 
@@ -192,12 +200,12 @@ class LocalRun:
         )
 
     def _info(self, name: str) -> Json:
-        path = self._out / name / "run_info.json"
+        path = self.out / name / "run_info.json"
         return read_json(path, Json) if path.exists() else {}
 
     def _play_or_stop_all(self, name: str, renderer: Renderer) -> Json:
         try:
-            if not self._info(name).get("ending"):
+            if not self.has_ended(name):
                 self._stoppers[name].check()
                 self._play_episode(name, renderer)
             return self._info(name)
@@ -207,7 +215,7 @@ class LocalRun:
 
     def _play_episode(self, name: str, renderer: Renderer) -> None:
         task, stopper = self._split_store.task(self._manifest, name), self._stoppers[name]
-        log = self._open_log(stopper, self._out / name)
+        log = self._open_log(stopper, self.out / name)
         environment = self._track.environment(task, renderer, self._as_played)
         with ExitStack() as stack:
             stack.callback(self._cap.leave, stopper)
@@ -217,7 +225,7 @@ class LocalRun:
             elif self._baseline:
                 model = ScriptedModel(self._baseline.script(task, renderer))
             elif self._agent:
-                model = AgentModel(self._agent.make, environment.briefing)
+                model = AgentModel(self._agent.make, self._budgets.told(environment.briefing))
             else:
                 episode_id = str(uuid5(self._recorded.id, name))
                 model = stack.enter_context(
@@ -227,7 +235,7 @@ class LocalRun:
                 )
             try:
                 looks = not isinstance(self._baseline, Baseline) or self._baseline.looks
-                outcome = play(environment, model, log, with_pictures=looks)
+                outcome = play(environment, model, log, with_pictures=looks and self._budgets.with_pictures)
             except Exception as error:
                 if (stuck := isinstance(error, NeedsOwnerError)) or log.receipts():
                     self._write_episode(
@@ -242,7 +250,7 @@ class LocalRun:
 
         def check() -> None:
             stopper.check()
-            require_space(self._out)
+            require_space(self.out)
 
         patiently(check)
         self._cap.admit(stopper)
@@ -257,9 +265,9 @@ class LocalRun:
         *,
         stuck: bool = False,
     ) -> None:
-        log = FolderLog(self._out / name)
+        log = FolderLog(self.out / name)
         write_episode_files(
-            self._out / name,
+            self.out / name,
             self._recorded,
             self._split_store.task(self._manifest, name),
             answer=answer,
@@ -271,11 +279,11 @@ class LocalRun:
         )
 
     def _write_summary(self, infos: dict[str, Json]) -> FolderScores:
-        result, stem = score_folder(self._out), self._track.scores_file_stem
-        write_json(self._out / "batch_summary.json", {"usage": self.spending().report(), "episodes": infos})
-        write_json(self._out / f"{stem}.json", result.scores)
+        result, stem = score_folder(self.out), self._track.scores_file_stem
+        write_json(self.out / "batch_summary.json", {"usage": self.spending().report(), "episodes": infos})
+        write_json(self.out / f"{stem}.json", result.scores)
         for name in infos:  # An earlier release's scorer may have written some.
-            path, tally = self._out / name / "metrics.json", result.tallies[name]
+            path, tally = self.out / name / "metrics.json", result.tallies[name]
             metrics = summarize(self._track.metrics, [tally])["all_episodes"]["micro"]
             if path.exists() and read_json(path, Json) != metrics:
                 write_json(path, metrics)
@@ -290,7 +298,7 @@ class LocalRun:
                 ),
             ]
         )
-        write_atomically(self._out / f"{stem}.csv", table.getvalue().encode())
+        write_atomically(self.out / f"{stem}.csv", table.getvalue().encode())
         return result
 
 

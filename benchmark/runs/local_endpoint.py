@@ -5,6 +5,7 @@ from contextlib import closing, contextmanager
 from pathlib import Path
 from uuid import uuid4
 
+from benchmark.budgets import Budgets
 from benchmark.clients import preflight
 from benchmark.clients.costs.prices import Prices
 from benchmark.clients.endpoint import Endpoint
@@ -29,6 +30,7 @@ class LocalEndpoint:
         endpoint: Endpoint,
         run: Path,
         *,
+        budgets: Budgets,
         prices: Prices | None,
         adjustments: Collection[str],
         say: Callable[[str], None],
@@ -36,6 +38,7 @@ class LocalEndpoint:
     ) -> None:
         self._endpoint, self._run, self._prices, self._say = endpoint, run, prices, say
         self._adjustments, self._in_process = frozenset(adjustments), in_process
+        self._budgets = budgets
 
     def learn(self, receipt: Receipt) -> None:
         self._adjustments = self._adjustments.union(receipt.adjustments)
@@ -59,7 +62,7 @@ class LocalEndpoint:
         with closing(transport):
             yield EndpointModel(
                 self._endpoint,
-                briefing,
+                self._budgets.told(briefing),
                 transport,
                 stopper=stopper,
                 set_aside=log.save_reply,
@@ -78,19 +81,22 @@ class LocalEndpoint:
             with self.model(
                 "preflight", practice.briefing, log, episode_id=episode_id, stopper=stopper, retries=retries
             ) as model:
-                outcome = play(practice, model, log)
+                outcome = play(practice, model, log, with_pictures=self._budgets.with_pictures)
             if failure := preflight.failure_of(outcome, log.receipts()):
                 raise NeedsOwnerError(failure)
         except NeedsOwnerError as fault:
-            text = preflight.failure_text(str(fault), pictures=len(_pictures(folder)))
+            text = preflight.failure_text(str(fault), pictures=self._at_once(_pictures(folder)))
             raise NeedsOwnerError(f"{text} --no-preflight skips it.", waiver=fault.waiver) from None
         finally:
             pictures = _pictures(folder)
             for path in pictures:
                 path.unlink()
         # Only the first picture comes before the request that holds them all.
-        if warning := preflight.warning_of(log.receipts(), new_pictures=len(pictures) - 1):
+        if warning := preflight.warning_of(log.receipts(), new_pictures=max(self._at_once(pictures) - 1, 0)):
             self._say(warning)
+
+    def _at_once(self, pictures: Collection[Path]) -> int:
+        return min(len(pictures), self._budgets.pictures_at_once)
 
 
 def _pictures(folder: Path) -> list[Path]:

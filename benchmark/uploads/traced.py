@@ -1,7 +1,7 @@
 """What a run in the official harness's layout says of itself: a folder for each task, most with a trace."""
 
 from collections import Counter
-from collections.abc import Callable, Collection, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import replace
 from pathlib import PurePosixPath
 from typing import Annotated, Protocol
@@ -39,6 +39,8 @@ class Rules(Protocol):
     budgets: Budgets
 
     def reads_truth(self, baseline: str) -> bool: ...
+
+    def ablated(self, names: Iterable[str]) -> tuple[str, ...]: ...
 
 
 class Labels(msgspec.Struct):
@@ -107,6 +109,7 @@ class Traces:
         efforts = Counter(info["reasoning_effort"] for info in infos if info["reasoning_effort"])
         budgets = settings.budgets if settings else self._budgets(track.budgets)
         _check_budgets(budgets)
+        track.ablated(budgets.ablations)
         declared = [*infos, departures(settings, track)] if settings else infos
         differences = budgets.differences(track.budgets)
         differences += sorted({phrase for each in declared for phrase in each["variant"]} - {*differences})
@@ -192,6 +195,8 @@ def _check_budgets(budgets: Budgets) -> None:
     for name, limit in limits.items():
         if not 1 <= (value := getattr(budgets, name)) <= limit:
             raise InputError(f"The run's {name} is {value}, and must be from 1 to {limit:,}.")
+    if budgets.keep_pictures is not None and not 1 <= budgets.keep_pictures <= MAX_TRACE_LINES:
+        raise InputError(f"The run's keep_pictures must be from 1 to {MAX_TRACE_LINES:,}.")
 
 
 def _facts(info: Json) -> Json:

@@ -20,6 +20,7 @@ COMMANDS = {
     "run": "scout_site.cli.running:run",
     "score": "scout_site.cli.scoring:score",
     "compare": "scout_site.cli.comparing:compare",
+    "diagnose": "scout_site.cli.diagnosing:diagnose",
     "rescore": "scout_site.cli.rescoring:rescore",
     "submit": "scout_site.cli.submitting:submit",
     "status": "scout_site.cli.status:status",

@@ -47,23 +47,28 @@ def compare(
         click.echo(f"Left out, since some run lacks them: {', '.join(result.left_out)}.", err=True)
     if result.tasks < MIN_TASKS:
         click.echo(f"An interval needs at least {MIN_TASKS} tasks.", err=True)
-    head = ["Run", result.metric.label, "95% interval", "Gap to the first", "95% interval", "Won-tied-lost"]
+    head, *rows = comparison_rows(result)
     caption = (
         f"{result.metric.label}, {result.pooling}, on {result.tasks} tasks, by the {result.scorer} scorer."
     )
     if as_json:
         click.echo(json.dumps(asdict(result) | {"metric": result.metric.key}, indent=2))
     elif latex:
-        click.echo(table(head, _rows(result), align="lrrrrr", caption=caption), nl=False)
+        click.echo(table(head, rows, align="lrrrrr", caption=caption), nl=False)
     else:
-        rows = [head, *_rows(result)]
-        widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
         click.echo(caption)
-        for name, *cells in rows:
-            click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip())
+        print_table([head, *rows])
 
 
-def _rows(result: "FolderComparison") -> list[list[str]]:
+def print_table(rows: list[list[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    for name, *cells in rows:
+        click.echo("  ".join([name.ljust(widths[0]), *map(str.rjust, cells, widths[1:])]).rstrip())
+
+
+def comparison_rows(result: "FolderComparison", *, first: str = "the first") -> list[list[str]]:
+    """The head, and then a row for each run."""
+
     def cells(found: "Estimate | None", plus: str = "") -> list[str]:
         if found is None:
             return ["", ""]
@@ -73,7 +78,8 @@ def _rows(result: "FolderComparison") -> list[list[str]]:
         )
         return [value, low if found.low is None else f"{low} to {high}"]
 
-    return [
+    head = ["Run", result.metric.label, "95% interval", f"Gap to {first}", "95% interval", "Won-tied-lost"]
+    return [head] + [
         [
             run.name,
             *cells(run.score),

@@ -8,7 +8,7 @@ from tests.support.site import KEY
 @pytest.fixture
 def scout(split_store, monkeypatch):
     """In this process, for commands that leave Django alone."""
-    monkeypatch.setattr("scout_site.cli.running.StopSignals", lambda then: None)
+    monkeypatch.setattr("scout_site.cli.playing.StopSignals", lambda then: None)
 
     def invoke(*arguments, status=0, typed=None, **environment):
         result = CliRunner().invoke(

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from benchmark.dialogue import Json
+from benchmark.mapping.ablations import GRID_1000
 from benchmark.mapping.prompts import GRID_PX
 from benchmark.mapping.survey import LENS
 from benchmark.mapping.timeline import Timeline
@@ -21,6 +22,8 @@ MIN_LEAD = 3  # Another grid needs this many times the votes of the protocol's g
 
 def votes(room: Room, timeline: Timeline, budgets: Budgets) -> Counter[int | None]:
     """Each mark votes for the grid that puts it nearest to a centre of its group, or for None if not near."""
+    if GRID_1000 in budgets.ablations:
+        return Counter()
     sides = np.array([GRID_PX, budgets.picture_size_px, NORMALISED_GRID])
     centers = np.array([target.center_m for target in room.targets])
     groups = {a.id: [b.group == a.group for b in room.targets] for a in room.targets}

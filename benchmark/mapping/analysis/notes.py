@@ -53,7 +53,7 @@ def take_note(played: Played[Room], scorer: str, budgets: Budgets) -> MappingNot
 def _conduct(played: Played[Room], predictions: Json, scorer: str, budgets: Budgets) -> Conduct | None:
     if played.exchanges is None:
         return None
-    timeline = read_timeline(played.task, played.exchanges)
+    timeline = read_timeline(played.task, played.exchanges, budgets.ablations)
     if (timeline.steps[-1].predictions if timeline.steps else {}) != predictions:
         return None
     sums = [0.0]

@@ -42,7 +42,7 @@ class MappingDisplay(EpisodeDisplay):
 
     def describe(self, episode: Episode, exchanges: Sequence[Exchange]) -> Json:
         room, scorer = _room(episode), scenery.scorer_of(episode.submission.split)
-        timeline = read_timeline(room, exchanges)
+        timeline = read_timeline(room, exchanges, episode.submission.budgets.ablations)
         rebuilt = reverse("replay-rebuilt", args=[episode.submission_id, episode.pk])
         steps, before = [], Json()
         for number, step in enumerate(timeline.steps, 1):
@@ -89,12 +89,13 @@ class MappingDisplay(EpisodeDisplay):
         room, timeline = _read(episode)
         if not (pose := timeline.frames.get(name)):
             raise Http404
-        size_px = episode.submission.budgets.picture_size_px
+        budgets = episode.submission.budgets
+        size_px, ablations = budgets.picture_size_px, budgets.ablations
 
         def draw(painter: "Reconstructor") -> bytes:
-            return draw_frame(painter.renderer, room, pose, size_px=size_px)
+            return draw_frame(painter.renderer, room, pose, size_px=size_px, ablations=ablations)
 
-        return drawn(request, ("frame", room.scene, pose, size_px), draw)
+        return drawn(request, ("frame", room.scene, pose, size_px, ablations), draw)
 
 
 def rebuilt(request: HttpRequest, pk: UUID, episode_id: UUID) -> HttpResponse:
@@ -125,7 +126,7 @@ def _room(episode: Episode) -> Room:
 def _read(episode: Episode) -> tuple[Room, Timeline]:
     """Cached, since each of an episode's hundred pictures needs it."""
     room = _room(episode)
-    return room, read_timeline(room, outline_of(episode).exchanges)
+    return room, read_timeline(room, outline_of(episode).exchanges, episode.submission.budgets.ablations)
 
 
 def _predictions(episode: Episode, timeline: Timeline, number: int) -> Json:

@@ -45,7 +45,7 @@ def model():
 
 @pytest.fixture
 def play(local, model, monkeypatch):
-    monkeypatch.setattr("scout_site.cli.running.local_model_from", lambda **options: model)
+    monkeypatch.setattr("scout_site.cli.playing.local_model_from", lambda **options: model)
     return partial(local, "--model", MODEL, "--json")
 
 
