@@ -121,7 +121,6 @@ class Track(ABC, Generic[TaskT]):
     agent_baselines: Mapping[str, AgentBaseline] = {}
     standard_splits: Sequence[StandardSplit] = ()
     levels: Sequence[str] = ()  # of difficulty, the default first. `generate_tasks` gets others as an option.
-    control_count = 8  # fresh tasks mixed into a hidden run whose endpoint could have kept the split
     scores_file_stem = "scores"  # of the JSON and CSV files at the top of a run folder
     upload_files: Sequence[str] = plain.FILES  # patterns for the names of the files that an upload keeps
 

@@ -44,7 +44,7 @@ def make(
     if split is not None:
         if level is not None:
             raise InputError("A split's tasks are made already. Give `make` a level or a split, not both.")
-        manifest = home_split_store(home := home_of(split)).manifest(split)
+        manifest = home_split_store(home := home_of(split)).manifest_with_tasks(split)
         if manifest.track != track:
             raise InputError(f"The split {split!r} is of the {manifest.track} track, not of {track}.")
         tasks = StoredTasks(track, renderer, home, split, tuple(manifest.tasks), manifest.digest)

@@ -10,11 +10,13 @@ from benchmark.dialogue import Call, Cue, Ending, Json, Reply
 from benchmark.mapping import tools
 from benchmark.mapping.environment import MappingEnvironment, draw_frame
 from benchmark.track import Budgets
-from scenes.blobs import Blobs
+from scenes.blobs import Blobs, Digest
+from scenes.blobs.in_memory import MemoryBlobs
 from scenes.camera import Pose
 from scenes.render import Renderer
 from scenes.room import Room
 from scenes.rooms.levels import EASY
+from scenes.scene import load_scene
 
 # Every split's seeds are HMACs, so none is this one.
 SEED = bytes(32)
@@ -23,25 +25,29 @@ FULL_LOAD = "These pictures check that you can be sent as many as the task allow
 
 
 @cache
-def _room(blobs: Blobs) -> Room:
+def _room() -> tuple[Room, dict[Digest, bytes]]:
+    """With its files."""
     from scenes.rooms import generate_room
 
-    return generate_room(seed=SEED, name="preflight", index=0, blobs=blobs, level=EASY)
+    room = generate_room(seed=SEED, name="preflight", index=0, blobs=(made := MemoryBlobs()), level=EASY)
+    return room, {digest: made.get(digest) for digest in (room.scene, *load_scene(made, room.scene).assets)}
 
 
 @cached(LRUCache(256), lock=threading.Lock())
-def _picture(blobs: Blobs, renderer: Renderer, pose: Pose, size_px: int) -> bytes:
+def _picture(renderer: Renderer, pose: Pose, size_px: int) -> bytes:
     """Cached: most models leave the camera alone in their first reply, so preflights show the same views."""
-    return draw_frame(renderer, _room(blobs), pose, size_px=size_px)
+    return draw_frame(renderer, _room()[0], pose, size_px=size_px)
 
 
 class _PracticeEpisode(MappingEnvironment):
     def __init__(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> None:
-        super().__init__(_room(blobs), renderer, budgets)
-        self._blobs = blobs
+        room, files = _room()
+        # Each time, since a file that a dealt room shares is erased with that room's run.
+        blobs.put_many(files[digest] for digest in blobs.lacking(files))
+        super().__init__(room, renderer, budgets)
 
     def _draw(self, pose: Pose) -> bytes:
-        return _picture(self._blobs, self._renderer, pose, self._wording.picture_size_px)
+        return _picture(self._renderer, pose, self._wording.picture_size_px)
 
 
 class MappingPreflight:

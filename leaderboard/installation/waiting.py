@@ -2,11 +2,13 @@
 
 from dataclasses import dataclass
 from functools import cache, cached_property
+from uuid import UUID
 
 from leaderboard.base import disk_space
 from leaderboard.installation.operations import live_workers
-from leaderboard.models import Heartbeat, Submission
+from leaderboard.models import Heartbeat, Job, Submission
 from leaderboard.models.oversight import Shortage
+from leaderboard.models.submissions import BASELINES_OF, DEAL
 from leaderboard.queue.waiting_line import waiting_line
 
 WAITS_FOR_SPACE = (
@@ -14,6 +16,7 @@ WAITS_FOR_SPACE = (
     "and the run goes on by itself once there is space."
 )
 WAITS_FOR_TRACK = "The site does not have this run's track installed. The run goes on by itself once it does."
+WAITS_FOR_TASKS = "Its tasks are being made, for this run alone. The first episode starts when all are ready."
 CAUSES = {
     Shortage.WORKER: "No worker is taking episodes of this split. The run goes on by itself once one is.",
     Shortage.SLOTS: "The site is busy, and shares its workers evenly among accounts.",
@@ -49,6 +52,11 @@ class Waits:
     def _workers(self) -> list[Heartbeat]:
         return list(live_workers())
 
+    @cached_property
+    def _being_dealt(self) -> set[UUID]:
+        subjects = Job.objects.filter(kind=DEAL).exclude(subject__startswith=BASELINES_OF)
+        return set(map(UUID, subjects.values_list("subject", flat=True)))
+
     def reason(self, run: Submission) -> str:
         """Why the run waits, or "".
 
@@ -60,6 +68,8 @@ class Waits:
             return WAITS_FOR_TRACK
         if not disk_space.has_space() or {worker.has_room for worker in self._workers} == {False}:
             return WAITS_FOR_SPACE
+        if run.pk in self._being_dealt:
+            return WAITS_FOR_TASKS
         return str(self.wait(run) or "")
 
     def wait(self, run: Submission) -> Wait | None:

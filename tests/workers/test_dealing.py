@@ -7,6 +7,7 @@ import zipfile
 import pytest
 from django.test import Client
 
+from benchmark.mapping.preflight import _room
 from benchmark.splits import SplitStore
 from benchmark.splits.dealing import Dealer
 from benchmark.tracks import TRACKS
@@ -61,6 +62,26 @@ def test_on_a_fixed_split_it_would_meet_them_all(alice, worker, endpoint):
     runs = [alice.submit(split="secret") for _ in range(2)]
     worker.drain()
     assert pictures_kept(endpoint, runs[0]) == pictures_kept(endpoint, runs[1]) != set()
+
+
+def test_tasks_are_made_between_the_preflight_and_the_first_episode(
+    fresh, box_generator, alice, worker, endpoint
+):
+    run = alice.submit(split="fresh")
+    worker.do_jobs()
+    assert (box_generator, digests_of(run)) == ([], ["", "", ""])
+    only_preflight(worker)
+    state = alice.read(run)
+    assert (state["attempt"], state["reason"][:24], len(endpoint.requests)) == (
+        None,
+        "Its tasks are being made",
+        2,
+    )
+    worker.do_jobs()
+    assert (len({*digests_of(run)} - {""}), len(endpoint.requests)) == (3, 2)
+    worker.drain()
+    assert alice.read(run)["scores"]["all_episodes"]["macro"] == pytest.approx(PLAN_SCORES)
+    assert box_generator == ["room_000", "room_001", "room_002"]
 
 
 def test_a_failed_preflight_is_dealt_nothing(fresh, box_generator, alice, worker, endpoint, staff):
@@ -230,6 +251,15 @@ def test_a_run_s_tasks_are_erased_with_it_except_for_what_others_share(
     assert (len(hers - his), bool(hers & his)) == (6, True)  # Each room has a task and a scene of its own.
     assert {*split_store.blobs.lacking(hers | his)} == hers - his
     assert Task.objects.filter(split=None).count() == 3
+
+
+def test_the_preflight_survives_the_erasure_of_a_file_that_it_shares(alice, worker, split_store):
+    alice.submit()
+    worker.drain()
+    split_store.blobs.delete(scene := _room()[0].scene)
+    alice.submit()
+    worker.drain()
+    assert split_store.blobs.has(scene)
 
 
 def test_each_run_is_rescored_against_its_own_tasks(fresh, alice, bob, worker, endpoint, scout, monkeypatch):

@@ -56,7 +56,8 @@ class RoomInspection:
     def _count(self, name: str) -> Finding:
         faults, targets = self._faults[name], sum(len(room.targets) for room in self._rooms)
         summary = f"{_FLAWS[name]}: {len(faults):,}, among {targets:,} targets."
-        return Finding(name, not faults, summary, faults, {"faults": len(faults), "targets": targets})
+        figures = {"faults": len(faults), "targets": targets}
+        return Finding(name, not faults, summary, faults, figures, of_one_task=True)
 
 
 def _is_generated(room: Room) -> bool:

@@ -63,6 +63,7 @@ def as_csv(board: Board, url: str) -> Iterator[str]:
             *(column.field or column.key for column in numbers),
             *(f"{board.headline.key}_low", f"{board.headline.key}_high", "episodes"),
             *(*CSV_OF_A_RUN, "unranked_reason", "submitted_at", *about),
+            *("finished_attempts", "mean_of_attempts", "own_tasks_left_out"),
         ]
     )
     same_in_all = list(map(inert, about.values()))
@@ -78,6 +79,7 @@ def as_csv(board: Board, url: str) -> Iterator[str]:
                 *map(inert, (*read_run(run), run.why_unranked)),
                 standing.submitted_at and standing.submitted_at.isoformat(timespec="seconds"),
                 *same_in_all,
+                *(row.finished_attempts, row.mean_of_attempts, run.tasks_left_out),
             ]
         )
 

@@ -12,11 +12,12 @@ track_options = TrackOptions(lambda frontend: frontend.import_options)
 @split_option
 @track_options
 @click.option("--scorer", help="One of the track's scorers. Without it, the one that suits the dataset.")
+@click.option("--hidden", is_flag=True, help="Show nobody but staff its tasks or per-task scores.")
 @look_option
 def import_(
-    source: str, slug: str, track: str, scorer: str | None, look: str | None, **values: object
+    source: str, slug: str, track: str, scorer: str | None, hidden: bool, look: str | None, **values: object
 ) -> None:
-    """Make a public split from a dataset. If it is stopped, the same command carries on.
+    """Make a split from a dataset. If it is stopped, the same command carries on.
 
     SOURCE is a folder, or a Hugging Face name such as jessezhaoxizhang/SpatialScout.
     """
@@ -34,6 +35,7 @@ def import_(
         track,
         lambda chosen, blobs: chosen.import_tasks(folder, blobs, options),
         scorer=scorer,
+        hidden=hidden,
         look=look,
         resumption=resumption,
     )

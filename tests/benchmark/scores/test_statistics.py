@@ -58,6 +58,36 @@ def test_coverage_closely(model, count):
     assert all((0.92 if count >= 10 else 0.90) <= share <= 0.99 for share in found.values())
 
 
+def dealt_gaps(model, count, trials):
+    """Two runs with tasks of their own. Four kinds of task take turns, and the rival is weaker on each."""
+    dice, (draw, mean) = np.random.default_rng(count), MODELS[model]
+    ease = np.resize([1.0, 0.7, 0.4, 0.2], count)
+    pairs = ((draw(dice, count) * ease, draw(dice, count) * ease * 0.8) for _ in range(trials))
+    return [paired_difference(SHARE, *map(run, pair), "macro") for pair in pairs], 0.2 * mean * ease.mean()
+
+
+@pytest.mark.parametrize(
+    ("model", "count", "trials"),
+    [
+        ("strong", 80, 300),
+        *(pytest.param(m, n, 2_000, marks=pytest.mark.slow) for m in MODELS for n in (40, 80)),
+    ],
+)
+def test_pairing_by_place_covers_the_gap_between_runs_that_share_no_task(model, count, trials):
+    gaps, truth = dealt_gaps(model, count, trials)
+    covered = np.mean([gap.low <= truth <= gap.high for gap in gaps])
+    print(f"\n{model}, {count} tasks: {covered}")
+    assert 0.93 <= covered <= 0.99
+
+
+def test_a_run_with_a_task_left_out_is_compared_at_the_places_that_it_has():
+    wobble = np.tile([0.05, -0.05], 10)
+    runs = [run(scores) for scores in (0.8 + wobble, 0.501 + wobble, 0.5 - wobble, 0.1 + wobble / 2)]
+    del runs[0]["room 3"], runs[2]["room 4"]
+    assert rank_ranges(SHARE, runs, "macro") == [(1, 1), (2, 3), (2, 3), (4, 4)]
+    assert rank_ranges(ERROR, runs, "macro") == [(4, 4), (2, 3), (2, 3), (1, 1)]
+
+
 def test_on_many_normal_scores_the_interval_is_students():
     scores = np.random.default_rng(1).normal(0.5, 0.1, 400)
     found = estimate(SHARE, run(scores), "macro")

@@ -4,9 +4,11 @@ import pytest
 from msgspec.structs import replace
 
 from benchmark.splits import task_file
-from leaderboard.models import Episode, Submission, Task
-from tests.support.dealing import add_dealt, guesser, indexed
+from leaderboard.models import AuditEntry, Episode, RankRanges, Submission, Task
+from tests.support.dealing import add_dealt, guesser, indexed, play_all
+from tests.support.endpoint import FINISH, SUBMIT
 from tests.support.site import KEY
+from tests.support.wire import Say
 
 
 @pytest.fixture
@@ -36,6 +38,43 @@ def spoil(run, name, split_store):
 
 def leave_out(staff, run, task):
     return staff.post(f"staff/submissions/{run}/leave-out/", {"task": task, "reason": "Reported."})
+
+
+@pytest.mark.usefixtures("_only_boxes_are_checked")
+def test_a_faulty_task_is_left_out_of_one_row_which_says_so(
+    box_generator, alice, bob, staff, worker, endpoint, split_store, client, host
+):
+    indexed(add_dealt(split_store, "mapping", slug="six_boxes", count=6))
+    endpoint.after_preflight(lambda request: Say([SUBMIT, FINISH]))
+    run = alice.submit(split="six_boxes", public=True)
+    worker.drain()
+    spoil(run, "room_001", split_store)
+    other = bob.submit(split="six_boxes", public=True)
+    play_all(worker)
+
+    def board():
+        rows = client.get("/api/v1/splits/six_boxes/leaderboard/").json()["results"]
+        return {
+            r["id"]: (round(r["scores"]["all_episodes"]["macro"]["all_mean_iou"], 4), r["tasks_left_out"])
+            for r in rows
+        }
+
+    assert board() == {run: (round(0.4 - 0.25 / 6, 4), 0), other: (0.4, 0)}
+    assert "room_001: sofa-0 is drawn 2.000 m" in host("scenes", "check", "--run", run, status=1).stdout
+    assert "passes `scout scenes check`" in leave_out(staff, run, "room_000").text
+    assert "passes `scout scenes check`" in leave_out(staff, other, "room_001").text
+    assert leave_out(staff, run, "room_001").status_code == 200
+    assert leave_out(staff, run, "room_001").status_code == 400
+    worker.do_jobs()
+
+    assert board() == {run: (0.4, 1), other: (0.4, 0)}
+    assert (alice.read(run)["progress"], len(RankRanges.objects.get().ranges)) == ({"done": 5, "total": 5}, 2)
+    assert "1 task left out" in client.get("/splits/six_boxes/").text
+    assert "sofa-0 is drawn 2.000 m" in alice.pages.get(f"/submissions/{run}/").text
+    assert "sofa-0" not in client.get(f"/submissions/{run}/").text  # It has published no transcripts.
+    for order in ([run, other], [other, run]):
+        assert client.get("/compare/", {"run": order}).status_code == 200
+    assert AuditEntry.objects.get().details["task"] == "room_001"
 
 
 def test_a_run_that_a_broken_task_failed_goes_on_without_it(

@@ -5,12 +5,15 @@ from unittest.mock import Mock
 
 import pytest
 
+import scoutkit
 from leaderboard.models import AuditEntry, Split, Submission
 from leaderboard.moderation import seasons
 from leaderboard.rescoring import switching
+from scenes.base.errors import InputError
 from tests.leaderboard.moderation.test_reasons import ready_preview
 from tests.support.dealing import add_dealt, indexed, play_all
 from tests.support.endpoint import PLAN, failure, follow
+from tests.support.questions import write_question_file
 from tests.support.site import KEY, Account
 
 NAMES = (f"season{number}x" for number in itertools.count())  # The store outlives each test.
@@ -64,6 +67,32 @@ def test_the_next_season_keeps_the_recipe_and_the_board_s_scorer_and_opens_once(
     assert split_store.manifest(new.slug).recipe == split_store.manifest(old.slug).recipe
     assert new.submissions.count() == len(new.track.baselines)
     assert list(AuditEntry.objects.values_list("act", flat=True)[:2]) == ["start season", "retire split"]
+
+
+def test_what_has_no_meaning_is_refused_with_what_to_do(host, first, client, split_store, tmp_path):
+    generate = ("scenes", "generate", "--split", next(NAMES), "--count", 3, "--hidden")
+    refusals = {
+        ("season", "next", "boxes"): "never hidden",
+        ("season", "next", "secret"): "scenes import --hidden --split secret-2",
+        ("season", "publish", first): "no tasks to publish",
+        (*generate, "--seed", "x" * 40): "takes no --seed",
+        ("run", "--split", first, "--baseline", "random", "--out", tmp_path): "Use `scout submit`",
+    }
+    for command, words in refusals.items():
+        assert words in host(*command, status=1).stderr
+    assert "stores no tasks" in client.get(f"/api/v1/splits/{first}/manifest/").text
+    for _ in range(2):
+        assert "deals each run 3 tasks" in host(*generate, "--level", "easy").stdout
+    assert split_store.manifest(generate[3]).recipe.options == {"level": "easy"}
+    with pytest.raises(InputError, match="stores no tasks"):
+        scoutkit.make(split=first.slug)
+
+
+def test_a_host_s_private_data_is_imported_as_a_fixed_hidden_split(host, client, tmp_path):
+    slug = next(NAMES)
+    host("scenes", "import", write_question_file(tmp_path), "--track", "vqa", "--split", slug, "--hidden")
+    assert Split.objects.get(slug=slug).is_secret
+    assert client.get(f"/api/v1/splits/{slug}/manifest/").status_code == 403
 
 
 def test_a_series_submits_to_its_open_season_and_a_board_keeps_its_own(host, first, alice, worker, client):
