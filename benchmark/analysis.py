@@ -11,7 +11,7 @@ from benchmark.turns.transcript import Exchange
 TaskT = TypeVar("TaskT")
 NoteT = TypeVar("NoteT")
 
-VERSION = 1  # Raise it when a definition changes, and stored analyses are made again.
+VERSION = 2  # Raise it when a definition changes, and stored analyses are made again.
 MIN_HIDDEN_TASKS = 5  # No figure about a hidden split comes from fewer tasks, since it could reveal one.
 MISSING = "missing"  # the ending of a task that has no episode
 # The name and kind of any tool that does not exist, so that a model's own words never reach a figure.

@@ -11,13 +11,13 @@ from benchmark.driving.environment import OPTIONS
 from benchmark.driving.scoring import drive_of, scores_of
 from scenes.traffic.scenario import Scenario
 
+SAFE_ARRIVAL, NOT_FINISHED = "arrived safely", "not finished"
+AFTER_A_COLLISION = " after a collision"
 OUTCOMES = (
-    "arrived safely",
-    "arrived after a collision",
-    "off road",
-    "wrong way",
-    "out of time",
-    "not finished",
+    SAFE_ARRIVAL,
+    f"arrived{AFTER_A_COLLISION}",
+    *(end + after for end in ("off road", "wrong way", "out of time") for after in ("", AFTER_A_COLLISION)),
+    NOT_FINISHED,
 )
 UNREADABLE = "unreadable"
 
@@ -32,9 +32,12 @@ class DrivingNote:
 
 
 def outcome_of(drive: Drive) -> str:
-    if drive.end == "arrived":
-        return OUTCOMES[int(drive.contacts().any())]
-    return drive.end or OUTCOMES[-1]
+    """A collision does not end a drive, so it goes with any end."""
+    if not drive.end:
+        return NOT_FINISHED
+    if drive.contacts().any():
+        return drive.end + AFTER_A_COLLISION
+    return SAFE_ARRIVAL if drive.end == "arrived" else drive.end
 
 
 def situation_of(scenario: Scenario) -> str:
@@ -62,6 +65,8 @@ class DrivingAnalyst:
         driven = sum(bool(note.choices) for note in notes)
         return {
             "outcomes": [{"outcome": outcome, "episodes": outcomes[outcome]} for outcome in OUTCOMES],
+            "collisions": round(sum(note.scores["collision_rate"] for note in notes)),
+            "off_road": round(sum(note.scores["off_road_rate"] for note in notes)),
             "actions": [
                 {"action": name, "decisions": choices[letter]}
                 for letter, name in (*OPTIONS.items(), (None, UNREADABLE))

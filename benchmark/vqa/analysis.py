@@ -7,7 +7,7 @@ from typing import NamedTuple
 from benchmark.analysis import MIN_HIDDEN_TASKS, Played
 from benchmark.dialogue import Json
 from benchmark.vqa.frame import QuestionFrame
-from benchmark.vqa.kinds import CATEGORY_OF, SCORED_TYPES, TEXT_ALONE
+from benchmark.vqa.kinds import CATEGORY_OF, SCORED_TYPES, TEXT_ALONE, TITLE_OF
 from benchmark.vqa.scoring import mark
 
 UNPARSED = "none"
@@ -67,7 +67,11 @@ def by_type(questions: Sequence[VqaNote]) -> list[Json]:
     groups: dict[str, list[VqaNote]] = {name: [] for name in SCORED_TYPES}
     for each in questions:
         groups[each.type].append(each)
-    return [{"type": t, "category": CATEGORY_OF[t], **_counts(group)} for t, group in groups.items() if group]
+    return [
+        {"type": t, "title": TITLE_OF[t], "category": CATEGORY_OF[t], **_counts(group)}
+        for t, group in groups.items()
+        if group
+    ]
 
 
 def _counts(questions: Sequence[VqaNote]) -> Json:

@@ -26,3 +26,34 @@ CATEGORY_OF = {
     "grounding": GROUNDING,
 }
 SCORED_TYPES = tuple(name for name in CATEGORY_OF if name != UNSCORED)
+
+_FIRST = dict(
+    zip(
+        EXTREMES,
+        ("nearest", "farthest left", "farthest right", "farthest ahead", "farthest back"),
+        strict=True,
+    )
+)
+TITLE_OF = {
+    "identify_color": "An object's colour",
+    "identify_type": "An object's kind",
+    "identify_distance": "An object's distance",
+    "identify_position": "An object's position",
+    "identify_heading": "An object's heading",
+    "pick_closer": "The nearer of two",
+    "relative_distance": "Distance between two",
+    "relative_position": "Where one is from another",
+    "relative_heading": "Whether two face alike",
+    "relative_predict_crash_still": "Two collide, one moving",
+    "relative_predict_crash_dynamic": "Two collide, both moving",
+    **{f"identify_{extreme}": f"Which is {first}" for extreme, first in _FIRST.items()},
+    **{f"order_{extreme}": f"Order, {first} first" for extreme, first in _FIRST.items()},
+    "describe_sector": "What is in a sector",
+    "describe_distance": "What is at a distance",
+    "predict_crash_ego_still": "We collide, standing still",
+    "predict_crash_ego_dynamic": "We collide, both moving",
+    "embodied_distance": "How far a move takes us",
+    "embodied_sideness": "Which side a move ends on",
+    "embodied_collision": "Whether a move hits it",
+    "grounding": "The boxed object's number",
+}

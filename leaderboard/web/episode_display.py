@@ -1,6 +1,7 @@
 """What a track adds to an episode's page. The turn list, words, calls and results are shared."""
 
 from collections.abc import Mapping, Sequence
+from typing import Literal, NamedTuple
 from urllib.parse import quote
 
 from django.http import Http404, HttpRequest, HttpResponse
@@ -10,6 +11,14 @@ from django.utils.html import json_script
 from benchmark.dialogue import Json, Result
 from benchmark.turns.transcript import Exchange
 from leaderboard.models import Episode
+
+
+class Verdict(NamedTuple):
+    """How an episode or a turn went, in a few words."""
+
+    words: str
+    tone: Literal["", "good", "bad"] = ""
+    glyph: str = ""  # stands for a turn in the strip of turns
 
 
 class EpisodeDisplay:
@@ -29,6 +38,14 @@ class EpisodeDisplay:
     def embed(self, described: Json | None) -> str:
         """Turns the result of `describe` into cached markup, which the template gets as `described`."""
         return json_script(described, "episode")
+
+    def verdict(self, described: Json) -> Verdict | None:
+        """For the heading, from the result of `describe`. That an episode finished is not yet a success."""
+        return None
+
+    def turn_verdicts(self, described: Json) -> Sequence[Verdict]:
+        """For the strip of turns and its key, from the result of `describe`."""
+        return ()
 
     def describe_turn(self, episode: Episode, exchange: Exchange, number: int) -> Json | None:
         """For `turn_template`. Turns count from 1."""

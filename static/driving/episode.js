@@ -1,10 +1,6 @@
-// Shows the camera and the road from above at the current turn, and each turn's action in the strip of turns.
+// Shows the camera and the road from above at the current turn.
 import { events, now } from "../episode.js";
 
-const GLYPHS = {
-  TURN_LEFT: "↖", TURN_RIGHT: "↗", SLOW_DOWN: "▽", BRAKE: "▼",
-  KEEP_STRAIGHT: "↑", SPEED_UP: "⇈", BIG_LEFT: "←", BIG_RIGHT: "→",
-};
 const RETRY_MS = 1000;
 const MAX_TRIES = 5;
 
@@ -36,12 +32,5 @@ async function loadPictures() {
   loading = false;
 }
 
-for (const [index, link] of document.querySelectorAll(".turns a").entries()) {
-  if (!frames[index]) break;
-  const { action, touches } = frames[index].dataset;
-  link.textContent = GLYPHS[action] ?? "?";
-  link.title = link.ariaLabel = `Turn ${index + 1}: ${action || "unreadable"}${touches === undefined ? "" : ", with a collision"}`;
-  link.classList.toggle("touches", touches !== undefined);
-}
 events.addEventListener("turn", show);
 show();

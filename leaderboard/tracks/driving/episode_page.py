@@ -8,7 +8,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.template.loader import render_to_string
 
 from benchmark.dialogue import Json
-from benchmark.driving.analysis import outcome_of, situation_of
+from benchmark.driving.analysis import SAFE_ARRIVAL, outcome_of, situation_of
 from benchmark.driving.drive import STEPS_PER_DECISION, Drive
 from benchmark.driving.environment import OPTIONS, choice_of, picture_name
 from benchmark.driving.prompts import situation
@@ -18,13 +18,17 @@ from leaderboard.base.storage import split_store
 from leaderboard.models import Episode
 from leaderboard.runs.transcripts import outline_of
 from leaderboard.tracks.driving.overhead import placed, road_paths, svg_path, view_from
-from leaderboard.web.episode_display import EpisodeDisplay, picture_url, pictures_url
+from leaderboard.web.episode_display import EpisodeDisplay, Verdict, picture_url, pictures_url
 from leaderboard.web.pages.drawing import ASSETS_BYTES, drawn
 from scenes.blobs import Blobs
 from scenes.render import Renderer
 from scenes.traffic.scenario import STEP_S
 
 SHOWN_WITHIN_M = 70.0
+GLYPHS = {
+    **{"BIG_LEFT": "←", "TURN_LEFT": "↖", "KEEP_STRAIGHT": "↑", "TURN_RIGHT": "↗", "BIG_RIGHT": "→"},
+    **{"SPEED_UP": "⇈", "SLOW_DOWN": "▽", "BRAKE": "▼"},
+}
 
 
 class DrivingDisplay(EpisodeDisplay):
@@ -57,6 +61,12 @@ class DrivingDisplay(EpisodeDisplay):
     def embed(self, described: Json | None) -> str:
         return render_to_string("driving/_drive.html", {"described": described})
 
+    def verdict(self, described: Json) -> Verdict:
+        return Verdict(described["outcome"], "good" if described["outcome"] == SAFE_ARRIVAL else "bad")
+
+    def turn_verdicts(self, described: Json) -> list[Verdict]:
+        return [_verdict_on(decision) for decision in described["decisions"]]
+
     def redraw(self, request: HttpRequest, episode: Episode, name: str) -> HttpResponse:
         from benchmark.driving.camera import marked_frame  # slow to load, and few pages need it
 
@@ -83,17 +93,29 @@ def _drive(episode: Episode, exchanges: Sequence[Exchange]) -> Drive:
 
 def _decision(drive: Drive, step: int) -> Json:
     scenario, car, choice = drive.scenario, drive.cars[step], drive.choices[step // STEPS_PER_DECISION]
+    # A decision answers for the steps that it leads to, and the first for the start as well.
+    touches = drive.touched(step + 1 if step else 0, step + 1 + STEPS_PER_DECISION)
     return {
         "time_s": round(step * STEP_S, 1),
         "told": situation(car, scenario.ego_at(scenario.steps - 1)),
         "action": choice and OPTIONS[choice],
         "speed_mps": round(car.speed_mps, 2),
-        "touches": drive.touched(step, step + STEPS_PER_DECISION),
+        "touches": touches,
         "view": view_from(car),
         "car": placed(car),
         "logged": placed(scenario.ego_at(step)),
         "others": [placed(body) for body in drive.bodies_at(step) if car.distance_to(body) < SHOWN_WITHIN_M],
     }
+
+
+def _verdict_on(decision: Json) -> Verdict:
+    action = decision["action"] or "unreadable"
+    glyph = GLYPHS.get(action, "?")
+    return (
+        Verdict(f"{action}, with a collision", "bad", glyph)
+        if decision["touches"]
+        else Verdict(action, "", glyph)
+    )
 
 
 @cache

@@ -18,7 +18,7 @@ from benchmark.dialogue import Json
 from benchmark.splits import load_task
 from benchmark.tracks import TRACKS
 from benchmark.vqa.frame import QuestionFrame
-from benchmark.vqa.kinds import SCORED_TYPES
+from benchmark.vqa.kinds import SCORED_TYPES, TITLE_OF
 from benchmark.vqa.scoring import Marked, mark
 from leaderboard.base.storage import split_store
 from leaderboard.boards.analyses import analysed_episodes
@@ -68,7 +68,7 @@ def show(request: HttpRequest, slug: str) -> HttpResponse:
         "analysed": bool(rows),
         "chosen": chosen,
         "refused": list(form.errors),
-        "types": [name for name in SCORED_TYPES if name in present],
+        "types": {name: TITLE_OF[name] for name in SCORED_TYPES if name in present},
         "total": len(everything),
         "page": page,
         "groups": _by_picture(split, tasks, list(page), run),
@@ -80,6 +80,18 @@ def picture(request: HttpRequest, slug: str, task: str, number: int) -> HttpResp
     (form := Filters(request.GET)).is_valid()
     split, _, tasks = _questions_for(access.viewer_of(request), slug, form.cleaned_data.get("run"))
     return picture_response(request, get_object_or_404(tasks, name=task).load(split.track), number)
+
+
+@never_cache
+def reply(request: HttpRequest, slug: str, task: str, number: int) -> HttpResponse:
+    """A run's whole reply to a frame's question, as plain text. Questions count from 0."""
+    (form := Filters(request.GET)).is_valid()
+    split, run, tasks = _questions_for(access.viewer_of(request), slug, form.cleaned_data.get("run"))
+    questions = get_object_or_404(tasks, name=task).load(split.track).questions
+    answer = _answer_of(run, task)
+    if not answer or number >= len(questions) or questions[number].id not in answer["replies"]:
+        raise Http404
+    return HttpResponse(answer["replies"][questions[number].id], content_type="text/plain; charset=utf-8")
 
 
 def picture_response(request: HttpRequest, frame: QuestionFrame, number: int) -> HttpResponse:
@@ -101,6 +113,11 @@ def _questions_for(
     return split, None, split.tasks.all()
 
 
+def _answer_of(run: Submission | None, frame: str) -> Json | None:
+    episodes = run.episodes.scored().filter(task__name=frame) if run else Episode.objects.none()
+    return episodes.values_list("answer", flat=True).first()
+
+
 @lru_cache(maxsize=16)
 def _places(tasks: tuple[tuple[str, Digest], ...]) -> Sequence[Place]:
     """Where each question is, in frames given by name and digest. Those on one picture are adjacent."""
@@ -120,8 +137,11 @@ def _by_picture(
 
     @lru_cache(1)  # An answer holds every word of its frame's replies, so one is read at a time.
     def marked(name: str) -> Sequence[Marked]:
-        episodes = run.episodes.scored().filter(task__name=name) if run else Episode.objects.none()
-        return list(mark(frames[name], episodes.values_list("answer", flat=True).first()))
+        return list(mark(frames[name], _answer_of(run, name)))
+
+    def card(place: Place) -> Json:
+        url = reverse("question-reply", args=[split.slug, place.frame, place.number])
+        return card_of(marked(place.frame)[place.number]) | {"reply_url": run and f"{url}?run={run.pk}"}
 
     def picture_of(place: Place) -> tuple[str, int]:
         frame = frames[place.frame]
@@ -131,7 +151,7 @@ def _by_picture(
         {
             "frame": name,
             "picture": reverse("question-picture", args=[split.slug, name, number]) + of_run,
-            "cards": [card_of(marked(name)[place.number]) for place in together],
+            "cards": [card(place) for place in together],
         }
         for (name, number), together in groupby(places, picture_of)
     ]
@@ -140,4 +160,5 @@ def _by_picture(
 urlpatterns = [
     path("splits/<slug:slug>/questions/", show, name="questions"),
     path("splits/<slug:slug>/questions/<slug:task>/<int:number>.jpg", picture, name="question-picture"),
+    path("splits/<slug:slug>/questions/<slug:task>/<int:number>.txt", reply, name="question-reply"),
 ]

@@ -1,9 +1,7 @@
 """A question as `vqa/_question.html` shows it."""
 
-from django.utils.text import Truncator
-
 from benchmark.dialogue import Json
-from benchmark.vqa.kinds import CATEGORY_OF
+from benchmark.vqa.kinds import CATEGORY_OF, TITLE_OF
 from benchmark.vqa.scoring import Marked
 
 MAX_REPLY_CHARS = 600
@@ -17,12 +15,18 @@ def card_of(marked: Marked) -> Json:
     is_plain = bool(listed) and stem.endswith("\n")
     worded = question.text.splitlines()[-len(question.options) :] if is_plain else []
     texts = {line[1:2]: line[3:].strip() for line in worded}
+    # A long reply keeps its end too, since that is where it makes its choice.
+    reply, half = marked.reply or "", MAX_REPLY_CHARS // 2
+    is_cut = len(reply) > MAX_REPLY_CHARS
     return {
         "question": question,
+        "title": TITLE_OF[question.type],
         "category": CATEGORY_OF[question.type],
         "text": stem.strip() if texts.keys() == question.options.keys() else question.text,
         "options": [(letter, texts.get(letter, text)) for letter, text in question.options.items()],
-        "reply": Truncator(marked.reply or "").chars(MAX_REPLY_CHARS),
+        "reply": f"{reply[:half]} […] {reply[-half:]}" if is_cut else reply,
+        "reply_chars": len(reply),
+        "is_cut": is_cut,
         "choice": marked.choice,
         "correct": marked.correct,
     }

@@ -2,7 +2,7 @@ from collections.abc import Mapping, Sequence
 
 from benchmark.dialogue import Json
 from benchmark.vqa.analysis import UNPARSED
-from benchmark.vqa.kinds import SCORED_TYPES
+from benchmark.vqa.kinds import SCORED_TYPES, TITLE_OF
 from leaderboard.boards.colours import NEUTRAL
 from leaderboard.web.figures.behaviour import Chart, Series, bar_layout, percent
 from leaderboard.web.figures.specs import figure
@@ -13,14 +13,14 @@ SHARE_AXIS = {"tickformat": ".0%", "rangemode": "tozero"}
 
 def _by_type(series: Sequence[Series]) -> Json:
     """Accuracy by type of question, as dots, since 29 groups of bars would not fit a screen."""
-    chance = {row["type"]: row["chance"] for run in series for row in run.data["by_type"]}
-    names = [name for name in SCORED_TYPES if name in chance]
+    chance = {TITLE_OF[row["type"]]: row["chance"] for run in series for row in run.data["by_type"]}
+    names = [TITLE_OF[name] for name in SCORED_TYPES if TITLE_OF[name] in chance]
     traces = [_ticks("chance", names, [chance[name] for name in names])]
     for run in series:
         rows = run.data["by_type"]
         dots = run.line(
             mode="markers",
-            y=[row["type"] for row in rows],
+            y=[TITLE_OF[row["type"]] for row in rows],
             x=[row["accuracy"] for row in rows],
             customdata=[[row["correct"], row["questions"]] for row in rows],
             hovertemplate="%{x:.1%} (%{customdata[0]:,} of %{customdata[1]:,})",

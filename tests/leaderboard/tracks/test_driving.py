@@ -8,9 +8,12 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.test import Client
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.html import strip_tags
 from playwright.sync_api import expect
 
 from benchmark.runs.scoring import score_folder
+from benchmark.track import TaskSource
+from benchmark.tracks import TRACKS
 from leaderboard.models import Episode, Picture, Scoring, Split, Submission
 from leaderboard.moderation import seasons
 from leaderboard.rescoring import previews
@@ -19,8 +22,9 @@ from leaderboard.splits.indexing import index_split
 from tests.support.browser import assert_accessible, load_figures, screenshots
 from tests.support.endpoint import failure
 from tests.support.recordings import as_zip
-from tests.support.traffic import add_driving_split, add_short_split, always
+from tests.support.traffic import add_driving_split, add_short_split, always, moving, straight_road
 from tests.support.walking import leaks, urls_about
+from tests.support.watched_episode import address_of, transcript
 
 STRAIGHT = {
     "safe_arrival": 0.5,
@@ -116,6 +120,37 @@ def test_a_local_run_uploads_downloads_and_rescores_to_the_same_numbers(
     assert after == before
 
 
+@pytest.fixture
+def drive_through(split_store, alice, worker, endpoint):
+    def drive(slug, scenario, reply):
+        source = TaskSource(["only"], lambda name: scenario, "light-vehicle")
+        index_split(split_store.add(slug, TRACKS["driving"], lambda blobs: source, hidden=False))
+        endpoint.reply = always(reply)
+        run = alice.submit(split=slug)
+        worker.drain()
+        return run
+
+    return drive
+
+
+def test_a_collision_is_shown_even_if_the_drive_then_left_the_road(drive_through, alice):
+    run = drive_through("swerve", straight_road(moving("bus", 13, 2.5)), "A")
+    assert scores(alice.read(run)).items() >= {"collision_rate": 1, "off_road_rate": 1}.items()
+    text = " ".join(strip_tags(alice.pages.get(f"/submissions/{run}/").text).split())
+    for count in ("Off road after a collision 1 of 1", "Collisions 1 of 1", "Off road 1 of 1"):
+        assert count in text
+    page = alice.pages.get(address_of(run)).text
+    assert '<span class="tag verdict bad">off road after a collision</span>' in page
+    assert "tag good" not in page
+
+
+def test_a_collision_belongs_to_the_decision_that_led_to_it(drive_through, alice):
+    at_the_second_picture = moving("pedestrian", 5, steps=slice(5, 6))
+    run = drive_through("graze", straight_road(at_the_second_picture), "E")
+    decisions = transcript(alice, address_of(run))["track"]["decisions"]
+    assert [decision["touches"] for decision in decisions[:2]] == [["pedestrian"], []]
+
+
 def test_long_metric_names_leave_the_printed_columns_in_line(roads, scout, tmp_path):
     scout("run", "--split", "roads", "--baseline", "straight", "--out", tmp_path / "run")
     assert len(set(map(len, scout("score", tmp_path / "run").stdout.splitlines()))) == 1
@@ -202,5 +237,15 @@ def test_a_baseline_that_was_sent_no_picture_is_replayed_from_the_camera_and_abo
     ego, whole = page.locator("use.ego:visible").bounding_box(), page.locator(".overhead svg").bounding_box()
     assert ego["x"] + ego["width"] / 2 == pytest.approx(whole["x"] + whole["width"] / 2, abs=2)
     assert ego["height"] > 1.5 * ego["width"]
+    page.set_viewport_size({"width": 1280, "height": 800})
+    page.evaluate("scrollTo(0, 0)")
+    for part in (
+        page.locator("h1 .verdict"),
+        frame.locator("code"),
+        frame.locator("img"),
+        page.locator(".overhead"),
+    ):
+        expect(part).to_be_in_viewport(ratio=1)
+    expect(page.locator(".transport .key")).to_contain_text("KEEP_STRAIGHT, with a collision")
     assert_accessible(page)
     screenshots(page, "driving-replay")

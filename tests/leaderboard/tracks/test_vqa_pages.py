@@ -1,9 +1,12 @@
+import html
 import json
+import re
 from uuid import uuid4
 
 import pytest
 from django.test import Client
 
+from benchmark.vqa.kinds import SCORED_TYPES, TITLE_OF
 from leaderboard.models import Episode, Split, Submission
 from leaderboard.moderation import seasons
 from leaderboard.splits.indexing import index_split
@@ -17,9 +20,11 @@ from tests.support.questions import (
     write_question_file,
 )
 from tests.support.walking import leaks, urls_about
+from tests.support.watched_episode import transcript
 from tests.support.wire import Say
 
 QUESTIONS = "/splits/quiz/questions/"
+RARE = ("order_backmost", "identify_distance")  # The second gives the first away.
 
 
 @pytest.fixture
@@ -52,6 +57,47 @@ def test_replies_are_shown_only_to_those_who_may_read_the_transcripts(run, alice
     assert bob.pages.get(QUESTIONS, {"run": run}).status_code == 404
 
 
+def test_the_worst_types_are_named_in_words_and_lead_to_their_wrong_answers(run, alice, bob):
+    Submission.objects.update(public_transcripts=False)
+    link = re.compile(r'<a href="([^"]+)">Whether a move hits it</a>')
+    (address,) = link.findall(alice.pages.get(f"/submissions/{run}/").text)
+    assert asked(alice.pages.get(html.unescape(address))) == ["2", "6"]
+    without_replies = bob.pages.get(f"/submissions/{run}/").text
+    assert ("Whether a move hits it" in without_replies, link.findall(without_replies)) == (True, [])
+    assert len({TITLE_OF[name] for name in SCORED_TYPES}) == len(SCORED_TYPES)
+
+
+def test_the_strip_of_turns_tells_right_from_wrong_while_a_frame_is_played_and_after(run, alice):
+    episode = Episode.objects.filter(task__name="frame_000")
+    address = f"/submissions/{run}/episodes/{episode.get().pk}/"
+
+    def strip():
+        page = alice.pages.get(address).text
+        return re.findall(r'aria-label="Turn \d: ([a-z ]+)"', page), "2 of 4 right" in page
+
+    assert strip() == (["right", "right", "wrong", "no choice"], True)
+    questions = transcript(alice, address)["track"]["questions"]
+    assert [each["choice"] for each in questions] == ["C", "B", "B", None]
+    episode.update(state="running", ending="", answer=None)
+    episode.get().turns.filter(number=3).delete()
+    assert strip() == (["right", "right", "wrong"], False)
+
+
+def test_a_long_reply_shows_both_its_ends_and_leads_to_the_rest(quiz_site, alice, bob, worker, endpoint):
+    words = f"<b>First</b> {'then ' * 200}midway {'then ' * 200}Answer: C"
+    endpoint.reply = lambda request: Say(text=words)
+    run = submit_student(alice)
+    worker.drain()
+    page = alice.pages.get(QUESTIONS, {"run": run}).text
+    assert [part in page for part in ("&lt;b&gt;First", "midway", "Answer: C")] == [True, False, True]
+    address = re.search(r'href="([^"]+)">Read the whole reply', page)[1]
+    whole = alice.pages.get(address)
+    assert (whole.text, whole["Content-Type"]) == (words, "text/plain; charset=utf-8")
+    assert bob.pages.get(address).status_code == 404
+    for other in (address.partition("?")[0], address.replace("/0.txt", "/4.txt")):
+        assert alice.pages.get(other).status_code == 404
+
+
 def test_a_site_with_only_questions_has_a_home_page(quiz_site):
     Split.objects.exclude(pk=quiz_site.pk).update(retired_at="2026-01-01T00:00Z")
     assert b"read the road ahead" in Client().get("/").content
@@ -79,7 +125,7 @@ def test_no_route_shows_a_hidden_frame_until_it_is_published(
         "a question": ["on scene"],
         "an explanation": ["Because of"],
         "the model's words": ["I reckon"],
-        "one frame's score": ["order_backmost", "identify_distance"],  # The second gives the first away.
+        "one frame's score": [*RARE, *map(TITLE_OF.get, RARE)],
     }
     urls, submitter = (
         list(urls_about(split, runs)),
@@ -88,7 +134,7 @@ def test_no_route_shows_a_hidden_frame_until_it_is_published(
     submitter.force_login(alice.user)
     Split.objects.exclude(pk=split.pk).update(hidden=True)
     assert leaks(submitter, urls, secrets) == {}
-    assert b"embodied_collision" in submitter.get(runs[0].get_absolute_url()).content
+    assert b"Whether a move hits it" in submitter.get(runs[0].get_absolute_url()).content
 
     seasons.retire_split(split, actor=None)
     seasons.publish_split(split, actor=None)
@@ -145,6 +191,7 @@ def test_a_reader_follows_a_run_from_the_board_to_its_mistakes(
     page.get_by_label("Next turn").click()
     page.get_by_text("Question 1 on scene 0").wait_for()
     assert_accessible(page)
+    screenshots(page, "vqa-replay")
     page.goto(f"{live_server.url}/submissions/{run}/")
     page.get_by_role("link", name="mock", exact=True).click()
     assert "42.86%" in page.locator(".tiles").inner_text()

@@ -5,6 +5,7 @@ import threading
 from collections import Counter
 from collections.abc import Sequence
 from itertools import cycle, islice, zip_longest
+from typing import NamedTuple
 from uuid import UUID
 
 from cachetools import LRUCache, cached
@@ -30,7 +31,7 @@ from leaderboard.runs.episodes import (
     watchable_episodes,
 )
 from leaderboard.runs.transcripts import exchanges_of, outline_of
-from leaderboard.web.episode_display import EpisodeDisplay, picture_url, pictures_url
+from leaderboard.web.episode_display import EpisodeDisplay, Verdict, picture_url, pictures_url
 from leaderboard.web.figures.behaviour import KIND_COLOURS
 from leaderboard.web.pages import drawing
 from leaderboard.web.track_pages import display_of
@@ -44,21 +45,26 @@ OVERVIEWS_BYTES = 32 << 20
 OTHER = "other"  # the kind of a tool that the track does not have
 
 
+class _Overview(NamedTuple):
+    turns: list[Json]
+    markup: str  # the track's data
+    verdict: Verdict | None
+    is_whole: bool
+
+
 @never_cache
 def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = None) -> HttpResponse:
     viewer = access.viewer_of(request)
     episodes = watchable_episodes(viewer, pk)
     episode = get_object_or_404(episodes, pk=episode_id)
-    submission, display, (turns, described, is_whole) = (
-        episode.submission,
-        display_of(episode),
-        _overview(episode),
-    )
+    submission, display = episode.submission, display_of(episode)
+    turns, described, verdict, is_whole = _overview(episode)
     context = {
         "submission": submission,
         "episode": episode,
         "title": title_of(episode),
         "score": score_of(episode),
+        "verdict": verdict,
         "siblings": [(other.pk, title_of(other)) for other in neighbours_of(episode, episodes)],
         "unfinished": episode.state != State.DONE,
         "sees_details": access.sees_details(viewer, submission),
@@ -69,6 +75,7 @@ def show(request: HttpRequest, pk: UUID, episode_id: UUID, number: int | None = 
         "is_whole": is_whole,
         "tallest": max((turn["calls"] for turn in turns), default=1),
         "kinds": {kind: colour for turn in turns for kind, colour, _ in turn["kinds"]},
+        "turn_verdicts": sorted({turn["verdict"] for turn in turns if "verdict" in turn}),
         "turn": _turn(episode, 1 if number is None else number) if turns or number is not None else None,
     }
     return render(request, "episode/page.html", context)
@@ -89,13 +96,16 @@ def picture(request: HttpRequest, pk: UUID, episode_id: UUID, name: str) -> Http
 
 
 @cached(
-    LRUCache(OVERVIEWS_BYTES, getsizeof=lambda kept: len(kept[1]) + 10_000), revision_of, threading.Lock()
+    LRUCache(OVERVIEWS_BYTES, getsizeof=lambda kept: len(kept.markup) + 10_000), revision_of, threading.Lock()
 )
-def _overview(episode: Episode) -> tuple[list[Json], str, bool]:
+def _overview(episode: Episode) -> _Overview:
     """The list of turns and the track's data for the page. Cached, since making them reads every turn."""
     display, outline = display_of(episode), outline_of(episode)
-    described = display.embed(display.describe(episode, outline.exchanges))
-    return _turn_list(display, outline.exchanges), described, outline.is_whole
+    described, turns = display.describe(episode, outline.exchanges), _turn_list(display, outline.exchanges)
+    for turn, verdict in zip(turns, display.turn_verdicts(described) if described else (), strict=False):
+        turn |= {"verdict": verdict, "summary": verdict.words}
+    overall = display.verdict(described) if described and episode.ending else None
+    return _Overview(turns, display.embed(described), overall, outline.is_whole)
 
 
 def _colours(display: EpisodeDisplay) -> dict[str, str]:
