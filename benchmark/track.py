@@ -12,7 +12,7 @@ import msgspec
 from benchmark.ablations import OF_EVERY_TRACK, Ablation
 from benchmark.analysis import Analyst, PlainAnalyst
 from benchmark.budgets import Budgets as Budgets
-from benchmark.dialogue import Briefing, Call, Json, Prompt, Usage
+from benchmark.dialogue import Briefing, Call, Json, Prompt, Reply, Usage
 from benchmark.episode import Environment, Model
 from benchmark.findings import Inspection, NoInspection
 from benchmark.one_question import practice_question
@@ -31,6 +31,9 @@ TaskT = TypeVar("TaskT")
 
 Script: TypeAlias = Generator[Sequence[Call] | str, Prompt, None]
 """A baseline in play: it yields each reply, as calls or as text, and is sent the prompt that follows."""
+
+Teacher: TypeAlias = Callable[[Prompt], Reply]
+"""Plays one episode under the standard budgets, for a model to imitate, and says why it acts."""
 
 
 @dataclass(frozen=True)
@@ -184,6 +187,9 @@ class Track(ABC, Generic[TaskT]):
     def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
         """A short episode on a task of no split. It ends as finished if the endpoint can play this track."""
         return practice_question(budgets)
+
+    def teacher(self, task: TaskT, renderer: Renderer) -> Teacher:
+        raise InputError(f"The {self.name} track has no teacher. `--from RUN` exports a model's episodes.")
 
     def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
         """Each turn of an episode that uses its whole budget, with no caching, for estimates of cost."""

@@ -10,8 +10,19 @@ if TYPE_CHECKING:
     from scenes.base.errors import InputError
     from scoutkit._environment import Environment, make
     from scoutkit._evaluation import evaluate
+    from scoutkit._grpo import grpo_environment
 
-__all__ = ["Action", "ActionError", "Agent", "Environment", "InputError", "Observation", "evaluate", "make"]
+__all__ = [
+    "Action",
+    "ActionError",
+    "Agent",
+    "Environment",
+    "InputError",
+    "Observation",
+    "evaluate",
+    "grpo_environment",
+    "make",
+]
 
 # Loaded on first use, so that an agent's file and every `scout` command can import this package for nothing.
 _MODULES = {
@@ -19,6 +30,7 @@ _MODULES = {
     **dict.fromkeys(["Environment", "make"], "scoutkit._environment"),
     "InputError": "scenes.base.errors",
     "evaluate": "scoutkit._evaluation",
+    "grpo_environment": "scoutkit._grpo",
 }
 
 use_our_own("benchmark", "scenes")

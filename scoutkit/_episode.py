@@ -1,13 +1,13 @@
 """An episode that its player drives, one reply at a time, under the same `Referee` as any other."""
 
 import pickle
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from benchmark.agents.interface import Observation, Observer
 from benchmark.clients.formats.base import CallIds
 from benchmark.clients.scripted import reply_in
-from benchmark.dialogue import Cue, Json, Prompt, Result
+from benchmark.dialogue import Cue, Json, Prompt, Reply, Result, View
 from benchmark.episode import Referee, Stop
 from benchmark.scores.metrics import Tally, summarize
 from benchmark.track import Budgets, Track
@@ -37,12 +37,18 @@ class Episode:
         return self._next if isinstance(self._next, Stop) else None
 
     def play(self, completion: str) -> None:
-        self._results, self._next = self._rules.play_turn(reply_in(completion, self._call_ids))
+        self.play_reply(reply_in(completion, self._call_ids))
+
+    def play_reply(self, reply: Reply) -> None:
+        self._results, self._next = self._rules.play_turn(reply)
+
+    def prompt(self, picture_of: Callable[[View], bytes] = lambda view: view.draw()) -> Prompt:
+        cue = self._next if isinstance(self._next, Cue) else Cue()
+        pictures = {view.name: picture_of(view) for view in cue.views if self._with_pictures}
+        return Prompt(self._results, cue.text, pictures)
 
     def observation(self) -> Observation:
-        cue = self._next if isinstance(self._next, Cue) else Cue()
-        pictures = {view.name: view.draw() for view in cue.views if self._with_pictures}
-        return self._observer.observe(Prompt(self._results, cue.text, pictures))
+        return self._observer.observe(self.prompt())
 
     def score(self) -> float:
         """The headline metric, if the episode ended now."""

@@ -3,7 +3,7 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.analysis import Analyst
-from benchmark.dialogue import Json, Usage
+from benchmark.dialogue import Json, Reply, Usage
 from benchmark.driving import files, format_1
 from benchmark.driving.analysis import DrivingAnalyst
 from benchmark.driving.baselines import BASELINES
@@ -17,7 +17,7 @@ from benchmark.driving.uploaded import DrivingRun
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.scores.metrics import Ranking
-from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Teacher, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -89,6 +89,12 @@ class DrivingTrack(Track[Scenario]):
 
     def environment(self, task: Scenario, renderer: Renderer, budgets: Budgets) -> Environment:
         return DrivingEnvironment(task, renderer, budgets)
+
+    def teacher(self, task: Scenario, renderer: Renderer) -> Teacher:
+        from benchmark.driving.teacher import decisions  # slow to load, and seldom needed
+
+        drive = decisions(task)
+        return lambda prompt: Reply(next(drive).reply, ())
 
     def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
         return DrivingPreflight(renderer, budgets)

@@ -2,8 +2,9 @@ from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
+from benchmark.agents.interface import Observer
 from benchmark.analysis import Analyst
-from benchmark.dialogue import Json, Usage
+from benchmark.dialogue import Call, Json, Prompt, Reply, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.mapping import files
@@ -15,7 +16,7 @@ from benchmark.mapping.preflight import MappingPreflight
 from benchmark.mapping.prompts import TEXTS
 from benchmark.mapping.scoring import MEASURES, METRICS, SCORERS
 from benchmark.mapping.uploaded import MappingRun
-from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Teacher, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -101,6 +102,18 @@ class MappingTrack(Track[Room]):
 
     def environment(self, task: Room, renderer: Renderer, budgets: Budgets) -> Environment:
         return MappingEnvironment(task, renderer, budgets)
+
+    def teacher(self, task: Room, renderer: Renderer) -> Teacher:
+        from benchmark.mapping.explorers.teacher import teacher_for  # slow to load, and seldom needed
+
+        observer = Observer(self.environment(task, renderer, self.budgets).briefing)
+        teach = teacher_for(task, renderer)
+
+        def reply(prompt: Prompt) -> Reply:
+            text, calls = teach(observer.observe(prompt))
+            return Reply(text, [Call(call["name"], call["arguments"]) for call in calls])
+
+        return reply
 
     def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
         return MappingPreflight(blobs, renderer, budgets)

@@ -29,7 +29,7 @@ def for_template(messages: Sequence[Json]) -> list[Json]:
     converted = []
     for message in messages:
         content = message.get("content") or ""
-        parts = [_text(content)] if isinstance(content, str) else list(map(_part, content))
+        parts = [text_part(content)] if isinstance(content, str) else list(map(_part, content))
         converted.append(message | {"content": parts})
         if calls := message.get("tool_calls"):
             converted[-1]["tool_calls"] = [call | {"function": _function(call)} for call in calls]
@@ -42,7 +42,7 @@ def with_tools_in_text(messages: Sequence[Json], tools: Sequence[Json]) -> list[
     for message in messages:
         role, parts = message["role"], list(message["content"])
         if role == "system":
-            parts.append(_text(TOOLS_IN_TEXT.format(tools="\n".join(map(dump, tools)))))
+            parts.append(text_part(TOOLS_IN_TEXT.format(tools="\n".join(map(dump, tools)))))
         elif role == "tool":
             role, parts = "user", [_tagged("tool_response", parts[0]["text"])]
         parts += [_tagged("tool_call", dump(call["function"])) for call in message.get("tool_calls", [])]
@@ -78,8 +78,8 @@ def _part(part: Json) -> Json:
 
 
 def _tagged(tag: str, text: str) -> Json:
-    return _text(f"<{tag}>\n{text}\n</{tag}>\n")
+    return text_part(f"<{tag}>\n{text}\n</{tag}>\n")
 
 
-def _text(text: str) -> Json:
+def text_part(text: str) -> Json:
     return {"type": "text", "text": text}

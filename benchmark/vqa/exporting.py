@@ -15,6 +15,7 @@ from benchmark.vqa.generating import frame_renderer, generate_frame
 from benchmark.vqa.photographs import Photographs, frame_name
 from benchmark.vqa.records import record_of
 from benchmark.vqa.shots import Generated
+from scenes.base.drafts import require_new_folder
 from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest
 from scenes.datasets.paths import Folder
@@ -68,14 +69,9 @@ def marking_of(split_store: SplitStore, manifest: Manifest) -> Marking:
     return frame.marking or DEFAULT_MARKING
 
 
-def require_empty(out: Path) -> None:
-    if out.exists() and any(out.iterdir()):
-        raise InputError(f"{out} is not empty. Choose another --out.")
-
-
 def export(items: Iterable[Item], out: Path, marking: Marking = DEFAULT_MARKING) -> int:
     """Returns how many it wrote. The question file gets its name only once it is whole."""
-    require_empty(out)
+    require_new_folder(out)
     out.mkdir(parents=True, exist_ok=True)
     written, draft = 0, out / f"{QUESTIONS_FILE}.partial"
     with draft.open("w") as file:

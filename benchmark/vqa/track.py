@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 from msgspec import UNSET
 
 from benchmark.analysis import Analyst
-from benchmark.dialogue import Json, Usage
+from benchmark.dialogue import Json, Reply, Usage
 from benchmark.episode import Environment
 from benchmark.findings import Inspection
 from benchmark.metavqa.marking import DEFAULT_MARKING, Marking
-from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Track
+from benchmark.track import Budgets, Recipe, StandardSplit, TaskSource, Teacher, Track
 from benchmark.uploads.files import RunFiles
 from benchmark.uploads.recorded import RecordedRun
 from benchmark.uploads.traced import TRACED_RUN_FILES
@@ -110,6 +110,10 @@ class VqaTrack(Track[QuestionFrame]):
 
     def environment(self, task: QuestionFrame, renderer: Renderer, budgets: Budgets) -> Environment:
         return VqaEnvironment(task, budgets, lambda digest: renderer.blobs.get(digest))
+
+    def teacher(self, task: QuestionFrame, renderer: Renderer) -> Teacher:
+        replies = (f"{question.explanation} Answer: {question.answer}" for question in task.questions)
+        return lambda prompt: Reply(next(replies), ())
 
     def preflight(self, blobs: Blobs, renderer: Renderer, budgets: Budgets) -> Environment:
         """One question. Any reply passes, since a wrong or unreadable one is for the score to show."""

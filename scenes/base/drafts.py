@@ -44,6 +44,15 @@ def staging_folder(parent: Path) -> Iterator[Path]:
         yield Path(folder)
 
 
+def require_new_folder(out: Path) -> None:
+    """For a command's `--out`. What a killed command left half written there does not count."""
+    if out.exists() and any(not path.name.startswith(STAGING_PREFIX) for path in out.iterdir()):
+        raise InputError(f"{out} is not empty. Choose another --out.")
+    remove_drafts(out, older_than_s=0)
+    if out.exists() and any(out.iterdir()):
+        raise InputError(f"Another command is writing to {out}.")
+
+
 def remove_drafts(root: Path, *, older_than_s: float = ABANDONED_AFTER_S) -> None:
     """A folder that a live process holds stays, however old: that process may be waiting for disk space."""
     for parent, folders, files in os.walk(root):

@@ -18,6 +18,7 @@ COMMANDS = {
     "adopt": "scout_site.cli.adopting:adopt",
     "scenes": "scout_site.cli.scenes:scenes",
     "run": "scout_site.cli.running:run",
+    "teach": "scout_site.cli.teaching:teach",
     "score": "scout_site.cli.scoring:score",
     "compare": "scout_site.cli.comparing:compare",
     "diagnose": "scout_site.cli.diagnosing:diagnose",

@@ -8,6 +8,7 @@ from pathlib import Path
 import click
 
 from benchmark.home import home_split_store
+from scenes.base.drafts import require_new_folder
 from scenes.base.errors import InputError
 from scout_site.cli.scoring import json_option
 from scout_site.tracks.frontends import CAMERA_OPTION, MARKING_OPTIONS
@@ -66,7 +67,7 @@ def export(
     from benchmark.splits import secret_task_seeds, seed_of
     from benchmark.vqa import exporting
 
-    exporting.require_empty(out)
+    require_new_folder(out)
     split_store, marking = home_split_store(), Marking.of(options)
     chosen = secret_task_seeds(1)[0] if seed is None else seed_of(seed)
     if slug is not None:

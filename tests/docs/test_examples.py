@@ -38,6 +38,7 @@ RUN_ELSEWHERE = {
     "docker.md": "test_docker.py",
     "scaling.md": "test_cluster.py",
     "tracks.md": "test_counting_track.py",
+    "training.md": "test_training_page.py",
 }
 ON_ANOTHER_MACHINE = ("README.md", "api.md", "submitting.md", "uploads.md", "results.md")
 
@@ -151,7 +152,7 @@ def test_the_commands_succeed(reader, page):
         reader.type(["bash", "-eux", "-o", "pipefail"], runnable(block), at_home=page in ON_ANOTHER_MACHINE)
 
 
-@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python")])
+@pytest.mark.parametrize("page", [page for page in PAGES if blocks(page, "python") and page != "training.md"])
 def test_the_programs_run(reader, page):
     for block in blocks(page, "python"):
         reader.type([sys.executable], block, at_home=False)

@@ -17,7 +17,7 @@ class Cost:
     printed: str
 
 
-def cost_of(service, *arguments, site=None, status=0, **environment):
+def cost_of(service, *arguments, site=None, status=0, with_children=False, **environment):
     """With the CPU time that the process `site` and its workers spend meanwhile."""
 
     def spent_s():
@@ -27,8 +27,9 @@ def cost_of(service, *arguments, site=None, status=0, **environment):
     watched, peak = psutil.Process(process.pid), 0
     while process.poll() is None:  # Sampled, since the peak that the kernel reports begins at the parent's.
         with suppress(psutil.NoSuchProcess):
-            peak = max(peak, watched.memory_info().rss)
-        time.sleep(0.02)
+            family = [watched, *(watched.children() if with_children else ())]
+            peak = max(peak, sum(each.memory_info().rss for each in family))
+        time.sleep(0.2 if with_children else 0.02)
     cost = Cost(spent_s() - before_s, peak / 2**20, service.log[logged:])
     assert process.returncode == status, cost.printed
     return cost

@@ -56,13 +56,10 @@ class Chat(Format):
 
     def own_settings(self, briefing: Briefing, adjustments: Collection[str]) -> Json:
         stream = NO_STREAM not in adjustments
-        functions = [
-            {"name": t.name, "description": t.description, "parameters": t.parameters} for t in briefing.tools
-        ]
         return present(
             model=self.endpoint.model,
-            tools=[{"type": "function", "function": function} for function in functions],
-            tool_choice=functions and "auto",
+            tools=function_tools(briefing),
+            tool_choice=briefing.tools and "auto",
             reasoning_effort=self.endpoint.reasoning_effort,
             stream=stream,
             stream_options=stream and NO_STREAM_OPTIONS not in adjustments and {"include_usage": True},
@@ -126,6 +123,13 @@ class Chat(Format):
 
     def trace_fields(self, echo: list[Json], reply: Reply) -> Json:
         return {"assistant": {"content": reply.text or None, "tool_calls": echo[0].get("tool_calls", [])}}
+
+
+def function_tools(briefing: Briefing) -> list[Json]:
+    functions = [
+        {"name": t.name, "description": t.description, "parameters": t.parameters} for t in briefing.tools
+    ]
+    return [{"type": "function", "function": function} for function in functions]
 
 
 def read_completion(body: Json, ids: CallIds) -> tuple[Reply, list[Json]]:

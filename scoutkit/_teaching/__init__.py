@@ -1,0 +1,1 @@
+"""`scout teach`: episodes as a dataset to fine-tune on."""
