@@ -50,7 +50,7 @@ class HubFolder(Folder):
             self._files = {entry.path: entry for entry in tree if isinstance(entry, RepoFile)}
 
     def find(self, under: str, pattern: str) -> list[Path]:
-        names = (PurePosixPath(name) for name in self._files if name.startswith(f"{under}/"))
+        names = (name for name in map(PurePosixPath, self._files) if name.is_relative_to(under))
         return sorted(self.root / name for name in names if fnmatchcase(name.name, pattern))
 
     def version(self, name: str) -> str:

@@ -9,6 +9,7 @@ from tests.scenes.gltf_files import box
 from tests.scenes.tiny_dataset import NAMES, write_tiny_dataset
 from tests.scenes.tiny_thor import INDEXED, OBJECTS, write_tiny_thor
 from tests.support.hub import REPO, serve_hub
+from tests.support.questions import VQA, write_question_file
 
 APPLE = f"{OBJECTS}/Apple_3.glb"
 
@@ -47,6 +48,25 @@ def test_a_room_from_the_hub_is_the_one_from_a_folder_and_takes_only_its_own_fil
         ],
         *["Painting_5.glb", "Table_1.glb", "ground_truth.json", "prepared_80_index.json"],
     ]
+
+
+@pytest.mark.parametrize(("under", "pattern"), [("", "*.*"), ("", "*.json"), ("benchmark", "*.json")])
+def test_the_hub_finds_the_files_that_a_folder_does(hub, tmp_path, under, pattern):
+    (hub.folder / "benchmark.json").write_text("{}")
+    folders = [open_folder(str(source), downloads=tmp_path / "downloads") for source in (REPO, hub.folder)]
+    remote, local = ([folder.name_of(path) for path in folder.find(under, pattern)] for folder in folders)
+    assert remote == local != []
+
+
+def test_a_question_file_imports_from_the_hub(hub, tmp_path):
+    hub.folder = write_question_file(tmp_path / "questions")
+
+    def frames(source):
+        folder = open_folder(str(source), downloads=tmp_path / "downloads")
+        tasks = VQA.import_tasks(folder, Blobs(tmp_path / "blobs"), {})
+        return [tasks.load(name) for name in tasks.names]
+
+    assert frames(REPO) == frames(hub.folder) != []
 
 
 def test_files_that_configs_and_urdfs_name_are_fetched_too(hub, load):
