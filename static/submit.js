@@ -28,7 +28,7 @@ function describe(result) {
 async function showEstimate() {
   // The URL's query may hold a key, so it stays out of this request.
   const query = new URLSearchParams({ base_url: fields.base_url.value.trim().split("?")[0], model: fields.model.value });
-  for (const name of ["max_pictures", "input_price", "output_price", "cached_input_price"]) {
+  for (const name of ["max_pictures", "keep_pictures", "input_price", "output_price", "cached_input_price"]) {
     if (fields[name].value) query.set(name, fields[name].value);
   }
   const url = `/api/v1/splits/${fields.split.value}/estimate/?${query}`;

@@ -101,7 +101,7 @@ class Player:
         with ExitStack() as stack:
             log = DatabaseLog(self._database, blobs, self._lease)
             model: Model
-            briefing, looks = environment.briefing, True
+            briefing, looks = budgets.told(environment.briefing), True
             if submission.origin != Origin.BASELINE:
                 model = YieldingModel(self._endpoint_model(briefing, log, stack), briefing, self._slot)
             elif isinstance(baseline := baseline_named(track, submission.model), AgentBaseline):

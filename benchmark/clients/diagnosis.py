@@ -39,8 +39,8 @@ ADVICE = {
     ErrorCause.NO_CREDIT: ADD_CREDIT,
     ErrorCause.BAD_KEY: CHECK_THE_KEY,
     ErrorCause.BLOCKED: "Check the account with its provider.",
-    ErrorCause.OVERFLOW: "Give the model a longer context, or lower max_pictures.",
-    ErrorCause.TOO_LARGE: "The provider limits a request's size in bytes. Lower max_pictures.",
+    ErrorCause.OVERFLOW: "Give the model a longer context, or set keep_pictures.",
+    ErrorCause.TOO_LARGE: "The provider limits a request's size in bytes. Set keep_pictures.",
     ErrorCause.FILTERED: "A content filter refused the request.",
     ErrorCause.BAD_PICTURE: "The endpoint must take JPEG pictures as data in the request.",
 }
@@ -153,7 +153,7 @@ def _advice(status: int, words: str) -> str:
     if PICTURES.search(words):
         return (
             "The endpoint must take every picture of an episode in one request. Raise its limit (in vLLM, "
-            "--limit-mm-per-prompt), or set max_pictures to what it allows."
+            "--limit-mm-per-prompt), or set keep_pictures to what it allows."
         )
     if TOOLS.search(words):
         return "The endpoint must support tool calls (in vLLM, --enable-auto-tool-choice and a parser)."

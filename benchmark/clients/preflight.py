@@ -40,11 +40,12 @@ def failure_text(reason: str, *, pictures: int) -> str:
     return f"The check before the run failed on {tried}. {reason}"
 
 
-def warning_of(receipts: Sequence[Receipt], *, new_pictures: int) -> str:
+def warning_of(receipts: Sequence[Receipt], *, pictures: int) -> str:
     """Warns if pictures seem to be dropped, which an agent may do on purpose.
 
-    The last request had `new_pictures`.
+    The last request held `pictures`, and those before it one.
     """
+    new_pictures = max(pictures - 1, 0)
     if len(receipts) < 2 or not (small := receipts[-2].usage) or not (full := receipts[-1].usage):
         return ""
     growth = full.input_tokens - small.input_tokens

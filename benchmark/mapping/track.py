@@ -119,11 +119,16 @@ class MappingTrack(Track[Room]):
         return MappingPreflight(blobs, renderer, budgets)
 
     def typical_usage(self, budgets: Budgets) -> Sequence[Usage]:
-        def history_tokens(turn: int) -> int:
-            pictures = min(turn + 1, budgets.pictures_at_once)
-            return OPENING_TOKENS + pictures * PICTURE_TOKENS + turn * (RESULT_TOKENS_PER_TURN + REPLY_TOKENS)
+        def text_tokens(turn: int) -> int:
+            return OPENING_TOKENS + turn * (RESULT_TOKENS_PER_TURN + REPLY_TOKENS)
 
-        return [Usage(history_tokens(turn), REPLY_TOKENS) for turn in range(budgets.max_turns)]
+        def usage(turn: int) -> Usage:
+            shown = min(turn + 1, budgets.pictures_at_once)
+            # Taking a picture out changes the history from there on, so only what is before it is cached.
+            cached = text_tokens(turn - shown) if shown <= turn < budgets.max_pictures else None
+            return Usage(text_tokens(turn) + shown * PICTURE_TOKENS, REPLY_TOKENS, cached)
+
+        return [usage(turn) for turn in range(budgets.max_turns)]
 
     def write_episode(self, folder: Path, task: Room, answer: Json | None) -> None:
         files.write_episode(folder, task, answer)

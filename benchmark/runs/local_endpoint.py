@@ -91,8 +91,7 @@ class LocalEndpoint:
             pictures = _pictures(folder)
             for path in pictures:
                 path.unlink()
-        # Only the first picture comes before the request that holds them all.
-        if warning := preflight.warning_of(log.receipts(), new_pictures=max(self._at_once(pictures) - 1, 0)):
+        if warning := preflight.warning_of(log.receipts(), pictures=self._at_once(pictures)):
             self._say(warning)
 
     def _at_once(self, pictures: Collection[Path]) -> int:

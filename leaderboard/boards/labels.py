@@ -15,6 +15,7 @@ def how_obtained(run: Submission | RunValues) -> str:
         ", ".join(filter(None, [ORIGINS.get(run.origin, run.origin), run.provider])),
         run.reasoning_effort and f"{run.reasoning_effort} effort",
         f"at most {run.max_pictures} picture{pluralize(run.max_pictures)}" if run.max_pictures else "",
+        f"keeps {run.keep_pictures} picture{pluralize(run.keep_pictures)}" if run.keep_pictures else "",
     ]
     return " · ".join(filter(None, parts))
 

@@ -48,6 +48,7 @@ class RunValues(RunLabels):
     provider: str = ""
     reasoning_effort: str = ""
     max_pictures: int | None = None
+    keep_pictures: int | None = None
     attempt: int | None = None
     tasks_left_out: int = 0
     price_source: str = ""

@@ -181,6 +181,7 @@ class Submission(RunLabels, models.Model):
     reasoning_effort = models.CharField(max_length=MAX_EFFORT_LENGTH, blank=True)
     extra_body = models.JSONField(default=dict)
     max_pictures = models.PositiveIntegerField(null=True)  # only when below the track's budget
+    keep_pictures = models.PositiveIntegerField(null=True)  # only when below the run's budget
     own_budgets = models.TextField(blank=True)  # an uploaded variant's, as JSON
     adjustments = models.JSONField(default=list)
     sealed_secrets = models.TextField(blank=True)
@@ -331,7 +332,7 @@ class Submission(RunLabels, models.Model):
     def budgets(self) -> Budgets:
         if self.own_budgets:
             return msgspec.convert(json.loads(self.own_budgets), Budgets)
-        return self.split.track.budgets.changed(max_pictures=self.max_pictures)
+        return self.split.track.budgets.changed(max_pictures=self.max_pictures).keeping(self.keep_pictures)
 
     def endpoint(self, *, with_secrets: bool) -> Endpoint:
         secrets = vault.unseal(self.sealed_secrets) if with_secrets else {"base_url": self.base_url}

@@ -17,7 +17,8 @@ SUBMISSION_FIELDS = (
     *("id", "name", "description", "origin", "attempt", "created_at", "public", "anonymous", "withdrawn_at"),
     *("status", "cause", "reason", "status_changed_at", "rankable", "unranked_reason"),
     *("moderation", "moderation_reason", "tasks_left_out", "api", "base_url", "model", "provider", "relay"),
-    *("reasoning_effort", "extra_body", "max_pictures", "adjustments", "preflight_warning"),
+    *("reasoning_effort", "extra_body", "max_pictures", "keep_pictures"),
+    *("adjustments", "preflight_warning"),
     *("own_prices", "price_source", "max_cost_usd", "spent", "own_budgets", "reference"),
     *("kind", "trained_on_generators"),
 )

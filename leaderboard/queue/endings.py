@@ -83,14 +83,18 @@ def _judge_preflight(submission: Submission, episode: Episode, outcome: Outcome)
         request_deal(submission)
     else:
         start_run(submission)
-    new_pictures = episode.pictures.filter(turn=len(receipts) - 1).count()
-    if warning := preflight.warning_of(receipts, new_pictures=new_pictures):
+    if warning := preflight.warning_of(receipts, pictures=_pictures_at_once(submission)):
         submission.preflight_warning = warning
         submission.save(update_fields=["preflight_warning"])
         notify(submission, headline="pictures may be dropped", detail=warning)
 
 
+def _pictures_at_once(submission: Submission) -> int:
+    """How many pictures the preflight's latest request held."""
+    return min(submission.episodes.get(task=None).pictures.count(), submission.budgets.pictures_at_once)
+
+
 def _fail_preflight(submission: Submission, reason: str) -> None:
     if submission.is_open:
-        text = preflight.failure_text(reason, pictures=submission.episodes.get(task=None).pictures.count())
+        text = preflight.failure_text(reason, pictures=_pictures_at_once(submission))
         set_status(submission, Status.FAILED, Cause.PREFLIGHT, f"{text} No quota was used.")

@@ -20,7 +20,8 @@ from scenes.blobs import Digest
 
 FIELDS_OF_A_TURN = (
     *("status", "sealed_secrets", "adjustments", "spent", "max_cost_usd", "provider", "price_source"),
-    *("concurrency", "eased_concurrency", "split_id", "own_budgets", "max_pictures", "stored_bytes"),
+    *("concurrency", "eased_concurrency", "split_id", "stored_bytes"),
+    *("own_budgets", "max_pictures", "keep_pictures"),
 )
 
 

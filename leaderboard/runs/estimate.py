@@ -1,5 +1,6 @@
 from dataclasses import dataclass
 
+from benchmark.budgets import Budgets
 from benchmark.clients.costs.prices import Prices, episode_cost_range_usd
 from benchmark.clients.endpoint import Endpoint
 from leaderboard.models import Split
@@ -13,11 +14,9 @@ class CostEstimate:
     uncached_usd: float | None
 
 
-def estimate(
-    split: Split, endpoint: Endpoint, *, prices: Prices | None, max_pictures: int | None
-) -> CostEstimate:
+def estimate(split: Split, endpoint: Endpoint, *, prices: Prices | None, budgets: Budgets) -> CostEstimate:
     track, tasks = split.track, split.task_count
-    turns = track.typical_usage(track.budgets.changed(max_pictures=max_pictures))
+    turns = track.typical_usage(budgets)
     costs = episode_cost_range_usd(turns, endpoint, prices)
     return CostEstimate(
         input_tokens=tasks * sum(turn.input_tokens for turn in turns),

@@ -44,6 +44,7 @@ class RunRequest:
     concurrency: int = DEFAULT_CONCURRENCY
     max_cost_usd: float | None = None
     max_pictures: int | None = None
+    keep_pictures: int | None = None
     prices: Prices | None = None
     relay: bool = False
     stream: bool = True
@@ -155,7 +156,8 @@ def repeat_of(owner: User, idempotency_key: str, fingerprint: str) -> Submission
 
 
 def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submission:
-    endpoint, budget = request.endpoint, split.track.budgets.max_pictures
+    endpoint, budgets = request.endpoint, split.track.budgets
+    budget = budgets.max_pictures
     check_open(split)
     disk_space.require_space()
     if not (request.name + endpoint.model + endpoint.reasoning_effort).isprintable():
@@ -166,6 +168,7 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         )
     if (request.max_pictures or 0) > budget > 1:  # One picture at a time suits any provider's limit.
         raise InputError(f"max_pictures can only lower this track's budget of {budget}.")
+    max_pictures = request.max_pictures if (request.max_pictures or budget) < budget else None
     check_endpoint(endpoint, relay=request.relay)
     price_source = _price_source(request)
     check_cap(request.max_cost_usd, price_source=price_source)
@@ -183,7 +186,8 @@ def _checked_submission(owner: User, split: Split, request: RunRequest) -> Submi
         reasoning_effort=endpoint.reasoning_effort,
         extra_body=endpoint.extra_body,
         adjustments=[] if request.stream else [NO_STREAM],
-        max_pictures=request.max_pictures if (request.max_pictures or budget) < budget else None,
+        max_pictures=max_pictures,
+        keep_pictures=budgets.changed(max_pictures=max_pictures).keeping(request.keep_pictures).keep_pictures,
         sealed_secrets=vault.seal(endpoint, sites_key()),
         key_owner=owner,
         concurrency=request.concurrency,

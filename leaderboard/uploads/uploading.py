@@ -122,4 +122,5 @@ def _describe(submission: Submission, about: About, model: str) -> None:
         submission.own_budgets = dump(msgspec.to_builtins(about.budgets))
     if about.budgets.max_pictures < standard.max_pictures:
         submission.max_pictures = about.budgets.max_pictures
+    submission.keep_pictures = about.budgets.keep_pictures
     submission.price_source = PriceSource.LIST if has_price(priced_as(submission), None) else ""

@@ -20,6 +20,9 @@ F = TypeVar("F", bound=Callable[..., Any])
 
 COST_OPTIONS = ("max_cost_usd", "input_price", "output_price", "cached_input_price")
 
+keep_pictures_option = click.option(
+    "--keep-pictures", type=click.IntRange(1), metavar="N", help="Send only the latest N pictures."
+)
 renderer_option = click.option(
     "--renderer",
     default="auto",

@@ -16,6 +16,7 @@ from scout_site.cli.options import (
     cost_options,
     endpoint_from,
     endpoint_options,
+    keep_pictures_option,
     local_model_from,
     prices_from,
     renderer_option,
@@ -40,9 +41,7 @@ def playing_options(command: F) -> F:
         agent_option,
         click.option("--tasks", help="Only these tasks, by name, with commas between."),
         click.option("--limit", type=click.IntRange(1), metavar="N", help="Only the first N tasks."),
-        click.option(
-            "--keep-pictures", type=click.IntRange(1), metavar="N", help="Send only the latest N pictures."
-        ),
+        keep_pictures_option,
         click.option(
             "--end-stuck-episodes", is_flag=True, help="Give up those that the endpoint refused last time."
         ),

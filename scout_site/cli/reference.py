@@ -7,6 +7,7 @@ from scout_site.bootstrap import set_up_site
 from scout_site.cli.options import (
     endpoint_from,
     endpoint_options,
+    keep_pictures_option,
     refuse_options,
     stated_from,
     statement_options,
@@ -26,7 +27,8 @@ if TYPE_CHECKING:
 @statement_options
 @click.option("--concurrency", type=click.IntRange(1, 80), default=8, help="Episodes at once, on each split.")
 @click.option("--max-cost-usd", type=click.FloatRange(0.01, 1e6), help="Pause a split's run at this cost.")
-@click.option("--max-pictures", type=click.IntRange(1), help="For endpoints that cap images.")
+@click.option("--max-pictures", type=click.IntRange(1), help="A lower budget of pictures.")
+@keep_pictures_option
 def reference(
     slugs: tuple[str, ...],
     baseline: str | None,
@@ -39,6 +41,7 @@ def reference(
     concurrency: int,
     max_cost_usd: float | None,
     max_pictures: int | None,
+    keep_pictures: int | None,
     **endpoint_settings: Any,
 ) -> None:
     """Queue one model or baseline on several splits, outside all quotas, and print the runs' ids.
@@ -74,6 +77,7 @@ def reference(
         concurrency,
         max_cost_usd,
         max_pictures,
+        keep_pictures,
         stream=not no_stream,
         stated=stated_from(kind, trained_on_generators),
     )

@@ -11,6 +11,7 @@ from scout_site.cli.options import (
     cost_options,
     endpoint_from,
     endpoint_options,
+    keep_pictures_option,
     open_site,
     stated_from,
     statement_options,
@@ -38,7 +39,8 @@ AGENT_URL = "http://agent.invalid"  # A relayed run's address is only a label.
 @click.option("--public", is_flag=True, help="Publish the run when it ends.")
 @statement_options
 @click.option("--concurrency", type=int, help="Episodes at once: 8, or 1 of an agent.")
-@click.option("--max-pictures", type=int, help="For endpoints that cap images.")
+@click.option("--max-pictures", type=int, help="A lower budget of pictures.")
+@keep_pictures_option
 @cost_options
 def submit(
     folder: Path | None,
@@ -55,6 +57,7 @@ def submit(
     concurrency: int | None,
     max_cost_usd: float | None,
     max_pictures: int | None,
+    keep_pictures: int | None,
     input_price: float | None,
     output_price: float | None,
     cached_input_price: float | None,
@@ -95,7 +98,7 @@ def submit(
     from benchmark.clients.endpoint import Endpoint, without_secrets
 
     site = open_site(signed_in=True)
-    if player := agent_from(agent, instead_of=endpoint_settings):
+    if player := agent_from(agent, instead_of=["keep_pictures", *endpoint_settings]):
         endpoint, relay = Endpoint("chat", AGENT_URL, player.name), True
     else:
         endpoint = endpoint_from(**endpoint_settings)
@@ -114,6 +117,7 @@ def submit(
             **described,
             **({"base_url": without_secrets(endpoint.base_url)} if relay else secrets),
             "max_pictures": max_pictures,
+            **({"keep_pictures": keep_pictures} if keep_pictures else {}),
             **({"stream": False} if no_stream else {}),
             "prices": {kind: price for kind, price in prices.items() if price is not None} or None,
         },

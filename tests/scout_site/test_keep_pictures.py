@@ -2,11 +2,13 @@
 
 import json
 from base64 import b64encode
+from concurrent.futures import ThreadPoolExecutor
 from itertools import pairwise
 
 import pytest
 
 from tests.support.endpoint import FINISH, LOOK, follow
+from tests.support.waiting import wait_until
 from tests.support.wire import Say
 
 SMALL = ("--tasks", "box_room_0", "--image-size", 32)
@@ -59,3 +61,52 @@ def test_it_is_recorded_and_is_no_variant(run, tmp_path):
 def test_a_limit_takes_the_first_tasks(run, tmp_path):
     run("--limit", 2)
     assert json.loads((tmp_path / "run/scout_run.json").read_text())["tasks"] == ["box_room_0", "box_room_1"]
+
+
+def rows(client):
+    return client.get("/api/v1/splits/boxes/leaderboard/").json()["results"]
+
+
+@pytest.mark.parametrize("relay", [[], ["--relay"]])
+def test_on_a_site_it_is_ranked_and_shown_on_the_row(alice, worker, scout, live_server, endpoint, relay):
+    endpoint.reply = follow([*PLAN[:4], [FINISH]])
+    run = ["--split", "boxes", "--name", "Small", "--public", "--keep-pictures", 2, "--max-pictures", 9]
+    model = ["--api", "chat", "--base-url", endpoint.url, "--model", "m", *relay]
+    with ThreadPoolExecutor() as pool:
+        played = pool.submit(wait_until, lambda: worker.drain() or rows(alice.api))
+        scout("submit", *run, *model, SCOUT_URL=live_server.url, SCOUT_TOKEN=alice.token)
+        (row,) = played.result()
+    assert (row["rank"], row["keep_pictures"]) == (1, 2)
+    assert max(len(request.seen.pictures) for request in endpoint.requests) == 2
+    assert endpoint.requests[-1].raw.count(b"is no longer shown.") == 4
+    assert "keeps 2 pictures" in alice.pages.get("/splits/boxes/").text
+
+
+def test_an_upload_is_ranked_and_keeps_the_setting(alice, worker, run, scout, live_server, tmp_path):
+    run("--keep-pictures", 1)
+    site = {"SCOUT_URL": live_server.url, "SCOUT_TOKEN": alice.token}
+    scout("submit", tmp_path / "run", "--split", "boxes", "--name", "Small", "--public", "--no-wait", **site)
+    worker.drain()
+    assert [(row["rank"], row["keep_pictures"]) for row in rows(alice.api)] == [(1, 1)]
+
+
+def test_keeping_every_picture_is_no_setting(alice):
+    run = alice.submit(endpoint={"max_pictures": 3, "keep_pictures": 3})
+    assert alice.read(run)["endpoint"]["keep_pictures"] is None
+
+
+def test_the_estimate_counts_fewer_tokens_and_less_of_them_cached(client, site):
+    query = {
+        "base_url": "https://h",
+        "model": "m",
+        "input_price": 1,
+        "output_price": 1,
+        "cached_input_price": 0,
+    }
+    whole, kept = (
+        client.get("/api/v1/splits/boxes/estimate/", query | more).json()
+        for more in ({}, {"keep_pictures": 20})
+    )
+    assert kept["uncached_usd"] == pytest.approx((kept["input_tokens"] + kept["output_tokens"]) / 1e6)
+    assert kept["uncached_usd"] < whole["uncached_usd"]
+    assert kept["cached_usd"] > 5 * whole["cached_usd"]

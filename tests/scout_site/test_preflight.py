@@ -19,7 +19,7 @@ def few_pictures(request):
 def test_a_failed_check_plays_no_task_and_the_folder_takes_mended_settings(run, endpoint, tmp_path):
     endpoint.reply = few_pictures
     said = run(*ONE_ROOM, "--max-pictures", 6, preflight=True, status=3).stderr
-    assert ("failed on a request with 6 pictures" in said, "max_pictures" in said) == (True, True)
+    assert ("failed on a request with 6 pictures" in said, "keep_pictures" in said) == (True, True)
     assert len(endpoint.requests) == 2
 
     for _ in range(2):

@@ -108,7 +108,7 @@ def one_image_only(request):
             ["1 picture.", "Wrong key [secret]", "Check the API key"],
         ),
         (lambda request: failure(404, "No route"), ["/v1/chat/completions", "ends in /v1"]),
-        (one_image_only, ["3 pictures", "--limit-mm-per-prompt", "max_pictures"]),
+        (one_image_only, ["3 pictures", "--limit-mm-per-prompt", "keep_pictures"]),
         (lambda request: failure(400, "maximum context length is 4096"), ["longer context"]),
         (lambda request: Say(text="Hello!"), ["without calling a tool"]),
         (None, ["Gave up", "refused"]),

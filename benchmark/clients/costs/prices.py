@@ -78,7 +78,10 @@ def has_history(turns: Sequence[Usage]) -> bool:
 def episode_cost_range_usd(
     turns: Sequence[Usage], endpoint: Endpoint, prices: Prices | None
 ) -> tuple[float, float] | None:
-    """With each request's history read from the cache, and with no cache at all."""
+    """With each request's history read from the cache, and with no cache at all.
+
+    A turn that repeats only part of the request before it gives that part as its cached tokens.
+    """
     if not has_price(endpoint, prices):
         return None
     cached = []
@@ -87,13 +90,14 @@ def episode_cost_range_usd(
         cached.append(
             replace(
                 turn,
-                cached_input_tokens=before.input_tokens,
+                cached_input_tokens=turn.cached_input_tokens or before.input_tokens,
                 cache_write_tokens=new,
                 cache_write_1h_tokens=new * endpoint.is_claude,
             )
         )
+    uncached = [replace(turn, cached_input_tokens=None) for turn in turns]
     low, high = sorted(
         sum(cost_usd(u, endpoint, prices) or 0.0 for u in usages)
-        for usages in (cached if has_history(turns) else turns, turns)
+        for usages in (cached if has_history(turns) else uncached, uncached)
     )
     return low, high

@@ -28,6 +28,9 @@ from leaderboard.splits.listing import split_taking_runs_for
 from leaderboard.web.api.refusals import REFUSES_UNKNOWN_FIELDS
 
 SERIES_HELP = "A split's slug. The name of a series, such as hidden, means its open season."
+KEEP_PICTURES_HELP = (
+    "Sends only the latest pictures, for a small context or a cap on images. Shown on the row."
+)
 STREAM_HELP = "false asks for each reply whole, for a server whose streams are faulty."
 KIND_HELP = "An agent has tools or code of its own between Scout and the model, such as a detector."
 TRAINING_HELP = "Whether it was trained or tuned on tasks that Scout generates, with any seed."
@@ -88,6 +91,9 @@ class EndpointInput(Strict):
     headers = Headers(required=False, allow_null=True, write_only=True)
     extra_body = serializers.DictField(required=False, allow_null=True)
     max_pictures = serializers.IntegerField(required=False, allow_null=True, min_value=1)
+    keep_pictures = serializers.IntegerField(
+        required=False, allow_null=True, min_value=1, help_text=KEEP_PICTURES_HELP
+    )
     stream = serializers.BooleanField(default=True, allow_null=True, help_text=STREAM_HELP)
     prices = PricesInput(required=False, allow_null=True)
 
@@ -147,11 +153,12 @@ class SubmissionInput(NewRunInput):
             key: value for key, value in self.validated_data.items() if value is not None and key != "split"
         }
         endpoint = {key: value for key, value in given.pop("endpoint").items() if value is not None}
-        max_pictures, prices = endpoint.pop("max_pictures", None), endpoint.pop("prices", None)
+        prices = endpoint.pop("prices", None)
         return RunRequest(
             stream=endpoint.pop("stream", True),
+            max_pictures=endpoint.pop("max_pictures", None),
+            keep_pictures=endpoint.pop("keep_pictures", None),
             endpoint=Endpoint(**endpoint),
-            max_pictures=max_pictures,
             prices=prices and Prices(**prices),
             **given,
         )
@@ -175,6 +182,7 @@ class EstimateQuery(serializers.Serializer[Any]):
     base_url = serializers.CharField(max_length=MAX_URL_LENGTH)
     model = serializers.CharField(max_length=MAX_MODEL_LENGTH)
     max_pictures = serializers.IntegerField(required=False, min_value=1, max_value=10_000)
+    keep_pictures = serializers.IntegerField(required=False, min_value=1)
     input_price = Amount(required=False)
     output_price = Amount(required=False)
     cached_input_price = Amount(required=False)

@@ -112,6 +112,7 @@ class EndpointOutput(serializers.ModelSerializer[Submission]):
             "reasoning_effort",
             "extra_body",
             "max_pictures",
+            "keep_pictures",
             "prices",
             "adjustments",
         )

@@ -83,6 +83,7 @@ class RowOutput(Plain):
     provider = serializers.CharField(source="submission.provider", allow_blank=True)
     reasoning_effort = serializers.CharField(source="submission.reasoning_effort", allow_blank=True)
     max_pictures = serializers.IntegerField(source="submission.max_pictures", allow_null=True)
+    keep_pictures = serializers.IntegerField(source="submission.keep_pictures", allow_null=True)
     cost_per_task_usd = serializers.FloatField(source="standing.cost_per_task_usd", allow_null=True)
     price_source = serializers.CharField(source="submission.price_source", allow_blank=True)
     submitted_at = serializers.DateTimeField(source="standing.submitted_at")

@@ -68,10 +68,12 @@ class SplitViewSet(ReadOnlyModelViewSet[Split]):
         query.is_valid(raise_exception=True)
         given = query.validated_data
         own = [given.get(f"{kind}_price") for kind in ("input", "output", "cached_input")]
+        split = self.get_object()
+        budgets = split.track.budgets.changed(max_pictures=given.get("max_pictures"))
         result = estimate(
-            self.get_object(),
+            split,
             Endpoint("chat", given["base_url"], given["model"]),
             prices=None if None in own[:2] else Prices(*own),
-            max_pictures=given.get("max_pictures"),
+            budgets=budgets.keeping(given.get("keep_pictures")),
         )
         return Response(EstimateOutput(result).data)

@@ -20,7 +20,7 @@ JSON_FORMAT = 1
 FORMULA_STARTS = ("=", "+", "-", "@")
 CSV_OF_A_RUN = (
     *("origin", "provider", "reasoning_effort", "max_pictures", "price_source", "open_weights"),
-    *("attempt", "moderation", "id", "kind", "trained_on_generators"),
+    *("attempt", "moderation", "id", "kind", "trained_on_generators", "keep_pictures"),
 )
 
 

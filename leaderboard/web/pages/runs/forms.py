@@ -15,7 +15,7 @@ from benchmark.clients.formats import FORMATS
 from benchmark.dialogue import Json
 from leaderboard.models import Split
 from leaderboard.models.submissions import DEFAULT_CONCURRENCY, Kind, Training
-from leaderboard.web.api.inputs import KIND_HELP, TRAINING_HELP
+from leaderboard.web.api.inputs import KEEP_PICTURES_HELP, KIND_HELP, TRAINING_HELP
 from scenes.base.errors import InputError
 
 NO_STREAM_LABEL = "Ask for each reply whole, without a stream"
@@ -117,8 +117,9 @@ class SubmitForm(StatementForm, ApiForm):
         required=False, initial=DEFAULT_CONCURRENCY, help_text="Episodes at once."
     )
     max_pictures = forms.IntegerField(
-        required=False, help_text="For endpoints that cap images. Shown on the row."
+        required=False, help_text="A lower budget of pictures for each episode. Shown on the row."
     )
+    keep_pictures = forms.IntegerField(required=False, help_text=KEEP_PICTURES_HELP)
     headers = HeadersField(help_text="One Name: value on each line. Kept as secret as the key.")
     extra_body = JsonField(
         required=False,
@@ -141,6 +142,7 @@ class SubmitForm(StatementForm, ApiForm):
             "headers",
             "extra_body",
             "max_pictures",
+            "keep_pictures",
         )
         prices = {kind: data[f"{kind}_price"] for kind in PRICE_KINDS if data[f"{kind}_price"] is not None}
         return {
