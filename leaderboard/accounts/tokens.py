@@ -4,6 +4,7 @@ import secrets
 from django.core.exceptions import ValidationError
 from django.db import transaction
 
+from leaderboard.accounts.names import name_is_taken
 from leaderboard.audit import record
 from leaderboard.base.sql import select
 from leaderboard.models import ApiToken, User
@@ -41,6 +42,11 @@ def issue_token_as_host(*, name: str, staff: bool) -> str:
 def ensure_account(*, name: str, staff: bool) -> User:
     """Finds or makes an account for `scout token`. The host vouches for it, so it is approved."""
     if not (user := User.objects.filter(username=name).first()):
+        if name_is_taken(name):
+            alike = User.objects.filter(username__iexact=name).first()
+            raise InputError(
+                f"The account is spelt {alike}." if alike else f"The name {name} is a team's, or reserved."
+            )
         user = User(username=name)
         user.set_unusable_password()
     user.approved, user.approval_request, user.approval_refused = True, "", False

@@ -141,7 +141,7 @@ def test_submit_sends_an_endpoint_and_the_owner_gets_an_email(service, endpoint)
         return "".join(path.read_text() for path in service.folder.glob("mail/*"))
 
     service.wait(lambda: "Subject: Scout: CLI on boxes: done" in mail())
-    assert f"{service.url}/submissions/{run.strip()}/" in mail()
+    assert f"{service.url}/account/runs/{run.strip()}/" in mail()
 
 
 @pytest.mark.slow

@@ -14,6 +14,7 @@ from django.utils.html import format_html
 
 from leaderboard.accounts import approving, losses
 from leaderboard.accounts.deleting import delete_account
+from leaderboard.accounts.names import name_is_taken
 from leaderboard.audit import record
 from leaderboard.models import Split, User
 from leaderboard.moderation import moderating
@@ -40,6 +41,19 @@ class StaffDeleteForm(ReasonForm):
     def clean_name(self) -> None:
         if self.cleaned_data["name"] != self.subjects.get().username:
             raise forms.ValidationError("That is not this account's name.")
+
+
+class FreeName:
+    """Holds the admin site's forms to the names that signing up allows."""
+
+    cleaned_data: dict[str, Any]
+    initial: dict[str, Any]
+
+    def clean_username(self) -> str:
+        name = str(self.cleaned_data["username"])
+        if name.lower() != self.initial.get("username", "").lower() and name_is_taken(name):
+            raise forms.ValidationError("An account or a team has this name, in some spelling.")
+        return name
 
 
 class ApprovalFilter(admin.SimpleListFilter):
@@ -127,7 +141,7 @@ class AccountAdmin(ActingAdmin, UserAdmin[User]):
             "account first if its mailbox should not open the hidden splits again.",
             lambda actor, user, reason, name: delete_account(actor=actor, user=user, reason=reason),
             form=StaffDeleteForm,
-            losses=losses.of_deleting,
+            facts=losses.of_deleting,
             single=True,
         ),
     )
@@ -170,6 +184,9 @@ class AccountAdmin(ActingAdmin, UserAdmin[User]):
             ("Rights", {"fields": ("is_active", "is_staff", "is_superuser")}),
             ("Dates", {"fields": ("last_login", "date_joined")}),
         )
+
+    def get_form(self, *arguments: Any, **options: Any) -> Any:
+        return type("AccountForm", (FreeName, super().get_form(*arguments, **options)), {})
 
     def has_add_permission(self, request: HttpRequest) -> bool:
         return request.user.is_superuser

@@ -52,7 +52,7 @@ class Act:
     do: Callable[..., HttpResponseBase | None]
     form: type[ActForm] = ReasonForm
     applies: Callable[[Any], object] = lambda row: True  # whether a row's page has the button
-    losses: Callable[[Any], list[str]] = lambda row: []  # what this row loses for good
+    facts: Callable[[Any], list[str]] = lambda row: []  # what to know of a row first, such as what it loses
     single: bool = False  # It takes one row at a time.
     at_once: bool = False  # No form comes first.
     together: bool = False  # `do` is called once, with all the rows.
@@ -116,7 +116,7 @@ def _action(act: Act) -> Callable[..., HttpResponseBase | None]:
             "opts": page.opts,
             "act": act,
             "form": form,
-            "rows": [(row, act.losses(row)) for row in rows[:NAMES_SHOWN]],
+            "rows": [(row, act.facts(row)) for row in rows[:NAMES_SHOWN]],
             "more": max(count - NAMES_SHOWN, 0),
             "selected": request.POST.getlist(ACTION_CHECKBOX_NAME),
         }
