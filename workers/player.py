@@ -21,6 +21,7 @@ from leaderboard.base.storage import split_store
 from leaderboard.boards import scoring
 from leaderboard.models.submissions import Origin
 from leaderboard.queue import endings, pacing
+from leaderboard.runs.left_out import left_out_of
 from leaderboard.runs.submitting import address_guard
 from leaderboard.splits.files import prompts_of
 from scenes.base.errors import StorageError
@@ -49,7 +50,12 @@ class Player:
                 "claim",
                 "Claimed the preflight." if self._lease.episode.is_preflight else "Claimed an episode.",
             )
-            self._play_and_let_go()
+            task = self._lease.episode.task
+            if task and task.name in left_out_of(self._lease.submission):
+                self._database(endings.skip_episode, self._lease)
+                self._database(scoring.request_scoring, only=self._lease.submission.pk)
+            else:
+                self._play_and_let_go()
 
     def _say(self, event: str, message: str, **fields: object) -> None:
         level = logging.DEBUG if self._lease.submission.origin == Origin.BASELINE else logging.INFO

@@ -15,7 +15,6 @@ from leaderboard.boards.ranks import TopRanges, all_ranks, current_ranges, ranks
 from leaderboard.boards.rows import Row, read_rows
 from leaderboard.boards.searching import mentions
 from leaderboard.models import Listing, Scoring, SortKey, Split, Standing, User
-from leaderboard.models.scorings import ScoringStage
 from leaderboard.models.standings import FILTERED_BY
 from leaderboard.models.submissions import ACTIVE, Origin, Submission
 from leaderboard.runs.access import own
@@ -178,14 +177,13 @@ def with_ranks(standings: Sequence[Standing]) -> list[Row]:
 
 
 def paper_scoring(split: Split) -> Scoring | None:
-    """The latest scoring that uses the scorer of the track's paper, preferring the current one."""
+    """The latest scoring with the paper's scorer among those that led to the board, so none rolled back."""
     paper, current = split.track.paper, split.current_scoring
     if split.hidden or not paper or not current:
         return None
-    if current.scorer == paper.scorer:
-        return current
-    earlier = split.scorings.filter(scorer=paper.scorer, stage=ScoringStage.USED)
-    return earlier.order_by("id").last() if current.based_on_id else None
+    while current and current.scorer != paper.scorer:
+        current = current.based_on
+    return current
 
 
 def unpublished(split: Split, user: User) -> list[Row]:

@@ -13,11 +13,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 from benchmark.dialogue import Json
 from benchmark.scores.metrics import Tally
 from leaderboard.background.jobs import request_job
+from leaderboard.base import wakeups
 from leaderboard.base.errors import ConflictError
 from leaderboard.boards.standings import save_standing
 from leaderboard.models import Episode, Job, Scoring, Split, Submission
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
+from leaderboard.runs.left_out import SKIPPED
 from leaderboard.runs.status import fail_by_our_fault, lock_split, lock_submission, set_status
 from scenes.base.errors import StorageError
 
@@ -33,6 +35,16 @@ AWAITS_RESCORING = (
 logger = logging.getLogger(__name__)
 
 
+@contextmanager
+def naming_task(name: str) -> Iterator[None]:
+    """Notes on any error which task it came from. Only staff may be shown that."""
+    try:
+        yield
+    except Exception as error:
+        error.add_note(f"on the task {name}")
+        raise
+
+
 class Marker:
     """Scores any number of runs under one scoring, and loads each task once."""
 
@@ -45,8 +57,11 @@ class Marker:
         """The name and content of each task that counts, by id."""
         split = self.scoring.split
         if (deal := (submission.pk, submission.task_count) if split.dealt else split.pk) != self._deal:
-            tasks = self.scoring.tasks_of(submission)
-            self._tasks, self._deal = {task.pk: (task.name, task.load(split.track)) for task in tasks}, deal
+            loaded = {}
+            for task in self.scoring.tasks_of(submission):
+                with naming_task(task.name):
+                    loaded[task.pk] = (task.name, task.load(split.track))
+            self._tasks, self._deal = loaded, deal
         return self._tasks
 
     def tallies(self, submission: Submission, rebuilt: Mapping[int | None, Json] = {}) -> dict[str, Tally]:
@@ -54,11 +69,15 @@ class Marker:
         if not (scorer := self.scoring.code):
             raise ConflictError(f"This release of Scout does not have the scorer {self.scoring}.")
         tasks = self.tasks_of(submission)  # first, so that no cursor is open while a file is slow
+
+        def tally(task_id: int, answer: Json | None) -> Tally:
+            name, task = tasks[task_id]
+            with naming_task(name):
+                return scorer.tally(task, answer)
+
         with _answers_of(submission) as answers:
-            made = {
-                pk: scorer.tally(tasks[pk][1], rebuilt.get(pk, own)) for pk, own in answers if pk in tasks
-            }
-        return {name: made.get(pk) or scorer.tally(task, None) for pk, (name, task) in tasks.items()}
+            made = {pk: tally(pk, rebuilt.get(pk, own)) for pk, own in answers if pk in tasks}
+        return {name: made.get(pk) or tally(pk, None) for pk, (name, _) in tasks.items()}
 
 
 @contextmanager
@@ -128,7 +147,12 @@ def _settle(as_read: Submission, scoring: Scoring, tallies: Mapping[str, Tally] 
     steady = awaiting_scores().filter(pk=as_read.pk, status_changed_at=as_read.status_changed_at)
     if switched or not steady.exists():
         return False
-    if tallies:
+    owed = submission.episodes.filter(**SKIPPED).exclude(task__name__in=scoring.excluded)  # They count again.
+    if submission.is_upload and owed.exists():
+        fail_by_our_fault(submission, UNSCORED)
+    elif owed.update(state=State.QUEUED, ending="", reason=""):
+        wakeups.wake_on_commit(wakeups.PLAY)
+    elif tallies:
         save_standing(scoring, submission, tallies)
         set_status(submission, Status.DONE)
     else:

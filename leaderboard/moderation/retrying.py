@@ -14,6 +14,7 @@ from leaderboard.models import Job, RebuiltAnswer, Reopening, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import Cause, Status
 from leaderboard.moderation.moderating import check_impartial
+from leaderboard.runs.left_out import left_out_of
 from leaderboard.runs.orphans import team_keeps
 from leaderboard.runs.quota import check_open
 from leaderboard.runs.status import check_not_final, lock_split, lock_submission, set_status
@@ -51,7 +52,7 @@ def retry_episodes(*, actor: User, submission_id: UUID, reason: str) -> None:
 
 def _take_up_again(submission: Submission) -> int:
     unfinished = submission.episodes.exclude(state=State.DONE)
-    if submission.owner_id and unfinished.exists():
+    if submission.owner_id and unfinished.exclude(task__name__in=left_out_of(submission)).exists():
         raise ConflictError(
             "This run's key was erased when it failed. Its owner can resume it with the key, at any time."
         )

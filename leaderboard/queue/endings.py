@@ -17,6 +17,7 @@ from leaderboard.models.submissions import Cause, Status
 from leaderboard.queue.leases import Lease, release
 from leaderboard.queue.starting import start_run
 from leaderboard.queue.turns import save_results
+from leaderboard.runs.left_out import SKIPPED
 from leaderboard.runs.quota import lock_account
 from leaderboard.runs.status import fail_by_our_fault, lock_submission, pause, request_deal, set_status
 from leaderboard.runs.storing import count_stored
@@ -37,6 +38,12 @@ def end_episode(lease: Lease, outcome: Outcome) -> None:
     count_stored(submission, result_bytes + len(dump(outcome.answer)))
     if lease.episode.is_preflight:
         _judge_preflight(submission, lease.episode, outcome)
+
+
+@transaction.atomic
+def skip_episode(lease: Lease) -> None:
+    lock_submission(lease.submission.pk)
+    release(lease.held(), State.DONE, **SKIPPED)
 
 
 @transaction.atomic

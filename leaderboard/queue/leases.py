@@ -66,11 +66,16 @@ def _claim_from(waiter: WaitingRun, renderer: str) -> Lease | None:
         return None
     if submission.status == Status.QUEUED:
         set_status(submission, Status.RUNNING)
-    return Lease(Episode.objects.select_related("task", "submission__split").get(pk=episode_id), token)
+    return Lease(
+        Episode.objects.select_related("task", "submission__split__current_scoring").get(pk=episode_id), token
+    )
 
 
 def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
-    """Extends the leases that are still held, and returns the status of each one's run, by token."""
+    """Extends the leases that are still held, and returns the status of each one's run, by token.
+
+    A lost lease is left out, unless its run is cancelled, since its request must then be cut off too.
+    """
     held = Episode.objects.filter(state=State.RUNNING, lease_token__in=[lease.token for lease in leases])
     held.update(lease_expires_at=lease_end())
     return dict(held.values_list("lease_token", "submission__status"))

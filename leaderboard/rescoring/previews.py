@@ -21,11 +21,12 @@ from leaderboard.audit import record
 from leaderboard.background.jobs import request_job
 from leaderboard.base.errors import ConflictError
 from leaderboard.boards.columns import spending_of
-from leaderboard.boards.scoring import Marker
+from leaderboard.boards.scoring import Marker, naming_task
 from leaderboard.boards.standings import save_standing
 from leaderboard.models import Episode, RebuiltAnswer, Scoring, Split, Submission, Upload, User
 from leaderboard.models.scorings import ScoringStage
 from leaderboard.rescoring.history import unscored
+from leaderboard.runs.left_out import check_played
 from leaderboard.runs.status import lock_split, lock_submission
 from leaderboard.runs.transcripts import exchanges_of
 from leaderboard.uploads.replaying import recorded_run
@@ -65,6 +66,7 @@ def start_preview(
         "excluded": _checked_exclusions(split, current.excluded if excluded is None else excluded),
     }
     _check_scored(current, chosen)
+    check_played(current, recipe["excluded"])
     alike = split.scorings.filter(based_on=current, **recipe).exclude(stage=ScoringStage.USED)
     if chosen:  # Environments have no version, so a finished replay may be out of date.
         alike = alike.filter(stage=ScoringStage.BUILDING)
@@ -126,9 +128,9 @@ def complete(scoring: Scoring, *, progress: Progress = iter) -> None:
                 if not unscored(scoring).filter(submission=submission_id).exists():
                     continue  # It was erased or reopened meanwhile.
                 logger.exception("Re-scoring failed.", extra={"event": "fault", "submission": submission_id})
-                raise ConflictError(
-                    f"The submission {submission_id} could not be scored: {error!r}"
-                ) from error
+                run, where = Submission.objects.get(pk=submission_id), getattr(error, "__notes__", [])
+                what = " ".join([f"The run “{run}” ({run.pk}) could not be scored", *where])
+                raise ConflictError(f"{what}: {error!r}") from error
     Scoring.objects.filter(pk=scoring.pk, stage=ScoringStage.BUILDING).update(stage=ScoringStage.READY)
     try:
         scoring.refresh_from_db(fields=["stage"])
@@ -147,6 +149,7 @@ def _add_standing(marker: Marker, submission_id: UUID, *, replay: bool, copy: bo
         return
     submission, changed = row.submission, []
     submission.split = scoring.split
+    check_played(row.scoring, scoring.excluded, only=submission)  # It may have ended since the preview began.
     if copy and not replay:
         tallies = msgspec.convert(row.tallies, dict[str, Tally])
     else:
@@ -170,10 +173,10 @@ def _replay(marker: Marker, submission: Submission) -> list[RebuiltAnswer]:
         uploaded = recorded_run(upload) if upload else None
     except TooLargeError:
         return []
-    for episode in (
-        submission.episodes.scored().filter(task__in=list(marker.tasks_of(submission))).iterator(1)
-    ):
-        with suppress(JsonLimitError):
+    tasks = marker.tasks_of(submission)
+    for episode in submission.episodes.scored().filter(task__in=list(tasks)).iterator(1):
+        assert episode.task_id
+        with suppress(JsonLimitError), naming_task(tasks[episode.task_id][0]):
             after = msgspec.json.decode(msgspec.json.encode(_rebuilt_answer(marker, episode, uploaded)))
             if after not in (episode.answer, None):
                 changed.append(

@@ -14,6 +14,7 @@ from leaderboard.models.scorings import ScoringStage
 from leaderboard.moderation.reasons import check_public_words
 from leaderboard.rescoring.history import unscored
 from leaderboard.rescoring.previews import Progress, complete
+from leaderboard.runs.left_out import check_played
 from leaderboard.runs.status import lock_split
 from scenes.base.errors import InputError
 
@@ -38,6 +39,7 @@ def plan_rollback(*, actor: User | None, scoring: Scoring, reason: str) -> Switc
         raise ConflictError("Only the scoring that the board shows can be rolled back.")
     if not (earlier := scoring.based_on):
         raise ConflictError(f"This is the first scoring of {scoring.split}, so there is none to go back to.")
+    check_played(scoring, earlier.excluded)
     if not earlier.code and (newer := unscored(earlier).count()):
         raise ConflictError(
             f"This release of Scout does not have the scorer {earlier}, and runs that it never scored have "

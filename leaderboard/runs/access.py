@@ -13,6 +13,7 @@ from benchmark.dialogue import Ending
 from leaderboard.models import Episode, Split, Standing, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Moderation, Origin, Status
+from leaderboard.runs.left_out import SKIPPED
 from scenes.base.errors import InputError
 
 SHARE_TOKENS = "share_tokens"  # the session's list of the private links that it has followed
@@ -44,7 +45,7 @@ def visible_to(viewer: Viewer) -> QuerySet[Submission]:
     done = Episode.objects.scored().filter(submission=OuterRef("pk"), state=State.DONE)
     standing = Standing.objects.filter(submission=OuterRef("pk"), scoring=OuterRef("split__current_scoring"))
     submissions = Submission.objects.select_related("owner", "team", "split__current_scoring").annotate(
-        episodes_done=_count(done.exclude(ending=Ending.MISSING)),
+        episodes_done=_count(done.filter(~Q(ending=Ending.MISSING) | Q(**SKIPPED))),
         episodes_cut_short=_count(done.filter(ending__in=CUT_SHORT)),
         scores=Subquery(standing.values("scores")),
     )

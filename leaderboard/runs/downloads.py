@@ -22,6 +22,7 @@ from leaderboard.base.storage import split_store
 from leaderboard.models import Episode, Submission, TaskFile, Upload
 from leaderboard.models.submissions import Moderation, Origin, Status
 from leaderboard.runs.access import Viewer, sees_details, sees_episodes, sees_transcripts
+from leaderboard.runs.left_out import SKIPPED
 from leaderboard.runs.transcripts import turns_of
 from leaderboard.splits.files import manifest_of
 from scenes.base.files import scratch_folder, write_json
@@ -43,7 +44,9 @@ def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
         if unranked := _reasons_against_a_rank(submission):
             write_json(run / LABELS_FILE, Labels(unranked))
         _move_into(archive, run, name)
-        episodes = submission.episodes.scored().dealt().select_related("task").order_by("task_id")
+        episodes = (
+            submission.episodes.scored().exclude(**SKIPPED).dealt().select_related("task").order_by("task_id")
+        )
         for episode in episodes.iterator(1):
             _write_episode(run, settings, episode, with_details=with_details)
             _move_into(archive, run, name)

@@ -20,6 +20,7 @@ from leaderboard.boards.scoring import score_if_complete
 from leaderboard.models import Episode, Submission, Turn, Upload
 from leaderboard.models.episodes import State
 from leaderboard.models.submissions import OPEN, Status
+from leaderboard.runs.left_out import SKIPPED, left_out_of
 from leaderboard.runs.status import fail_by_our_fault, lock_submission, set_status
 from leaderboard.runs.storing import count_stored
 
@@ -35,11 +36,16 @@ def replay_upload(subject: str) -> None:
     for episode in submission.episodes.filter(state=State.HELD).select_related("task").order_by("task_id"):
         assert episode.task
         name = episode.task.name
-        replayed = (
-            run.replay(name, episode.task.load(track))
-            if name in run.names
-            else ReplayedEpisode(Ending.MISSING)
-        )
+        replayed = ReplayedEpisode(Ending.MISSING)
+        try:
+            if name in run.names:
+                replayed = run.replay(name, episode.task.load(track))
+        except Exception:
+            # A replay is free, so a task that is left out is tried, in case it counts again.
+            if name not in left_out_of(submission):
+                raise
+            Episode.objects.filter(pk=episode.pk, state=State.HELD).update(state=State.DONE, **SKIPPED)
+            continue
         receipts = [priced_upload(turn.receipt, endpoint) for turn in replayed.turns]
         if not _save(episode, name, replayed, receipts):
             return

@@ -26,6 +26,14 @@ def _switching(plan: Callable[..., Switch]) -> Callable[[User, Scoring, str], Ht
     return switch
 
 
+def _the_switch(scoring: Scoring) -> list[str]:
+    def rules(each: Scoring | None) -> str:
+        return f"{each}, leaving out {', '.join(each.excluded) or 'no task'}" if each else "unchanged"
+
+    now, then = rules(scoring.split.current_scoring), rules(destination(scoring))
+    return [f"The board of {scoring.split} now: {now}.", f"Afterwards: {then}."]
+
+
 @admin.register(Scoring)
 class ScoringAdmin(ReadOnlyAdmin):
     change_form_template = "admin/scoring.html"
@@ -41,6 +49,7 @@ class ScoringAdmin(ReadOnlyAdmin):
             _switching(plan_apply),
             form=reason_form(Audience.PUBLIC),
             applies=lambda scoring: scoring.stage == ScoringStage.READY,
+            facts=_the_switch,
             single=True,
         ),
         Act(
@@ -51,6 +60,7 @@ class ScoringAdmin(ReadOnlyAdmin):
             _switching(plan_rollback),
             form=reason_form(Audience.PUBLIC),
             applies=lambda scoring: scoring.is_current and scoring.based_on_id,
+            facts=_the_switch,
             single=True,
         ),
         Act(

@@ -70,7 +70,7 @@ class SubmissionAdmin(ReadOnlyAdmin):
     )
     list_filter = ("split", "status", "moderation", "origin")
     list_select_related = ("owner", "split")
-    search_fields = ("name", "model", "owner__username")
+    search_fields = ("id", "name", "model", "owner__username")
     fields = ("records", *SHOWN)
     acts = (
         Act(
