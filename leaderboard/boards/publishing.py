@@ -63,7 +63,22 @@ def _given(**choices: bool | None) -> dict[str, bool]:
     return {name: choice for name, choice in choices.items() if choice is not None}
 
 
+def _check_verdict_stays(submission: Submission, fields: dict[str, Any]) -> None:
+    """A disqualification is a matter of record, like the claim that it answers."""
+    hides = (
+        not fields.get("public", True)
+        or fields.get("anonymous", False) > submission.anonymous
+        or fields.get("name", submission.name) != submission.name
+    )
+    if hides and submission.is_publicly_disqualified:
+        raise ConflictError(
+            "Staff have disqualified this published run, so it stays on the board under the same names "
+            "until they lift that verdict."
+        )
+
+
 def _change(submission: Submission, **fields: Any) -> None:
+    _check_verdict_stays(submission, fields)
     for name, value in fields.items():
         setattr(submission, name, value)
     submission.save(update_fields=list(fields))

@@ -240,6 +240,10 @@ class Submission(RunLabels, models.Model):
         return self.public and not self.withdrawn_at and self.moderation != Moderation.HIDDEN
 
     @property
+    def is_publicly_disqualified(self) -> bool:
+        return self.moderation == Moderation.DISQUALIFIED and self.is_listed and self.may_be_scored
+
+    @property
     def may_be_scored(self) -> bool:
         """Whether it has a score, or can still get one."""
         return self.status == Status.DONE or self.is_open or self.is_resumable

@@ -21,7 +21,7 @@ class Audience(StrEnum):
 
 
 VERDICT_AUDIENCES = {
-    Moderation.VERIFIED.value: Audience.OWNER,
+    Moderation.VERIFIED.value: Audience.TEAM,
     Moderation.DISQUALIFIED.value: Audience.PUBLIC,
     Moderation.HIDDEN.value: Audience.TEAM,
     "": Audience.OWNER,

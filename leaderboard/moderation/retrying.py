@@ -12,7 +12,7 @@ from leaderboard.base.errors import ConflictError
 from leaderboard.boards.standings import refresh_board
 from leaderboard.models import Job, RebuiltAnswer, Reopening, Submission, User
 from leaderboard.models.episodes import State
-from leaderboard.models.submissions import Cause, Status
+from leaderboard.models.submissions import Cause, Moderation, Status
 from leaderboard.moderation.moderating import check_impartial
 from leaderboard.runs.left_out import left_out_of
 from leaderboard.runs.orphans import team_keeps
@@ -66,6 +66,8 @@ def _reopen(submission: Submission) -> None:
         Reopening.objects.get_or_create(submission=submission)
         RebuiltAnswer.objects.filter(episode__submission=submission).delete()
         submission.standings.all().delete()
+        if submission.moderation == Moderation.VERIFIED:  # It was the old score that staff had checked.
+            submission.moderation = submission.moderation_reason = ""
         assert submission.split.current_scoring
         refresh_board(submission.split.current_scoring)
     if submission.owner_id and not submission.sealed_secrets:

@@ -97,9 +97,10 @@ def describe(run: dict[str, Any], split: dict[str, Any]) -> str:
         )
     if (cost := run["usage"]["cost_usd"]) is not None and run["usage"]["replies"]:
         facts.append(f"${cost:,.2f}")
-    notes = filter(
-        None,
-        [run["reason"], run["unranked_reason"] and f"Not ranked. {run['unranked_reason']}", *run["warnings"]],
+    verdict = (
+        run.get("moderation") and f"{run['moderation'].capitalize()} by staff. {run['moderation_reason']}"
     )
+    unranked = run["unranked_reason"] and f"Not ranked. {run['unranked_reason']}"
+    notes = filter(None, [run["reason"], verdict, unranked, *run["warnings"]])
     lines = [f"{run['name']} on {run['split']}: {', '.join(facts)}", *notes]
     return f"{run['id']}  " + "\n    ".join(printable(line, 2_000) for line in lines)

@@ -10,6 +10,11 @@ class AnswerForm(ActForm):
     answer = reason_field(Audience.REPORTER)
 
 
+def _exchange(report: Report) -> list[str]:
+    earlier = [f"The earlier answer, which yours replaces:\n{report.answer}"] if report.answered_at else []
+    return [f"{report.reporter or 'A reader'} wrote:\n{report.text}", *earlier]
+
+
 @admin.register(Report)
 class ReportAdmin(ReadOnlyAdmin):
     list_display = ("created_at", "submission", "reporter", "opening", "answered_at")
@@ -22,6 +27,7 @@ class ReportAdmin(ReadOnlyAdmin):
             "This changes nothing about the run. To hide or disqualify it, go to its own page.",
             lambda actor, report, answer: answer_report(actor=actor, report=report, answer=answer),
             form=AnswerForm,
+            facts=_exchange,
         ),
     )
 

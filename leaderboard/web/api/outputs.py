@@ -10,6 +10,7 @@ from benchmark.dialogue import Flaw, Json
 from leaderboard.installation.waiting import Waits
 from leaderboard.models import Split, Submission, Turn
 from leaderboard.models.oversight import Shortage
+from leaderboard.models.submissions import Moderation
 from leaderboard.runs.access import sees_details, viewer_of
 from leaderboard.runs.details import share_url, warnings_of
 
@@ -161,6 +162,10 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
     split = serializers.CharField(help_text="The season that took it, if it was sent to a series.")
     series = serializers.SerializerMethodField(help_text="null unless the split is hidden.")
     owner = serializers.CharField(source="byline", allow_null=True)
+    public = serializers.SerializerMethodField(help_text="Whether readers see it, now or once it is scored.")
+    moderation_reason = serializers.SerializerMethodField(
+        help_text="Unless the run is disqualified, empty for anyone but the owner and staff."
+    )
     progress = ProgressOutput(source="*")
     usage = UsageOutput(source="spending.report")
     scores = ScoresOutput(allow_null=True)
@@ -182,6 +187,7 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
             *("series", "attempt", "tasks_left_out"),
             *("status", "reason", "waiting", "warnings", "progress", "usage", "price_source", "scores"),
             *("concurrency", "max_cost_usd", "relay", "endpoint"),
+            *("moderation", "moderation_reason"),
             *("ranked", "caveats", "unranked_reason", "upload"),
             *("description", "paper_url", "code_url", "open_weights", "kind", "trained_on_generators"),
             *("public_transcripts", "anonymous", "share_url", "withdrawn_at"),
@@ -193,6 +199,13 @@ class SubmissionOutput(serializers.ModelSerializer[Submission]):
 
     def get_series(self, submission: Submission) -> str | None:
         return submission.split.series if submission.split.hidden else None
+
+    def get_public(self, submission: Submission) -> bool:
+        return submission.is_listed and submission.may_be_scored
+
+    def get_moderation_reason(self, submission: Submission) -> str:
+        is_public = submission.moderation == Moderation.DISQUALIFIED
+        return submission.moderation_reason if is_public or self._sees_details(submission) else ""
 
     def get_warnings(self, submission: Submission) -> list[str]:
         return warnings_of(submission) if self._sees_details(submission) else []

@@ -74,16 +74,16 @@ def change(request: HttpRequest, pk: UUID, name: str) -> HttpResponse:
     )  # The owner's buttons all send what was typed beside them.
     if not (details.is_valid() and details.passes(edits := DetailsInput(data=details.body()))):
         return show(request, pk, describe_form=details)
-    if edits.validated_data:
-        publishing.describe_run(actor=signed_in(request), submission_id=pk, **edits.validated_data)
     form = wanted.form(submission, request.POST)
     if not (form.is_valid() and form.passes(checked := wanted.checks(data=form.body()))):
         return show(request, pk, **{f"{name}_form": form})
-    if question := ask_first(
-        request, wanted.act, wanted.losses(submission), back=submission.get_absolute_url()
-    ):
-        return question
     try:
+        if edits.validated_data:
+            publishing.describe_run(actor=signed_in(request), submission_id=pk, **edits.validated_data)
+        if question := ask_first(
+            request, wanted.act, wanted.losses(submission), back=submission.get_absolute_url()
+        ):
+            return question
         wanted.service(actor=signed_in(request), submission_id=pk, **checked.validated_data)
     except InputError as error:
         messages.error(request, str(error))
