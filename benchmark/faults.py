@@ -14,8 +14,9 @@ class EpisodeOverError(Exception):
 class NeedsOwnerError(Exception):
     """The run's owner must change something. The run pauses, and resumes from the same turn."""
 
-    def __init__(self, reason: str, *, waiver: str = "") -> None:
+    def __init__(self, reason: str, *, waiver: str = "", outage: bool = False) -> None:
         super().__init__(reason)
+        self.outage = outage  # Nothing need change, once the endpoint is back.
         self.waiver = waiver  # an adjustment that the owner accepts by resuming, so that they are asked once
 
 

@@ -20,7 +20,7 @@ from leaderboard.base import disk_space, storage_outage
 from leaderboard.base.storage import split_store
 from leaderboard.boards import scoring
 from leaderboard.models.submissions import Origin
-from leaderboard.queue import endings, pacing
+from leaderboard.queue import endings, pacing, resending
 from leaderboard.runs.left_out import left_out_of
 from leaderboard.runs.submitting import address_guard
 from leaderboard.splits.files import prompts_of
@@ -56,6 +56,7 @@ class Player:
                 self._database(scoring.request_scoring, only=self._lease.submission.pk)
             else:
                 self._play_and_let_go()
+                self._database(resending.end_hold, self._lease)
 
     def _say(self, event: str, message: str, **fields: object) -> None:
         level = logging.DEBUG if self._lease.submission.origin == Origin.BASELINE else logging.INFO
@@ -153,6 +154,7 @@ class Player:
             retries=PREFLIGHT_RETRIES if episode.is_preflight else DEFAULT_RETRIES,
             adjustments=submission.adjustments,
             before_retry=self._ease_off,
+            on_failure=lambda why: self._database(pacing.note_failure, self._lease, why),
             quote_errors=episode.is_preflight or not submission.split.hidden,
         )
 

@@ -49,7 +49,10 @@ DEFAULT_RETRIES = RetryPolicy()
 
 
 class EndpointModel:
-    """`set_aside` is given each paid reply that is not played, and `on_retry` a sentence on each new try."""
+    """`set_aside` is given each paid reply that is not played, and `on_retry` a sentence on each new try.
+
+    `on_failure` is given the cause of each failure that will be tried again, which obeys `quote_errors`.
+    """
 
     def __init__(
         self,
@@ -64,11 +67,13 @@ class EndpointModel:
         adjustments: Collection[str] = (),
         before_retry: Callable[[], None] = lambda: None,
         on_retry: Callable[[str], None] = lambda why: None,
+        on_failure: Callable[[str], None] = lambda why: None,
         quote_errors: bool = True,
     ) -> None:
         self._endpoint, self._briefing, self._transport = endpoint, briefing, transport
         self._stopper, self._prices, self._retries = stopper, prices, retries
         self._set_aside, self._before_retry, self._on_retry = set_aside, before_retry, on_retry
+        self._on_failure = on_failure
         self._adjustments, self._quote_errors = frozenset(adjustments), quote_errors
         self._format, self._tools = FORMATS[endpoint.api](endpoint), [tool.name for tool in briefing.tools]
         self._history, self._call_ids, self._growth = History(), CallIds(), InputGrowth()
@@ -210,13 +215,16 @@ class EndpointModel:
         if not refusal.transient:
             raise NeedsOwnerError(reason, waiver=refusal.waiver)
         if len(failures) >= retries.attempts or sum(f.costly for f in failures) >= retries.costly_attempts:
-            raise NeedsOwnerError(f"Gave up after {len(failures)} tries. {reason}")
+            raise NeedsOwnerError(f"Gave up after {len(failures)} tries. {reason}", outage=True)
         asked_s = refusal.retry_after_s or 0.0
         if asked_s > retries.longest_retry_after_s:
-            raise NeedsOwnerError(f"The endpoint asks for a wait of {asked_s / 60:,.0f} minutes. {reason}")
+            raise NeedsOwnerError(
+                f"The endpoint asks for a wait of {asked_s / 60:,.0f} minutes. {reason}", outage=True
+            )
         wait_s = max(asked_s, retries.wait_s(len(failures)))
         fields = {"event": "retry", "turn": turn, "status": refusal.status, "wait_s": round(wait_s, 1)}
         logger.info("The endpoint failed, and will be asked again.", extra=fields)
+        self._on_failure(reason)
         self._on_retry(f"{reason} Trying again in {wait_s:.0f} s (try {len(failures) + 1}).")
         self._stopper.wait(wait_s)
         self._before_retry()

@@ -11,6 +11,7 @@ LINK_ENDS = (
     "Its private link stops working, also for those who have opened it. A new one has another address."
 )
 OF_REPLACING_INVITATION = ("The present link stops working, also for those who have been sent it.",)
+OF_RESENDING = "The endpoint may bill each waiting request twice. Whichever reply comes first is played."
 
 
 def of_revoking_token(token: ApiToken) -> list[str]:

@@ -3,17 +3,18 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Exists, OuterRef, Q, QuerySet
+from django.db.models import Count, Exists, OuterRef, Q, QuerySet, Subquery
 from django.db.models.functions import Now
 from django.utils import timezone
 
 from leaderboard.base import disk_space
 from leaderboard.models import Episode, Heartbeat, Job, Report, Split, Submission, Turn
 from leaderboard.models.episodes import State
-from leaderboard.models.submissions import ACTIVE, Status
+from leaderboard.models.submissions import ACTIVE, Cause, Status
 
 HEARTBEAT_EVERY = timedelta(seconds=5)
-STUCK_AFTER = timedelta(minutes=30)
+STUCK_AFTER = timedelta(minutes=10)
+FAILURES_SHOWN_FOR = timedelta(days=30)
 SHOWN = 20
 
 
@@ -48,6 +49,7 @@ class Operations:
     undrawable: Runs
     stuck: Runs
     paused: Runs
+    failed: Runs  # by the site's fault; each has `failed_on`, the task whose episode crashed most, if any did
 
 
 def live_workers() -> QuerySet[Heartbeat]:
@@ -75,8 +77,16 @@ def operations() -> Operations:
         unanswered_reports=Report.objects.filter(answered_at=None).count(),
         undrawable=_runs(active.filter(Exists(queued)).exclude(split__look__in={w.look for w in workers})),
         stuck=_runs(active.filter(~Exists(replies), status_changed_at__lt=since)),
+        failed=_runs(_failed_by_our_fault()),
         paused=_runs(Submission.objects.filter(status=Status.PAUSED)),
     )
+
+
+def _failed_by_our_fault() -> QuerySet[Submission]:
+    crashed = Episode.objects.filter(Q(faults__gt=0) | Q(crashes__gt=0), submission=OuterRef("pk"))
+    return Submission.objects.filter(
+        status=Status.FAILED, cause=Cause.OURS, status_changed_at__gt=timezone.now() - FAILURES_SHOWN_FOR
+    ).annotate(failed_on=Subquery(crashed.order_by("-faults", "-crashes").values("task__name")[:1]))
 
 
 def _queue() -> list[Depth]:

@@ -1,14 +1,21 @@
-"""Why a run that is queued or running goes slower than its owner asked, when the cause is the site's."""
+"""Why a run that is queued or running goes slower than its owner asked."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cache, cached_property
 from uuid import UUID
 
+from django.conf import settings
+from django.db.models import Count
+from django.template.defaultfilters import pluralize
+
 from leaderboard.base import disk_space
 from leaderboard.installation.operations import live_workers
-from leaderboard.models import Heartbeat, Job, Submission
+from leaderboard.models import Episode, Heartbeat, Job, Submission
+from leaderboard.models.episodes import State
 from leaderboard.models.oversight import Shortage
 from leaderboard.models.submissions import BASELINES_OF, DEAL
+from leaderboard.queue.resending import QUIET_AFTER
 from leaderboard.queue.waiting_line import waiting_line
 
 WAITS_FOR_SPACE = (
@@ -57,6 +64,12 @@ class Waits:
         subjects = Job.objects.filter(kind=DEAL).exclude(subject__startswith=BASELINES_OF)
         return set(map(UUID, subjects.values_list("subject", flat=True)))
 
+    @cached_property
+    def _running(self) -> dict[UUID, int]:
+        return dict(
+            Episode.objects.filter(state=State.RUNNING).values_list("submission").annotate(Count("id"))
+        )
+
     def reason(self, run: Submission) -> str:
         """Why the run waits, or "".
 
@@ -70,7 +83,18 @@ class Waits:
             return WAITS_FOR_SPACE
         if run.pk in self._being_dealt:
             return WAITS_FOR_TASKS
-        return str(self.wait(run) or "")
+        return " ".join(filter(None, [self.silence(run), str(self.wait(run) or "")]))
+
+    def silence(self, run: Submission) -> str:
+        """Says that the run's endpoint has not answered for a while, or else is ""."""
+        is_quiet = run.is_active and run.owner_id and run.quiet_for >= QUIET_AFTER
+        if not (is_quiet and (count := self._running.get(run.pk))):
+            return ""
+        return (
+            f"No reply has come for {run.quiet_for // timedelta(minutes=1):,} minutes, and {count} "
+            f"episode{pluralize(count, ' waits,s wait')} for the endpoint. A request is given up after "
+            f"{settings.SCOUT_REQUEST_DEADLINE_S / 60:.3g} minutes. {run.last_failure}"
+        ).strip()
 
     def wait(self, run: Submission) -> Wait | None:
         """None if the run has all the episodes running that it may, or if a worker is about to start more."""

@@ -44,7 +44,9 @@ class Cause(models.TextChoices):
     """Why a run is paused or has ended early."""
 
     OWNER = "owner"
+    STAFF = "staff"
     ENDPOINT = "endpoint"
+    OUTAGE = "outage"  # of the endpoint, for longer than requests are tried
     COST = "cost"
     STORAGE = "storage"  # Its owner has stored all that an account may.
     RELAY = "relay"
@@ -100,6 +102,7 @@ OWN_PRICE_SOURCES = (PriceSource.SUBMITTER, PriceSource.REPORTED)
 
 ACTIVE = (Status.QUEUED, Status.RUNNING)
 OPEN = (*ACTIVE, Status.PAUSED)
+STAFF_MAY_RESUME = (Cause.STAFF, Cause.OUTAGE)  # These pauses leave the owner nothing to decide.
 
 
 class RunLabels:
@@ -200,6 +203,9 @@ class Submission(RunLabels, models.Model):
         default=DEFAULT_CONCURRENCY
     )  # how many requests at once the endpoint can take now
     eased_at = models.DateTimeField(null=True)
+    # Its last reply, or when an episode started while no other was running.
+    quiet_since = models.DateTimeField(default=timezone.now)
+    last_failure = models.TextField(blank=True)  # of a request that was tried again; never public
 
     own_prices = models.JSONField(null=True)
     price_source = models.CharField(max_length=10, choices=PriceSource, blank=True)
@@ -277,6 +283,10 @@ class Submission(RunLabels, models.Model):
         if self.is_upload:
             return False
         return self.status == Status.PAUSED or (self.status == Status.FAILED and self.cause == Cause.OURS)
+
+    @property
+    def quiet_for(self) -> timedelta:
+        return timezone.now() - self.quiet_since
 
     @property
     def lapse_warning(self) -> str:

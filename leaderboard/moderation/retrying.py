@@ -46,7 +46,8 @@ def retry_episodes(*, actor: User, submission_id: UUID, reason: str) -> None:
     elif count := given_up.update(state=State.QUEUED, ending="", reason="", faults=0):
         _reopen(submission)
     else:
-        raise ConflictError("This run has no failed episodes.")
+        waits = " If its endpoint has hung, send its waiting requests again." * submission.is_active
+        raise ConflictError(f"This run has no failed episodes.{waits}")
     record(actor=actor, act="retry episodes", subject=submission, reason=reason, episodes=count)
 
 

@@ -69,7 +69,7 @@ def wait_for_owner(lease: Lease, fault: NeedsOwnerError, *, answer: Json | None)
     if is_preflight and not fault.waiver:
         _fail_preflight(submission, str(fault))
     else:
-        pause(submission, Cause.ENDPOINT, str(fault))
+        pause(submission, Cause.OUTAGE if fault.outage else Cause.ENDPOINT, str(fault))
 
 
 @transaction.atomic

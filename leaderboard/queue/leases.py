@@ -6,6 +6,7 @@ from uuid import UUID, uuid4
 
 from django.db import transaction
 from django.db.models import QuerySet
+from django.utils import timezone
 
 from leaderboard.base.clock import lease_end
 from leaderboard.base.sql import execute
@@ -64,6 +65,9 @@ def _claim_from(waiter: WaitingRun, renderer: str) -> Lease | None:
         isolations=ISOLATIONS_AT_A_CLAIM,
     ):
         return None
+    if not running:  # Time spent waiting for tasks or a slot is not the endpoint's silence.
+        submission.quiet_since = timezone.now()
+        submission.save(update_fields=["quiet_since"])
     if submission.status == Status.QUEUED:
         set_status(submission, Status.RUNNING)
     return Lease(
@@ -78,7 +82,11 @@ def renew(leases: Sequence[Lease]) -> dict[UUID | None, str]:
     """
     held = Episode.objects.filter(state=State.RUNNING, lease_token__in=[lease.token for lease in leases])
     held.update(lease_expires_at=lease_end())
-    return dict(held.values_list("lease_token", "submission__status"))
+    statuses = dict(held.values_list("lease_token", "submission__status"))
+    lost = {lease.token: lease.submission.pk for lease in leases if lease.token not in statuses}
+    cancelled = Submission.objects.filter(pk__in=lost.values(), status=Status.CANCELLED)
+    ids = set(cancelled.values_list("id", flat=True))
+    return statuses | {token: Status.CANCELLED for token, run_id in lost.items() if run_id in ids}
 
 
 def release(held: QuerySet[Episode], state: State = State.QUEUED, **changes: object) -> bool:

@@ -29,6 +29,11 @@ def ease_off(lease: Lease) -> bool:
     return running <= submission.eased_concurrency or not release(lease.held())
 
 
+def note_failure(lease: Lease, reason: str) -> None:
+    failure = f"At {timezone.now():%Y-%m-%d %H:%M} UTC, {reason}"
+    Submission.objects.filter(pk=lease.submission.pk).update(last_failure=failure)
+
+
 def speed_up(submission: Submission) -> None:
     """Raises the run's concurrency after a reply. Call with the submission locked."""
     if submission.eased_concurrency < submission.concurrency and _settled(submission):

@@ -3,7 +3,8 @@
 from collections.abc import Sequence
 
 import msgspec
-from django.db import transaction
+from django.db import connection, transaction
+from django.utils import timezone
 
 from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Flaw, Receipt, Result
@@ -95,11 +96,12 @@ def record_reply(submission: Submission, episode: Episode, *, turn: int, receipt
 
 
 def _count(submission: Submission, receipt: Receipt) -> None:
-    warned = cache_warning(submission)
+    warned, submission.quiet_since = cache_warning(submission), timezone.now()
     submission.spent = msgspec.to_builtins(submission.spending.plus(receipt))
     execute(
-        "UPDATE leaderboard_submission SET spent = %s WHERE id = %s",
+        "UPDATE leaderboard_submission SET spent = %s, quiet_since = %s WHERE id = %s",
         dump(submission.spent),
+        connection.ops.adapt_datetimefield_value(submission.quiet_since),
         submission.pk.hex,
     )
     if receipt.cost_reported and submission.price_source != submission.source_of_reported_prices:

@@ -16,7 +16,7 @@ from leaderboard.base.errors import ConflictError, NotAllowedError
 from leaderboard.models import RelayRequest, Submission, User
 from leaderboard.models.episodes import State
 from leaderboard.models.installation import sites_key
-from leaderboard.models.submissions import Cause, Status
+from leaderboard.models.submissions import STAFF_MAY_RESUME, Cause, Status
 from leaderboard.runs.acting import check_actor, lock_own_run
 from leaderboard.runs.keys import renewed_endpoint
 from leaderboard.runs.orphans import team_keeps
@@ -34,7 +34,8 @@ def pause_run(*, actor: User, submission_id: UUID) -> None:
         raise ConflictError("An upload calls no model, so there is nothing to pause. It can be cancelled.")
     if not submission.is_open:
         raise ConflictError(f"This run is {submission.status}, so it cannot be paused.")
-    if submission.is_active or submission.cause == Cause.RELAY:  # A returning relay must not undo this.
+    # Neither a returning relay nor staff may undo this.
+    if submission.is_active or submission.cause in (Cause.RELAY, *STAFF_MAY_RESUME):
         set_status(submission, Status.PAUSED, Cause.OWNER, "Paused by its owner.")
 
 
@@ -77,8 +78,6 @@ def resume_run(
         if max_cost_usd is not ...:
             _check_may_set_cap(actor, submission, max_cost_usd)
             submission.max_cost_usd = max_cost_usd
-        _check_cap_allows_a_turn(submission)
-        check_storage_to_resume(submission)
         submission.base_url, submission.sealed_secrets = (
             without_secrets(endpoint.base_url),
             vault.seal(endpoint, sites_key()),
@@ -87,16 +86,23 @@ def resume_run(
         if stream is not None:
             others = {*submission.adjustments} - {NO_STREAM}
             submission.adjustments = sorted(others if stream else {*others, NO_STREAM})
-        submission.scoring_faults = 0
-        waiting = submission.episodes.filter(state=State.QUEUED)
         if end_stuck_episodes:
-            waiting.filter(stuck=True).update(state=State.DONE, ending=Ending.ENDPOINT_FAILED, stuck=False)
-        waiting.update(faults=0, stuck=False, reason="")
-        if submission.relay:
-            submission.relay_seen_at = timezone.now()
-            # Replies among these are turns already, and refusals are out of date.
-            RelayRequest.objects.filter(episode__submission=submission, answer__isnull=False).delete()
-        set_status(submission, Status.QUEUED)
+            stuck = submission.episodes.filter(state=State.QUEUED, stuck=True)
+            stuck.update(state=State.DONE, ending=Ending.ENDPOINT_FAILED, stuck=False)
+        play_on(submission)
+
+
+def play_on(submission: Submission) -> None:
+    """Queues a stopped run as it stands. Call with the submission locked."""
+    _check_cap_allows_a_turn(submission)
+    check_storage_to_resume(submission)
+    submission.scoring_faults, submission.last_failure = 0, ""
+    submission.episodes.filter(state=State.QUEUED).update(faults=0, stuck=False, reason="")
+    if submission.relay:
+        submission.relay_seen_at = timezone.now()
+        # Replies among these are turns already, and refusals are out of date.
+        RelayRequest.objects.filter(episode__submission=submission, answer__isnull=False).delete()
+    set_status(submission, Status.QUEUED)
 
 
 def _resumable(submission: Submission) -> Submission:

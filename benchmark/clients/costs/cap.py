@@ -2,8 +2,10 @@
 
 import math
 import threading
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable
 from typing import Self
+
+from msgspec.structs import replace
 
 from benchmark.clients.costs.prices import Prices, can_be_capped, priced
 from benchmark.clients.costs.spending import Spending
@@ -15,6 +17,7 @@ from scenes.base.errors import InputError
 
 # A request in flight is taken to cost this many times the dearest reply so far.
 MARGIN = 2
+COLD_MARGIN = 20  # while recent replies say too little: writing a cache can cost this many times reading it
 ROUNDING_USD = 1e-9
 NO_LIMIT = 10**6
 NO_PRICE = "This model is not in the price list, so a cost cap could not be kept."
@@ -28,7 +31,7 @@ def requests_allowed(spending: Spending, cap_usd: float | None) -> int:
     """How many requests may be in flight at once. At 0, the cap does not allow another turn."""
     if cap_usd is None:
         return NO_LIMIT
-    left_usd = cap_usd - spending.known_cost_usd
+    left_usd = cap_usd - spending.known_cost_usd - sum(spending.held_usd.values())
     if left_usd <= ROUNDING_USD or left_usd + ROUNDING_USD < spending.latest_usd:
         return 0
     fitting = min(left_usd / max(MARGIN * spending.dearest_usd, ROUNDING_USD), NO_LIMIT**2)
@@ -37,17 +40,24 @@ def requests_allowed(spending: Spending, cap_usd: float | None) -> int:
     return max(1, int(min(fitting, math.sqrt(fitting * spending.recent_replies), NO_LIMIT)))
 
 
+def holding(spending: Spending, requests: Collection[str]) -> Spending:
+    """Holds money for requests in flight that their episodes no longer wait for."""
+    each_usd = spending.dearest_usd * (MARGIN if spending.recent_replies >= len(requests) else COLD_MARGIN)
+    return replace(spending, held_usd=spending.held_usd | dict.fromkeys(requests, each_usd))
+
+
 def cap_reached_reason(spending: Spending, cap_usd: float) -> str:
     spent_usd, latest_usd = spending.known_cost_usd, spending.latest_usd
-    digits = _digits(cap_usd, spent_usd, latest_usd)
+    digits, held_usd = _digits(cap_usd, spent_usd, latest_usd), sum(spending.held_usd.values())
     # Rounded up, so that a cap above the figure shown is enough.
-    needed_usd = math.ceil((spent_usd + latest_usd - ROUNDING_USD) * 10**digits) / 10**digits
+    needed_usd = math.ceil((spent_usd + held_usd + latest_usd - ROUNDING_USD) * 10**digits) / 10**digits
     spent, cap, latest, needed = (
         f"${usd:,.{digits}f}" for usd in (spent_usd, cap_usd, latest_usd, needed_usd)
     )
+    held = f"${held_usd:,.{digits}f} is held for requests that were sent again. " if held_usd else ""
     return (
         f"The run has cost {spent}, and its cap of {cap} does not allow another turn of about {latest}. "
-        f"Resume with a cap above {needed}."
+        f"{held}Resume with a cap above {needed}."
     )
 
 

@@ -34,6 +34,7 @@ class Spending(msgspec.Struct, frozen=True):
     latest_usd: float = 0.0
     dearest_usd: float = 0.0
     recent_replies: int = 0  # with a cost, since the preflight or the last resume
+    held_usd: dict[str, float] = {}  # for requests that were sent again and may yet be billed, by any name
 
     @classmethod
     def of(cls, receipts: Iterable[Receipt]) -> Self:
@@ -55,6 +56,7 @@ class Spending(msgspec.Struct, frozen=True):
             latest_usd=self.latest_usd if receipt.cost_usd is None else receipt.cost_usd,
             dearest_usd=max(self.dearest_usd, receipt.cost_usd or 0.0),
             recent_replies=self.recent_replies + (receipt.cost_usd is not None),
+            held_usd=self.held_usd,
         )
 
     def restarted(self) -> Self:

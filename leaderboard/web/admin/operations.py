@@ -4,7 +4,8 @@ from django.contrib import admin
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 
-from leaderboard.installation.operations import STUCK_AFTER, operations
+from leaderboard.installation.operations import FAILURES_SHOWN_FOR, STUCK_AFTER, operations
+from leaderboard.installation.waiting import Waits
 from leaderboard.models import Heartbeat, Job
 from leaderboard.moderation.retrying import retry_failed_job
 from leaderboard.web.admin.base import Act, ActForm, ReadOnlyAdmin
@@ -24,12 +25,24 @@ class OperationsAdmin(ReadOnlyAdmin):
             ),
             (
                 "Stuck runs",
-                f"No reply has come for {STUCK_AFTER.total_seconds() / 60:.0f} minutes.",
+                f"No reply has come for {STUCK_AFTER.total_seconds() / 60:.0f} minutes. "
+                "If the endpoint is back, open the run and send its requests again.",
                 now.stuck,
             ),
-            ("Paused runs", "They wait for their owners.", now.paused),
+            (
+                "Runs that failed by the site's fault",
+                f"Of the last {FAILURES_SHOWN_FOR.days} days. The workers' logs say why. "
+                "Mend the cause, or leave a broken task out, and then retry the run.",
+                now.failed,
+            ),
+            ("Paused runs", "Most wait for their owners. Staff can resume one after an outage.", now.paused),
         )
-        context = {"title": "Operations", "now": now, "runs": runs}
+        waits = Waits()
+        lists = [
+            (heading, advice, found, [(run, run.reason or waits.reason(run)) for run in found.oldest])
+            for heading, advice, found in runs
+        ]
+        context = {"title": "Operations", "now": now, "lists": lists}
         return render(request, "admin/operations.html", self.admin_site.each_context(request) | context)
 
 

@@ -13,8 +13,9 @@ from leaderboard.models.submissions import Moderation, Status
 from leaderboard.moderation.evidence import SUBMISSION_FIELDS
 from leaderboard.moderation.leaving_out import leave_out
 from leaderboard.moderation.moderating import moderate
-from leaderboard.moderation.reasons import VERDICT_AUDIENCES
+from leaderboard.moderation.reasons import VERDICT_AUDIENCES, Audience
 from leaderboard.moderation.retrying import retry_episodes
+from leaderboard.queue import rescuing
 from leaderboard.rescoring.previews import start_preview
 from leaderboard.web.admin.base import Act, ActForm, ReadOnlyAdmin, ReasonForm, admin_url, reason_form
 from leaderboard.web.api.evidence import evidence_response
@@ -97,6 +98,35 @@ class SubmissionAdmin(ReadOnlyAdmin):
             form=LeaveOutForm,
             applies=lambda run: run.split.dealt,
             single=True,
+        ),
+        Act(
+            "resend",
+            "Send waiting requests again",
+            "For an endpoint that hung and is back. They go to the same address on the same key, if the cap "
+            "covers them. Replies to the first ones are still kept, so the owner may pay twice, and is told.",
+            lambda actor, run, reason: rescuing.resend_for_owner(
+                actor=actor, submission_id=run.pk, reason=reason
+            ),
+            applies=lambda run: rescuing.calls_a_model(run) and not run.relay,
+        ),
+        Act(
+            "pause",
+            "Pause",
+            "No more requests are sent, and replies on their way are kept. Its owner or staff can resume it.",
+            lambda actor, run, reason: rescuing.pause_for_owner(
+                actor=actor, submission_id=run.pk, reason=reason
+            ),
+            form=reason_form(Audience.TEAM),
+            applies=rescuing.calls_a_model,
+        ),
+        Act(
+            "resume",
+            "Resume",
+            "It goes on at its owner's cost, with the same key, address and cap.",
+            lambda actor, run, reason: rescuing.resume_for_owner(
+                actor=actor, submission_id=run.pk, reason=reason
+            ),
+            applies=rescuing.staff_may_resume,
         ),
         Act(
             "retry",

@@ -24,6 +24,7 @@ from leaderboard.models import AuditEntry, Report, Scoring, Submission, User
 from leaderboard.moderation import leaving_out, moderating
 from leaderboard.moderation.reports import answer_report
 from leaderboard.moderation.retrying import retry_episodes
+from leaderboard.queue import rescuing
 from leaderboard.rescoring import previews, switching
 from leaderboard.rescoring.history import all_scorings, compare, destination, named
 from leaderboard.web.api import staff_shapes as shapes
@@ -114,6 +115,27 @@ class RunViewSet(StaffViewSet[Submission]):
     def retry(self, request: Request, pk: str) -> Response:
         """Reopen the failed episodes. If the key has been erased, the run waits for its owner."""
         retry_episodes(submission_id=self.get_object().pk, **self._given(shapes.ReasonInput))
+        return self._show()
+
+    @extend_schema(request=shapes.ReasonInput)
+    @action(detail=True, methods=["post"])
+    def resend(self, request: Request, pk: str) -> Response:
+        """Send the waiting requests again now. Replies to the first ones are still kept."""
+        rescuing.resend_for_owner(submission_id=self.get_object().pk, **self._given(shapes.ReasonInput))
+        return self._show()
+
+    @extend_schema(request=shapes.TeamReasonInput)
+    @action(detail=True, methods=["post"])
+    def pause(self, request: Request, pk: str) -> Response:
+        """Send no more requests. Replies on their way are kept, and the owner can resume the run."""
+        rescuing.pause_for_owner(submission_id=self.get_object().pk, **self._given(shapes.TeamReasonInput))
+        return self._show()
+
+    @extend_schema(request=shapes.ReasonInput)
+    @action(detail=True, methods=["post"])
+    def resume(self, request: Request, pk: str) -> Response:
+        """Go on after a pause by staff or an outage, with the same key, address and cap."""
+        rescuing.resume_for_owner(submission_id=self.get_object().pk, **self._given(shapes.ReasonInput))
         return self._show()
 
     @extend_schema(request=shapes.ReasonInput, responses={(200, "application/jsonl"): OpenApiTypes.BINARY})

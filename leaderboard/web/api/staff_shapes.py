@@ -1,8 +1,11 @@
 """What the staff API takes and gives."""
 
+from functools import cached_property
+
 from drf_spectacular.utils import extend_schema_field
 from rest_framework import serializers
 
+from leaderboard.installation.waiting import Waits
 from leaderboard.models import AuditEntry, Heartbeat, Job, Report, Scoring, Submission, User
 from leaderboard.models.submissions import Moderation
 from leaderboard.moderation.moderating import MAX_GRANT
@@ -18,6 +21,10 @@ def _words(audience: str) -> serializers.CharField:
 
 class ReasonInput(Strict):
     reason = _words(Audience.STAFF)
+
+
+class TeamReasonInput(Strict):
+    reason = _words(Audience.TEAM)
 
 
 class PublicReasonInput(Strict):
@@ -99,6 +106,7 @@ class StaffRunOutput(serializers.ModelSerializer[Submission]):
     owner = serializers.CharField(source="owner.username", allow_null=True)
     split = serializers.CharField(source="split.slug")
     status = serializers.CharField()
+    reason = serializers.SerializerMethodField()
 
     class Meta:
         model = Submission
@@ -106,6 +114,13 @@ class StaffRunOutput(serializers.ModelSerializer[Submission]):
             *("id", "name", "owner", "split", "status", "cause", "reason", "status_changed_at"),
             *("moderation", "moderation_reason", "tasks_left_out"),
         )
+
+    def get_reason(self, run: Submission) -> str:
+        return run.reason or self._waits.reason(run)
+
+    @cached_property
+    def _waits(self) -> Waits:
+        return Waits()
 
 
 class StaffAccountOutput(serializers.ModelSerializer[User]):
@@ -166,6 +181,17 @@ class RunsOutput(Plain):
     oldest = StaffRunOutput(many=True)
 
 
+class FailedRunOutput(StaffRunOutput):
+    failed_on = serializers.CharField(allow_null=True, help_text="The task whose episode crashed.")
+
+    class Meta(StaffRunOutput.Meta):
+        fields = (*StaffRunOutput.Meta.fields, "failed_on")  # type: ignore[assignment]
+
+
+class FailedRunsOutput(RunsOutput):
+    oldest = FailedRunOutput(many=True)
+
+
 class OperationsOutput(Plain):
     queue = DepthOutput(many=True)
     workers = WorkerOutput(many=True)
@@ -177,3 +203,4 @@ class OperationsOutput(Plain):
     undrawable = RunsOutput()
     stuck = RunsOutput()
     paused = RunsOutput()
+    failed = FailedRunsOutput(help_text="By the site's fault, of late.")

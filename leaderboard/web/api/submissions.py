@@ -12,6 +12,7 @@ from rest_framework.viewsets import ReadOnlyModelViewSet
 
 from leaderboard.models import Submission
 from leaderboard.models.submissions import OPEN
+from leaderboard.queue.resending import resend_own_requests
 from leaderboard.runs import owner_acts
 from leaderboard.runs.access import own, viewer_of
 from leaderboard.runs.acting import check_actor
@@ -85,6 +86,12 @@ class SubmissionViewSet(PublishingRoutes, RelayRoutes, ReadOnlyModelViewSet[Subm
     def pause(self, request: Request, pk: str) -> Response:
         """Send no more requests. Replies on their way are kept."""
         return self._act(owner_acts.pause_run)
+
+    @extend_schema(request=None)
+    @action(detail=True, methods=["post"])
+    def resend(self, request: Request, pk: str) -> Response:
+        """Send the waiting requests again now. The first ones may still be answered, and billed."""
+        return self._act(resend_own_requests)
 
     @extend_schema(request=ResumeInput)
     @action(detail=True, methods=["post"])

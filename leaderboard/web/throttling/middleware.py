@@ -23,7 +23,14 @@ RELAYING = {"api-submission-relay", "api-submission-relay-answer"}
 # A POST to one of these...
 SIGNS_IN = {"login", "admin:login"}
 CHECKS_A_PASSWORD = {"email_change", "password_change", "admin:password_change", "account_delete"}
-CALLS_AN_ENDPOINT = {"submit", "resume", "api-submission-list", "api-submission-resume"}
+CALLS_AN_ENDPOINT = {
+    "submit",
+    "resume",
+    "api-submission-list",
+    "api-submission-resume",
+    "resend",
+    "api-submission-resend",
+}
 UPLOADS = {"upload", "api-submission-list"}
 
 

@@ -1,5 +1,7 @@
 """Every field for staff's words says who will read them, and those are the people who can."""
 
+from datetime import timedelta
+
 import pytest
 from django import forms
 from django.contrib import admin
@@ -65,6 +67,10 @@ def subject_for(model, act, run):
             task=Task.objects.create(name="lost", digest="0" * 64)
         )
         run.standings.all().delete()
+    if act.name in ("resend", "pause", "resume"):
+        status, cause = ("paused", "outage") if act.name == "resume" else ("running", "")
+        Submission.objects.update(status=status, cause=cause, quiet_since=timezone.now() - timedelta(hours=1))
+        Episode.objects.update(state="running")
     if act.name == "lift_verdict":
         Submission.objects.update(moderation="hidden")
     rows = {User: User.objects.filter(pk=run.owner_id), Split: Split.objects.filter(hidden=True)}

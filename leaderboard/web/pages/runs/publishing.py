@@ -13,7 +13,9 @@ from django.views.decorators.cache import never_cache
 
 from leaderboard.accounts import losses
 from leaderboard.boards import publishing
+from leaderboard.installation.waiting import Waits
 from leaderboard.models import Submission
+from leaderboard.queue.resending import resend_own_requests
 from leaderboard.runs import access, owner_acts
 from leaderboard.web.api.inputs import Strict
 from leaderboard.web.api.publishing import DetailsInput, PublishInput
@@ -39,6 +41,12 @@ class PublishingAct:
 
 CHANGES = {
     "pause": PublishingAct(owner_acts.pause_run),
+    "resend": PublishingAct(
+        resend_own_requests,
+        "The waiting requests are being sent again.",
+        losses=lambda run: [losses.OF_RESENDING] if Waits().silence(run) else [],
+        act="Send them again",
+    ),
     "cancel": PublishingAct(owner_acts.cancel_run, losses=losses.of_cancelling, act="Cancel the run"),
     "describe": PublishingAct(publishing.describe_run, "The details are saved."),
     # Buttons, since a box could be ticked and left unsaved while another form publishes the name.

@@ -66,7 +66,7 @@ def resume(request: HttpRequest, pk: UUID) -> HttpResponse:
 
 
 def _context(request: HttpRequest, pk: UUID) -> Json:
-    viewer = access.viewer_of(request)
+    viewer, waits = access.viewer_of(request), Waits()
     submission = get_object_or_404(access.visible_to(viewer), pk=pk)
     standing = submission.standings.filter(scoring=submission.split.current_scoring_id).first()
     tallies = msgspec.convert(standing.tallies if standing else {}, dict[str, Tally])
@@ -84,7 +84,8 @@ def _context(request: HttpRequest, pk: UUID) -> Json:
         "sees_transcripts": access.sees_transcripts(viewer, submission),
         "drawable": submission.split.look == DEFAULT_LOOK,
         "usage": submission.spending.report(),
-        "hold_up": lambda: Waits().reason(submission),  # The template calls it, if it shows it.
+        "hold_up": lambda: waits.reason(submission),  # The template calls these, if it shows them.
+        "may_resend": lambda: not submission.relay and waits.silence(submission),
         "warnings": details.warnings_of(submission),
         "analysis": analyses_of(viewer, submission.split, [submission])[0],
         "episodes": episodes,
