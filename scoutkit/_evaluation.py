@@ -49,7 +49,8 @@ def evaluate(
         raise InputError("A run needs at least one task, and a concurrency of at least 1.")
     [folder] = run_folders(Path(out), repeats=None)
     run = LocalRun(store, manifest, player, folder, budgets=budgets)
-    drawer = open_proved_renderer(renderer or os.environ.get("SCOUT_RENDERER") or "auto", store.blobs)
+    renderer = renderer or os.environ.get("SCOUT_RENDERER") or "auto"
+    drawer = open_proved_renderer(renderer, store.blobs, callers=concurrency)
     with tqdm(total=len(names), unit="episode", disable=None) as bar:
 
         def count(task: str, info: Json) -> None:

@@ -33,7 +33,7 @@ class Worker:
         with waiting_for_space():  # The proof stores its scene.
             self._slots = Slots(
                 database,
-                open_proved_renderer(renderer, split_store().blobs),
+                open_proved_renderer(renderer, split_store().blobs, callers=slots),
                 count=slots,
                 isolation=isolation,
             )

@@ -7,7 +7,8 @@ from scenes.render.interface import DEFAULT_LOOK, Renderer, RendererError, draw_
 
 __all__ = ["DEFAULT_LOOK", "Renderer", "RendererError", "draw_with_ids", "open_renderer", "require_look"]
 
-SIMULATORS = ("habitat", "ai2thor")  # Each has a look of its own, of the same name.
+HABITATS = ("habitat-gamma", "habitat")
+SIMULATORS = (*HABITATS, "ai2thor")  # Each has a look of its own, of the same name.
 RENDERERS = ("auto", "cpu", "gl", *SIMULATORS)
 
 logger = logging.getLogger(__name__)
@@ -17,10 +18,10 @@ def open_renderer(name: str, blobs: Blobs) -> Renderer:
     """`auto` is `gl` on a real GPU, and else `cpu`, which compiles for some seconds the first time."""
     if name not in RENDERERS:
         raise RendererError(f"There is no renderer named {name!r}. Choose from: {', '.join(RENDERERS)}.")
-    if name == "habitat":
+    if name in HABITATS:
         from scenes.render.habitat.renderer import HabitatRenderer
 
-        return HabitatRenderer(blobs)
+        return HabitatRenderer(name, blobs)
     if name == "ai2thor":
         from scenes.render.thor.renderer import ThorRenderer
 

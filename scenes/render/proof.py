@@ -10,6 +10,7 @@ from scenes.blobs import Blobs, digest_of
 from scenes.blobs.in_memory import MemoryBlobs
 from scenes.render import DEFAULT_LOOK, SIMULATORS, Renderer, RendererError, open_renderer
 from scenes.render.known_scene import CARDS, CUT_OUT, LENS, POSE, expectation, store_known_scene
+from scenes.render.race import fastest
 from scenes.render.room_proof import room_fault
 from scenes.room import Room
 
@@ -24,8 +25,11 @@ class DrawsOwnRooms(Protocol):
     def known_room(self) -> Room: ...
 
 
-def open_proved_renderer(name: str, blobs: Blobs) -> Renderer:
-    """The renderer for real work. Only `auto` gives way to `cpu` when the GPU draws wrongly."""
+def open_proved_renderer(name: str, blobs: Blobs, *, callers: int = 1) -> Renderer:
+    """The renderer for real work, by `callers` threads at once.
+
+    Only `auto` gives way to `cpu`, when the GPU draws wrongly or more slowly.
+    """
     # The known scene stays in memory, because the store may be read-only.
     renderer = open_renderer(name, overlay := MemoryBlobs(blobs))
     if name in SIMULATORS:
@@ -37,6 +41,8 @@ def open_proved_renderer(name: str, blobs: Blobs) -> Renderer:
             raise
         logger.warning("%s Drawing on the CPU instead.", error)
         return open_proved_renderer("cpu", blobs)
+    if name == "auto" and renderer.name != "cpu":
+        return fastest([renderer, open_proved_renderer("cpu", overlay)], overlay, callers=callers)
     return renderer
 
 

@@ -52,9 +52,9 @@ def diagnose(
         raise click.UsageError("This plays each task several times. Give --max-cost-usd to limit the cost.")
     runs = {diagnosing.FULL: playing.local_run(out / diagnosing.FULL, playing.track.budgets)}
     runs |= _ablated_runs(playing, out, listed(",".join(ablation)))
+    at_once = concurrency or (1 if playing.is_agent else 5)
     try:
-        with playing.session(list(runs.values())) as play:
-            at_once = concurrency or (1 if playing.is_agent else 5)
+        with playing.session(list(runs.values()), at_once) as play:
             diagnosing.play_side_by_side(list(runs.values()), playing.tasks, play, concurrency=at_once)
     except SystemExit:
         _print(track, diagnosing.diagnose(track, runs, playing.tasks), as_json=as_json)

@@ -100,7 +100,7 @@ class Playing:
         return LocalRun(self._store, self._manifest, self.player, out, budgets=budgets, **options)
 
     @contextmanager
-    def session(self, runs: Sequence["LocalRun"]) -> Iterator[Callable[..., "FolderScores"]]:
+    def session(self, runs: Sequence["LocalRun"], at_once: int) -> Iterator[Callable[..., "FolderScores"]]:
         """Gives `play(run, tasks, concurrency=)`. If the runs must be resumed later, says why and exits."""
         from tqdm import tqdm
 
@@ -115,7 +115,8 @@ class Playing:
             cap = CostCap.after(paid, self._max_cost_usd, self.player, self.prices)
         else:
             cap = CostCap(None, Spending.of(paid))
-        drawer, reported = open_proved_renderer(self._renderer, self._store.blobs), set[Path]()
+        drawer = open_proved_renderer(self._renderer, self._store.blobs, callers=at_once)
+        reported = set[Path]()
         StopSignals(then=partial(_stop, runs, is_agent=self.is_agent))
 
         def report(run: "LocalRun", name: str, info: dict[str, Any]) -> None:

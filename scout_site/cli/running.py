@@ -79,8 +79,8 @@ def run(
         prompts=prompts and read_prompts(prompts),
     )
     runs = [playing.local_run(folder, budgets) for folder in run_folders(out, repeats=repeats)]
-    with playing.session(runs) as play:
-        at_once = concurrency or (1 if playing.is_agent else 4)
+    at_once = concurrency or (1 if playing.is_agent else 4)
+    with playing.session(runs, at_once) as play:
         results = [play(local, playing.tasks, concurrency=at_once) for local in runs]
     if repeats is None:
         print_scores(results[0], as_json=as_json)

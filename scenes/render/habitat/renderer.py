@@ -13,17 +13,21 @@ from numpy.typing import NDArray
 from scenes.blobs import Blobs, Digest
 from scenes.camera import Lens, Pose
 from scenes.render.habitat.conversions import camera_state, light_vectors, write_objects
+from scenes.render.habitat.device import empty_simulator, working_device
 from scenes.render.interface import RendererError
 from scenes.render.owner import OwnerThread
 from scenes.scene import Sketch, load_scene
 
 KEPT_SCENES = 16  # Habitat frees meshes and textures only when the simulator closes.
+GAMMA_ENCODED = np.rint(255 * np.linspace(0, 1, 256) ** (1 / 2.2)).astype(np.uint8)
 
 
 class HabitatRenderer:
-    name = look = "habitat"
+    """Habitat gives linear light, which `habitat-gamma` encodes. The look `habitat` leaves it dark."""
 
-    def __init__(self, blobs: Blobs) -> None:
+    def __init__(self, name: str, blobs: Blobs) -> None:
+        self.name = self.look = name
+        self._shade_of = GAMMA_ENCODED if name == "habitat-gamma" else np.arange(256, dtype=np.uint8)
         for variable in ("HABITAT_SIM_LOG", "MAGNUM_LOG"):
             os.environ.setdefault(variable, "quiet")
         try:
@@ -33,11 +37,11 @@ class HabitatRenderer:
                 f"The habitat renderer needs habitat-sim 0.3 ({error}): see docs/simulators.md."
             ) from error
         self.device = f"habitat-sim {habitat_sim.__version__}"
-        self.blobs = blobs
-        self._owner = OwnerThread(lambda: closing(_HabitatSession(habitat_sim, blobs)), name="habitat")
+        self.blobs, device = blobs, working_device()
+        self._owner = OwnerThread(lambda: closing(_HabitatSession(habitat_sim, device, blobs)), name=name)
 
     def draw(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.uint8]:
-        return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["COLOR"][..., :3], np.uint8))
+        return self._owner.call(lambda s: self._shade_of.take(s.observe(scene, pose, lens)["COLOR"][..., :3]))
 
     def object_ids(self, scene: Digest | Sketch, pose: Pose, lens: Lens) -> NDArray[np.int32]:
         return self._owner.call(lambda s: np.array(s.observe(scene, pose, lens)["SEMANTIC"], np.int32))
@@ -46,8 +50,8 @@ class HabitatRenderer:
 class _HabitatSession:
     """An empty simulator, into which one scene at a time is put as objects."""
 
-    def __init__(self, habitat: Any, blobs: Blobs) -> None:
-        self._habitat, self._blobs, self._stack = habitat, blobs, ExitStack()
+    def __init__(self, habitat: Any, device: int, blobs: Blobs) -> None:
+        self._habitat, self._device, self._blobs, self._stack = habitat, device, blobs, ExitStack()
         self._templates: dict[Digest, list[int]] = {}
         self._lens: Lens | None = None
         self._shown: Digest | None = None
@@ -71,14 +75,9 @@ class _HabitatSession:
 
     def _restart(self, lens: Lens) -> None:
         self.close()
-        habitat = self._habitat
-        backend, agent = habitat.SimulatorConfiguration(), habitat.agent.AgentConfiguration()
-        backend.scene_id, backend.enable_physics = "NONE", False
-        agent.sensor_specifications = [self._sensor(kind, lens) for kind in ("COLOR", "SEMANTIC")]
+        sensors = [self._sensor(kind, lens) for kind in ("COLOR", "SEMANTIC")]
         self._folder = Path(self._stack.enter_context(TemporaryDirectory(prefix="scout-habitat-")))
-        self._simulator = self._stack.enter_context(
-            habitat.Simulator(habitat.Configuration(backend, [agent]))
-        )
+        self._simulator = self._stack.enter_context(empty_simulator(self._habitat, self._device, sensors))
         self._lens = lens
 
     def _sensor(self, kind: str, lens: Lens) -> Any:

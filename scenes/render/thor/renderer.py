@@ -2,6 +2,7 @@
 
 import os
 import shlex
+import shutil
 from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager, suppress
 from functools import cached_property
@@ -48,6 +49,7 @@ class ThorRenderer:
             from ai2thor.controller import Controller
         except ImportError as error:
             raise RendererError(f"The ai2thor renderer needs Scout's ai2thor extra ({error}).") from error
+        _require_gpu_tools()
         self.device, self.blobs = f"ai2thor {version('ai2thor')} with {build.name}", blobs
         self._owner = OwnerThread(lambda: closing(_ThorSession(Controller, build, blobs)), name="ai2thor")
 
@@ -78,6 +80,15 @@ class ThorRenderer:
         from scenes.render.cpu.renderer import CpuRenderer
 
         return CpuRenderer(self.blobs)
+
+
+def _require_gpu_tools() -> None:
+    """The package runs these to find the GPU that CUDA_VISIBLE_DEVICES gives by number."""
+    numbered = any(part.strip().isdigit() for part in os.environ.get("CUDA_VISIBLE_DEVICES", "").split(","))
+    if numbered and (missing := [tool for tool in ("vulkaninfo", "nvidia-smi") if not shutil.which(tool)]):
+        raise RendererError(
+            f"With CUDA_VISIBLE_DEVICES set, AI2-THOR needs {' and '.join(missing)}. Install, or unset it."
+        )
 
 
 class _ThorSession:

@@ -15,7 +15,9 @@ if TYPE_CHECKING:
 
 split_option = click.option("--split", "slug", required=True, help="The new split's name, such as sample.")
 look_option = click.option(
-    "--look", type=click.Choice(["habitat"]), help="Let only this simulator draw it, in place of cpu and gl."
+    "--look",
+    type=click.Choice(["habitat-gamma", "habitat"]),
+    help="Let only this simulator draw it, in place of cpu and gl.",
 )
 
 

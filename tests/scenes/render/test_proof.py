@@ -1,5 +1,6 @@
 import sys
 from contextlib import nullcontext
+from types import SimpleNamespace
 
 import msgspec
 import numpy as np
@@ -8,7 +9,7 @@ from msgspec import structs
 
 from scenes.blobs import Blobs
 from scenes.geometry.lighting import Lighting
-from scenes.render import RendererError, proof
+from scenes.render import RendererError, open_renderer, proof, race
 from scenes.render.cpu.renderer import CpuRenderer
 from scenes.render.proof import check_renderer, open_proved_renderer, prove
 from scenes.render.room_proof import room_fault
@@ -98,6 +99,28 @@ def test_only_auto_gives_way_to_the_cpu_and_it_says_so(blobs, monkeypatch, caplo
         open_proved_renderer("gl", blobs)
 
 
+@pytest.mark.parametrize(("delayed", "chosen"), [("gl", "cpu"), ("cpu", "gl")])
+def test_auto_takes_the_renderer_that_is_faster_here(blobs, monkeypatch, delayed, chosen):
+    """Mesa stands in for a GPU, and a clock that jumps at each frame for a slow device."""
+    need_gl()
+    clock = SimpleNamespace(now=0, perf_counter=lambda: clock.now)
+
+    def open_timed(name, blobs):
+        renderer = open_renderer("gl" if name == "auto" else name, blobs)
+        draw = renderer.draw
+
+        def timed(*view):
+            clock.now += 5 if renderer.name == delayed else 1
+            return draw(*view)
+
+        renderer.draw = timed
+        return renderer
+
+    monkeypatch.setattr(proof, "open_renderer", open_timed)
+    monkeypatch.setattr(race, "time", clock)
+    assert open_proved_renderer("auto", blobs, callers=2).name == chosen
+
+
 @pytest.fixture(scope="module")
 def furnished(blobs):
     return real_rooms("generated", blobs, count=1)[0][0]
@@ -155,4 +178,13 @@ def test_a_simulator_that_is_absent_says_what_is_missing(blobs, monkeypatch):
         check_renderer("ai2thor", blobs)
     monkeypatch.setenv("SCOUT_AI2THOR_BUILD", sys.executable)
     with pytest.raises(RendererError, match="ai2thor extra"):
+        check_renderer("ai2thor", blobs)
+
+
+def test_ai2thor_names_the_tools_that_a_numbered_gpu_needs(blobs, monkeypatch, tmp_path):
+    monkeypatch.setitem(sys.modules, "ai2thor.controller", SimpleNamespace(Controller=None))
+    settings = {"SCOUT_AI2THOR_BUILD": sys.executable, "CUDA_VISIBLE_DEVICES": "1", "PATH": str(tmp_path)}
+    for name, value in settings.items():
+        monkeypatch.setenv(name, value)
+    with pytest.raises(RendererError, match="needs vulkaninfo and nvidia-smi"):
         check_renderer("ai2thor", blobs)
