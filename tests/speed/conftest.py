@@ -40,6 +40,11 @@ def sapien():
     return measure
 
 
+def pytest_sessionfinish(session):
+    if any(row.missed for row in FIGURES.rows):
+        session.exitstatus = session.exitstatus or pytest.ExitCode.TESTS_FAILED
+
+
 def pytest_terminal_summary(terminalreporter):
     if FIGURES.rows:
         terminalreporter.section("figures")

@@ -35,14 +35,21 @@ class Figure:
     at_most: float | None
     limit: float | None
 
+    @property
+    def missed(self):
+        if self.at_most is not None:
+            return not self.ours <= self.at_most * self.peer
+        return self.limit is not None and not self.ours <= self.limit
+
     def cells(self):
-        peer = ratio = target = verdict = ""
+        peer = ratio = target = ""
         if self.peer is not None:
             peer, ratio = f"{_rounded(self.peer)} {self.unit}", _ratio(self.ours / self.peer)
         if self.at_most is not None:
-            target, verdict = _ratio(self.at_most), _verdict(self.ours <= self.at_most * self.peer)
+            target = _ratio(self.at_most)
         elif self.limit is not None:
-            target, verdict = f"{self.limit:g} {self.unit}", _verdict(self.ours <= self.limit)
+            target = f"{self.limit:g} {self.unit}"
+        verdict = target and ("MISSED" if self.missed else "met")
         return [self.what, f"{_rounded(self.ours)} {self.unit}", peer, ratio, target, verdict]
 
 
@@ -66,7 +73,3 @@ def _rounded(value):
 
 def _ratio(share):
     return f"1/{1 / share:.3g}" if 0 < share < 0.505 else f"{share:.3g}x"
-
-
-def _verdict(met):
-    return "met" if met else "MISSED"
