@@ -23,6 +23,7 @@ from scenes.rooms.sight import Sight
 _ATTEMPTS = 3
 _ROUNDS = 4
 _FURNITURE_LISTED = 0.85  # of a single room's categories, before those that are too many are struck
+_BOOKISH_SHARE = 0.7  # of homes, in which books are kept off the list so that they can fill the bookcases
 _MOST_CLUTTER = 60
 _MOST_ALIKE = 5
 _APART_M = 0.9  # between small targets of one category
@@ -61,6 +62,8 @@ def _arrange(home: Home, plan: FloorPlan, level: Level, listing: Listing, dice: 
     """Each area with its furniture, or none if one cannot hold what it must."""
     if home.room_count > 1:
         listing.strike(CATALOGUE["door_leaf"])
+    if dice.chance(_BOOKISH_SHARE):
+        listing.strike(CATALOGUE["book"])
     layouts = []
     for number, area in enumerate(home.areas):
         for _ in range(_ATTEMPTS):

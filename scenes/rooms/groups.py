@@ -81,15 +81,16 @@ def fitted_kitchen(layout: RoomLayout) -> None:
         return CATALOGUE[name], CATALOGUE[name].build(Dice(style))
 
     first, last = dice.shuffled(["stove", "sink_cabinet"])
-    units = [matching(name) for name in (first, "kitchen_counter", last)]
+    units = [matching(name) for name in (first, "cabinet_2", last)]
     fridge = CATALOGUE["fridge"], layout.build(CATALOGUE["fridge"])
     starts = dice.shuffled(product(layout.walls, SIDES))
     if not any(_run(layout, wall, side, [*units, fridge]) for wall, side in starts):
         if not any(_run(layout, wall, side, units) for wall, side in starts):
             return
         layout.add(fridge[0], model=fridge[1])
+    _lay_counter(layout, _found(layout, "cabinet_2")[0], matching("kitchen_counter")[1])
     layout.add(CATALOGUE["kitchen_sink"], on=_found(layout, "sink_cabinet")[0])
-    for below, above, chance in [("kitchen_counter", "wall_cabinet", 0.9), ("stove", "range_hood", 0.6)]:
+    for below, above, chance in [("cabinet_2", "wall_cabinet", 0.9), ("stove", "range_hood", 0.6)]:
         if dice.chance(chance):
             category, model = matching(above)
             layout.add_by(_found(layout, below)[0], category, model=model)
@@ -106,9 +107,17 @@ def _run(layout: RoomLayout, wall: Block, side: int, units: Sequence[tuple[Categ
     return True
 
 
+def _lay_counter(layout: RoomLayout, unit: Piece, top: ObjectModel) -> Piece | None:
+    width_m, depth_m, _ = unit.model.ledges[0].size_m
+    cut = top.scaled(((width_m - 1e-4) / top.size_m[0], (depth_m - 1e-4) / top.size_m[1], 1))
+    return layout.add(CATALOGUE["kitchen_counter"], on=unit, model=cut)
+
+
 def second_counter(layout: RoomLayout) -> None:
-    for counter in _found(layout, "kitchen_counter"):
-        layout.add(counter.category, model=counter.model)
+    for counter, first in zip(_found(layout, "kitchen_counter"), _found(layout, "cabinet_2"), strict=True):
+        unit = layout.add(first.category, model=first.model)
+        if unit and not _lay_counter(layout, unit, counter.model):
+            layout.pieces.remove(unit)
 
 
 def dining_set(layout: RoomLayout) -> None:

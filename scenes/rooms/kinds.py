@@ -156,7 +156,7 @@ BATHROOM = RoomKind(
         *_each("towel shelving_unit wall_shelf window"),
     ),
     extras=_categories("""
-        towel*2 laundry_basket trash_can stool bucket plunger bathroom_scale house_plant cactus*2
+        towel*2 laundry_basket trash_can stool bucket plunger scale house_plant cactus*2
         soap_dispenser*3 shampoo_bottle*4 spray_bottle*3 toothbrush*3 comb*2 hair_dryer tissue_box*3
         rubber_duck*3 scissors candle*3 vase*2 power_outlet*2 radiator painting cardboard_box*2 water_bottle*2
         folded_towels*3 wicker_basket*2 jar*3 watering_can book*2 newspaper cell_phone eyeglasses mug*2

@@ -1,10 +1,13 @@
 """Which of a home's categories the model is asked for. Objects of the others are clutter."""
 
+from dataclasses import replace
 from functools import cache
 
 from scenes.rooms.catalogue import Catalogue
 from scenes.rooms.category import Category
 from scenes.rooms.dice import Dice
+from scenes.rooms.furniture.belongings import book
+from scenes.rooms.furniture.storage import bookcase, full_bookcase
 from scenes.rooms.model import ObjectModel
 
 # A person could call one of these by the name of another, or find one inside another. So each family is
@@ -12,7 +15,7 @@ from scenes.rooms.model import ObjectModel
 _FAMILIES = """
     chair armchair office_chair high_chair
     stool ottoman
-    cabinet wall_cabinet filing_cabinet sink_cabinet
+    cabinet cabinet_2 wall_cabinet filing_cabinet sink_cabinet
     dresser dressing_table
     bookcase shelving_unit
     side_table nightstand console_table
@@ -53,6 +56,7 @@ _FAMILIES = """
 """
 FAMILY_OF = {name: line.split()[0] for line in _FAMILIES.splitlines() for name in line.split()}
 _STOCK_MODELS = 4  # of each category
+_FULL_BOOKCASE = replace(bookcase, design=full_bookcase)
 
 
 class Listing(Catalogue):
@@ -74,6 +78,8 @@ class Listing(Catalogue):
 
     def build(self, category: Category, dice: Dice) -> ObjectModel:
         """A target is made anew. Clutter comes from a stock, which all homes share in time and on disk."""
+        if category is bookcase and book not in self:
+            category = _FULL_BOOKCASE
         if category in self:
             return self._catalogue.build(category, dice)
         return _stock(category, dice.randrange(_STOCK_MODELS))

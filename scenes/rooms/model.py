@@ -41,6 +41,7 @@ class Use(Flag):
     SIDE = auto()
     SINK = auto()
     TABLE = auto()
+    UNIT = auto()
     WORKTOP = auto()
 
 

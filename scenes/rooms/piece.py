@@ -50,7 +50,7 @@ class Piece:
         """A companion may stand in the other's access and reach under it, as a chair does at a desk."""
         if self.rests_on(other):
             return False
-        if self.block.overlaps(other.block, _GAP_ON_LEDGES_M if self.host else _GAP_M):
+        if self.block.overlaps(other.block, _GAP_ON_LEDGES_M if self.host and other.host else _GAP_M):
             return not is_companion or self._parts_meet(other)
         return not is_companion and (self.obstructs(other.access) or other.obstructs(self.access))
 

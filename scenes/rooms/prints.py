@@ -4,6 +4,7 @@ import itertools
 import math
 import random
 from collections.abc import Sequence
+from functools import cache
 
 from PIL import Image, ImageDraw, ImageFilter, ImageFont
 
@@ -98,6 +99,22 @@ def artwork(dice: Dice) -> Material:
     sky = dice.choice(("#f2b880", "#9cc6e6", "#e79a8a", "#4d5c94"))
     canvas = _scenery(dice, sky) if dice.chance(0.6) else _abstract(dice)
     canvas.brush(dice)
+    return canvas.material()
+
+
+@cache
+def spines(number: int) -> Material:
+    """Six books on a shelf. There are few such pictures, so that all homes share them."""
+    canvas, dice = _Canvas(_INK), Dice(f"spines {number}".encode())
+    edges = [0, *(100 * index / 6 + dice.within(4) for index in range(1, 6)), 100]
+    colors = dice.sample((*DEEP_COLORS, *BRIGHT_COLORS, _PAPER), 6)
+    for color, (left, right) in zip(colors, itertools.pairwise(edges), strict=True):
+        width, ink = right - left, _INK if color == _PAPER else dice.choice(("#e3c56b", _PAPER))
+        canvas.rectangle(color, left + 0.7, dice.uniform(0, 9), width - 1.4, 100)
+        for y in (dice.uniform(12, 18), dice.uniform(84, 92)):
+            canvas.rectangle(ink, left + 1, y, width - 2, 1.2)
+        for y in range(28, dice.randint(50, 74), 5):
+            canvas.rectangle(ink, left + 0.35 * width, y, 0.3 * width, dice.uniform(1.5, 3.5))
     return canvas.material()
 
 

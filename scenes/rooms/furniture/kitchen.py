@@ -26,12 +26,19 @@ def _base_unit(parts: Parts, dice: Dice, width: float, *, has_drawers: bool = Tr
 
 
 @category(AgainstWall(0.8), spread=0.05)
-def kitchen_counter(parts: Parts, dice: Dice) -> None:
+def cabinet_2(parts: Parts, dice: Dice) -> None:
+    """The cupboards under a counter. Its number puts it in the group of any other cabinet."""
     width = dice.uniform(0.9, 1.8)
     _base_unit(parts, dice, width)
-    parts.box(finishes.granite(dice), (width, 0.64, 0.05), (0, -0.03, _UNDER_WORKTOP))
-    parts.box(finishes.splashback(dice), (width, 0.015, 0.42), (0, 0.2825, 0.91))
-    parts.ledge(Use.WORKTOP, (width - 0.04, 0.58), (0, -0.03, 0.91))
+    parts.ledge(Use.UNIT, (width, 0.64), (0, -0.03, _UNDER_WORKTOP))
+
+
+@category(On(Use.UNIT, 0), spread=0.05)
+def kitchen_counter(parts: Parts, dice: Dice) -> None:
+    """The worktop and its splashback, without the cupboards. It is cut to fit them."""
+    parts.box(finishes.granite(dice), (1.3, 0.64, 0.05))
+    parts.box(finishes.splashback(dice), (1.3, 0.015, dice.uniform(0.3, 0.42)), (0, 0.3125, 0.05))
+    parts.ledge(Use.WORKTOP, (1.26, 0.58), (0, 0, 0.05))
 
 
 @category(AgainstWall(0.7), spread=0.05)
@@ -43,8 +50,9 @@ def kitchen_island(parts: Parts, dice: Dice) -> None:
     parts.ledge(Use.WORKTOP, (width, 0.9), (0, 0.125, 0.91))
     for side in SIDES:
         parts.box(shaded(body, 0.85), (0.025, 0.29, _UNDER_WORKTOP), (side * (width - 0.025) / 2, 0.435, 0))
+    parts.box(shaded(body, 0.25), (width - 0.05, 0.004, _UNDER_WORKTOP), (0, 0.292, 0))
     for z in (0.08, 0.46):
-        parts.box(shaded(body, 0.6), (width - 0.05, 0.29, 0.025), (0, 0.435, z))
+        parts.box(body, (width - 0.05, 0.29, 0.025), (0, 0.435, z))
         parts.ledge(Use.SHELF, (width - 0.07, 0.27), (0, 0.44, z + 0.025), 0.35)
 
 

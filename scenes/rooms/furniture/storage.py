@@ -12,6 +12,7 @@ from scenes.rooms.furniture.joinery import around, carcass, centers, doors, draw
 from scenes.rooms.model import CORNERS, FACE_UP, RIGHTWARD, SIDES, Parts, Use
 
 _FEET = 0.09
+_SIX_BOOKS, _BINDING = 0.17, tinted("#6b4a3a")
 _MANILA = tinted("#dcc183")
 
 
@@ -90,7 +91,15 @@ def filing_cabinet(parts: Parts, dice: Dice) -> None:
 
 @category(AgainstWall(0.8), spread=0.1)
 def bookcase(parts: Parts, dice: Dice) -> None:
-    """It holds no books of its own, which could not be told from those that are targets."""
+    """For a home whose books are listed, where any of its own would be taken for targets."""
+    _bookcase(parts, dice, book_share=0)
+
+
+def full_bookcase(parts: Parts, dice: Dice) -> None:
+    _bookcase(parts, dice, book_share=0.85)
+
+
+def _bookcase(parts: Parts, dice: Dice, *, book_share: float) -> None:
     body = finishes.wood(dice) if dice.chance(0.8) else WHITE
     width, bay, rows = dice.uniform(0.65, 1.25), dice.uniform(0.32, 0.37), dice.choice((3, 4, 5, 5))
     height, columns = rows * bay + 0.028, 1 if width < 0.95 else 2
@@ -104,8 +113,27 @@ def bookcase(parts: Parts, dice: Dice) -> None:
         if row:
             parts.box(body, (width - 0.056, 0.29, 0.028), (0, -0.004, z))
         for x in centers(width - 0.03, columns):
-            parts.ledge(Use.SHELF, (width / columns - 0.07, 0.26), (x, -0.018, z + 0.028), bay - 0.035)
+            space, side, taken = width / columns - 0.07, dice.choice(SIDES), 0.0
+            if dice.chance(book_share):
+                taken = _books(
+                    parts, dice, space * dice.uniform(0.4, 1), (x + side * space / 2, z + 0.028), -side
+                )
+            if space - taken > 0.12:
+                parts.ledge(
+                    Use.SHELF, (space - taken, 0.26), (x - side * taken / 2, -0.018, z + 0.028), bay - 0.035
+                )
     parts.ledge(Use.SHELF, (width - 0.02, 0.28), (0, 0, 0.05 + height))
+
+
+def _books(parts: Parts, dice: Dice, most: float, start: tuple[float, float], way: int) -> float:
+    """A row from an x and z, to the left (-1) or right (1), in blocks of six. Returns its length."""
+    count = int(most / _SIX_BOOKS)
+    for block in range(count):
+        x, height = start[0] + way * (block + 0.5) * _SIX_BOOKS, dice.uniform(0.19, 0.27)
+        parts.box(_BINDING, (_SIX_BOOKS, 0.2, height), (x, -0.02, start[1]))
+        spines = prints.spines(dice.randrange(6))
+        parts.panel(spines, (_SIX_BOOKS, height), (x, -0.121, start[1] + height / 2))
+    return count * _SIX_BOOKS
 
 
 @category(AgainstWall(0.7), spread=0.1)

@@ -113,17 +113,14 @@ def bucket(parts: Parts, dice: Dice) -> None:
 
 
 @category(NearWall(25), spread=0.15, stretch=EVERY_WAY)
-def bathroom_scale(parts: Parts, dice: Dice) -> None:
-    """A ribbed mat to stand on, and a large dial beyond it."""
+def scale(parts: Parts, dice: Dice) -> None:
+    """A platform to stand on, and a large dial beyond it that leans towards whoever does."""
     body = dice.choice((WHITE, WHITE, STEEL, finishes.paint(dice)))
-    parts.box(body, (0.29, 0.3, 0.05), soft=0.024)
-    mat = tinted(dice.choice(("#2a2a2e", "#494b50", "#3f5069")), textures.stripes(64, 0.35))
-    parts.box(mat, (0.24, 0.21, 0.004), (0, -0.02, 0.049))
+    parts.box(body, (0.29, dice.uniform(0.28, 0.33), 0.07), soft=0.03)
     dial = Parts()
-    dial.cylinder(body, 0.1, 0.06)
-    dial.ring(STEEL, 0.092, 0.012, (0, 0, 0.06))
-    dial.panel(prints.gauge(), (0.175, 0.175), (0, 0, 0.061), FACE_UP, oval=True)
-    parts.attach(dial, (0, 0.14, 0), (0, 0, 0))
+    dial.cylinder(STEEL, 0.11, 0.04)
+    dial.panel(prints.gauge(), (0.2, 0.2), (0, 0, 0.041), FACE_UP, oval=True)
+    parts.attach(dial, (0, 0.16, 0.08), (25, 0, 0))
 
 
 @category(On(Use.SHELF | Use.BASIN | Use.SIDE | Use.BED, 25), spread=0.15)

@@ -5,9 +5,10 @@ from functools import cache
 
 import numpy as np
 import torch
-from transformers import AutoProcessor, OwlViTForObjectDetection
 
-MODEL = "google/owlvit-base-patch32"
+from benchmark.vision import loading
+from benchmark.vision.detector import MODEL, REVISION
+
 BATCH = 8
 # Names in the real apartments that are not plain English, and would otherwise count against them.
 SPELLED_OUT = {
@@ -23,8 +24,9 @@ class Owl:
 
     def __init__(self, folder):
         self._folder = folder
-        self._model = OwlViTForObjectDetection.from_pretrained(MODEL).eval().requires_grad_(False)
-        self._processor = AutoProcessor.from_pretrained(MODEL)
+        self._processor, self._model = loading.load(
+            "OwlViTForObjectDetection", MODEL, revision=REVISION, dtype="float32"
+        )
         self._query = cache(self._embed_name)
 
     def scores(self, crops):
