@@ -34,11 +34,14 @@ class Figure:
     peer: float | None
     at_most: float | None
     limit: float | None
+    floor: float | None
 
     @property
     def missed(self):
         if self.at_most is not None:
             return not self.ours <= self.at_most * self.peer
+        if self.floor is not None:
+            return not self.ours >= self.floor
         return self.limit is not None and not self.ours <= self.limit
 
     def cells(self):
@@ -49,6 +52,8 @@ class Figure:
             target = _ratio(self.at_most)
         elif self.limit is not None:
             target = f"{self.limit:g} {self.unit}"
+        elif self.floor is not None:
+            target = f"{self.floor:g} {self.unit} or more"
         verdict = target and ("MISSED" if self.missed else "met")
         return [self.what, f"{_rounded(self.ours)} {self.unit}", peer, ratio, target, verdict]
 
@@ -57,9 +62,9 @@ class Figures:
     def __init__(self):
         self.rows = []
 
-    def add(self, what, ours, unit, *, peer=None, at_most=None, limit=None):
-        """The target is `at_most` times the peer (0.1 for ten times less), or else `limit`, in `unit`."""
-        self.rows.append(Figure(what, ours, unit, peer, at_most, limit))
+    def add(self, what, ours, unit, *, peer=None, at_most=None, limit=None, floor=None):
+        """The target is `at_most` times the peer (0.1 for a tenth), or a `limit` or `floor` in `unit`."""
+        self.rows.append(Figure(what, ours, unit, peer, at_most, limit, floor))
 
     def lines(self):
         table = [["What", "Ours", "Beside", "Ratio", "Target", ""], *(row.cells() for row in self.rows)]

@@ -51,10 +51,14 @@ def real(blobs, name_targets):
 
 
 @pytest.mark.parametrize("furniture", [False, True], ids=["built_in", "libraries"])
-def test_generated_targets_are_named_at_least_as_often_as_real_ones(blobs, name_targets, real, furniture):
+def test_generated_targets_are_named_at_least_as_often_as_real_ones(
+    blobs, name_targets, real, furniture, figures
+):
     seed = os.environ.get("RECOGNITION_SEED") or secrets.token_hex(4)
     options = {"furniture": real_libraries()} if furniture else {}
     source = MAPPING.generate_tasks(task_seeds(seed_of(seed), ROOMS), blobs, options)
     generated = name_targets(f"{ROOMS} rooms from seed {seed} {options}", source)
+    what = f"Targets named right{' with libraries' * furniture}, beside real ones"
+    figures.add(what, 100 * generated.by_target, "%", peer=100 * real.by_target, floor=75)
     assert generated.by_target >= real.by_target
     assert generated.by_category >= real.by_category
