@@ -11,14 +11,14 @@ let loading, player, addressTimer;
 export const events = new EventTarget();
 export const now = { turn: links.findIndex((link) => link.ariaCurrent) + 1, call: null };
 
-// `call` is the place, among the turn's calls, of one to open.
+// `call` is the place, among the turn's calls, of one to open. The address keeps its query, which is the track's.
 export function go(turn, call = null) {
   turn = Math.min(Math.max(turn, 1), links.length);
   if (turn === now.turn && call === null) return;
   Object.assign(now, { turn, call });
   markTurn();
   clearTimeout(addressTimer);
-  addressTimer = setTimeout(() => history.replaceState(null, "", links[now.turn - 1].href), ADDRESS_MS);
+  addressTimer = setTimeout(() => history.replaceState(null, "", links[now.turn - 1].href + location.search), ADDRESS_MS);
   events.dispatchEvent(new Event("turn"));
   showPanel();
 }

@@ -2,22 +2,19 @@
 import { events, go, isForPage, now } from "../episode.js";
 import { along, distance, isInside, pixelOf } from "./camera.js";
 import { centimetres, fact, html, percent } from "./dom.js";
+import { Origin, showOrigin } from "./origin.js";
 import { extentOf, listVerdicts, paintAnswer, watchPair } from "./outcome.js";
+import { episode, fixes, frames, measure, targetOf } from "./record.js";
 import { cross, label, line, loadPicture, ring, Screen } from "./screen.js";
 import { Space } from "./space.js";
 
 const MAX_LABELS = 8;
 const REFUSED_RAY_M = 3;
 
-const episode = JSON.parse(document.getElementById("episode").textContent);
 const { lens, objects, steps } = episode;
-const frames = new Map(episode.frames.map((frame) => [frame.name, frame]));
-const groups = new Map(objects.map((object) => [object.id, object.group]));
-const fixes = steps.flatMap((step, index) =>
-  step.triangulations.map((fix) => ({ ...fix, turn: index + 1, marks: fix.marks.filter((mark) => frames.has(mark.frame)) })),
-);
 const display = document.querySelector(".display");
 const seen = display.querySelector(".seen");
+const originPanel = display.querySelector(".origin");
 const screen = seen && new Screen(seen.querySelector(".screen"), lens.size_px);
 const space = new Space(display.querySelector(".space"), [episode.start, ...extentOf(objects)], episode.start[3]);
 let film = [], filmDrawn = Promise.resolve(), frame, picked;
@@ -30,17 +27,6 @@ const updatePair = watchPair(display.querySelector(".pair"), (view) => {
   const query = new URLSearchParams({ turn: answeredAt(), view: view === "picture" ? frame.name : view });
   return `${episode.reconstruction_url}?${query}`;
 });
-
-// Ids in a group are interchangeable, so marks are compared with the member that they are nearest to.
-function targetOf(fix) {
-  const miss = ({ center_m }) =>
-    fix.marks.reduce((sum, mark) => {
-      const { pose } = frames.get(mark.frame);
-      const metres = distance(pose, center_m);
-      return sum + distance(along(lens, pose, mark.pixel_xy, metres), center_m) / metres;
-    }, 0);
-  return (fix.target ??= objects.filter((object) => object.group === groups.get(fix.id)).sort((a, b) => miss(a) - miss(b))[0]);
-}
 
 // What this turn marked, was sent, or took. Failing those, the last picture before it.
 function framesNow() {
@@ -84,7 +70,7 @@ function showFrame(chosen) {
 
 function drawMarks({ name, pose, turn, as_sent, url }) {
   const open = openFix();
-  const here = fixes.filter((fix) => fix.turn <= now.turn).flatMap((fix) => fix.marks.filter((mark) => mark.frame === name).map((mark) => ({ fix, at: mark.pixel_xy })));
+  const here = fixes.filter((fix) => fix.turn <= now.turn).flatMap((fix) => fix.marks.filter((mark) => mark.frame === name).map((mark) => ({ fix, mark, at: mark.pixel_xy })));
   const isLit = ({ fix }) => (open ? fix === open : fix.turn === now.turn);
   const lit = here.filter(isLit);
   const centres = seen.querySelector("input").checked ? objects.map((object) => pixelOf(lens, pose, object.center_m)) : [];
@@ -93,11 +79,11 @@ function drawMarks({ name, pose, turn, as_sent, url }) {
     ...here.filter((mark) => !isLit(mark)).map(({ at }) => cross(at, "faint", 5)),
   ];
   const gaps = [];
-  for (const { fix, at } of lit) {
-    const centre = targetOf(fix) && pixelOf(lens, pose, fix.target.center_m);
+  for (const { fix, mark, at } of lit) {
+    const { centre, offPx } = measure(fix, mark);
     if (centre) {
       shapes.push(line([at, centre], "gap"), ring(centre, "centre", 8));
-      gaps.push(Math.hypot(at[0] - centre[0], at[1] - centre[1]));
+      gaps.push(offPx);
     }
     shapes.push(cross(at));
     if (lit.length <= MAX_LABELS) shapes.push(label(at, fix.id, lens.size_px));
@@ -126,17 +112,40 @@ function paint() {
       space.dot(fix.point_m, fix.cautioned ? "bad" : "ray");
       if (!answerNow().placed.some((placed) => placed.id === fix.id)) space.name(fix.point_m, fix.id, fix === open);
     }
-    if (open && targetOf(open)) space.box(open.target.center_m, open.target.size_m, "truth", { width: 2 });
+    const target = open && targetOf(open);
+    if (target) space.box(target.center_m, target.size_m, "truth", { width: 2 });
     space.camera(lens, frame?.pose ?? episode.start, "text", { width: 1.3, fill: 0.08 });
   });
 }
 
-// To the object's last triangulation, or to the end if it had none.
-function pick(id) {
-  const fix = fixes.findLast((each) => each.id === id && each.point_m);
-  if (steps.length) go(fix?.turn ?? steps.length, fix?.call);
-  if (!fix) paint((picked = id));
-  display.querySelector(fix ? ".seen" : ".space").scrollIntoView({ block: "nearest" });
+function goTo({ turn, call, frame: name }) {
+  go(turn, call);
+  const wanted = film.find((each) => each.name === name);
+  if (wanted) showFrame(wanted);
+}
+
+// The object stays chosen, and in the address, from turn to turn.
+function pick(id, { keepsTurn = false } = {}) {
+  picked = id;
+  history.replaceState(null, "", `?${new URLSearchParams({ object: id })}`);
+  if (originPanel) {
+    const origin = new Origin(id);
+    const start = origin.start ?? { turn: steps.length };
+    if (!keepsTurn || start.turn === now.turn) goTo(start);
+    showOrigin(originPanel, origin, (place) => {
+      goTo(place);
+      if (place.frame) seen.querySelector(".screen").scrollIntoView({ block: "nearest" });
+    });
+    originPanel.querySelector("h2").focus({ preventScroll: true });
+  }
+  paint();
+  (originPanel ?? display.querySelector(".space")).scrollIntoView({ block: originPanel ? "start" : "nearest" });
+}
+
+function unpick() {
+  [picked, originPanel.hidden] = [null, true];
+  history.replaceState(null, "", location.pathname);
+  paint();
 }
 
 function showAnswer() {
@@ -158,7 +167,6 @@ function showCall(fallback) {
 }
 
 function showTurn() {
-  picked = null;
   showAnswer();
   if (!seen) return paint();
   showFilm();
@@ -175,5 +183,8 @@ document.addEventListener("keydown", (event) => {
   event.preventDefault();
   showFrame(film.at((film.indexOf(frame) + step) % film.length));
 });
-listVerdicts(display.querySelector(".verdicts"), { objects, answer: episode.answer, scorer: episode.scorer, onPick: pick });
+originPanel?.querySelector(".close").addEventListener("click", unpick);
+listVerdicts(display.querySelector(".verdicts"), { ...episode, unplaced: Origin.unplaced(), onPick: pick });
 showTurn();
+const shared = new URLSearchParams(location.search).get("object");
+if (objects.some(({ id }) => id === shared)) pick(shared, { keepsTurn: location.pathname.includes("/turns/") });

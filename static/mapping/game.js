@@ -2,6 +2,10 @@
 import { distance, toCamera, toWorld, wrapped } from "./camera.js";
 
 const SAME_PLACE_M = 0.05;
+const TIMEOUT_MS = 30_000;
+
+// The same deed may succeed if it is tried again.
+export class PassingError extends Error {}
 
 export class Game {
   constructor(rules) {
@@ -14,7 +18,7 @@ export class Game {
       replies: [],
       open: [], // the calls of the reply that is being written; a triangulation closes it
       frames: [this.rules.start],
-      marks: {}, // by id: { frame, pixel }
+      marks: {}, // by id: one or two of { frame, pixel }, in the order that they were made
       fixes: {}, // by id: the result of triangulating its marks
       submitted: {}, // by id: a point in the world
       outcome: null,
@@ -38,20 +42,39 @@ export class Game {
     return toWorld(this.rules.start, fix.xyz_m);
   }
 
-  // A second mark from the same place corrects the first.
+  // Ids that have a point, which has not been submitted.
+  get found() {
+    return Object.keys(this.state.fixes).filter((id) => this.state.fixes[id]?.xyz_m && !this.state.fixes[id].submitted);
+  }
+
+  // The last reply is kept for finishing, so that the game never ends by itself.
+  get triangulationsLeft() {
+    return this.rules.max_turns - 1 - this.state.replies.length;
+  }
+
+  // The mark that a click from `pose` would be paired with: the first that was made from elsewhere.
+  keptMark(id, pose) {
+    return this.marksOf(id).find((mark) => distance(mark.pose, pose) > SAME_PLACE_M);
+  }
+
+  // An object has two marks. A click replaces the one from the same place, or else the later one.
   async mark(id, pose, pixel) {
-    const frame = this.#frameAt(pose);
-    const others = (this.state.marks[id] ?? []).filter((mark) => distance(this.state.frames[mark.frame], pose) > SAME_PLACE_M);
-    const marks = [...others, { frame, pixel }];
+    if (this.marksOf(id).some((mark) => String([mark.pose, mark.pixel]) === String([pose, pixel]))) return;
+    if (this.triangulationsLeft < 1) throw new Error("The last reply is kept for finishing, so no more can be marked.");
+    const kept = this.keptMark(id, pose);
+    const marks = [...(kept ? [{ frame: kept.frame, pixel: kept.pixel }] : []), { frame: this.#frameAt(pose), pixel }];
     const observations = marks.map((mark) => ({ frame: `frame_${String(mark.frame).padStart(4, "0")}.png`, pixel_xy: mark.pixel }));
-    this.state.fixes[id] = others.length ? await this.#send("triangulate_observations", { id, observations }, { closes: true }) : undefined;
+    this.state.fixes[id] = kept ? await this.#send("triangulate_observations", { id, observations }, { closes: true }) : undefined;
     this.state.marks[id] = marks;
     this.#save();
   }
 
+  // No tool takes a position back, so the calls that submitted it are left out from now on.
   clear(id) {
-    delete this.state.marks[id];
-    delete this.state.fixes[id];
+    const { state } = this;
+    const without = (calls) => calls.filter((call) => call.arguments.predictions?.[0].id !== id);
+    Object.assign(state, { replies: state.replies.map(without), open: without(state.open) });
+    for (const byId of [state.marks, state.fixes, state.submitted]) delete byId[id];
     this.#save();
   }
 
@@ -87,11 +110,13 @@ export class Game {
   async #send(name, given, { closes = false } = {}) {
     const reply = [...this.state.open, { name, arguments: given }];
     const replies = [...this.state.replies, reply];
-    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ replies }) };
+    const request = { method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify({ replies }), signal: AbortSignal.timeout(TIMEOUT_MS) };
     const response = await fetch(this.rules.calls_url, request).catch(() => null);
     const answer = await response?.json().catch(() => null);
-    if (!response?.ok || !answer) throw new Error(answer?.detail ?? "The site did not answer. Nothing is lost: try that again.");
-    Object.assign(this.state, closes ? { replies, open: [] } : { open: reply }, { outcome: answer.outcome });
+    if (answer?.detail && [400, 413].includes(response.status)) throw new Error(answer.detail);
+    if (!response?.ok || !answer) throw new PassingError(`${answer?.detail ?? "The site did not answer."} Nothing is lost.`);
+    // The site takes an open reply for a whole one, so only the outcome of a closed one counts.
+    Object.assign(this.state, closes ? { replies, open: [], outcome: answer.outcome } : { open: reply });
     return answer.results.at(-1);
   }
 }

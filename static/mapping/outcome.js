@@ -28,11 +28,14 @@ function verdict({ iou }) {
   return iou > 0 ? html("span", { class: "tag warn" }, "overlaps") : html("span", { class: "tag bad" }, "misses");
 }
 
-export function listVerdicts(section, { objects, answer, scorer, nameOf = String, onPick }) {
+// `unplaced` are objects with no position that can be chosen all the same, each with `why` it has none.
+export function listVerdicts(section, { objects, answer, scorer, unplaced = [], nameOf = String, onPick }) {
+  const row = (id, ...rest) => html("li", {}, html("button", { click: () => onPick(id) }, html("strong", {}, nameOf(id)), ...rest));
   const rows = answer.placed.toSorted((a, b) => b.iou - a.iou || a.error_m - b.error_m).map((placed) => {
     const measures = html("span", { class: "help" }, `IoU ${percent(placed.iou)} · ${centimetres(placed.error_m)} off`);
-    return html("li", {}, html("button", { click: () => onPick(placed.id) }, html("strong", {}, nameOf(placed.id)), verdict(placed), measures));
+    return row(placed.id, verdict(placed), measures);
   });
+  rows.push(...unplaced.map(({ id, why }) => row(id, html("span", { class: "tag bad" }, why))));
   const credited = new Set(answer.placed.map((placed) => placed.target));
   const missed = Map.groupBy(objects.filter((_, index) => !credited.has(index)), (object) => object.group.replaceAll("_", " "));
   const names = [...missed].map(([group, members]) => (members.length > 1 ? `${group} × ${members.length}` : group)).sort();

@@ -1,7 +1,7 @@
 // The page of the game: what to do next, the marks, the map and the score.
 import { along, axes, clamp, distance, dot, isInside, lookingAt, minus, pixelOf, plus } from "./camera.js";
 import { centimetres, fact, html, percent, svg } from "./dom.js";
-import { Game } from "./game.js";
+import { Game, PassingError } from "./game.js";
 import { extentOf, listVerdicts, paintAnswer, watchPair } from "./outcome.js";
 import { cross, label, line, ring } from "./screen.js";
 import { Space } from "./space.js";
@@ -10,6 +10,7 @@ import { Viewfinder } from "./viewfinder.js";
 const FAR_ENOUGH_M = 0.25;
 const LIKELY_DEPTH_M = 2.5;
 const ASIDE_SHARE = 0.3; // of that depth
+const FEW_LEFT = 10;
 
 const rules = JSON.parse(document.getElementById("game").textContent);
 const { lens, start } = rules;
@@ -19,6 +20,7 @@ const board = document.querySelector(".game");
 const result = document.querySelector(".result");
 const coach = board.querySelector(".coach");
 const action = coach.querySelector("button");
+const dialog = document.querySelector(".finishing");
 const names = nameEntities();
 const nameOf = (id) => names.get(id);
 const isOneOfSeveral = (id) => / \d+$/.test(nameOf(id));
@@ -40,6 +42,9 @@ function outline() {
   return [...rim, ...rim.map((point) => point.with(2, start[2]))];
 }
 
+// The second click of a double click would land on whatever the first had put under the pointer.
+const once = (handler) => (event) => void (event.detail < 2 && handler());
+
 // One thing at a time, so that calls are sent in the order that they were made.
 async function act(deed) {
   if (busy) return;
@@ -47,48 +52,66 @@ async function act(deed) {
   try {
     await deed();
   } catch (error) {
-    trouble = error.message;
+    trouble = { message: error.message, retry: error instanceof PassingError && (() => act(deed)) };
   }
   [busy, coach.ariaBusy] = [false, null];
   show();
 }
 
 function mark(pixel) {
-  if (!finder.shown) return;
-  if (game.state.fixes[chosen]?.submitted) {
-    trouble = `You have submitted ${phraseOf(chosen)}. Choose the next object first, or clear these marks.`;
+  const [id, pose] = [chosen, finder.shown];
+  if (!pose) return;
+  if (id in game.state.submitted) {
+    trouble = { message: `You have submitted ${phraseOf(id)}. Choose the next object first, or clear this one.` };
     return showAdvice();
   }
-  act(() => game.mark(chosen, finder.shown, pixel));
+  act(() => game.mark(id, pose, pixel));
 }
 
-// Sideways, towards the middle of the room, and turning to keep the mark in view.
+// Sideways, and turning to keep the mark in view. At first towards the middle of the room, and then to the other side.
 function stepAside() {
-  const { pose, pixel } = game.marksOf(chosen).at(-1);
+  const [{ pose, pixel }] = game.marksOf(chosen);
+  const hasMoved = distance(pose, finder.pose) >= FAR_ENOUGH_M;
+  const { id, aside } = rules.opening;
+  if (aside && !hasMoved && chosen === id && distance(pose, start) < FAR_ENOUGH_M) return finder.glideTo(aside);
   const fall = pose[2] - along(lens, pose, pixel, 1)[2];
   const depth = clamp(fall > 0 ? (0.8 * (pose[2] - floor)) / fall : Infinity, 1, LIKELY_DEPTH_M);
   const aim = along(lens, pose, pixel, depth);
   const left = axes(lookingAt(pose, aim)[3], 0)[1];
-  const side = Math.sign(dot(left, minus(rules.middle_m, pose))) || 1;
+  const side = Math.sign(dot(left, hasMoved ? minus(pose, finder.pose) : minus(rules.middle_m, pose))) || 1;
   finder.glideTo(lookingAt(plus(pose, left, side * ASIDE_SHARE * depth), aim));
 }
 
-// A kind of note, a heading, a line of help, and perhaps a button.
-function advise() {
-  const [name, marks, fix] = [phraseOf(chosen), game.marksOf(chosen), game.state.fixes[chosen]];
-  const submit = () => act(() => game.submit(chosen));
-  if (trouble) return ["bad", "That did not work", trouble];
-  if (fix?.submitted) return ["", `You have submitted ${name}`, "Choose another object from the list, or finish whenever you like.", "Finish and score", finish];
-  if (fix?.error) return ["bad", "No point was found", `${fix.error} Click again to correct this mark.`];
-  if (fix?.caution) return ["warn", "A point was found, with a caution", fix.caution, "Submit anyway", submit];
-  if (fix) {
-    const rays = `Your rays are ${fix.max_parallax_deg.toFixed(0)}° apart and pass ${centimetres(fix.ray_rms_m)} from it.`;
-    return ["", `Found: ${Math.hypot(...fix.xyz_m).toFixed(2)} m from the start`, `${rays} Click to correct.`, "Submit it", submit];
+// A kind of note, a heading, a line of help, and perhaps a button's words and its deed.
+function nextStep() {
+  const [id, name, marks, fix] = [chosen, phraseOf(chosen), game.marksOf(chosen), game.state.fixes[chosen]];
+  const submit = () => act(() => game.submit(id));
+  const correct = game.triangulationsLeft > 0 ? "Click to replace your last mark." : "";
+  if (fix?.xyz_m && !fix.submitted) {
+    if (fix.caution) return ["warn", "A point was found, with a caution", `${fix.caution} ${correct}`, "Submit anyway", submit];
+    const rays = `Rays are ${fix.max_parallax_deg.toFixed(0)}° apart and pass ${centimetres(fix.ray_rms_m)} from it.`;
+    return ["", `Found: ${Math.hypot(...fix.xyz_m).toFixed(2)} m from the start`, `${rays} ${correct}`, "Submit it", submit];
   }
-  const search = isOneOfSeveral(chosen) ? "Any one that you have not marked yet will do." : "Or choose another object from the list.";
+  if (game.triangulationsLeft < 1) {
+    return ["warn", `You have used ${rules.max_turns - 1} of ${rules.max_turns} replies`, "The last is for finishing.", "Finish and score", askToFinish];
+  }
+  if (fix?.submitted) {
+    const ids = [...names.keys()];
+    const next = [...ids.slice(ids.indexOf(id)), ...ids].find((other) => !(other in game.state.submitted));
+    if (!next) return ["", "You have submitted every object", "Clear one to place it again.", "Finish and score", askToFinish];
+    return ["", `You have submitted ${name}`, "Go on with another object, or finish whenever you like.", "Next object", () => choose(next)];
+  }
+  if (fix?.error) return ["bad", "No point was found", `${fix.error} ${correct}`];
+  const search = isOneOfSeveral(id) ? "Any one that you have not marked yet will do." : "Or choose another object from the list.";
   if (!marks.length) return ["", `Step 1 of 3: click the middle of ${name}`, `Drag to look around. ${search}`];
   if (distance(marks[0].pose, finder.pose) < FAR_ENOUGH_M) return ["", "Step 2 of 3: look from another place", "One picture gives a direction, but no depth.", "Step aside", stepAside];
-  return ["", `Step 3 of 3: click the middle of ${name} again`, "Seen from here, your first mark is somewhere on the dashed line."];
+  return ["", `Step 3 of 3: click the middle of ${name} again`, "It is on the dashed line. Hidden? Try the other side.", "Other side", stepAside];
+}
+
+// Trouble takes the place of the words, and never takes the button away.
+function advise() {
+  const step = nextStep();
+  return trouble ? ["bad", "That did not work", trouble.message, ...(trouble.retry ? ["Try again", trouble.retry] : step.slice(3))] : step;
 }
 
 function showAdvice() {
@@ -98,7 +121,12 @@ function showAdvice() {
     if (element.textContent !== text) element.textContent = text; // or a screen reader would say it again
   }
   action.hidden = !verb;
-  action.onclick = deed && (() => deed(finder.focus()));
+  action.onclick = deed && once(() => deed(finder.focus()));
+  const left = { triangulation: game.triangulationsLeft, picture: rules.max_pictures - game.state.frames.length };
+  const few = Object.entries(left).filter(([, count]) => count <= FEW_LEFT).map(([what, count]) => `${count || "no"} ${what}${count === 1 ? "" : "s"}`);
+  const warning = board.querySelector(".running-out");
+  const text = few.length ? `You have ${few.join(" and ")} left.` : "";
+  if (warning.textContent !== text) warning.textContent = text;
 }
 
 function showView() {
@@ -112,8 +140,8 @@ function showView() {
   if (pose) {
     for (const each of fix?.submitted ? [] : marks) {
       const ray = Array.from({ length: 40 }, (_, i) => pixelOf(lens, pose, along(lens, each.pose, each.pixel, 0.3 * 1.1 ** i))).filter(Boolean);
-      if (distance(each.pose, pose) > 0.01) shapes.push(line(ray, "ray"));
-      else if (ray.length) shapes.push(cross(ray.at(-1)));
+      if (distance(each.pose, pose) <= 0.01 && ray.length) shapes.push(cross(ray.at(-1)));
+      else if (each.frame === game.keptMark(chosen, pose)?.frame) shapes.push(line(ray, "ray"));
     }
     for (const [id, point] of Object.entries(game.state.submitted)) pin(point, "pin", 4, nameOf(id));
     if (isOpen) pin(game.pointOf(fix), "point", 10, `${nameOf(chosen)}?`);
@@ -162,16 +190,14 @@ function show() {
     input.parentElement.className = input.value in submitted ? "submitted" : input.value in marks ? "marked" : "";
   }
   const count = Object.keys(submitted).length;
-  board.querySelector(".finish").disabled = !count;
   board.querySelector(".budgets").textContent = `${count} of ${names.size} submitted · ${frames.length} of ${rules.max_pictures} pictures · ${replies.length} of ${rules.max_turns} replies`;
   showMarks();
   showView();
 }
 
 let truthMap, updatePair;
-function showResult({ objects, answer, scorer, ending }) {
+function showResult({ objects, answer, scorer }) {
   const count = answer.placed.length;
-  result.querySelector(".ending").hidden = ending === "finished";
   result.querySelector(".tiles").replaceChildren(
     fact("Mean IoU", percent(answer.mean_iou), `over all ${objects.length} objects, as models are ranked`),
     fact("On those submitted", count ? percent((answer.mean_iou * objects.length) / count) : "–", "how much each box overlaps the true one"),
@@ -187,28 +213,46 @@ function showResult({ objects, answer, scorer, ending }) {
   scrollTo(0, 0);
 }
 
-function finish() {
-  act(() => game.finish());
+// Finishing shows the truth, so it cannot be undone.
+function askToFinish() {
+  if (busy) return;
+  const { found } = game;
+  dialog.querySelector(".tally").textContent = `You have submitted ${Object.keys(game.state.submitted).length} of ${names.size} objects.`;
+  dialog.querySelector(".found").textContent = found.length ? `Found, but not submitted: ${found.map(nameOf).join(", ")}.` : "";
+  dialog.querySelector("[value=all]").hidden = !found.length;
+  dialog.querySelector("[value=submitted]").textContent = found.length ? "Finish without" : "Finish";
+  dialog.showModal();
+}
+
+// `what` is "all" that was found, what was "submitted", or "" to play on.
+function finish(what) {
+  dialog.close();
+  if (!what) return;
+  act(async () => {
+    for (const id of what === "all" ? game.found : []) await game.submit(id);
+    await game.finish();
+  });
 }
 
 function begin() {
   finder.returnTo(game.state.frames.slice(1).at(-1) ?? rules.opening.pose);
-  show();
+  choose(chosen);
   finder.focus();
+}
+
+function choose(id) {
+  [chosen, trouble] = [id, null];
+  show();
   const chips = board.querySelector(".chips");
   chips.scrollLeft = chips.querySelector(":checked")?.parentElement.offsetLeft - chips.clientWidth / 3;
 }
 
-function choose(event) {
-  [chosen, trouble] = [event.target.value, null];
-  show();
-}
-
-board.querySelector(".chips").append(...[...names].map(([id, name]) => html("label", {}, html("input", { type: "radio", name: "object", value: id, change: choose }), name)));
+board.querySelector(".chips").append(...[...names].map(([id, name]) => html("label", {}, html("input", { type: "radio", name: "object", value: id, change: () => choose(id) }), name)));
 // After a click or Enter the keys go back to the camera. Arrows stay in the list.
 board.querySelector(".chips").addEventListener("pointerup", () => setTimeout(() => finder.focus()));
 board.querySelector(".chips").addEventListener("keydown", (event) => event.key === "Enter" && finder.focus());
-board.querySelector(".finish").addEventListener("click", finish);
+board.querySelector(".finish").addEventListener("click", askToFinish);
+for (const button of dialog.querySelectorAll("button")) button.addEventListener("click", once(() => finish(button.value)));
 board.querySelector(".clear").addEventListener("click", () => act(() => game.clear(chosen, finder.focus())));
 result.querySelector(".again").addEventListener("click", () => begin(game.restart()));
 begin();

@@ -143,11 +143,13 @@ export class Space {
     new ResizeObserver(() => this.#draw()).observe(canvas);
     matchMedia("(prefers-color-scheme: dark)").addEventListener("change", () => this.#draw());
     canvas.addEventListener("pointerdown", (event) => {
+      if (!event.isPrimary) return;
       canvas.setPointerCapture(event.pointerId);
       this.#pointer = [event.offsetX, event.offsetY];
       this.#draw();
     });
     canvas.addEventListener("pointermove", (event) => {
+      if (!event.isPrimary) return;
       const before = this.#pointer;
       this.#pointer = [event.offsetX, event.offsetY];
       if (event.buttons === 1 && before) this.#turn(...before.map((at, i) => 0.4 * (at - this.#pointer[i])));

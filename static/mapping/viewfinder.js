@@ -7,6 +7,7 @@ const STEP_M = 0.12;
 const BUTTON_TIMES = 3;
 const FINE_TIMES = 1 / 8;
 const DRAG_PX = 6;
+const DOUBLE_CLICK_MS = 400;
 const GLIDE_MS = 500;
 // By place on the keyboard: steps forward, left and up, then turns left and up.
 const MOVES = {
@@ -80,7 +81,7 @@ export class Viewfinder {
       const middle = this.#rules.lens.size_px / 2;
       if (event.code in MOVES) this.#move(MOVES[event.code], event.shiftKey ? FINE_TIMES : 1);
       else if (onScreen && event.code === "Space") this.#listeners.onMark([middle, middle]);
-      else if (onScreen && event.key === "Enter") this.#listeners.onEnter();
+      else if (onScreen && event.key === "Enter") event.repeat || this.#listeners.onEnter();
       else return;
       event.preventDefault();
       this.#element.classList.add("keyed");
@@ -90,12 +91,13 @@ export class Viewfinder {
   #listenToPointer() {
     const element = this.#element;
     const { size_px, focal_px } = this.#rules.lens;
-    let press;
+    let press, last;
     element.addEventListener("pointerdown", (event) => {
+      press = null; // A second finger makes a pinch, which neither marks nor turns.
       if (event.button || !event.isPrimary || event.target.closest("button")) return;
       element.setPointerCapture(event.pointerId);
       element.classList.remove("keyed");
-      press = { x: event.clientX, y: event.clientY, pose: this.pose };
+      press = { x: event.clientX, y: event.clientY, pose: this.pose, ms: event.timeStamp };
     });
     element.addEventListener("pointermove", (event) => {
       if (!press || !event.isPrimary) return;
@@ -107,8 +109,11 @@ export class Viewfinder {
     element.addEventListener("pointerup", (event) => {
       const { left, top, width } = element.getBoundingClientRect();
       const pixel = [event.clientX - left, event.clientY - top].map((px) => Number(clamp((px * size_px) / width, 0, size_px - 0.1).toFixed(1)));
-      if (press && !press.isDrag) this.#listeners.onMark(pixel);
-      press = null;
+      if (!press) return;
+      // The advice above may grow between the clicks of a double click, and move the picture.
+      const isRepeat = last?.pose === press.pose && press.ms - last.ms < DOUBLE_CLICK_MS && Math.hypot(press.x - last.x, press.y - last.y) < DRAG_PX;
+      if (!press.isDrag && !isRepeat) this.#listeners.onMark(pixel);
+      [last, press] = [press, null];
     });
     element.addEventListener("pointercancel", () => (press = null));
   }

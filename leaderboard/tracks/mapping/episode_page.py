@@ -22,6 +22,7 @@ from leaderboard.runs.episodes import revision_of, watchable_episode
 from leaderboard.runs.transcripts import outline_of
 from leaderboard.tracks.mapping import scenery
 from leaderboard.tracks.mapping.drawing import drawn
+from leaderboard.tracks.mapping.origins import origins
 from leaderboard.web.episode_display import EpisodeDisplay, picture_url, pictures_url
 from scenes.render import DEFAULT_LOOK
 from scenes.room import Room
@@ -50,6 +51,7 @@ class MappingDisplay(EpisodeDisplay):
             answer = scenery.assess(room, after, scorer) if after != before else None
             steps.append(_step(step) | {"answer": answer})
             before = after
+        final = _predictions(episode, timeline, len(steps))
         return {
             "scorer": scorer,
             "lens": scenery.LENS_FACTS,
@@ -57,7 +59,8 @@ class MappingDisplay(EpisodeDisplay):
             "objects": scenery.true_objects(room),
             "frames": _frames(episode, timeline, exchanges),
             "steps": steps,
-            "answer": scenery.assess(room, _predictions(episode, timeline, len(steps)), scorer),
+            "answer": scenery.assess(room, final, scorer),
+            "origins": origins(room, timeline, exchanges, final),
             "reconstruction_url": rebuilt if _is_drawable(episode) else None,
         }
 

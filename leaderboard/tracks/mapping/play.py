@@ -3,9 +3,6 @@
 The browser sends all its calls each time, so nothing is stored.
 """
 
-import math
-from collections import Counter
-from functools import lru_cache
 from typing import TYPE_CHECKING, Annotated
 
 import msgspec
@@ -27,19 +24,17 @@ from benchmark.mapping.track import MappingTrack
 from benchmark.turns.rebuilding import rebuild
 from leaderboard.models import Split, Task
 from leaderboard.tracks.mapping import scenery
-from leaderboard.tracks.mapping.drawing import drawn, web_renderer
-from scenes.camera import Lens, Pose
+from leaderboard.tracks.mapping.drawing import drawn
+from leaderboard.tracks.mapping.opening import opening_of
+from scenes.camera import Pose
 from scenes.render import DEFAULT_LOOK
-from scenes.room import START_HEIGHT_M, Room, Target
+from scenes.room import START_HEIGHT_M, Room
 
 if TYPE_CHECKING:
     from benchmark.mapping.reconstruction import Reconstructor
 
 DEFAULT_SPLIT = "dev"
 VIEW_PX = 640
-EASY_DISTANCE_M = 2.0
-EASY_SIZE_M = 0.3
-SPOT_LENS = Lens(16, 16, horizontal_fov_rad=0.04)  # shows what is at an object's middle
 # A game that uses up both budgets makes under 700 calls, in under 100 kB.
 MAX_CALLS = 1_000
 MAX_BODY_BYTES = 256 << 10
@@ -77,7 +72,7 @@ def show(request: HttpRequest, slug: str | None = None, number: int = 1) -> Http
         "height_m": START_HEIGHT_M,
         "radius_m": room.target_radius_m,
         "entities": entity_library(room),
-        "opening": _opening(room),
+        "opening": opening_of(room),
         "max_turns": split.track.budgets.max_turns,
         "max_pictures": split.track.budgets.max_pictures,
         "bound_m": WORLD_BOUND_M,
@@ -155,35 +150,6 @@ def _room(slug: str, number: int) -> tuple[Split, Room]:
         raise Http404
     task: Task = split.tasks.all()[number - 1]
     return split, task.load(split.track)
-
-
-@lru_cache(maxsize=256)
-def _opening(room: Room) -> Json:
-    """An easy object to begin with, and a pose that roughly faces it: a start may face a bare wall."""
-    members = Counter(target.group for target in room.targets)
-
-    def facing(target: Target) -> Pose:
-        east, north, up = (target.center_m - room.start.position).tolist()
-        yaw_rad, pitch_rad = math.atan2(north, east), math.atan2(up, math.hypot(east, north))
-        return msgspec.structs.replace(
-            room.start, yaw_deg=math.degrees(yaw_rad), pitch_deg=math.degrees(pitch_rad)
-        )
-
-    def is_clear(target: Target) -> bool:
-        ids = web_renderer().object_ids(room.scene, facing(target), SPOT_LENS)
-        return bool((ids == room.targets.index(target) + 1).mean() > 0.5)
-
-    def ease(target: Target) -> float:
-        """Compact, not tiny, the only one of its kind, and a few steps away."""
-        shortest, _, longest = sorted(target.size_m.tolist())
-        shape = min(shortest, EASY_SIZE_M) * shortest / max(longest, EASY_SIZE_M)
-        away_m = math.dist(target.center_m, room.start.position)
-        return float(shape / members[target.group] ** 2 / (1 + (away_m - EASY_DISTANCE_M) ** 2))
-
-    by_ease = sorted(room.targets, key=ease, reverse=True)
-    pose = facing(easiest := next(filter(is_clear, by_ease), by_ease[0]))
-    yaw_deg, pitch_deg = (15 * round(angle_deg / 15) for angle_deg in (pose.yaw_deg, 0.7 * pose.pitch_deg))
-    return {"id": easiest.id, "pose": [*room.start.position.tolist(), yaw_deg, pitch_deg]}
 
 
 def _refusal(why: str, *, status: int = 400) -> JsonResponse:

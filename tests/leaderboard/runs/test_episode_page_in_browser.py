@@ -62,6 +62,7 @@ def test_a_reader_steps_through_an_episode_by_keyboard(page, live_server, run):
     expect(caption).to_contain_text("the mark is 0 px off")
     assert_accessible(page)
     screenshots(page, "episode")
+    page.get_by_role("button", name="Close").click()
 
     expect(page).to_have_url(re.compile("/turns/3/$"))
     page.reload()

@@ -7,12 +7,17 @@ import pytest
 from django.db import connection
 from django.test import Client
 from django.test.utils import CaptureQueriesContext
+from msgspec.structs import replace
 from PIL import Image
 
 from benchmark.mapping.environment import draw_frame
 from leaderboard.models import Split
+from leaderboard.tracks.mapping.opening import opening_of
+from scenes.geometry.lighting import Lighting
+from scenes.scene import store_scene
 from tests.support.endpoint import FINISH, PLAN_SCORES, SUBMIT
 from tests.support.exchanges import record
+from tests.support.rooms import box
 from tests.support.watched_episode import PLAN
 
 ROOM = "/play/boxes/1/"
@@ -56,6 +61,19 @@ def test_the_view_is_the_rooms_and_the_reconstruction_is_the_answers(room, rende
         true, rebuilt = np.split(np.asarray(picture, int), 2, axis=1)
         assert (np.abs(true - rebuilt)[300:400, 200:300].mean() < 1) == has_sofa
     assert Client().get(f"{url}x").status_code == 400
+
+
+def test_the_step_aside_keeps_the_first_object_in_sight(room, split_store):
+    def opening(*screens):
+        stage = [box((0.8, low, 0), (1, high, 2)) for low, high in screens]
+        objects = [[box(target.low_m, target.high_m)] for target in room.targets]
+        scene = store_scene(split_store.blobs, stage=stage, objects=objects, lighting=Lighting())
+        found = opening_of(replace(room, scene=scene))
+        return found["id"], round(found["aside"][1], 1)
+
+    left, right = (0.2, 3), (-3, -0.2)
+    assert [opening(left), opening(right)] == [("sofa-0", -0.9), ("sofa-0", 0.9)]
+    assert opening(left, right)[0] == "lamp-3"
 
 
 def test_a_hidden_split_is_never_played_even_by_staff(admin_client):

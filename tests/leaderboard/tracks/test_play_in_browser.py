@@ -49,6 +49,104 @@ def aim_by_keys(page, room):
     pose_shown(page)
 
 
+def button(page, name):
+    return page.get_by_role("button", name=name, exact=True)
+
+
+def mark(page, room, *, off_px=0):
+    place = place_on_screen(page, room)
+    page.locator(".viewer .screen").click(position=place | {"y": place["y"] + off_px})
+    expect(page.locator(".coach")).not_to_have_attribute("aria-busy", "true")
+
+
+def find_the_sofa(page, room, *, off_px=0):
+    mark(page, room)
+    button(page, "Step aside").click()
+    mark(page, room, off_px=off_px)
+
+
+@pytest.fixture
+def game(page, live_server):
+    page.goto(f"{live_server.url}/play/")
+    return page
+
+
+def test_nothing_that_was_found_is_lost_to_a_double_click_a_failed_request_or_finishing(game, room):
+    coach, dialog = game.locator(".coach"), game.get_by_role("dialog")
+    find_the_sofa(game, room)
+    game.route("**/calls/", lambda route: route.abort(), times=1)
+    button(game, "Submit it").click()
+    expect(coach).to_contain_text("Nothing is lost")
+    assert len(game.problems) == 1
+    game.problems.clear()
+    button(game, "Try again").click()
+    expect(coach).to_contain_text("You have submitted the sofa")
+    # The second click of a double click, when the site has answered the first in time.
+    game.mouse.down(click_count=2)
+    game.mouse.up(click_count=2)
+    assert button(game, "Next object").is_visible()
+
+    button(game, "Clear").click()
+    button(game, "Back to the start").click()
+    find_the_sofa(game, room)
+    button(game, "Finish and score").dblclick()
+    expect(dialog).to_contain_text("Found, but not submitted: sofa.")
+    screenshots(game, "play-finishing")
+    button(game, "Keep playing").click()
+    button(game, "Finish and score").click()
+    button(game, "Submit and finish").click()
+    expect(game.locator(".verdicts .tag")).to_have_text(["hit"])
+
+
+def test_a_bad_mark_is_replaced_after_a_step_and_a_cleared_point_is_not_scored(game, room):
+    coach = game.locator(".coach")
+    find_the_sofa(game, room, off_px=70)
+    expect(coach).to_contain_text("with a caution")
+    screenshots(game, "play-caution")
+    button(game, "Step back").click()
+    mark(game, room)
+    expect(coach).to_contain_text(re.compile(r"Found: 3\.0\d m .* pass 0\.\d cm"))
+    expect(game.locator(".marks .film button")).to_have_text(["picture 1", "picture 3"])
+    button(game, "Submit it").click()
+    expect(game.locator(".budgets")).to_contain_text("1 of 4 submitted")
+    button(game, "Clear").click()
+    expect(game.locator(".budgets")).to_contain_text("0 of 4 submitted")
+
+    mark(game, room)
+    middle = pose_shown(game)
+    button(game, "Step aside").click()
+    first = pose_shown(game)
+    button(game, "Other side").click()
+    assert (first.y - middle.y) * (pose_shown(game).y - middle.y) < 0
+    button(game, "Finish and score").click()
+    button(game, "Finish").click()
+    expect(game.locator(".tiles")).to_contain_text("0 of 4")
+
+
+def test_the_last_replies_are_announced_and_the_very_last_is_kept_for_finishing(game, room):
+    coach = game.locator(".coach")
+    mark(game, room)
+    game.evaluate(
+        """() => {
+          const key = sessionStorage.key(0), state = JSON.parse(sessionStorage[key]);
+          state.replies = Array(98).fill([{ name: "get_camera_pose", arguments: {} }]);
+          sessionStorage[key] = JSON.stringify(state);
+        }"""
+    )
+    game.reload()
+    expect(game.locator(".running-out")).to_have_text("You have 1 triangulation left.")
+    button(game, "Step aside").click()
+    mark(game, room)
+    mark(game, room, off_px=20)
+    expect(coach).to_contain_text("The last reply is kept for finishing")
+    button(game, "Submit it").click()
+    expect(coach).to_contain_text("You have used 99 of 100 replies")
+    screenshots(game, "play-last")
+    coach.get_by_role("button").click()
+    button(game, "Finish").click()
+    expect(game.locator(".verdicts .tag")).to_have_text(["hit"])
+
+
 @pytest.mark.slow
 def test_a_newcomer_places_an_object_in_four_clicks_and_another_by_keyboard(page, live_server, room):
     page.goto(live_server.url)
@@ -79,6 +177,10 @@ def test_a_newcomer_places_an_object_in_four_clicks_and_another_by_keyboard(page
     page.keyboard.press("Enter")
     expect(coach).to_contain_text("You have submitted the lamp")
     page.keyboard.press("Enter")
+    expect(coach).to_contain_text("click the middle of chair 1")
+    page.get_by_role("button", name="Finish and score").press("Enter")
+    page.keyboard.press("Shift+Tab")
+    page.keyboard.press("Enter")
 
     expect(page.get_by_role("heading", name="Your score")).to_be_focused()
     expect(page.locator(".verdicts .tag")).to_have_text(["hit", "hit"])
@@ -106,6 +208,13 @@ def test_touch_buttons_and_dragging_meet_cautions_refusals_and_a_lost_connection
     expect(view.locator("img")).not_to_have_attribute("src", re.compile(r"yaw_deg=1\d"))
     assert pose_shown(page) == opening
 
+    # Two fingers come down and one lifts, before either has moved far.
+    fingers = [{"x": x, "y": box["y"] + 100, "id": x} for x in (120, 220)]
+    for kind, points in [("Start", fingers[:1]), ("Start", fingers), ("End", fingers[1:]), ("End", [])]:
+        touch.send("Input.dispatchTouchEvent", {"type": f"touch{kind}", "touchPoints": points})
+    page.wait_for_timeout(300)
+    assert page.locator(".marks .film button").count() == 0
+
     view.tap(position=(first := place_on_screen(page, room)))
     page.get_by_role("button", name="Step right").tap()
     expect(view.locator("img")).to_have_attribute("src", re.compile(r"&y=-0\.36&"))
@@ -117,7 +226,8 @@ def test_touch_buttons_and_dragging_meet_cautions_refusals_and_a_lost_connection
     page.get_by_role("button", name="Submit anyway").tap()
     expect(coach).to_contain_text("too far from the start")
     page.route("**/calls/", lambda route: route.abort(), times=1)
-    for said in ("Nothing is lost", "Found"):
-        view.tap(position=place_on_screen(page, room))
-        expect(coach).to_contain_text(said)
+    view.tap(position=place_on_screen(page, room))
+    expect(coach).to_contain_text("Nothing is lost")
+    page.get_by_role("button", name="Try again").tap()
+    expect(coach).to_contain_text("Found")
     expect(page.locator(".budgets")).to_have_text("0 of 4 submitted · 2 of 100 pictures · 3 of 100 replies")
