@@ -11,6 +11,7 @@ if TYPE_CHECKING:
     from scoutkit._environment import Environment, make
     from scoutkit._evaluation import evaluate
     from scoutkit._grpo import grpo_environment
+    from scoutkit._tables import Tables, load
 
 __all__ = [
     "Action",
@@ -19,8 +20,10 @@ __all__ = [
     "Environment",
     "InputError",
     "Observation",
+    "Tables",
     "evaluate",
     "grpo_environment",
+    "load",
     "make",
 ]
 
@@ -28,6 +31,7 @@ __all__ = [
 _MODULES = {
     **dict.fromkeys(["Action", "ActionError", "Agent", "Observation"], "benchmark.agents.interface"),
     **dict.fromkeys(["Environment", "make"], "scoutkit._environment"),
+    **dict.fromkeys(["Tables", "load"], "scoutkit._tables"),
     "InputError": "scenes.base.errors",
     "evaluate": "scoutkit._evaluation",
     "grpo_environment": "scoutkit._grpo",

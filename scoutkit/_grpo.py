@@ -120,7 +120,7 @@ def _method(tool: Json, action_of: Callable[[str, Json], Action]) -> Callable[..
 def _describe(schema: Json) -> str:
     """A type hint cannot name the keys of an object, so what is nested goes into the description."""
     rest = {key: value for key, value in schema.items() if key not in ("type", "description")}
-    words = [schema.get("description"), rest and f"Its schema is {dump(rest)}"]
+    words = [schema.get("description"), f"Its schema is {dump(rest)}" if rest else None]
     return " ".join(filter(None, words)) or f"Any {schema.get('type', 'value')}."
 
 

@@ -25,7 +25,7 @@ from benchmark.episode import Model, play
 from benchmark.faults import NeedsOwnerError, StoppedError
 from benchmark.runs.episode_files import write_episode_files
 from benchmark.runs.folder_log import FolderLog
-from benchmark.runs.local_endpoint import PREFLIGHTS, LocalEndpoint
+from benchmark.runs.local_endpoint import PREFLIGHTS, InProcess, LocalEndpoint
 from benchmark.runs.scoring import FolderScores, score_folder
 from benchmark.runs.settings import (
     RunSettings,
@@ -39,7 +39,6 @@ from benchmark.splits import Manifest, SplitStore
 from benchmark.track import AgentBaseline, Baseline, Budgets
 from benchmark.tracks import baseline_named, choose
 from benchmark.turns.no_renderer import NoRenderer
-from benchmark.vision.chat_model import ChatModel
 from scenes.base.disk import patiently, require_space, waiting_for_space
 from scenes.base.drafts import holding_or_refusing, remove_drafts
 from scenes.base.errors import InputError
@@ -54,7 +53,7 @@ class LocalRun:
         self,
         split_store: SplitStore,
         manifest: Manifest,
-        player: Endpoint | ChatModel | NamedAgent | str,
+        player: Endpoint | InProcess | NamedAgent | str,
         out: Path,
         *,
         budgets: Budgets,
@@ -77,7 +76,7 @@ class LocalRun:
             prices=prices,
             adjustments=() if stream else [NO_STREAM],
             say=say,
-            in_process=player if isinstance(player, ChatModel) else None,
+            in_process=player if isinstance(player, InProcess) else None,
         )
         self._stoppers = {name: Stopper() for name in [*manifest.tasks, PREFLIGHTS]}
         self._aborted = threading.Event()
@@ -302,14 +301,14 @@ class LocalRun:
         return result
 
 
-def _as_recorded(player: Endpoint | ChatModel | NamedAgent | str) -> tuple[str, Endpoint]:
+def _as_recorded(player: Endpoint | InProcess | NamedAgent | str) -> tuple[str, Endpoint]:
     """The run's `api`, and the rest of its settings. A player with no server replies in the chat format."""
     serverless = partial(Endpoint, "chat", "http://unused")
     match player:
         case Endpoint():
             return player.api, player
-        case ChatModel():
-            return "transformers", serverless(player.name, extra_body=player.extra_body)
+        case InProcess():
+            return player.api, serverless(player.name, extra_body=player.extra_body)
         case NamedAgent():
             return "agent", serverless(player.name)
     return "baseline", serverless(player)

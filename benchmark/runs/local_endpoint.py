@@ -3,6 +3,7 @@
 from collections.abc import Callable, Collection, Iterator
 from contextlib import closing, contextmanager
 from pathlib import Path
+from typing import Protocol, runtime_checkable
 from uuid import uuid4
 
 from benchmark.budgets import Budgets
@@ -12,14 +13,25 @@ from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.model import DEFAULT_RETRIES, EndpointModel, RetryPolicy
 from benchmark.clients.stopper import Stopper
 from benchmark.clients.transport import HttpTransport, Transport
-from benchmark.dialogue import Briefing, Receipt
+from benchmark.dialogue import Briefing, Json, Receipt
 from benchmark.episode import Environment, play
 from benchmark.faults import NeedsOwnerError
 from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.settings import recorded_adjustments
-from benchmark.vision.chat_model import ChatModel
 
 PREFLIGHTS = ".preflight"  # With its dot, a folder that has nothing else still counts as empty.
+
+
+@runtime_checkable
+class InProcess(Protocol):
+    """A model in a server's place. It answers the requests that the `chat` format would send."""
+
+    api: str  # as the run records it
+    name: str
+    extra_body: Json
+
+    def transport(self, stopper: Stopper) -> Transport:
+        """For one episode."""
 
 
 class LocalEndpoint:
@@ -34,7 +46,7 @@ class LocalEndpoint:
         prices: Prices | None,
         adjustments: Collection[str],
         say: Callable[[str], None],
-        in_process: ChatModel | None = None,
+        in_process: InProcess | None = None,
     ) -> None:
         self._endpoint, self._run, self._prices, self._say = endpoint, run, prices, say
         self._adjustments, self._in_process = frozenset(adjustments), in_process

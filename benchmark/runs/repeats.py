@@ -1,13 +1,22 @@
 """Several runs of one experiment: a folder of run folders, named repeat_1, repeat_2 and so on."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
+from benchmark.runs.inspect_logs import is_log, repeats_of
 from benchmark.runs.settings import FILE_NAME
 from scenes.base.errors import InputError
 
 
 def repeats_in(folder: Path) -> list[Path]:
+    if is_log(folder):
+        return repeats_of(folder)
     return sorted(path.parent for path in folder.glob(f"repeat_*/{FILE_NAME}"))
+
+
+def runs_in(paths: Iterable[Path]) -> list[Path]:
+    """Each run once, with a folder of repeats opened up."""
+    return list(dict.fromkeys(run for path in paths for run in repeats_in(path) or [path]))
 
 
 def run_folders(out: Path, *, repeats: int | None) -> list[Path]:

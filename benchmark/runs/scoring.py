@@ -6,6 +6,8 @@ from pathlib import Path
 from typing import Any
 
 from benchmark.dialogue import Json
+from benchmark.runs.inspect_logs import is_log, open_log
+from benchmark.runs.settings import RunSettings
 from benchmark.scores.metrics import Ranking, Tally, summarize
 from benchmark.track import Track
 from benchmark.tracks import TRACKS, choose, track_at
@@ -27,26 +29,46 @@ class FolderScores:
     split_digest: str | None = None  # The official harness does not record one.
 
 
+@dataclass(frozen=True)
+class StatedRun:
+    """A run's tasks and answers, with its files taken at their word."""
+
+    settings: RunSettings | None  # The official harness records none.
+    track: Track[Any]
+    scorer: str
+    episodes: Mapping[str, tuple[Any, Json | None]]  # each task and its answer, by name
+
+    def tally(self, task: object, answer: Json | None) -> Tally:
+        return self.track.scorers[self.scorer].tally(task, answer)
+
+
 def open_run(run: Path) -> RunFiles:
-    """A folder or an archive, of any track. It may wrap the run, or be one episode of it."""
+    """A folder or an archive, of any track. It may wrap the run, or be one episode of it, or a log."""
+    if is_log(run) or is_log(run.parent):
+        return open_log(run)
     return RunFiles.at(run, {pattern for track in TRACKS.values() for pattern in track.upload_files})
 
 
-def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) -> FolderScores:
-    """With `replay`, it scores what the traces submitted, as a site does, and not what the files state."""
-    files = open_run(run)
+def read_stated(files: RunFiles, *, where: object, scorer: str | None = None) -> StatedRun:
     settings = settings_in(files)
     for track in [track_at(settings.track, settings.protocol_version)] if settings else TRACKS.values():
         if episodes := track.read_episodes(files):
             name = scorer or (settings.scorer if settings else track.default_scorer)
-            tally = choose(track.scorers, name, kind="scorer").tally
-            episodes, report = _replayed(track, files, episodes) if replay else (episodes, None)
-            tallies = {key: tally(task, answer) for key, (task, answer) in episodes.items()}
-            unanswered = sum(answer is None for _, answer in episodes.values())
-            scores = summarize(track.metrics, list(tallies.values()))
-            ranking, digest = (settings.ranking, settings.split_digest) if settings else (track.ranking, None)
-            return FolderScores(track, name, ranking, scores, unanswered, tallies, report, digest)
-    raise InputError(f"{run} holds no episodes. A run has a folder for each task, with its ground truth.")
+            choose(track.scorers, name, kind="scorer")
+            return StatedRun(settings, track, name, episodes)
+    raise InputError(f"{where} holds no episodes. A run has a folder for each task, with its ground truth.")
+
+
+def score_folder(run: Path, *, scorer: str | None = None, replay: bool = False) -> FolderScores:
+    """With `replay`, it scores what the traces submitted, as a site does, and not what the files state."""
+    stated = read_stated(files := open_run(run), where=run, scorer=scorer)
+    track, settings = stated.track, stated.settings
+    episodes, report = _replayed(track, files, stated.episodes) if replay else (stated.episodes, None)
+    tallies = {key: stated.tally(task, answer) for key, (task, answer) in episodes.items()}
+    unanswered = sum(answer is None for _, answer in episodes.values())
+    scores = summarize(track.metrics, list(tallies.values()))
+    ranking, digest = (settings.ranking, settings.split_digest) if settings else (track.ranking, None)
+    return FolderScores(track, stated.scorer, ranking, scores, unanswered, tallies, report, digest)
 
 
 def _replayed(

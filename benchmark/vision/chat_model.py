@@ -39,6 +39,8 @@ class Sampling(msgspec.Struct, frozen=True, forbid_unknown_fields=True):
 class ChatModel:
     """It is loaded once, on the GPU if there is one, and writes one reply at a time."""
 
+    api = "transformers"
+
     def __init__(self, name: str, extra_body: Json) -> None:
         try:
             self._sampling = msgspec.convert(extra_body, Sampling)

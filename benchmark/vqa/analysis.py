@@ -36,6 +36,26 @@ class VqaAnalyst:
         wrong = [number for number, each in enumerate(note) if each.choice != each.answer]
         return {**_counts(note), "wrong_at": wrong, "unparsed": unparsed, "tags": tags}
 
+    def objects(self, task: QuestionFrame, answer: Json | None) -> list[Json]:
+        return [
+            {
+                "id": question.id,
+                "turn": turn,
+                "type": question.type,
+                "category": CATEGORY_OF[question.type],
+                "domain": question.domain,
+                "needs_picture": question.type not in TEXT_ALONE,
+                "options": len(question.options),
+                "answer": question.answer,
+                "choice": marked.choice,
+                "correct": marked.correct,
+                "question": question.text,
+                "reply": marked.reply,
+            }
+            for turn, marked in enumerate(mark(task, answer), start=1)
+            for question in [marked.question]
+        ]
+
     def summarize(self, notes: Sequence[list[VqaNote]], *, hidden: bool) -> Json | None:
         if hidden and len(notes) < MIN_HIDDEN_TASKS:
             return None

@@ -22,6 +22,8 @@ COMMANDS = {
     "score": "scout_site.cli.scoring:score",
     "compare": "scout_site.cli.comparing:compare",
     "diagnose": "scout_site.cli.diagnosing:diagnose",
+    "table": "scout_site.cli.tables:table",
+    "view": "scout_site.cli.viewing:view",
     "rescore": "scout_site.cli.rescoring:rescore",
     "submit": "scout_site.cli.submitting:submit",
     "status": "scout_site.cli.status:status",

@@ -30,7 +30,7 @@ def _set_up_service(*, listening_on: str | None = None) -> None:
     log_crashes()
 
 
-def _listen(host: str, port: int) -> socket.socket:
+def listen(host: str, port: int) -> socket.socket:
     try:
         family, *_, address = socket.getaddrinfo(host, port, type=socket.SOCK_STREAM)[0]
     except (OSError, UnicodeError):
@@ -44,7 +44,7 @@ def _listen(host: str, port: int) -> socket.socket:
         ) from None
 
 
-def _local_url(listener: socket.socket) -> str:
+def local_url(listener: socket.socket) -> str:
     address, port = listener.getsockname()[:2]
     host = {"0.0.0.0": LOOPBACK, "::": "::1"}.get(address, address)
     return f"http://[{host}]:{port}" if ":" in host else f"http://{host}:{port}"
@@ -57,8 +57,8 @@ def _local_url(listener: socket.socket) -> str:
 @click.option("--no-worker", is_flag=True, help="Serve the site alone, for use with `scout worker`.")
 def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
     """Start the site and a worker."""
-    listener = _listen(host, port)
-    url = _local_url(listener)
+    listener = listen(host, port)
+    url = local_url(listener)
     if ip_address(address := listener.getsockname()[0]).is_loopback:
         os.environ["SCOUT_PUBLIC_URL"] = os.environ.get("SCOUT_PUBLIC_URL") or url
     _set_up_service(listening_on=address)
@@ -97,7 +97,7 @@ def serve(host: str, port: int, no_demo: bool, no_worker: bool) -> None:
 def worker(renderer: str, slots: int | None, host: str, port: int | None) -> None:
     """Start a worker alone. It needs the site's database, broker, storage and secret key."""
     stop_with_parent()
-    listener = _listen(host, port) if port else None
+    listener = listen(host, port) if port else None
     _set_up_service()
 
     from django.conf import settings

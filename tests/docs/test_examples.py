@@ -32,6 +32,8 @@ NOT_RUN = {
     r"-m venv|pip install": "test_package.py does",
     r"habitat|ai2thor": "needs a simulator",
     r"scout (serve|worker)": "never ends; test_package.py and test_cluster.py start them",
+    r"scout view": "never ends; test_view.py starts it",
+    r"^inspect |\.eval\b": "calls a provider; test_inspect.py runs them against a stand-in",
     r"scout (test|bench)": "is this suite",
 }
 RUN_ELSEWHERE = {

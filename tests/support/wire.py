@@ -68,6 +68,10 @@ def _is_object(text):
         return False
 
 
+def _parts(content):
+    return [{"type": "text", "text": content}] if isinstance(content, str) else content
+
+
 def _text_of(content):
     return content if isinstance(content, str) else "".join(part["text"] for part in content)
 
@@ -96,9 +100,11 @@ class Chat:
                 answered.append(message["tool_call_id"])
                 seen.results.append(json.loads(_text_of(message["content"])))
             else:
-                seen.texts += [p["text"] for p in message["content"] if p["type"] == "text"]
+                seen.texts += [p["text"] for p in _parts(message["content"]) if p["type"] == "text"]
                 seen.pictures += [
-                    p["image_url"]["url"].split(",")[1] for p in message["content"] if "image_url" in p
+                    p["image_url"]["url"].split(",")[1]
+                    for p in _parts(message["content"])
+                    if "image_url" in p
                 ]
         _check_calls(asked, answered)
         return seen
@@ -121,6 +127,7 @@ class Chat:
             body["usage"] = {
                 "prompt_tokens": say.tokens[0],
                 "completion_tokens": say.tokens[1],
+                "total_tokens": say.tokens[0] + say.tokens[1],
                 "prompt_tokens_details": {"cached_tokens": say.tokens[2]},
                 "completion_tokens_details": {"reasoning_tokens": say.tokens[1] // 2},
             }
@@ -219,7 +226,7 @@ class Anthropic:
         seen, asked, answered = Seen(body["system"], tools_of(body)), [], []
         for message in body["messages"]:
             require(message["content"], "Messages must have content.")
-            for block in message["content"]:
+            for block in _parts(message["content"]):
                 if block["type"] == "thinking":
                     given = block["thinking"], block.get("signature")
                     require(
@@ -227,13 +234,14 @@ class Anthropic:
                     )
                 elif block["type"] == "tool_use":
                     require(
-                        block.keys() == {"type", "id", "name", "input"}, "Extra inputs are not permitted."
+                        block.keys() - {"cache_control", "caller"} == {"type", "id", "name", "input"},
+                        "Extra inputs are not permitted.",
                     )
                     require(isinstance(block["input"], dict), "Input should be an object.")
                     asked.append(block["id"])
                 elif block["type"] == "tool_result":
                     answered.append(block["tool_use_id"])
-                    seen.results.append(json.loads(block["content"]))
+                    seen.results.append(json.loads(_text_of(block["content"])))
                 elif block["type"] == "image":
                     seen.pictures.append(block["source"]["data"])
                 else:

@@ -4,7 +4,7 @@ from collections.abc import Mapping, Sequence
 
 from benchmark.analysis import MIN_HIDDEN_TASKS, Played
 from benchmark.dialogue import Json
-from benchmark.mapping.analysis import breakdowns, curves, diagnostics, grids
+from benchmark.mapping.analysis import breakdowns, curves, diagnostics, grids, objects
 from benchmark.mapping.analysis.notes import MappingNote, take_note
 from benchmark.mapping.tools import TOOLS
 from benchmark.track import Budgets
@@ -22,6 +22,9 @@ class MappingAnalyst:
 
     def row(self, note: MappingNote) -> Json:
         return diagnostics.row(note)
+
+    def objects(self, task: Room, answer: Json | None) -> list[Json]:
+        return objects.rows(task, answer["predictions"] if answer else {}, self._scorer)
 
     def summarize(self, notes: Sequence[MappingNote], *, hidden: bool) -> Json | None:
         answered = sum(bool(note.errors_m) for note in notes)

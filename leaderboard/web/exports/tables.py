@@ -2,7 +2,6 @@
 
 import csv
 import json
-import unicodedata
 from collections.abc import Callable, Iterator, Mapping
 from operator import attrgetter
 
@@ -10,6 +9,7 @@ import msgspec
 from django.utils import timezone
 
 from benchmark.dialogue import Json
+from benchmark.scores.spreadsheets import inert
 from leaderboard.boards.board import Board
 from leaderboard.boards.columns import DATE, interval_of
 from leaderboard.boards.reported import beside_the_paper, paper_columns
@@ -17,7 +17,6 @@ from leaderboard.web.api.rows import row_json
 from leaderboard.web.exports.latex_table import as_latex
 
 JSON_FORMAT = 1
-FORMULA_STARTS = ("=", "+", "-", "@")
 CSV_OF_A_RUN = (
     *("origin", "provider", "reasoning_effort", "max_pictures", "price_source", "open_weights"),
     *("attempt", "moderation", "id", "kind", "trained_on_generators", "keep_pictures"),
@@ -89,13 +88,6 @@ class _Echo:
 
     def write(self, line: str) -> str:
         return line
-
-
-def inert(cell: object) -> object:
-    """Prefixes an apostrophe to a cell that a spreadsheet would otherwise run as a formula."""
-    if isinstance(cell, str) and unicodedata.normalize("NFKC", cell).lstrip().startswith(FORMULA_STARTS):
-        return f"'{cell}"
-    return cell
 
 
 # By file extension: the writer, and the media type.
