@@ -1,4 +1,4 @@
-# A whole site on one machine. docs/docker.md says what to put in .env.
+# A whole site on one machine. docs/hosting.md says what to put in .env.
 name: scout
 
 x-service: &service

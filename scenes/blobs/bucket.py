@@ -1,4 +1,7 @@
-"""A bucket on an S3-compatible server, reached only with the address and the key that it is given."""
+"""A bucket on an S3-compatible server, reached only with the address and the key that it is given.
+
+The client is obstore, which takes 20 ms of CPU to import, against 330 for minio and 650 for boto3.
+"""
 
 import re
 import threading

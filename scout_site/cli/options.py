@@ -28,7 +28,7 @@ renderer_option = click.option(
     default="auto",
     envvar="SCOUT_RENDERER",
     show_envvar=True,
-    help="cpu, gl, habitat or ai2thor. auto is gl on a GPU, and else cpu.",
+    help="cpu, gl or a simulator. auto is the faster of cpu and a GPU's gl.",
 )
 
 

@@ -37,7 +37,7 @@ NOT_RUN = {
     r"scout (test|bench)": "is this suite",
 }
 RUN_ELSEWHERE = {
-    "docker.md": "test_docker.py",
+    "hosting.md": "test_docker.py and test_package.py",
     "scaling.md": "test_cluster.py",
     "tracks.md": "test_counting_track.py",
     "training.md": "test_training_page.py",

@@ -165,6 +165,7 @@ def test_the_manual_and_its_alerts_name_the_metrics_that_exist(client, db, scrap
     client.get("/")
     scraped = {re.sub("_(bucket|count|sum)$", "", key[0]) for key in scrape()}
     assert set(re.findall(r"\bscout_\w+", (ROOT / "docs/monitoring.md").read_text())) == scraped
+    assert set() < set(re.findall(r"\bscout_\w+", (ROOT / "docker/alerts.yml").read_text())) <= scraped
 
 
 def test_a_scrape_makes_no_more_queries_on_a_larger_site(db, scrape, monkeypatch):

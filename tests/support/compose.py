@@ -50,9 +50,7 @@ def compose(folder, *arguments):
 def follow_the_manual(folder, more=""):
     """Copies docker/ and writes its .env with the manual's own commands."""
     shutil.copytree(DOCKER, folder / "docker", ignore=shutil.ignore_patterns(".env"))
-    commands = re.search(r"```sh\n(.*?)docker compose up", (ROOT / "docs/docker.md").read_text(), re.DOTALL)[
-        1
-    ]
+    [commands] = re.findall(r"(?s)(cd docker\n.*?)docker compose up", (ROOT / "docs/hosting.md").read_text())
     call("sh", "-ec", commands, cwd=folder)
     with (folder / "docker/.env").open("a") as file:
         file.write(more)

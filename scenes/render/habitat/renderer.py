@@ -34,7 +34,7 @@ class HabitatRenderer:
             import habitat_sim
         except ImportError as error:
             raise RendererError(
-                f"The habitat renderer needs habitat-sim 0.3 ({error}): see docs/simulators.md."
+                f"The habitat renderer needs habitat-sim 0.3 ({error}): see docs/rendering.md."
             ) from error
         self.device = f"habitat-sim {habitat_sim.__version__}"
         self.blobs, device = blobs, working_device()

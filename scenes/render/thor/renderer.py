@@ -43,7 +43,7 @@ class ThorRenderer:
         if not (build.is_file() and os.access(build, os.X_OK)):
             raise RendererError(
                 f"The ai2thor renderer needs {BUILD_VARIABLE} to name the executable of AI2-THOR's Unity "
-                "build. Scout never downloads it: see docs/simulators.md."
+                "build. Scout never downloads it: see docs/rendering.md."
             )
         try:
             from ai2thor.controller import Controller
