@@ -1,4 +1,4 @@
-"""What a fresh site starts with: each track's standard splits, and their baselines."""
+"""What a fresh or upgraded site starts with: each track's standard splits, and their baselines."""
 
 from benchmark.splits.standard import add_standard, standard_splits
 from leaderboard.base.locks import alone_in
@@ -15,12 +15,15 @@ def add_demo() -> None:
         # Baselines play in this order, so the small splits have their rows first.
         slow = []
         for track, standard in standard_splits():
-            if not (split := index_split(add_standard(split_store(), track, standard))).retired_at:
-                submit_baselines(split)
+            splits = list(map(index_split, add_standard(split_store(), track, standard)))
+            for split in splits:
+                if not split.retired_at:
+                    submit_baselines(split)
+            if not (newest := splits[-1]).retired_at:
                 slow += [
-                    (split, name)
+                    (newest, name)
                     for name, baseline in track.agent_baselines.items()
-                    if baseline.demo_split == split.slug and baseline.is_installed()
+                    if baseline.demo_split == standard.slug and baseline.is_installed()
                 ]
         for split, name in slow:
             submit_baseline(split=split, name=name)

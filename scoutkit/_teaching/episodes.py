@@ -16,7 +16,7 @@ from benchmark.runs.folder_log import FolderLog
 from benchmark.runs.settings import FILE_NAME, RunSettings, recorded_settings
 from benchmark.scores.metrics import Metric
 from benchmark.splits import Manifest, seed_of
-from benchmark.splits.standard import home_of, standard_splits
+from benchmark.splits.standard import home_of, is_standard
 from benchmark.tracks import TRACKS, choose
 from benchmark.turns.no_renderer import NoRenderer
 from benchmark.turns.transcript import reader_of
@@ -64,7 +64,7 @@ def from_run(run: Path, *, tools_in_text: bool) -> Source:
     """Only the episodes that have ended."""
     if (settings := recorded_settings(run)) is None:
         raise InputError(f"{run} has no {FILE_NAME}. Give a folder that `scout run` wrote, or one repeat.")
-    if any(split.slug == settings.split for _, split in standard_splits()):
+    if is_standard(settings.split):
         raise InputError(f"{run} played {settings.split}, on which models are ranked. {USE_YOUR_OWN}")
     manifest = home_split_store(home := home_of(settings.split)).manifest(settings.split)
     if manifest.hidden:

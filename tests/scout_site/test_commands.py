@@ -189,9 +189,11 @@ def test_a_broken_import_leaves_nothing_and_a_split_never_changes(service, tmp_p
     )
 
 
-def test_the_same_seed_gives_the_same_split(service):
-    for slug in ("one", "two"):
-        service.run("scenes", "generate", "--split", slug, "--count", 1, "--seed", 7)
+def test_the_same_seed_gives_the_same_split_and_a_warning(service):
+    generate = "scenes", "generate", "--count", 1, "--seed", 7, "--level", "easy"
+    first, second = (service.run(*generate, "--split", slug).stderr for slug in ("one", "two"))
+    assert "Warning" not in first
+    assert "repeats 1 of the tasks of one" in second
     one, two = map(service.split_store.manifest, ("one", "two"))
     assert (one.tasks, one.scorer) == (two.tasks, "interchangeable")
 

@@ -21,6 +21,7 @@ from benchmark.dialogue import Call, Json, Reply
 from benchmark.mapping.environment import draw_frame
 from benchmark.mapping.survey import MAX_PITCH_DEG, WORLD_BOUND_M, entity_library
 from benchmark.mapping.track import MappingTrack
+from benchmark.splits.standard import versioned_slug
 from benchmark.turns.rebuilding import rebuild
 from leaderboard.models import Split, Task
 from leaderboard.tracks.mapping import scenery
@@ -60,7 +61,9 @@ def show(request: HttpRequest, slug: str | None = None, number: int = 1) -> Http
     if not slug:
         if not splits:
             return render(request, "mapping/no_rooms.html")
-        slug = next((split for split in splits if split.slug == DEFAULT_SPLIT), splits[0]).slug
+        slugs = [split.slug for split in splits]
+        preferred = (versioned_slug(MappingTrack(), DEFAULT_SPLIT), DEFAULT_SPLIT, slugs[0])
+        slug = next(each for each in preferred if each in slugs)
     split, room = _room(slug, number)
     game = {
         "key": f"{split.manifest_digest}/{number}",

@@ -33,6 +33,7 @@ def add_split(
 
     from tqdm import tqdm
 
+    from benchmark.splits.standard import splits_repeated
     from benchmark.tracks import TRACKS
     from leaderboard.base.storage import split_store
     from leaderboard.splits.indexing import index_split
@@ -41,6 +42,13 @@ def add_split(
 
     def tasks(blobs: "Blobs") -> "TaskSource[Any]":
         found = patiently(partial(source, track, blobs))  # It may download, and so may each task.
+        repeated = splits_repeated(split_store(), track, slug, found.recipe) if found.recipe else {}
+        for other, count in repeated.items():
+            click.echo(
+                f"Warning: this seed repeats {count} of the tasks of {other}. A model that is trained on one "
+                "split must not be scored on the other. For new tasks, use another --seed, or none.",
+                err=True,
+            )
         return replace(found, load=lambda name: patiently(partial(found.load, name)), look=look or found.look)
 
     with waiting_for_space():
