@@ -20,6 +20,8 @@ METRICS = (
         for key, label in LABELS.items()
     ),
 )
+# A thin thing gets little IoU even from a very good guess, so nearness is counted too.
+NEAR_M = {"within_5cm": 0.05, "within_10cm": 0.1, "within_20cm": 0.2}
 MEASURES = (
     Metric("coverage", "Coverage", "submitted", "targets", pooling="micro"),
     Metric(
@@ -32,11 +34,16 @@ MEASURES = (
         pooling="micro",
         in_centimetres=True,
     ),
+    *(
+        Metric(key, f"Within {100 * near_m:.0f} cm", key, "targets", pooling="micro", on_board=False)
+        for key, near_m in NEAR_M.items()
+    ),
 )
 # Farther than any two points of a world, so that no match crosses groups.
 OTHER_GROUP_M = 1e4
 # By scorer: whether a prediction gets the box of the id that was submitted, or of the target that it meets.
 KEEPS_OWN_BOX = {"official": True, "interchangeable": False}
+CHANGE = "Runs now show their share of targets within 5, 10 and 20 cm. No score or rank has changed."
 ROOMS_KEPT = 512  # A re-scoring goes round the rooms of its split once for each run.
 
 
@@ -87,10 +94,11 @@ def _scorer(name: str) -> Scorer[Room]:
             "mean_iou": best_total(ious),
             **{key: best_total(ious > threshold) for key, threshold in THRESHOLDS.items()},
             "error_m": abs(best_total(-errors)),
+            **{key: best_total(errors <= near_m) for key, near_m in NEAR_M.items()},
         }
         return Tally(finished=bool(answer and answer["finished"]), sums=sums)
 
-    return Scorer(version=1, tally=tally)
+    return Scorer(version=2, tally=tally, change=CHANGE)
 
 
 def box_iou(lows: Floats, highs: Floats, true_lows: Floats, true_highs: Floats) -> Floats:

@@ -76,9 +76,14 @@ class Ranking(msgspec.Struct, frozen=True):
 
 
 def measure(measures: Sequence[Metric], tallies: Sequence[Tally]) -> dict[str, float | None]:
-    """Each measure in its own pooling. A measure sets no rank, so with nothing to divide by it is unknown."""
+    """Each measure in its own pooling. A measure sets no rank, so it may be unknown.
+
+    It is where there is nothing to divide by, and where an older version of the scorer did not count it.
+    """
     return {
         m.key: m.pooled([tally for tally in tallies if tally.sums[m.denominator]], m.pooling)
+        if all(m.numerator in tally.sums for tally in tallies)
+        else None
         for m in measures
     }
 

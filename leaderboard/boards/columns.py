@@ -1,7 +1,7 @@
 """The numbers in a board's row: how each is worked out, read, shown and sorted, for any track."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from hashlib import sha256
 from operator import attrgetter
 from typing import Any, Literal, TypeAlias
@@ -34,10 +34,7 @@ class Column:
     order: str  # the name of its sort keys
     metric: Metric | None = None  # for a score
     field: str = ""  # the field of `Standing`, for a column of what was spent
-
-    @property
-    def is_shown_by_default(self) -> bool:
-        return self.metric.on_board if self.metric else self is not TOKENS
+    is_shown_by_default: bool = True
 
     def show(self, standing: AnyStanding) -> str:
         return "\N{EN DASH}" if (value := self.read(standing)) is None else self.display(value)
@@ -76,7 +73,7 @@ def _timestamp(standing: AnyStanding) -> float | None:
 
 
 COST = _spent("cost", "Cost per task", "cost_per_task_usd", dollars)
-TOKENS = _spent("tokens", "Tokens per task", "tokens_per_task", rounded)
+TOKENS = replace(_spent("tokens", "Tokens per task", "tokens_per_task", rounded), is_shown_by_default=False)
 TIME = _spent("time", "Time per task", "seconds_per_task", duration)
 SPENDING = {column.key: column for column in (COST, TOKENS, TIME)}
 FINISHED = Column("finished", "Finished", _finished, str, higher_is_better=True, order="finished")
@@ -92,8 +89,7 @@ def score_column(metric: Metric, scope: Scope, pooling: Pooling) -> Column:
         value: float | None = standing.scores[scope][pooling][metric.key]
         return value
 
-    order = f"{scope}.{pooling}.{metric.key}"
-    return Column(metric.key, metric.label, read, metric.display, metric.higher_is_better, order, metric)
+    return replace(measure_column(metric), read=read, order=f"{scope}.{pooling}.{metric.key}", metric=metric)
 
 
 def measure_column(metric: Metric) -> Column:
@@ -101,7 +97,15 @@ def measure_column(metric: Metric) -> Column:
         value: float | None = standing.measures.get(metric.key)
         return value
 
-    return Column(metric.key, metric.label, read, metric.display, metric.higher_is_better, metric.key)
+    return Column(
+        metric.key,
+        metric.label,
+        read,
+        metric.display,
+        metric.higher_is_better,
+        metric.key,
+        is_shown_by_default=metric.on_board,
+    )
 
 
 def columns_of(track: Track[Any], scope: Scope, pooling: Pooling) -> Mapping[str, Column]:

@@ -11,7 +11,8 @@ def plain_sums(room, predictions, *, keeps_own_box):
     for target in room.targets:
         groups[target.group].append(target)
     position, rotation = room.start.position, room.start.rotation
-    sums = dict.fromkeys(["submitted", "mean_iou", "gt0", "gt50", "gt90", "error_m"], 0.0)
+    near_m = {f"within_{cm}cm": cm / 100 for cm in (5, 10, 20)}
+    sums = dict.fromkeys(["submitted", "mean_iou", "gt0", "gt50", "gt90", "error_m", *near_m], 0.0)
     for targets in groups.values():
         named = [index for index, target in enumerate(targets) if target.id in predictions]
         if not named:
@@ -27,5 +28,7 @@ def plain_sums(room, predictions, *, keeps_own_box):
             sums[key] += gains[linear_sum_assignment(gains, maximize=True)].sum()
         errors = np.linalg.norm(centers - (lows + highs) / 2, axis=2)
         sums["error_m"] += errors[linear_sum_assignment(errors)].sum()
+        for key, most_m in near_m.items():
+            sums[key] += (errors[linear_sum_assignment(errors <= most_m, maximize=True)] <= most_m).sum()
         sums["submitted"] += len(named)
     return sums | {"targets": len(room.targets)}

@@ -10,6 +10,7 @@ from leaderboard.models import Listing, SortKey, Split, Standing, Submission, Te
 def tally(score, *, finished=True, targets=40, submitted=36):
     hits = {"gt0": min(submitted, 2 * score * targets), "gt50": score * targets, "gt90": score**3 * targets}
     sums = {"targets": targets, "submitted": submitted, "error_m": submitted * 0.3 * (1 - score) ** 3}
+    hits |= {f"within_{cm}cm": score ** (20 / cm) * submitted for cm in (5, 10, 20)}
     return Tally(finished, sums | hits | {"mean_iou": score * targets})
 
 
@@ -20,7 +21,7 @@ def add_split(slug, *, tasks, hidden=False, scorer="official"):
     )
     for number in range(tasks):
         split.tasks.create(name=f"{slug}_room_{number:02}")
-    split.current_scoring = split.scorings.create(scorer=scorer, version=1)
+    split.current_scoring = split.scorings.create(scorer=scorer, version=split.track.scorers[scorer].version)
     split.save()
     return split
 

@@ -39,12 +39,13 @@ def _columns(board: Board) -> list[Column]:
         others = [*paper_columns(board.track), FINISHED]
     else:
         group = board.scoring.headline.group
-        others = [
-            column
-            for column in board.columns.values()
-            if column is board.sorted_by
-            or (column.metric.group == group if column.metric else column not in (DATE, *SPENDING.values()))
-        ]
+
+        def belongs(column: Column) -> bool:
+            if column.metric:
+                return column.metric.group == group
+            return column.is_shown_by_default and column not in (DATE, *SPENDING.values())
+
+        others = [column for column in board.columns.values() if column is board.sorted_by or belongs(column)]
     return [board.headline, COST, *(c for c in others if c.key not in (board.headline.key, COST.key))]
 
 

@@ -53,7 +53,7 @@ def by_trying_every_matching(scorer, room, predictions):
         shared = prod(max(0, min(high, top) - max(low, bottom)) for low, high, bottom, top in sides)
         return shared / (prod(size) + prod(target.size_m) - shared)
 
-    sums = dict.fromkeys(["mean_iou", *THRESHOLDS, "error_m"], 0)
+    sums = dict.fromkeys(["mean_iou", *THRESHOLDS, "error_m", "within_5cm", "within_10cm", "within_20cm"], 0)
     for group in {target.group for target in room.targets}:
         members = [target for target in room.targets if target.group == group]
         guesses = [(t, to_world(room, np.array(predictions[t.id]))) for t in members if t.id in predictions]
@@ -64,7 +64,10 @@ def by_trying_every_matching(scorer, room, predictions):
         sums["mean_iou"] += max(map(sum, ious))
         for key, threshold in THRESHOLDS.items():
             sums[key] += max(sum(value > threshold for value in values) for values in ious)
-        sums["error_m"] += min(sum(dist(g[1], t.center_m) for g, t in matching) for matching in matchings)
+        errors_m = [[dist(guess[1], target.center_m) for guess, target in matching] for matching in matchings]
+        sums["error_m"] += min(map(sum, errors_m))
+        for cm in (5, 10, 20):
+            sums[f"within_{cm}cm"] += max(sum(100 * each <= cm for each in values) for values in errors_m)
     return sums | {"targets": len(room.targets), "submitted": len(predictions)}
 
 

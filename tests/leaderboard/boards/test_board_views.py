@@ -285,10 +285,10 @@ def test_the_paper_view_pools_finished_episodes_and_ranks_nobody(client, split):
 def test_the_paper_view_keeps_the_papers_scorer_and_shows_no_preview(client, split):
     add_run(split, "run", [0.3] * 6)
     official = split.current_scoring
-    split.current_scoring = split.scorings.create(scorer="interchangeable", version=1, based_on=official)
+    split.current_scoring = split.scorings.create(scorer="interchangeable", version=2, based_on=official)
     split.save()
-    split.scorings.create(scorer="official", version=2, stage="ready")
+    split.scorings.create(scorer="official", version=3, stage="ready")
     exported = json.loads(client.get("/splits/six/leaderboard.json?view=paper").getvalue())
-    assert (exported["scorer"], exported["scorer_version"], exported["count"]) == ("official", 1, 9)
+    assert (exported["scorer"], exported["scorer_version"], exported["count"]) == ("official", 2, 9)
     add_split("generated", tasks=1, scorer="interchangeable")
     assert client.get("/splits/generated/?view=paper").status_code == 400

@@ -41,17 +41,17 @@ def test_every_format_has_the_whole_view_and_names_split_scorer_and_version(clie
         (str(2 + i), (59 - i) / 64) for i in range(60)
     ]
     assert {(r["split"], r["scorer"], r["scorer_version"], r["pooling"]) for r in rows} == {
-        ("six", "official", "1", "micro")
+        ("six", "official", "2", "micro")
     }
     assert (rows[0]["coverage"], rows[-1]["cost_per_task_usd"]) == ("1.0", "")
 
     exported = json.loads(export(client, "json", **view))
-    assert (exported["split"], exported["scorer"], exported["scorer_version"]) == ("six", "official", 1)
+    assert (exported["split"], exported["scorer"], exported["scorer_version"]) == ("six", "official", 2)
     assert exported["format"] == 1
     assert exported["results"][:50] == client.get("/api/v1/splits/six/leaderboard/", view).json()["results"]
 
     tex = export(client, "tex", **view)
-    assert "split six, scorer official v1" in tex
+    assert "split six, scorer official v2" in tex
     assert tex.count("run here") == 60
     assert r"2 & run 59 & m & 92.19\% &" in tex
 
@@ -120,7 +120,7 @@ def test_names_stay_text_in_latex_and_bibtex(client, split):
 def test_a_citation_names_the_board_and_the_paper(client, split):
     text = client.get("/splits/six/leaderboard.bib").text
     assert re.findall(r"@misc\{(.*),", text) == ["scout-six", "zhang2026spatialscout"]
-    assert "Scorer official v1" in text
+    assert "Scorer official v2" in text
 
 
 def test_a_badge_is_for_published_runs_and_holds_no_words_of_theirs(client, split):
@@ -147,4 +147,4 @@ def test_a_task_that_is_left_out_is_named_in_citations_and_adds_nothing_to_the_c
         *(export(client, kind) for kind in ("tex", "bib")),
         cite_run(run),
     ):
-        assert "official v1 with 1 of 6 tasks left out, protocol v1" in text
+        assert "official v2 with 1 of 6 tasks left out, protocol v1" in text

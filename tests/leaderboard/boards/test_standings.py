@@ -35,7 +35,8 @@ def change(run, **fields):
 
 def test_coverage_error_and_spending_are_pooled_over_tasks(db):
     def room(targets, submitted, error_m):
-        return Tally(True, tally(0, targets=targets, submitted=submitted).sums | {"error_m": error_m})
+        own = {"error_m": error_m, "within_20cm": submitted * 0.6}
+        return Tally(True, tally(0, targets=targets, submitted=submitted).sums | own)
 
     rooms = [room(10, 10, 1.0), room(30, 5, 2.0), room(10, 0, 0.0)]
     replies = [
@@ -43,9 +44,16 @@ def test_coverage_error_and_spending_are_pooled_over_tasks(db):
         {"cost_usd": 2.0, "seconds": 50, "usage": usage(3_000_000_000)},
     ]
     row = add_run(add_split("three", tasks=3), "run", rooms, replies=replies).standings.get()
-    assert row.measures == pytest.approx({"coverage": 15 / 50, "center_error_m": 3 / 15})
+    near = {"within_5cm": 0, "within_10cm": 0, "within_20cm": 9 / 50}
+    assert row.measures == pytest.approx({"coverage": 15 / 50, "center_error_m": 3 / 15} | near)
     assert (row.cost_per_task_usd, row.seconds_per_task, row.tokens_per_task) == (1.5, 40, 1_500_000_060)
     assert row.intervals["all_episodes"] == {"macro": None, "micro": None}
+
+
+def test_a_measure_that_an_older_scorer_did_not_count_is_unknown(db):
+    old = Tally(True, {key: value for key, value in tally(0.5).sums.items() if "within" not in key})
+    measures = add_run(add_split("one", tasks=1), "run", [old]).standings.get().measures
+    assert (measures["coverage"], measures["within_5cm"]) == (0.9, None)
 
 
 def test_what_is_not_known_is_not_zero(db):

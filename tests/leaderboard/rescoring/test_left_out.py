@@ -134,10 +134,10 @@ def test_apply_and_roll_back_name_the_split_and_what_is_left_out(site, staff):
         ).text
 
     page = asked("apply", preview(excluded=[BROKEN]))
-    assert "The board of boxes now: official v1, leaving out no task." in page
-    assert f"Afterwards: official v1, leaving out {BROKEN}." in page
+    assert "The board of boxes now: official v2, leaving out no task." in page
+    assert f"Afterwards: official v2, leaving out {BROKEN}." in page
     rescore(excluded=[BROKEN])
-    assert "Afterwards: official v1, leaving out no task." in asked("rollback", boxes().current_scoring)
+    assert "Afterwards: official v2, leaving out no task." in asked("rollback", boxes().current_scoring)
 
 
 def test_a_scoring_that_was_rolled_back_never_returns_in_the_paper_view(site):

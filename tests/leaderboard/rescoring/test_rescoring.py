@@ -382,7 +382,7 @@ def test_control_episodes_are_never_scored(client, site, desk):
 def test_a_run_waits_while_the_board_has_another_version_of_the_scorer(
     client, boxes, desk, alice, monkeypatch
 ):
-    change_scorer(monkeypatch, version=2, tally=SCORERS["interchangeable"].tally)
+    change_scorer(monkeypatch, version=3, tally=SCORERS["interchangeable"].tally)
     run = alice.submit(name="new", public=True)
     desk.worker.drain()
     Submission.objects.filter(pk=run).update(status="paused", status_changed_at=timezone.now() - timedelta(9))
@@ -397,17 +397,17 @@ def test_a_run_waits_while_the_board_has_another_version_of_the_scorer(
     sweep()
     assert shown(client) == [(1, "chairs", 0.5), (2, "new", 0.4), (3, "sofa", 0.25)]
     refusal = desk.ask("rollback", applied)
-    assert (refusal.status_code, "does not have the scorer official v1" in refusal.text) == (409, True)
+    assert (refusal.status_code, "does not have the scorer official v2" in refusal.text) == (409, True)
 
 
 def test_rollback_needs_no_scorer_when_no_run_has_ended_since(client, boxes, desk, monkeypatch):
-    change_scorer(monkeypatch, version=2, tally=SCORERS["interchangeable"].tally)
+    change_scorer(monkeypatch, version=3, tally=SCORERS["interchangeable"].tally)
     desk.do("rollback", desk.rescore())
     assert shown(client) == OFFICIAL
 
 
 def test_an_upgrade_rescores_once_with_its_reason_and_respects_a_rollback(client, boxes, desk, monkeypatch):
-    change_scorer(monkeypatch, version=2, tally=SCORERS["interchangeable"].tally, change="Chairs are alike.")
+    change_scorer(monkeypatch, version=3, tally=SCORERS["interchangeable"].tally, change="Chairs are alike.")
     rescore_outdated_boards()
     rescore_outdated_boards()
     assert shown(client) == INTERCHANGEABLE
@@ -419,7 +419,7 @@ def test_an_upgrade_rescores_once_with_its_reason_and_respects_a_rollback(client
 
 def test_an_upgrade_that_cannot_score_a_run_leaves_the_board_whole_until_the_next(client, boxes, monkeypatch):
     tally, calls = SCORERS["interchangeable"].tally, iter(range(4))  # enough for one run of the two
-    change_scorer(monkeypatch, version=2, tally=lambda *given: (next(calls), tally(*given))[1])
+    change_scorer(monkeypatch, version=3, tally=lambda *given: (next(calls), tally(*given))[1])
     rescore_outdated_boards()
     assert shown(client) == OFFICIAL
     change_scorer(monkeypatch, tally=tally)

@@ -26,7 +26,12 @@ def show(request: HttpRequest) -> HttpResponse:
     if split:
         board = Board(split, BoardOptions())
         rows = board.leaders(ROWS)
-        columns = [board.headline, *(board.columns[m.key] for m in track.measures), FINISHED, COST]
+        columns = [
+            board.headline,
+            *(board.columns[m.key] for m in track.measures if m.on_board),
+            FINISHED,
+            COST,
+        ]
         context["table"] = BoardTable(
             rows, columns, board.scope, board.pooling, yardsticks=board.yardsticks()
         )
