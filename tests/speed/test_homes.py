@@ -12,7 +12,6 @@ from pathlib import Path
 import numpy as np
 import pytest
 
-from benchmark.mapping.checks.visibility import free_places_m
 from benchmark.mapping.environment import draw_frame
 from benchmark.runs.local import LocalRun
 from benchmark.scores.statistics import estimate
@@ -21,7 +20,6 @@ from benchmark.splits.checking import check_split
 from benchmark.tracks import TRACKS
 from benchmark.vision import loading
 from scenes.camera import Pose
-from scenes.contact import world_triangles
 from scenes.datasets.paths import Folder
 from scenes.render import open_renderer
 from scenes.room import START_PITCH_DEG
@@ -31,7 +29,7 @@ from tests.speed.measuring import cpu_ms, in_turns
 MAPPING = TRACKS["mapping"]
 MEAN_IOU = MAPPING.metrics[0]
 SEED = os.environ.get("HOMES_SEED") or secrets.token_hex(4)
-VIEWS = 8  # of each home, for the cost of a capture
+VIEWS = 16  # of each home, for the cost of a capture
 
 pytestmark = [pytest.mark.speed, pytest.mark.timeout(0)]
 needs_vision = pytest.mark.skipif(
@@ -118,13 +116,17 @@ def test_making_and_storing_a_home(tmp_path, figures):
 
 
 def test_a_capture_beside_a_sample_apartments(store, figures):
-    """From places where a person could stand, facing any way."""
+    """Each view faces a random target from 2 m off, at eye height and from any side."""
     renderer, random = open_renderer("cpu", store.blobs), np.random.default_rng(list(SEED.encode()))
+
+    def view_of(room, target):
+        yaw = random.uniform(-np.pi, np.pi)
+        x_m, y_m = target.center_m[:2] - 2 * np.array([np.cos(yaw), np.sin(yaw)])
+        return Pose(x_m, y_m, room.start.z, np.degrees(yaw), START_PITCH_DEG)
 
     def captures(manifest, name):
         room = store.task(manifest, name)
-        places_m = random.choice(free_places_m(room, world_triangles(store.blobs, room)), VIEWS)
-        poses = [Pose(*place_m, random.uniform(-180, 180), START_PITCH_DEG) for place_m in places_m]
+        poses = [view_of(room, target) for target in random.choice(room.targets, VIEWS)]
         return lambda: [draw_frame(renderer, room, pose, size_px=384) for pose in poses]
 
     generated, real = (
