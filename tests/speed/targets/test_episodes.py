@@ -27,24 +27,30 @@ def wait_until_analysed(service, run):
     return state
 
 
-def test_an_episode_of_100_turns_and_pictures(service, sapien, figures):
-    """All the CPU of the web process and the worker, from submitting a run until it is analysed."""
+def cpu_of_a_run(service, site, split, api, *, turns):
+    """Seconds of the web process and the worker, from submitting the run until it is analysed."""
+    with sightseer(turns=turns) as endpoint:
+        before_s = family_cpu_s(site.pid)
+        run = service.submit(endpoint, split=split, public=True, endpoint=settings(api))
+        state = wait_until_analysed(service, run)
+        spent_s = family_cpu_s(site.pid) - before_s
+    assert state["usage"]["replies"] == turns * len(service.split_store.manifest(split).tasks) + 2
+    return spent_s
+
+
+@pytest.mark.parametrize("api", WIRES)
+def test_a_workers_first_episodes_of_100_turns_and_pictures(service, sapien, figures, api):
+    """The worker has yet to load the apartments. It has played only a preflight and three turns elsewhere."""
     import_sample(service)
+    service.add_boxes(count=1)
     apartments = service.split_store.manifest("sample").tasks
     peer_s = statistics.fmean(sapien(name)["capture_cpu_ms"] for name in apartments) * 100 / 1e3
     site = service.serve()
     service.sign_in()
-    with sightseer() as endpoint:
-        for label, api in [("first run of a new worker", "chat"), *zip(WIRES, WIRES, strict=True)]:
-            before_s = family_cpu_s(site.pid)
-            run = service.submit(endpoint, split="sample", public=True, endpoint=settings(api))
-            state = wait_until_analysed(service, run)
-            ours_s = (family_cpu_s(site.pid) - before_s) / len(apartments)
-            assert state["usage"]["replies"] == 100 * len(apartments) + 2
-            target = 1 / 6 if label == api else None
-            figures.add(
-                f"An episode of 100 turns and pictures, {label}", ours_s, "s", peer=peer_s, at_most=target
-            )
+    once_s = cpu_of_a_run(service, site, "boxes", api, turns=3)
+    ours_s = cpu_of_a_run(service, site, "sample", api, turns=100) / len(apartments)
+    figures.add(f"An episode of 100 turns and pictures, {api}", ours_s, "s", peer=peer_s, at_most=1 / 8)
+    figures.add("  that earlier run, with what a worker does only once", once_s, "s")
 
 
 def test_80_episodes_at_once_on_fresh_rooms(service, figures):
