@@ -8,6 +8,9 @@ from contextlib import contextmanager
 from scenes.base.disk import means_full
 from scenes.base.errors import InputError
 
+# Python's own 700 has it search an episode's calls for cycles again and again, while they are being read.
+OBJECTS_BETWEEN_COLLECTIONS = 10_000
+
 
 @contextmanager
 def _loading_for_good() -> Iterator[None]:
@@ -17,6 +20,7 @@ def _loading_for_good() -> Iterator[None]:
         yield
     finally:
         gc.freeze()
+        gc.set_threshold(OBJECTS_BETWEEN_COLLECTIONS)
         gc.enable()
 
 

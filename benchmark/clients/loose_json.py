@@ -3,8 +3,11 @@
 import json
 import math
 from collections.abc import Callable
+from contextlib import suppress
 from io import StringIO
 from typing import Any
+
+import msgspec
 
 from benchmark.dialogue import Json
 
@@ -13,6 +16,9 @@ MAX_COUNT = 10**9
 MAX_VALUES = 250_000  # A value takes at least a token, and no model writes this many at once.
 
 _ENCODER = json.JSONEncoder(separators=(",", ":"), default=lambda buffer: buffer.getvalue())
+# Several times faster than the standard library, but they refuse NaN, infinities and half surrogates.
+_STRICT, _STRICT_ITEMS = msgspec.json.Decoder(), msgspec.json.Decoder(list[msgspec.Raw])
+_NOT_STRICT = (msgspec.DecodeError, UnicodeError, RecursionError)
 
 
 class JsonLimitError(ValueError):
@@ -29,12 +35,32 @@ def require_few_values(count: int, *, limit: int = MAX_VALUES) -> None:
         raise JsonLimitError(f"made of more than {limit:,} values")
 
 
+def require_few_in(text: str, *, limit: int = MAX_VALUES) -> None:
+    if len(text) > limit:
+        require_few_values(count_values(text), limit=limit)
+
+
+def load(text: str) -> Any:
+    """As `json.loads`, for text whose size has been checked."""
+    try:
+        return _STRICT.decode(text)
+    except _NOT_STRICT:
+        return json.loads(text)
+
+
+def items_of(array: str) -> list[bytes]:
+    """The JSON of each item of an array that `dump` wrote."""
+    try:
+        return list(map(bytes, _STRICT_ITEMS.decode(array)))
+    except _NOT_STRICT:
+        return [dump(item).encode() for item in json.loads(array)]
+
+
 def parse(text: str, *, max_values: int = MAX_VALUES) -> Any:
     """Counts values before it builds any, since three bytes of JSON can take a hundred of memory."""
-    if len(text) > max_values:
-        require_few_values(count_values(text), limit=max_values)
+    require_few_in(text, limit=max_values)
     try:
-        return json.loads(text)
+        return load(text)
     except json.JSONDecodeError:
         raise
     except RecursionError:
@@ -68,6 +94,14 @@ def dump(value: Any) -> str:
     return _ENCODER.encode(value)
 
 
+def dump_quickly(value: Any) -> bytes:
+    """As `dump`, and several times faster. It writes NaN as null, and some numbers in another form."""
+    with suppress(UnicodeError):
+        if (written := msgspec.json.encode(value)).isascii():
+            return written
+    return dump(value).encode()
+
+
 def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:
     """A copy that any JSON library can take, with `edit` applied to its text."""
     if depth > MAX_DEPTH:
@@ -82,10 +116,7 @@ def tidy(value: Any, edit: Callable[[str], str] = str, depth: int = 0) -> Any:
 
 
 def is_tidy(parsed: Any) -> bool:
-    """Whether JSON is neither too deep nor has NaN or an infinity.
-
-    It copies nothing, as every call passes here.
-    """
+    """Whether JSON is neither too deep nor has NaN or an infinity."""
     level = [parsed]
     for _ in range(MAX_DEPTH + 1):
         below: list[Any] = []
@@ -105,17 +136,28 @@ def read_arguments(written: Any) -> Json | None:
     """A call's arguments, given as an object, as its JSON or not at all. None if they are broken."""
     if isinstance(written, str):
         try:
-            written = parse(written.strip() or "{}")
+            written = _parse_tidy(written.strip() or "{}")
         except ValueError:
-            return None
-        if not is_tidy(written):
             return None
     return written if isinstance(written, dict) else {} if written is None else None
 
 
+def _parse_tidy(text: str) -> Any:
+    if len(text) <= MAX_VALUES and text.count("[") + text.count("{") <= MAX_DEPTH:
+        try:
+            return _STRICT.decode(text)
+        except _NOT_STRICT:
+            pass
+    if not is_tidy(parsed := parse(text)):
+        raise JsonLimitError("too deep, or holding a number that is not finite")
+    return parsed
+
+
 def replayable_arguments(written: Any, arguments: Json | None) -> str:
     """The model's own text where that is a JSON object; servers refuse a history with anything else."""
-    return written if arguments and isinstance(written, str) else dump(arguments or {})
+    if not arguments:
+        return "{}"
+    return written if isinstance(written, str) else dump(arguments)
 
 
 def append_text(into: Json, key: str, piece: str) -> None:

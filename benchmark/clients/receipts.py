@@ -1,6 +1,5 @@
 """Decides what an answer is: a reply to play, a paid reply that is the server's fault, or a refusal."""
 
-import json
 import re
 from collections.abc import Collection
 from functools import reduce
@@ -14,7 +13,7 @@ from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.finishes import ADVICE, Finish, finish_of
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import CallIds, Format
-from benchmark.clients.loose_json import JsonLimitError, as_object, as_text, dump, parse, printable
+from benchmark.clients.loose_json import JsonLimitError, as_object, as_text, dump, load, parse, printable
 from benchmark.clients.reasoning import final_text
 from benchmark.clients.text_calls import has_text_call
 from benchmark.dialogue import Flaw, Json, Receipt, Reply, Usage
@@ -43,7 +42,7 @@ def judge(
         return replace(receipt, body=dump({"error": answer.body}), flaw=Flaw.TOO_LARGE), None
     if answer.trouble or not 200 <= answer.status < 300:
         return None, diagnose(answer)
-    api, body = FORMATS[endpoint.api](endpoint), as_object(json.loads(answer.body))
+    api, body = FORMATS[endpoint.api](endpoint), as_object(load(answer.body))
     receipt = _billed(receipt, api, body, prices)
     if embedded_error(body) or not api.is_reply(body):
         return replace(receipt, flaw=Flaw.SERVER_FAULT) if receipt.usage else None, diagnose(answer)

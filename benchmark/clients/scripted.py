@@ -1,10 +1,9 @@
-import json
 from collections.abc import Sequence
 from uuid import uuid4
 
 from benchmark.clients.formats.base import CallIds
 from benchmark.clients.formats.chat import read_completion
-from benchmark.clients.loose_json import dump
+from benchmark.clients.loose_json import dump, load
 from benchmark.dialogue import Call, Json, Prompt, Receipt, Reply, Usage
 from benchmark.track import Script
 
@@ -39,4 +38,4 @@ def completion(reply: str | list[Json]) -> str:
 
 
 def reply_in(body: str, ids: CallIds) -> Reply:
-    return read_completion(json.loads(body), ids)[0]
+    return read_completion(load(body), ids)[0]

@@ -1,5 +1,6 @@
 """Which target each prediction is credited with, as the scorer's mean IoU has it."""
 
+from collections import defaultdict
 from dataclasses import dataclass
 
 import numpy as np
@@ -29,20 +30,24 @@ def match(room: Room, predictions: Json, scorer: str) -> list[Match]:
     Those that overlap nothing take the nearest free targets of their groups.
     """
     named, ious, errors = pair_up(room, predictions, scorer)
-    pairs = {
-        int(row): int(column) for row, column in zip(*best_pairs(ious), strict=True) if ious[row, column]
-    }
-    for group in {room.targets[index].group for index in named}:
-        rows = [row for row, i in enumerate(named) if room.targets[i].group == group and row not in pairs]
-        free = [i for i, t in enumerate(room.targets) if t.group == group and i not in pairs.values()]
+    pairs = {row: column for row, column in np.column_stack(best_pairs(ious)).tolist() if ious[row, column]}
+    unpaired = defaultdict[str, list[int]](list)
+    for row, index in enumerate(named):
+        if row not in pairs:
+            unpaired[room.targets[index].group].append(row)
+    taken = set(pairs.values())
+    for group, rows in unpaired.items():
+        free = [i for i, t in enumerate(room.targets) if t.group == group and i not in taken]
         nearest = best_pairs(-errors[rows][:, free])
         pairs |= {rows[row]: free[column] for row, column in zip(*nearest, strict=True)}
+    ids = [room.targets[index].id for index in named]
+    centers = to_world(room, np.array([predictions[entity] for entity in ids]).reshape(-1, 3))
     return [
         Match(
-            id=(entity := room.targets[named[row]].id),
+            id=ids[row],
             target=column,
             box=named[row] if KEEPS_OWN_BOX[scorer] else column,
-            center_m=to_world(room, np.array(predictions[entity])),
+            center_m=centers[row],
             iou=float(ious[row, column]),
             error_m=float(errors[row, column]),
         )

@@ -23,14 +23,12 @@ from scenes.room import Room
 PLAIN_NAME = re.compile(r"\w+\.png")
 
 
-@dataclass(frozen=True, slots=True)
-class PixelMark:
+class PixelMark(msgspec.Struct, frozen=True):
     frame: str
     pixel_xy: tuple[float, float]
 
 
-@dataclass(frozen=True, slots=True)
-class Triangulation:
+class Triangulation(msgspec.Struct, frozen=True):
     """A refused triangulation has no point, and its id and frames may be unknown."""
 
     call: int  # its place among the turn's results

@@ -6,7 +6,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from benchmark.clients.formats import FORMATS
-from benchmark.clients.loose_json import dump
 from benchmark.dialogue import Ending, Json, Receipt
 from benchmark.runs.settings import RunSettings
 from benchmark.runs.trace import RecordedTurn, agent_trace, token_usage
@@ -69,8 +68,5 @@ def _write_trace(
             receipts.append(replace(receipt, body=""))
             yield receipt, results
 
-    def lines() -> Iterator[bytes]:
-        return (f"{dump(line)}\n".encode() for line in agent_trace(reader_of(api), noted(), error=error))
-
-    write_in_pieces(path, lines)
+    write_in_pieces(path, lambda: agent_trace(reader_of(api), noted(), error=error))
     return receipts

@@ -18,6 +18,7 @@ from benchmark.clients.costs.spending import Spending
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.formats import FORMATS
 from benchmark.clients.formats.base import NO_STREAM
+from benchmark.clients.loose_json import dump
 from benchmark.clients.scripted import ScriptedModel
 from benchmark.clients.stopper import Stopper
 from benchmark.dialogue import Ending, Json, Receipt
@@ -270,7 +271,7 @@ class LocalRun:
             self._recorded,
             self._split_store.task(self._manifest, name),
             answer=answer,
-            turns=lambda: ((receipt, log.results(turn)) for turn, receipt in enumerate(log.receipts())),
+            turns=lambda: ((receipt, dump(log.results(n))) for n, receipt in enumerate(log.receipts())),
             ending=ending,
             reason=reason,
             renderer=renderer.name,

@@ -1,30 +1,30 @@
 """An episode's turns in the official harness's agent_trace.jsonl and token_usage.json."""
 
-import json
 from collections.abc import Iterable, Iterator, Sequence
 from typing import TypeAlias
 
 from benchmark.clients.caveats import caveats_in
 from benchmark.clients.costs.spending import TOKEN_KINDS, Spending
 from benchmark.clients.formats.base import CallIds, Format, present
+from benchmark.clients.loose_json import dump_quickly, items_of, load
 from benchmark.dialogue import Json, Receipt
 
-RecordedTurn: TypeAlias = tuple[Receipt, Sequence[Json]]  # a reply and its results
+RecordedTurn: TypeAlias = tuple[Receipt, str]  # a reply, and its results as `dump` writes them
 
 
-def agent_trace(api: Format, turns: Iterable[RecordedTurn], *, error: str = "") -> Iterator[Json]:
+def agent_trace(api: Format, turns: Iterable[RecordedTurn], *, error: str = "") -> Iterator[bytes]:
+    """Each turn's lines. Results are most of a trace, so their text is copied and never parsed."""
     ids, turn = CallIds(), -1
     for turn, (receipt, results) in enumerate(turns):
-        reply, echo = api.read(json.loads(receipt.body), ids)
+        reply, echo = api.read(load(receipt.body), ids)
         facts: Json = {"turn": turn, "api_seconds": receipt.seconds, "usage": _usage(receipt)}
         facts["cost_usd"] = receipt.cost_usd
         facts |= present(flaw=receipt.flaw, caveats=caveats_in(receipt.adjustments))
         if receipt.action is not None:
             facts["action"] = receipt.action
-        yield facts | api.trace_fields(echo, reply)
-        yield from results
+        yield b"\n".join([dump_quickly(facts | api.trace_fields(echo, reply)), *items_of(results), b""])
     if error:
-        yield {"turn": turn + 1, "error": error}
+        yield dump_quickly({"turn": turn + 1, "error": error}) + b"\n"
 
 
 def token_usage(receipts: Sequence[Receipt]) -> Json:
@@ -53,12 +53,13 @@ def token_usage(receipts: Sequence[Receipt]) -> Json:
 def _usage(receipt: Receipt) -> Json | None:
     if not (usage := receipt.usage):
         return None
+    tokens = _with_total({kind: getattr(usage, kind) for kind in TOKEN_KINDS})
     # Without these, an upload would be priced too low.
-    writes = present(
-        cache_creation_input_tokens=usage.cache_write_tokens,
-        cache_creation_1h_input_tokens=usage.cache_write_1h_tokens,
-    )
-    return _with_total({kind: getattr(usage, kind) for kind in TOKEN_KINDS}) | writes
+    if usage.cache_write_tokens:
+        tokens["cache_creation_input_tokens"] = usage.cache_write_tokens
+    if usage.cache_write_1h_tokens:
+        tokens["cache_creation_1h_input_tokens"] = usage.cache_write_1h_tokens
+    return tokens
 
 
 def _with_total(tokens: Json) -> Json:

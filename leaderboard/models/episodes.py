@@ -1,4 +1,4 @@
-from typing import Self
+from typing import Any, Self
 from uuid import uuid4
 
 import msgspec
@@ -11,6 +11,10 @@ from leaderboard.models.splits import Task
 from leaderboard.models.submissions import Submission
 
 GOES_FIRST = models.Q(return_by__isnull=False) | models.Q(crashes__gte=ISOLATE_AFTER_CRASHES)
+RECEIPT_FIELDS = (
+    *("receipt_id", "body", "seconds", "request_id", "model"),
+    *("usage", "cost_usd", "adjustments", "action", "flaw"),
+)
 
 
 class State(models.TextChoices):
@@ -115,18 +119,23 @@ class Turn(models.Model):
 
     @property
     def receipt(self) -> Receipt:
-        return Receipt(
-            id=self.receipt_id,
-            body=self.body,
-            seconds=self.seconds,
-            request_id=self.request_id,
-            model=self.model,
-            usage=Usage(**self.usage) if self.usage else None,
-            cost_usd=self.cost_usd,
-            adjustments=tuple(self.adjustments),
-            action=self.action,
-            flaw=Flaw(self.flaw) if self.flaw else None,
-        )
+        return receipt_of(self)
+
+
+def receipt_of(turn: Any) -> Receipt:
+    """Of a `Turn`, or of a named row with its `RECEIPT_FIELDS`, which is much cheaper to read."""
+    return Receipt(
+        id=turn.receipt_id,
+        body=turn.body,
+        seconds=turn.seconds,
+        request_id=turn.request_id,
+        model=turn.model,
+        usage=Usage(**turn.usage) if turn.usage else None,
+        cost_usd=turn.cost_usd,
+        adjustments=tuple(turn.adjustments),
+        action=turn.action,
+        flaw=Flaw(turn.flaw) if turn.flaw else None,
+    )
 
 
 class Picture(models.Model):

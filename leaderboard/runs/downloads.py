@@ -39,7 +39,10 @@ def download_for(viewer: Viewer, submission: Submission) -> FileResponse:
     name, with_details = slugify(submission.name) or "run", sees_details(viewer, submission)
     settings = _settings(submission, with_details=with_details)
     packed = TemporaryFile()  # noqa: SIM115  The response closes it.
-    with scratch_folder() as run, zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED) as archive:
+    with (
+        scratch_folder() as run,
+        zipfile.ZipFile(packed, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
         write_json(run / FILE_NAME, settings)
         if unranked := _reasons_against_a_rank(submission):
             write_json(run / LABELS_FILE, Labels(unranked))
@@ -70,7 +73,7 @@ def _add_tasks(archive: zipfile.ZipFile, folder: str, submission: Submission) ->
     for digest in sorted({*TaskFile.objects.filter(task__in=tasks).values_list("digest", flat=True)}):
         data = split_store().blobs.get(digest)
         packing = zipfile.ZIP_STORED if data.startswith(JPEG_START) else zipfile.ZIP_DEFLATED
-        archive.writestr(f"{folder}/{key_of(digest)}", data, packing, compresslevel=1)
+        archive.writestr(f"{folder}/{key_of(digest)}", data, packing)
 
 
 def _move_into(archive: zipfile.ZipFile, run: Path, name: str) -> None:

@@ -5,10 +5,11 @@ from dataclasses import dataclass, replace
 
 from msgspec import structs
 
-from benchmark.clients.loose_json import JsonLimitError, count_values, dump, parse, require_few_values
-from benchmark.dialogue import Json, Receipt
+from benchmark.clients.loose_json import JsonLimitError, count_values, dump_quickly, parse, require_few_in
+from benchmark.runs.trace import RecordedTurn
 from benchmark.turns.transcript import Exchange, read_exchanges
 from leaderboard.models import Episode
+from leaderboard.models.episodes import RECEIPT_FIELDS, receipt_of
 
 TURNS_AT_ONCE = 2  # A reply may have 4 MB.
 MAX_RESULT_VALUES = 500_000
@@ -18,18 +19,20 @@ MAX_OUTLINE_BYTES = 80 << 20
 BYTES_PER_VALUE = 80
 
 
-def turns_of(episode: Episode, **only: int) -> Iterator[tuple[Receipt, list[Json]]]:
+def turns_of(episode: Episode, **only: int) -> Iterator[RecordedTurn]:
     """Each played reply with its results. Raises JsonLimitError at one that is too large to read."""
-    for turn in episode.turns.filter(played=True, **only).order_by("number").iterator(TURNS_AT_ONCE):
-        require_few_values(count_values(turn.body))  # An earlier release stored any reply.
-        yield turn.receipt, parse(turn.results or "[]", max_values=MAX_RESULT_VALUES)
+    played = episode.turns.filter(played=True, **only).order_by("number")
+    for turn in played.values_list(*RECEIPT_FIELDS, "results", named=True).iterator(TURNS_AT_ONCE):
+        require_few_in(turn.body)  # An earlier release stored any reply.
+        require_few_in(turn.results, limit=MAX_RESULT_VALUES)
+        yield receipt_of(turn), turn.results or "[]"
 
 
 def exchanges_of(episode: Episode, **only: int) -> Iterator[Exchange]:
     """The turns of `turns_of`, as exchanges. `only` filters the turns."""
     api = episode.submission.api or "chat"  # Baselines' replies are recorded as chat completions.
-    for receipt, records in turns_of(episode, **only):
-        yield from read_exchanges(api, [receipt], [records])
+    for receipt, results in turns_of(episode, **only):
+        yield from read_exchanges(api, [receipt], [parse(results, max_values=MAX_RESULT_VALUES)])
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +64,7 @@ def outline_of(
 
 def _size_in_memory(exchange: Exchange) -> int:
     calls = [(call.name, call.id, call.arguments) for call in exchange.reply.calls]
-    written = dump([calls, [result.value for result in exchange.results]])
+    written = dump_quickly([calls, [result.value for result in exchange.results]]).decode()
     return len(written) + BYTES_PER_VALUE * count_values(written)
 
 

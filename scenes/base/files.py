@@ -96,4 +96,9 @@ def _write_atomically(path: Path, pieces: Iterable[bytes], *, replace: bool) -> 
 
 
 def write_json(path: Path, value: object) -> None:
-    write_atomically(path, json.dumps(msgspec.to_builtins(value), indent=2).encode() + b"\n")
+    plain = msgspec.to_builtins(value)
+    try:  # The standard library indents in Python, several times more slowly.
+        text = msgspec.json.format(json.dumps(plain), indent=2)
+    except msgspec.DecodeError:  # NaN, an infinity or half a surrogate
+        text = json.dumps(plain, indent=2)
+    write_atomically(path, f"{text}\n".encode())

@@ -77,6 +77,7 @@ def ground_truth_of(room: Room) -> dict[str, Any]:
     A room does not keep its source file, so that is empty.
     """
     start = room.start
+    origin, rotation = start.position, start.rotation
     return {
         "scene": room.name,
         "scene_index": 0,
@@ -86,20 +87,21 @@ def ground_truth_of(room: Room) -> dict[str, Any]:
         "target_count": len(room.targets),
         "loaded_object_count": len(room.targets),
         "source_file": "",
-        "origin_world_m": start.position.tolist(),
+        "origin_world_m": origin.tolist(),
         "initial_camera_yaw_pitch_deg": [start.yaw_deg, start.pitch_deg],
-        "camera_to_world_rotation": start.rotation.tolist(),
+        "camera_to_world_rotation": rotation.tolist(),
         "objects": [
             {
                 "id": target.id,
                 "category": target.category,
                 "group": target.group,
-                "xyz_m": ((target.center_m - start.position) @ start.rotation).tolist(),
-                "center_world_m": target.center_m.tolist(),
+                "xyz_m": ((center - origin) @ rotation).tolist(),
+                "center_world_m": center.tolist(),
                 "bbox_world_min_m": list(target.low_m),
                 "bbox_world_max_m": list(target.high_m),
             }
             for target in room.targets
+            for center in [target.center_m]
         ],
     }
 

@@ -63,7 +63,7 @@ def populated(size, samples, renderer, split_store):
             split = index_split(
                 add_repeats(split_store, f"{name}-{uuid4().hex}", name, tasks, size.tasks[name])
             )
-            run = _add_played_run(split, owner.user, len(tasks), size.turns, renderer)
+            run = add_played_run(split, owner.user, len(tasks), size.turns, renderer)
             runs[name] = [run, _add_rivals(run, size.rows - 1, others)[0]]
         _add_records(size, runs["mapping"][0], others)
         yield Site(owner, staff, runs)
@@ -133,7 +133,7 @@ class _Recording:
         return action
 
 
-def _add_played_run(split, owner, distinct, turns, renderer):
+def add_played_run(split, owner, distinct, turns, renderer):
     """Each distinct task is played once. The first episode has `turns` and its pictures."""
     track, tasks, run = split.track, list(split.tasks.all()), _run(split, owner, "Played", status="running")
     run.share_token = uuid4()

@@ -1,17 +1,15 @@
 """What an API format must say about itself, and the parts that the four have in common."""
 
-import json
 import re
 from abc import ABC, abstractmethod
 from base64 import b64encode
 from collections.abc import Callable, Collection, Mapping
-from dataclasses import replace
 from itertools import pairwise
 from typing import Any, ClassVar
 from urllib.parse import urlsplit
 
 from benchmark.clients.endpoint import Endpoint
-from benchmark.clients.loose_json import as_count, as_object, as_objects, as_text
+from benchmark.clients.loose_json import as_count, as_object, as_objects, as_text, load
 from benchmark.dialogue import MAX_CALLS_PER_EPISODE, Briefing, Json, Prompt, Receipt, Reply, Usage
 
 NO_STREAM = "no_stream"
@@ -141,8 +139,8 @@ class Format(ABC):
 
     def read_receipt(self, receipt: Receipt, ids: CallIds) -> tuple[Reply, list[Json]]:
         """`read` for a recorded reply, with what was decided about it when it came."""
-        reply, echo = self.read(json.loads(receipt.body), ids)
-        return replace(reply, action=receipt.action, flaw=receipt.flaw), echo
+        reply, echo = self.read(load(receipt.body), ids)
+        return Reply(reply.text, reply.calls, receipt.action, receipt.flaw), echo
 
     @abstractmethod
     def usage(self, body: Json) -> Usage | None: ...

@@ -35,7 +35,8 @@ def scorer_of(split: Split) -> str:
 
 
 def rounded(values: Floats | Sequence[float]) -> list[float]:
-    return [round(float(value), 4) for value in values]
+    plain = values.tolist() if isinstance(values, np.ndarray) else map(float, values)
+    return [round(value, 4) for value in plain]
 
 
 def pose_row(pose: Pose) -> list[float]:

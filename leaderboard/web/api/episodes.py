@@ -15,7 +15,7 @@ from rest_framework.renderers import JSONRenderer
 from rest_framework.request import Request
 from rest_framework.response import Response
 
-from benchmark.clients.loose_json import dump
+from benchmark.clients.loose_json import dump_quickly
 from benchmark.dialogue import Json
 from benchmark.turns.transcript import Exchange
 from leaderboard.models import Episode
@@ -90,12 +90,16 @@ def _write_transcript(episode: Episode, file: IO[bytes]) -> None:
 
     def write_turn(exchange: Exchange) -> None:
         number = next(numbers)
-        file.write(b"," * (number > 1) + dump(_turn(exchange, number, pictures[number])).encode())
+        file.write(b"," * (number > 1) + dump_quickly(_turn(exchange, number, pictures[number])))
 
-    file.write(dump(_listed(episode) | {"answer": episode.answer})[:-1].encode() + b',"turns":[')
+    file.write(dump_quickly(_listed(episode) | {"answer": episode.answer})[:-1] + b',"turns":[')
     outline = outline_of(episode, on_each=write_turn)
     rest = {"is_whole": outline.is_whole, "track": display_of(episode).describe(episode, outline.exchanges)}
-    file.write(b"]," + JSONRenderer().render(rest)[1:])
+    try:
+        written = dump_quickly(rest)
+    except TypeError:  # A track may describe itself with NumPy's numbers, or with Django's strings.
+        written = JSONRenderer().render(rest)
+    file.write(b"]," + written[1:])
 
 
 def _listed(episode: Episode) -> Json:

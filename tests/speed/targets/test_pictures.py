@@ -89,7 +89,7 @@ def test_a_capture_beside_sapiens(blobs, apartments, sapien, figures):
         theirs = sapien(room.name)
         assert all(renderer.draw(room.scene, pose, Lens()).std() > 5 for pose in poses)
         for what, action, peer, at_most in [
-            ("Capture", partial(capture_all, renderer, room, poses), theirs["capture_cpu_ms"], 1 / 10),
+            ("Capture", partial(capture_all, renderer, room, poses), theirs["capture_cpu_ms"], 1 / 15),
             ("Drawing", partial(draw_all, renderer, room.scene, poses), theirs["frame_cpu_ms"], 1 / 6),
         ]:
             ours = statistics.mean(cpu_ms(action) for _ in range(10)) / len(poses)
