@@ -91,9 +91,19 @@ def home_of(slug: str) -> Path:
     home = scout_home()
     if storage_address() or slug in SplitStore(home).slugs():
         return home
+    return generate_apart(slug, home) or home
+
+
+def generated_homes(home: Path) -> list[Path]:
+    """Those that `generate_apart` has made, with any version of a generator."""
+    return sorted((home / GENERATED).glob("*-v*"))
+
+
+def generate_apart(slug: str, home: Path) -> Path | None:
+    """The home inside this one that then holds the split. None if it is not a public standard split."""
     for track, split in standard_splits():
         if slug in (split.slug, versioned_slug(track, split.slug)) and not split.hidden:
             own = home / GENERATED / versioned_slug(track, track.name)
             _add_public(SplitStore(own), track, split, slug)
             return own
-    return home
+    return None

@@ -13,7 +13,7 @@ from benchmark.runs.repeats import runs_in
 from benchmark.runs.scoring import open_run, read_stated
 from benchmark.splits import Manifest, SplitStore, named_by_split
 from benchmark.splits.in_bucket import open_split_store
-from benchmark.splits.standard import GENERATED, add_standard, standard_splits
+from benchmark.splits.standard import generate_apart, generated_homes
 from benchmark.uploads.files import RunFiles
 from scenes.base.errors import InputError
 from scenes.blobs import Blobs, Digest, key_of
@@ -74,11 +74,9 @@ def _find_split(slug: str, digests: set[Digest], scratch: Path) -> tuple[SplitSt
     """Nothing is written to SCOUT_HOME. A split that has changed is still tried, as an upload would be."""
     home, bucket = scout_home(), storage_address()
     own = open_split_store(scratch if bucket else home, bucket, cache_bytes=BUCKET_CACHE_BYTES)
-    stores = [store for store in (own, SplitStore(home / GENERATED)) if slug in store.slugs()]
-    for track, standard in standard_splits():
-        if not stores and standard.slug == slug and not standard.hidden:
-            stores = [SplitStore(scratch / GENERATED)]
-            add_standard(stores[0], track, standard)
+    stores = [store for store in (own, *map(SplitStore, generated_homes(home))) if slug in store.slugs()]
+    if not stores and (made := generate_apart(slug, scratch)):
+        stores = [SplitStore(made)]
     if not stores:
         raise InputError(
             f"The replays need the split {slug!r}, which is not in {own.place}. Set SCOUT_HOME to the home "

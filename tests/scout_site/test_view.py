@@ -3,6 +3,8 @@ import re
 import httpx2
 import pytest
 
+from benchmark.splits import SplitStore
+from scout_site.viewer.gathering import find_runs, lend_splits
 from tests.support.browser import load_figures
 from tests.support.endpoint import FINISH, PLAN, follow
 from tests.support.recordings import read_folder, record_run, write_folder
@@ -77,3 +79,14 @@ def test_what_cannot_be_shown_is_refused_with_its_cause(scout, service, play, tm
     assert "holds no episodes" in refusal(service.home)
     assert "scout scenes pull" in refusal(tmp_path / "run", home=tmp_path / "none")
     assert not (tmp_path / "none").exists()
+
+
+def test_a_generated_split_is_found_by_its_digest_after_an_upgrade(scout, tmp_path, monkeypatch):
+    monkeypatch.setenv("SCOUT_HOME", str(home := tmp_path / "home"))
+    for version in (1, 2, 3):
+        add_box_split(SplitStore(home / f"generated/mapping-v{version}"), "dev", count=version)
+    options = ["--split", "dev", "--baseline", "random", "--out", tmp_path / "run"]
+    scout("run", *options, SCOUT_HOME=str(home / "generated/mapping-v2"))
+    assert list(lend_splits(find_runs([tmp_path / "run"], split=None), tmp_path / "viewer")) == []
+    played = SplitStore(home / "generated/mapping-v2").manifest("dev")
+    assert SplitStore(tmp_path / "viewer").manifest("dev") == played
