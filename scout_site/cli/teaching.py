@@ -91,6 +91,8 @@ def teach(
             raise click.ClickException(f"{stopped}: a process was killed. If memory ran out, lower --jobs.")
         click.echo(f"{stopped}.", err=True)
         raise SystemExit(EXIT_INTERRUPTED)
+    if selection.best == -math.inf:
+        raise InputError("No episode was kept: every reply has a flaw, such as being cut off at max_tokens.")
     if not written.episodes:
         raise InputError(f"No episode was kept: the best scores {selection.best:.4g}. Lower --min-score.")
 
@@ -111,7 +113,7 @@ class _Selection:
             raise InputError(f"No episode can score {min_score:g}. A score of 50% is --min-score 0.5.")
         above_zero = math.ulp(0) if metric.higher_is_better else -math.inf
         self._source, self._least = source, above_zero if min_score is None else min_score
-        self.played, self.best = 0, -math.inf
+        self.played, self.best = 0, -math.inf  # `best` is among the episodes that have a row.
 
     def play(self, jobs: int | None, stop: threading.Event) -> "Generator[Demonstration, None, None]":
         from tqdm import tqdm
@@ -123,8 +125,10 @@ class _Selection:
         played = in_processes(self._source.play, tasks, count=min(jobs or usable_cores(), len(tasks)))
         with closing(played), suppress(BrokenExecutor):
             for each in tqdm(played, total=len(tasks), unit="task", disable=None):
-                self.played, self.best = self.played + 1, max(self.best, each.score)
-                if each.rows and each.score >= self._least:
-                    yield each
+                self.played += 1
+                if each.rows:
+                    self.best = max(self.best, each.score)
+                    if each.score >= self._least:
+                        yield each
                 if stop.is_set():
                     return

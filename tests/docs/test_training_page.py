@@ -16,7 +16,9 @@ SMALLER = {
     r"(max_steps|batch_size|num_generations)=\d+": r"\1=2",
     r"max_completion_length=[\d_]+": "max_completion_length=8",
     r'"max_tokens": \d+': '"max_tokens": 4',
-    r"--min-score [\d.]+": "--min-score 0",  # Random weights answer nothing.
+    # Random weights never end a reply, so an endpoint plays the episodes that are exported.
+    r"--api transformers(?= --model tuned --out runs/practice)": "--api chat --base-url URL",
+    r"--min-score [\d.]+": "--min-score 0",
 }
 
 

@@ -17,11 +17,11 @@ import pytest
 import scoutkit
 from benchmark.vision.messages import for_template, read_calls_in_text
 from scenes.base.drafts import staging_folder
-from tests.support.endpoint import FINISH, LOOK, PLAN, SUBMIT
+from tests.support.endpoint import FINISH, LOOK, PLAN, SUBMIT, Raw
 from tests.support.traffic import add_short_split
 from tests.support.training import load, replies, said
 from tests.support.waiting import wait_until
-from tests.support.wire import Say
+from tests.support.wire import Chat, Say
 
 
 def rows(out):
@@ -104,6 +104,14 @@ def test_only_episodes_that_reach_the_score_are_kept(run, teach, endpoint, tmp_p
     assert [episode["task"] for episode in episodes(out)] == ["box_room_0"]
     assert "from 1 of 2" in best("--out", tmp_path / "by default").output
     assert "from 2 of 2" in best("--out", tmp_path / "all", "--min-score", 0).output
+
+
+def test_replies_that_were_all_cut_off_are_named_as_the_cause(run, teach, quiz, endpoint, tmp_path):
+    body = Chat.write(Say(text="I think"), 0)
+    body["choices"][0]["finish_reason"] = "length"
+    endpoint.reply = lambda request: Raw(body)
+    run("--split", "quiz", "--limit", 1)
+    assert "cut off" in teach("--from", tmp_path / "run", "--min-score", 0, status=1).stderr
 
 
 def test_numbers_and_text_come_back_as_the_model_wrote_them(run, teach, endpoint, tmp_path, out):
