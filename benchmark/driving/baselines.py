@@ -4,6 +4,7 @@ import math
 from collections.abc import Iterator
 from functools import partial
 
+from benchmark.driving.blind import drive_blind, stored_weights
 from benchmark.driving.drive import STEPS_PER_DECISION, Drive
 from benchmark.metavqa.vehicle import ACTIONS, roll_out
 from benchmark.track import Baseline, Script
@@ -23,6 +24,11 @@ def _random(scenario: Scenario, renderer: Renderer) -> Script:
     dice = Dice(scenario.ego.packed)  # so that a resumed episode goes on as it would have
     while True:
         yield dice.choice(list(ACTIONS))
+
+
+def _blind(scenario: Scenario, renderer: Renderer) -> Script:
+    for letter in drive_blind(Drive(scenario), stored_weights()):  # noqa: UP028  A script is sent prompts.
+        yield letter
 
 
 def _teacher(scenario: Scenario, renderer: Renderer) -> Script:
@@ -64,6 +70,7 @@ BASELINES: dict[str, Baseline[Scenario]] = {
     "random": Baseline("Random actions", _random, looks=False),
     "brake": Baseline("Always brake", partial(_always, "D"), looks=False),
     "straight": Baseline("Always straight", partial(_always, "E"), looks=False),
+    "blind": Baseline("Blind driver", _blind, looks=False),
     "teacher": Baseline("Knows what is in view", _teacher, reads_truth=True, looks=False),
     "oracle": Baseline("Follows the log", _oracle, reads_truth=True, looks=False),
 }

@@ -18,6 +18,7 @@ from scenes.traffic.streets import PARKING_M
 EDGES_WITHIN_M = 45.0
 EDGE_INSETS_M = {"kerb": PARKING_M, "white_solid": 0.0}  # from each kind of edge to the outermost lane
 COLUMN_PX = 10
+RIM_COLUMNS = 5  # at each side of the picture, where only the empty corner of a box may show
 FOCAL_PX = CAMERA.width / 2 / np.tan(np.radians(CAMERA.horizontal_fov_deg / 2))
 SLOPES = (np.arange(COLUMN_PX / 2, CAMERA.width, COLUMN_PX) - CAMERA.width / 2) / FOCAL_PX  # left over ahead
 # The least share of its box that a model fills. A vehicle's upper part is narrow, so it counts for little.
@@ -91,4 +92,5 @@ def _pixels(depths_m: Floats, heights_m: Floats) -> Floats:
     tops = (FOCAL_PX * (heights_m[order] - CAMERA.up_m) / depths_m).clip(-half_px, half_px)
     covered_to = np.vstack([np.full((1, len(SLOPES)), -half_px), np.maximum.accumulate(tops)])[:-1]
     shown = (tops - np.maximum(covered_to, -FOCAL_PX * CAMERA.up_m / depths_m)).clip(0)
+    shown[:, :RIM_COLUMNS] = shown[:, -RIM_COLUMNS:] = 0
     return np.asarray(np.bincount(order.ravel(), shown.ravel(), len(heights_m)) * COLUMN_PX, np.float64)

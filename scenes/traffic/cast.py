@@ -53,9 +53,10 @@ def populate(dice: Dice, cast: ActorSet, plan: StreetPlan, cruise_mps: float) ->
     for street in plan.streets:
         # A driver has no mirror, so nothing comes up from behind it.
         from_m, paces = (START_M + 22, (1.15, 1.45)) if street is plan.main else (0.0, (0.9, 1.35))
+        spacing_m = (30 if street is plan.main else 22) / busy
         for lane in range(street.lanes):
             speed_mps = cruise_mps * dice.uniform(*paces)
-            for along_m in _spots(dice, from_m, street.middle.length_m, 30 / busy):
+            for along_m in _spots(dice, from_m, street.middle.length_m, spacing_m):
                 moving = follow(street.middle, along_m + speed_mps * TIMES_S, street.lane(lane))
                 cast.admit(dice.choice(TRAFFIC), moving)
         for start_m, stop_m in street.stretches_m(8):

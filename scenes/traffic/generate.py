@@ -24,7 +24,7 @@ class ScenarioKind:
 
     layout: Layout
     hazard: str = ""
-    lanes: tuple[int, ...] = (1, 2)  # to choose from
+    lanes: tuple[int, ...] = (1, 1, 2)  # to choose from
 
 
 KINDS = (

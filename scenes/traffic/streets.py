@@ -20,7 +20,9 @@ LANE_M, PARKING_M, PAVEMENT_M, CROSSING_M = 4.0, 3.0, 3.0, 3.5
 START_M = 40.0  # along the main street, where the ego starts
 LENGTH_M, SIDE_LENGTH_M, SPACING_M = 380.0, 300.0, 2.0
 WINDS_UNTIL_M = START_M + 170
-RADII_M, BENDS_DEG, STRAIGHTS_M = (40, 60), (30, 65), (2, 16)
+# Ranges to draw a bend from: the straight before it in metres, its radius in metres, and its degrees.
+BEND = (2, 16), (40, 60), (30, 65)
+FEINT = ((2, 8), (40, 45), (18, 26)), ((2, 6), (40, 45), (62, 78))  # a short bend, and a long one back
 STRAIGHT_AT_JUNCTION_M = (22.0, 16.0)  # before its centre and after
 MAX_SWING_RAD = math.radians(80)  # from the heading at the junction or the start, so that no streets meet
 CENTRE_LINES: tuple[FeatureKind, ...] = ("yellow_double", "yellow_broken")  # the second on narrow roads
@@ -119,14 +121,17 @@ def plan_streets(dice: Dice, layout: Layout, *, lanes: int, junction_m: float) -
 
 
 def _winding(dice: Dice, junction_m: float | None) -> Line:
-    """Each bend goes either way, so the direction of a place far ahead does not tell which comes next."""
-    along_m = np.arange(0, LENGTH_M, SPACING_M)
+    """A place far ahead nearly always lies on the side of a full first bend, so half begin with a feint."""
+    along_m, side = np.arange(0, LENGTH_M, SPACING_M), dice.choice([-1, 1])
+    opening = list(zip((side, -side), FEINT, strict=True)) if dice.chance(0.5) else []
     while True:
-        curvatures, at_m = np.zeros(len(along_m)), START_M + 2
-        while (at_m := at_m + dice.uniform(*STRAIGHTS_M)) < WINDS_UNTIL_M:
-            radius_m, angle_rad = dice.uniform(*RADII_M), math.radians(dice.uniform(*BENDS_DEG))
-            from_m, at_m = at_m, at_m + radius_m * angle_rad
-            curvatures[(along_m >= from_m) & (along_m < at_m)] = dice.choice([-1, 1]) / radius_m
+        curvatures, at_m, planned = np.zeros(len(along_m)), START_M + 2, iter(opening)
+        while at_m < WINDS_UNTIL_M:
+            side, ranges = next(planned, (dice.choice([-1, 1]), BEND))
+            straight_m, radius_m, degrees = (dice.uniform(*each) for each in ranges)
+            from_m = at_m + straight_m
+            at_m = from_m + radius_m * math.radians(degrees)
+            curvatures[(along_m >= from_m) & (along_m < at_m)] = side / radius_m
         if junction_m:
             before_m, after_m = STRAIGHT_AT_JUNCTION_M
             curvatures[(along_m > junction_m - before_m) & (along_m < junction_m + after_m)] = 0

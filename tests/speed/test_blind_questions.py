@@ -1,22 +1,30 @@
 """Whether words alone answer the questions that are meant to need the picture."""
 
-import os
-import subprocess
-import sys
-from pathlib import Path
-
 import msgspec
 import pytest
 
 from benchmark.vqa.blind import stored_fit
 from benchmark.vqa.blind_fitting import FIT_FRAMES, fit, trial, unseen_frames
 from benchmark.vqa.frame import Question
+from tests.support.first_release import lines_printed
 
 pytestmark = [pytest.mark.speed, pytest.mark.timeout(1800)]
 
-RELEASE = "99b91e2"  # 0.2.0, whose questions have tells
 TRIAL_FRAMES = 200
-HERE = Path(__file__).parent
+FIRST_RELEASES = f"""
+import pathlib, msgspec
+from benchmark.splits import seed_of, task_seeds
+from benchmark.vqa import generating
+from scenes.blobs import Blobs
+
+# The marks stand in for the picture, which still tells one picture from another.
+generating.draw_marks = lambda rgb, ids, regions, marks: marks
+generating.to_jpeg = lambda marks, size_px: repr(marks).encode()
+renderer = generating.frame_renderer(Blobs(pathlib.Path("blobs")))
+for seed in task_seeds(seed_of("refitted"), {FIT_FRAMES + TRIAL_FRAMES}):
+    questions = generating.generate_frame(seed, "frame", renderer).questions
+    print(msgspec.json.encode([question for question in questions if question.options]).decode())
+"""
 
 
 def report(figures, what, result, **target):
@@ -34,16 +42,8 @@ def test_a_guesser_with_memory_stays_near_chance(figures):
 
 
 def test_the_same_fitter_finds_the_tells_of_the_released_generator(figures, tmp_path):
-    command = ["git", "archive", RELEASE, "benchmark", "scenes"]
-    if (archive := subprocess.run(command, cwd=HERE.parents[1], capture_output=True, check=False)).returncode:
-        pytest.skip(f"This copy lacks the commit {RELEASE}.")
-    subprocess.run(["tar", "-x", "-C", tmp_path], input=archive.stdout, check=True)
-    lines = subprocess.check_output(
-        [sys.executable, HERE / "released_questions.py", "refitted", str(FIT_FRAMES + TRIAL_FRAMES)],
-        cwd=tmp_path,
-        env=os.environ | {"PYTHONPATH": str(tmp_path)},
-    )
-    frames = msgspec.json.Decoder(list[Question]).decode_lines(lines)
+    lines = lines_printed(FIRST_RELEASES, tmp_path)
+    frames = [msgspec.json.decode(line, type=list[Question]) for line in lines]
     result = trial(fit(frames[:FIT_FRAMES]), frames[FIT_FRAMES:])
     report(figures, "Blind answers on 0.2.0's generator", result)
     assert result.accuracy >= 0.36

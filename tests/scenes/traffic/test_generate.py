@@ -50,9 +50,9 @@ def test_one_kind_of_scenario_tells_neither_when_its_hazard_comes_nor_which_way_
         heading, speed = scenario.ego.states(scenario.steps)[:, 2:].T
         braking_s.append((speed < speed[0] - 0.5).argmax() / 10)
         first_bends.add(left := heading[(np.abs(heading) > 0.2).argmax()] > 0)
-        later = np.diff(heading[np.abs(heading).argmax() :])
-        misleading += bool((later < -0.005).any() if left else (later > 0.005).any())
-    assert (np.ptp(braking_s) > 5, first_bends, misleading > 3) == (True, {True, False}, True)
+        end = scenario.ego_at(scenario.steps - 1)
+        misleading += left != (scenario.ego_at(0).offset_to(end.x_m, end.y_m)[1] > 0)
+    assert (np.ptp(braking_s) > 5, first_bends, 3 < misleading < 13) == (True, {True, False}, True)
 
 
 def test_ordinary_scenarios_have_people_who_face_the_road_and_never_cross():
