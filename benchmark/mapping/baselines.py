@@ -147,17 +147,25 @@ def mark_true_centers(room: Room, renderer: Renderer, *, error_px: float) -> Scr
     yield _submit_and_finish([{"id": fix["id"], "xyz_m": fix["xyz_m"]} for fix in found])
 
 
-def _load_tour(briefing: Briefing) -> Model:
+def _load_seeing_agent(name: str, briefing: Briefing) -> Model:
     from benchmark.agents.model import AgentModel  # slow to load, and seldom needed
+    from benchmark.mapping.explorers.detector import DetectorAgent
     from benchmark.mapping.tour import Tour
     from benchmark.vision.detector import shared_detector
 
-    loading.require_installed("The baseline tour")
+    loading.require_installed(f"The baseline {name}")
     loading.use_one_core()
-    return AgentModel(partial(Tour, shared_detector()), briefing, free=True)
+    agent = Tour if name == "tour" else DetectorAgent
+    return AgentModel(partial(agent, shared_detector()), briefing, free=True)
 
 
-AGENT_BASELINES = {"tour": AgentBaseline("Tour with a detector", _load_tour, loading.is_installed, "dev")}
+AGENT_BASELINES = {
+    name: AgentBaseline(title, partial(_load_seeing_agent, name), loading.is_installed, demo_split)
+    for name, title, demo_split in [
+        ("tour", "Tour with a detector", "dev"),
+        ("detector", "Explorer with a detector", ""),
+    ]
+}
 BASELINES: dict[str, Baseline[Room]] = {
     "random": Baseline("Random guesses", guess_at_random),
     **{

@@ -13,6 +13,7 @@ import numpy as np
 import pytest
 
 from benchmark.mapping.environment import draw_frame
+from benchmark.mapping.explorers.teacher import teacher_for
 from benchmark.runs.local import LocalRun
 from benchmark.scores.statistics import estimate
 from benchmark.splits import SplitStore, seed_of, task_seeds
@@ -25,6 +26,7 @@ from scenes.render import open_renderer
 from scenes.room import START_PITCH_DEG
 from tests.shared_data import shared
 from tests.speed.measuring import cpu_ms, in_turns
+from tests.support.explorers import play
 
 MAPPING = TRACKS["mapping"]
 MEAN_IOU = MAPPING.metrics[0]
@@ -96,6 +98,27 @@ def test_exploring_pays(store, figures):
     ours, tour = (percent(name, played(store, manifest, name, 16)) for name in ("detector", "tour"))
     figures.add("detector in 16 homes, beside tour", ours, "%", peer=tour)
     figures.add("detector's score over tour's", ours / tour, "times", floor=1.5)
+
+
+@needs_vision
+def test_detector_in_real_apartments(store, figures):
+    score = percent("Sample apartments", played(store, apartments(store), "detector"))
+    figures.add("detector in the sample apartments", score, "%", floor=30)
+
+
+@needs_vision
+def test_what_detector_costs(tmp_path, figures):
+    """In a new store, so that nothing is resumed. A single room takes the most detections."""
+    store = SplitStore(tmp_path)
+    play_one = partial(played, store, homes(store, 1), "detector")
+    figures.add("detector in one room, with loading", cpu_ms(play_one) / 1e3, "s", limit=120)
+
+
+def test_the_teacher_is_worth_imitating(store, figures):
+    manifest, renderer = homes(store, 24), open_renderer("cpu", store.blobs)
+    rooms = {name: store.task(manifest, name) for name in manifest.names}
+    tallies = {name: play(teacher_for(room, renderer), room, renderer).tally for name, room in rooms.items()}
+    figures.add("The teacher in 24 homes", percent("The teacher", tallies), "%", floor=55)
 
 
 def test_homes_are_sound_and_fair(store, figures):

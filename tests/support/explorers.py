@@ -32,9 +32,10 @@ def play(agent, room, renderer, **budgets):
         replies.append(reply := agent(observations[-1]))
         last, cue = rules.play_turn(reply_in(completion_of(getattr(reply, "calls", reply)), ids))
         results += [result.value for result in last]
-    sums = MAPPING.scorers["interchangeable"].tally(room, answer := environment.answer()).sums
+    tally = MAPPING.scorers["interchangeable"].tally(room, answer := environment.answer())
     return SimpleNamespace(
-        score=sums["mean_iou"] / sums["targets"],
+        tally=tally,
+        score=tally.sums["mean_iou"] / tally.sums["targets"],
         answer=answer,
         frames=environment.survey.frames,
         observations=observations,

@@ -5,9 +5,32 @@ import numpy as np
 import pytest
 
 from benchmark.vision.loading import is_installed
+from scenes.camera import Pose
+from scenes.geometry.lighting import Lighting
+from scenes.room import Room, Target
+from scenes.scene import store_scene
+from tests.support.rooms import box
 
 needs_the_extra = pytest.mark.skipif(not is_installed(), reason="needs `uv sync --inexact --extra vision`")
 COLOURS = ("red", "green", "blue")
+START = Pose(0.5, -1.0, 1.45, 70.0, -12.0)
+CUBES = {  # id: group, centre, side
+    "a": ("red_box", (3.0, -1.0, 0.9), 0.4),
+    "b": ("red_box", (0.0, 2.0, 0.3), 0.6),
+    "c": ("greenBox", (-2.0, -2.0, 1.5), 0.25),
+    "d": ("blue_box", (1.0, -3.5, 0.6), 0.3),
+}
+
+
+def room_of_cubes(blobs, name):
+    targets = tuple(
+        Target(entity, group, group, tuple(c - side / 2 for c in at), tuple(c + side / 2 for c in at))
+        for entity, (group, at, side) in CUBES.items()
+    )
+    objects = [[box(t.low_m, t.high_m, tuple(float(c in t.group) for c in COLOURS))] for t in targets]
+    floor = box((-5, -5, -0.1), (5, 5, 0), (0.5, 0.5, 0.5))
+    scene = store_scene(blobs, stage=[floor], objects=objects, lighting=Lighting(ambient=0.6))
+    return Room(name, "generated", "test", scene, START, 3.3, targets)
 
 
 class ColourDetector:

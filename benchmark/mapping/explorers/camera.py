@@ -50,19 +50,20 @@ def photograph(pose: Pose, *, camera: Pose) -> list[Json]:
     ]
 
 
-def photograph_from_below(pose: Pose) -> list[Json]:
+def photograph_from_above(pose: Pose) -> list[Json]:
     """The calls that make a stereo pair of the picture just taken.
 
-    The step is downwards because a bare wall shows only level edges, which a step sideways would not shift.
+    A bare wall shows only level edges, which a step sideways would not shift. After a step up, the strip that
+    is in only one picture is the lowest, whose false matches give themselves away by lying under the floor.
     """
     pitch_rad = math.radians(pose.pitch_deg)
-    forward, up = STEREO_STEP_M * math.sin(pitch_rad), -STEREO_STEP_M * math.cos(pitch_rad)
+    forward, up = -STEREO_STEP_M * math.sin(pitch_rad), STEREO_STEP_M * math.cos(pitch_rad)
     return [call("move_camera", forward=round(forward, 3), right=0, up=round(up, 3)), call("capture_image")]
 
 
 def is_stereo_pair(first: Pose, second: Pose) -> bool:
-    below_m = first.position - STEREO_STEP_M * first.rotation[:, 2]
-    return math.dist(below_m, second.position) < 0.002 and np.allclose(first.rotation, second.rotation)
+    above_m = first.position + STEREO_STEP_M * first.rotation[:, 2]
+    return math.dist(above_m, second.position) < 0.002 and np.allclose(first.rotation, second.rotation)
 
 
 def rays(pose: Pose, points: Floats) -> Floats:

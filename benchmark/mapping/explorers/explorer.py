@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from itertools import islice
+from itertools import accumulate, islice
 
 import numpy as np
 
@@ -16,7 +16,9 @@ from benchmark.mapping.explorers.space import Space
 from scenes.camera import Floats
 
 MOST_PICTURES = 100
-OPENING = [camera.call("list_entities"), *camera.photograph_from_below(START)]
+LAST_CLOSE_UPS = 20  # No stereo pair is taken with these, since what it found could not be followed up.
+VOID_GREY = 2  # Where there is nothing to draw, a picture is black.
+OPENING = [camera.call("list_entities"), *camera.photograph_from_above(START)]
 
 
 class Explorer:
@@ -43,13 +45,17 @@ class Explorer:
             if jpeg := observation["pictures"].get(result.get("path", "")):
                 taken.append(Picture(result["path"], camera.read_pose(result["pose"]), jpeg))
                 self.pictures_left -= 1
-        first_new = len(self.pictures)
+        first_new, is_outside = len(self.pictures), False
         for picture in taken:
-            if self.pictures and camera.is_stereo_pair((upper := self.pictures[-1]).pose, picture.pose):
-                ranges_m = self._ranges_m[len(self.pictures) - 1] = stereo.ranges_m(upper.jpeg, picture.jpeg)
-                self.space.add(upper.pose, ranges_m)
+            if self.pictures and camera.is_stereo_pair((lower := self.pictures[-1]).pose, picture.pose):
+                ranges_m = self._ranges_m[len(self.pictures) - 1] = stereo.ranges_m(lower.jpeg, picture.jpeg)
+                if not is_outside:
+                    self.space.add(lower.pose, ranges_m)
             else:
                 self.pictures.append(picture)
+                is_void = stereo.grey(picture.jpeg) <= VOID_GREY
+                if is_outside := is_void[-stereo.SIZE_PX // 8 :].mean() > 0.3:
+                    self.space.rule_out(picture.pose, is_void)
         for picture in self.pictures[first_new:]:
             self.planner.note(picture.pose)
         return range(first_new, len(self.pictures))
@@ -68,23 +74,20 @@ class Explorer:
                     found["range_m"][index] = np.median(measured_m)
         return found
 
-    def plan(self, things: Sequence[Thing], count: int) -> list[View]:
-        """Up to `count` views, which the pictures that are left allow."""
-        targets = sum(map(len, self.ids.values()))
-        missing = max(1 - sum(thing.belief for thing in things) / targets, 0)
-        views, left = [], self.pictures_left
+    def plan(self, things: Sequence[Thing], count: int, *, found: float) -> list[View]:
+        """Up to `count` views, when about `found` targets are known."""
         if len(self.pictures) == 1:
             wanted = look_round()
         else:
-            wanted = list(islice(self.planner.views(things, missing=missing, pairs=left > 20), count))
-        for view in wanted:
-            if (left := left - 1 - view.is_pair) >= 0:
-                views.append(view)
-        return views
+            missing = 1 - found / sum(map(len, self.ids.values()))
+            best = self.planner.views(things, missing=missing, pairs=self.pictures_left > LAST_CLOSE_UPS)
+            wanted = list(islice(best, count))
+        costs = accumulate(1 + view.is_pair for view in wanted)
+        return [view for view, cost in zip(wanted, costs, strict=True) if cost <= self.pictures_left]
 
     def calls_for(self, views: Sequence[View]) -> list[Json]:
         calls, pose = [], self._camera
         for view in views:
             calls += camera.photograph(view.pose, camera=pose)
-            calls += camera.photograph_from_below(pose := view.pose) * view.is_pair
+            calls += camera.photograph_from_above(pose := view.pose) * view.is_pair
         return calls

@@ -28,7 +28,7 @@ AIMS = [
 ]
 ROTATIONS = np.array([aim.rotation for aim in AIMS])
 IS_SURVEY = np.array([aim.pitch_deg == SURVEY_PITCH_DEG for aim in AIMS])
-PAIR_COST = 1.35  # in single pictures, since its second needs no detector
+PAIR_COST = 1.55  # in single pictures; under 2, since its second needs no detector and no reply
 
 SPOT_STEP_M, SPOT_HEIGHTS_M, SPOT_RANGE_M = 0.4, (0.25, 0.85, 1.45), 3.0
 # The worth of a first good look at a spot, in objects placed, while all the objects are still missing.
@@ -77,6 +77,7 @@ class Planner:
         spots_m = np.stack(np.meshgrid(steps_m, steps_m, SPOT_HEIGHTS_M), axis=-1).reshape(-1, 3)
         self._spots_m = spots_m[lengths(spots_m - START.position) < radius_m + SPOT_STEP_M / 2]
         self._looks = np.zeros(len(self._spots_m))  # how well each has been seen
+        self._tries = np.zeros(len(self._spots_m))  # how often each should have been in a picture
         self.poses: list[Pose] = []
 
     def note(self, pose: Pose) -> None:
@@ -86,6 +87,7 @@ class Planner:
         framing = fits_in_frame(pose.rotation[None], unit(offsets_m))[:, 0]
         seen = np.flatnonzero(framing * (lengths(offsets_m) < 2 * SPOT_RANGE_M))
         clearness = self._space.clearness(pose.position, self._spots_m[seen], SPOT_STEP_M * 0.7)
+        self._tries[seen] += framing[seen] * clearness
         self._looks[seen] += framing[seen] * clearness * _closeness(lengths(offsets_m[seen]))
 
     def chances(self, shape: Shape) -> Floats:
@@ -107,7 +109,7 @@ class Planner:
         """From the best down, each allowing for those before. `missing` is the share of targets not found."""
         places_m = self._places_m(things)
         worths, is_unknown = self._spot_worths()
-        worths *= np.exp(-1.5 * self._looks) * math.sqrt(missing)
+        worths *= np.exp(-1.5 * np.where(is_unknown, self._tries, self._looks)) * math.sqrt(missing)
         wanted = worths > 0.002
         worths, is_unknown = worths[wanted], is_unknown[wanted]
         spots = _Lines(self._space, places_m, self._spots_m[wanted], 0.0, SPOT_RANGE_M)
@@ -130,7 +132,7 @@ class Planner:
             yield View(pose, purpose, bool(IS_SURVEY[aim]), float(gains[place, aim]), subject)
             worths *= np.exp(-2.5 * np.bincount(spots.end, spot_looks * of_spots, len(worths)))
             close_ups.expect(of_things)
-            costs[place, IS_SURVEY[aim] == IS_SURVEY] *= 1 if IS_SURVEY[aim] else 1.2
+            costs[place] *= 1.4  # The place may prove to be a bad one, such as inside a wardrobe.
 
     def _places_m(self, things: Sequence[Thing]) -> Floats:
         """Some anywhere over open floor, and some near the things that are placed worst."""
@@ -140,7 +142,7 @@ class Planner:
         roaming_m = roaming_m[self._space.has_room(roaming_m)]
         places_m = [START.position[None], _spread_out(roaming_m, ROAMING_PLACES)]
         if things:
-            needs = np.array([thing.belief * (1.05 - precision(thing)) ** 2 for thing in things])
+            needs = np.array([thing.belief * (1.05 - precision(thing.sightings)) ** 2 for thing in things])
             chosen = random.choice(len(things), tries := 6 * CLOSE_PLACES, p=needs / needs.sum())
             centers_m = np.array([thing.shape.center_m for thing in things])[chosen]
             radii_m = np.array([_radius_m(thing.shape) for thing in things])[chosen]
@@ -219,9 +221,9 @@ class _CloseUps:
         np.add.at(self._known, self.lines.end, self._added * (shown * self.lines.clearness)[:, None, None])
 
 
-def precision(thing: Thing) -> float:
-    """Roughly the IoU that its sightings should give. It needs close views from different sides."""
-    return float(_precision(_information(thing.sightings)))
+def precision(sightings: Sightings) -> float:
+    """Roughly the IoU that they should give. It needs close views from different sides."""
+    return float(_precision(_information(sightings)))
 
 
 def _information(sightings: Sightings) -> Floats:

@@ -2,14 +2,13 @@
 
 import math
 
-import cv2
 import numpy as np
 from numpy.typing import NDArray
-from scipy.ndimage import grey_opening
+from scipy.ndimage import grey_opening, maximum_filter
 
-from benchmark.mapping.explorers.camera import START, lengths, rays
+from benchmark.mapping.explorers.camera import lengths, rays
 from benchmark.mapping.explorers.stereo import pixel_centers
-from scenes.camera import Floats, Pose
+from scenes.camera import Floats, Lens, Pose
 
 CELL_M, HEIGHT_M, MOST_RADIUS_M = 0.1, 2.4, 20.0
 TRUSTED_M = 5.0  # Past this, stereo is wrong by more than a wall's thickness.
@@ -28,17 +27,26 @@ class Space:
         steps_m = (np.arange(side) + 0.5) * CELL_M - self._reach_m
         self.cells_m = np.stack(np.meshgrid(steps_m, steps_m, indexing="ij"), axis=-1)
         self._open_votes, self._wall_votes = np.zeros((2, side, side))
-        self._open_votes[lengths(self.cells_m) < 0.35] = 1  # The start is clear of everything.
+        self._open_votes[lengths(self.cells_m) < 0.3] = np.inf  # The start is clear of everything.
         self._points = np.zeros((side, side, round(HEIGHT_M / CELL_M)), np.int32)
         self._settle()
 
     def add(self, pose: Pose, ranges_m: Floats) -> None:
         offsets_m = (rays(pose, pixel_centers()) * ranges_m[..., None])[np.isfinite(ranges_m)]
-        heights_m = offsets_m[:, 2] + pose.z
-        offsets_m = offsets_m[(heights_m > -0.2) & (heights_m < 3.5)]
-        self._scan(pose, offsets_m[:, :2])
+        self._scan(pose, offsets_m)
         points_m = pose.position + offsets_m[lengths(offsets_m) < TRUSTED_M]
         np.add.at(self._points, self.index(points_m[points_m[:, 2] < HEIGHT_M]), 1)
+        self._settle()
+
+    def rule_out(self, pose: Pose, is_void: NDArray[np.bool_]) -> None:
+        """Takes a picture from outside the home. No floor is where it shows nothing, or under the camera."""
+        floor_m = np.insert(self.cells_m, 2, 0.0, axis=-1).reshape(-1, 3)
+        pixels = Lens(*is_void.shape).project((floor_m - pose.position) @ pose.rotation)
+        is_out = ((pixels >= 0) & (pixels < len(is_void))).all(axis=1)
+        is_out[is_out] = is_void.T[tuple(pixels[is_out].astype(int).T)]
+        self._wall_votes += is_out.reshape(self.open.shape)
+        self._wall_votes += 0.01 * (lengths(self.cells_m - pose.position[:2]) < 1.5)
+        self._wall_votes += lengths(self.cells_m - pose.position[:2]) < 0.4
         self._settle()
 
     def index(self, points_m: Floats) -> tuple[NDArray[np.intp], ...]:
@@ -82,11 +90,15 @@ class Space:
             steps = ((turn_rad + math.pi) % math.tau - math.pi) / BEARING_STEP_RAD + BEARINGS / 2
             return np.floor(steps).astype(np.intp).clip(-1, BEARINGS)  # Both ends index one spare entry.
 
-        of_points, distances_m = bearings(offsets_m), lengths(offsets_m)
+        of_points, distances_m = bearings(offsets_m), lengths(offsets_m[:, :2])
+        # A pattern that repeats, or a wall too near to match, gives points under the floor.
+        is_false = pose.z + offsets_m[:, 2] < -0.15 - 0.05 * distances_m
         farthest_m = np.full(BEARINGS + 1, np.nan)
         for bearing in range(BEARINGS):
-            if len(found_m := distances_m[of_points == bearing]) >= 2 * POINTS_PER_BEARING:
-                farthest_m[bearing] = np.partition(found_m, -POINTS_PER_BEARING)[-POINTS_PER_BEARING]
+            its = of_points == bearing
+            doubted = POINTS_PER_BEARING + 3 * int(is_false[its].sum())
+            if len(found_m := distances_m[its]) >= 2 * doubted:
+                farthest_m[bearing] = np.partition(found_m, -doubted)[-doubted]
         # A gap of a few degrees is more often a false match than a doorway.
         narrow_m = grey_opening(np.nan_to_num(farthest_m), (3,))
         farthest_m = np.where(narrow_m > 0, narrow_m, np.nan)
@@ -102,6 +114,5 @@ class Space:
         self.open = (self._open_votes > 0) & ~self.wall
         self.solid = self._points >= POINTS_PER_SOLID
         self.solid[..., 0] = False  # the floor
-        self._roomy = cv2.erode(self.open.astype(np.uint8), np.ones((4, 4), np.uint8)) > 0
-        self._roomy[self.index(START.position[:2])] = True
+        self._roomy = self.open & ~maximum_filter(self.wall, 5)
         self._opacity = np.maximum(self.solid * np.float32(0.9), self.wall[..., None] * np.float32(2.5))

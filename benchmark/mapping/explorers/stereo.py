@@ -4,6 +4,7 @@ from functools import cache
 
 import cv2
 import numpy as np
+from numpy.typing import NDArray
 
 from benchmark.mapping.explorers.camera import FOCAL, STEREO_STEP_M, lengths
 from scenes.camera import Floats
@@ -19,9 +20,14 @@ def pixel_centers() -> Floats:
     return np.stack(np.meshgrid(steps, steps), axis=-1)
 
 
-def ranges_m(upper_jpeg: bytes, lower_jpeg: bytes) -> Floats:
-    """How far each pixel of the upper picture is. It is NaN where there is nothing to match."""
-    upper, lower = (_sideways(jpeg) for jpeg in (upper_jpeg, lower_jpeg))
+def grey(jpeg: bytes) -> NDArray[np.uint8]:
+    whole = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
+    return np.asarray(cv2.resize(whole, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_AREA), np.uint8)
+
+
+def ranges_m(lower_jpeg: bytes, upper_jpeg: bytes) -> Floats:
+    """How far each pixel of the lower picture is. It is NaN where there is nothing to match."""
+    lower, upper = (_sideways(jpeg) for jpeg in (lower_jpeg, upper_jpeg))
     matcher = cv2.StereoSGBM.create(
         numDisparities=MOST_SHIFT_PX,
         blockSize=5,
@@ -34,15 +40,15 @@ def ranges_m(upper_jpeg: bytes, lower_jpeg: bytes) -> Floats:
         speckleRange=1,
         mode=cv2.STEREO_SGBM_MODE_SGBM_3WAY,
     )
-    shifts_px = matcher.compute(upper, lower)[:, MOST_SHIFT_PX:] / 16
-    contrast = cv2.blur(abs(cv2.Sobel(upper, cv2.CV_32F, 1, 0)), (5, 5))[:, MOST_SHIFT_PX:]
+    shifts_px = matcher.compute(lower, upper)[:, MOST_SHIFT_PX:] / 16
+    contrast = cv2.blur(abs(cv2.Sobel(lower, cv2.CV_32F, 1, 0)), (5, 5))[:, MOST_SHIFT_PX:]
     is_matched = (contrast > MIN_CONTRAST) & (shifts_px > 1) & (shifts_px < np.arange(SIZE_PX) - 2)
     slant = lengths(np.insert(pixel_centers() - 0.5, 0, FOCAL, axis=-1))
-    return STEREO_STEP_M * SIZE_PX * slant / np.where(is_matched, shifts_px, np.nan).T
+    return STEREO_STEP_M * SIZE_PX * slant / np.where(is_matched, shifts_px, np.nan).T[::-1]
 
 
 def _sideways(jpeg: bytes) -> cv2.typing.MatLike:
     """OpenCV matches along rows, and gives nothing for the first columns, so those are padding."""
-    grey = np.asarray(cv2.imdecode(np.frombuffer(jpeg, np.uint8), cv2.IMREAD_GRAYSCALE))
-    small = cv2.resize(grey, (SIZE_PX, SIZE_PX), interpolation=cv2.INTER_AREA)
-    return cv2.copyMakeBorder(cv2.transpose(small), 0, 0, MOST_SHIFT_PX, 0, cv2.BORDER_REPLICATE)
+    return cv2.copyMakeBorder(
+        cv2.rotate(grey(jpeg), cv2.ROTATE_90_CLOCKWISE), 0, 0, MOST_SHIFT_PX, 0, cv2.BORDER_REPLICATE
+    )

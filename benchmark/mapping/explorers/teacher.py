@@ -44,14 +44,17 @@ _Lessons: TypeAlias = Generator[Lesson, Observation, None]
 
 def teacher_for(room: Room, renderer: Renderer) -> "Teacher":
     """A teacher for one episode under the standard budgets. Call it with each observation."""
+    return Teacher(id_reader(room, renderer))
 
+
+def id_reader(room: Room, renderer: Renderer) -> IdReader:
     def read_ids(pose: Pose) -> NDArray[np.int32]:
         x, y, z = to_world(room, to_task_frame(pose.position)).tolist()
         return renderer.object_ids(
             room.scene, Pose(x, y, z, room.start.yaw_deg + pose.yaw_deg, pose.pitch_deg), LENS
         )
 
-    return Teacher(read_ids)
+    return read_ids
 
 
 class Teacher:
@@ -59,7 +62,6 @@ class Teacher:
         self._read_ids = read_ids
         self._lessons: _Lessons | None = None
         self._replies_left = MOST_REPLIES
-        self._sightings: dict[int, Sightings] = {}  # by object id
         self._things: dict[str, Thing] = {}  # by the id that it is submitted under
         self._named: dict[int, str] = {}
         self._marked_m: dict[str, Floats] = {}  # where each centre was thought to be when it was last marked
@@ -90,7 +92,8 @@ class Teacher:
     def _plan(self) -> list[View]:
         if not (self._has_time() and self._explorer.pictures_left):
             return []
-        views = self._explorer.plan(list(self._things.values()), VIEWS_PER_PLAN)
+        things = list(self._things.values())
+        views = self._explorer.plan(things, VIEWS_PER_PLAN, found=len(things))
         least_worth = MIN_WORTH if len(self._things) == len(self._entities) else 0.0
         return [view for view in views if view.worth > least_worth]
 
@@ -136,7 +139,7 @@ class Teacher:
             moved_m = abs(thing.shape.center_m - self._marked_m.get(entity, np.inf))
             has_moved = lengths(moved_m) > 0.002 + 0.06 * thing.shape.half_extents_m.min()
             is_due = has_moved and not (least_precision and entity in self._marked_m)
-            if is_due and precision(thing) >= least_precision and (found := self._marks(thing)):
+            if is_due and precision(thing.sightings) >= least_precision and (found := self._marks(thing)):
                 marks[entity] = found
         return marks
 

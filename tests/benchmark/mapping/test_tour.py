@@ -11,31 +11,7 @@ from benchmark.mapping import tour
 from benchmark.mapping.tour import Ray, Tour, vote
 from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
-from scenes.camera import Pose
-from scenes.geometry.lighting import Lighting
-from scenes.room import Room, Target
-from scenes.scene import store_scene
-from tests.support.rooms import box
-from tests.support.vision import COLOURS, ColourDetector, needs_the_extra
-
-START = Pose(0.5, -1.0, 1.45, 70.0, -12.0)
-CUBES = {  # id: group, centre, side
-    "a": ("red_box", (3.0, -1.0, 0.9), 0.4),
-    "b": ("red_box", (0.0, 2.0, 0.3), 0.6),
-    "c": ("greenBox", (-2.0, -2.0, 1.5), 0.25),
-    "d": ("blue_box", (1.0, -3.5, 0.6), 0.3),
-}
-
-
-def room_of_cubes(blobs, name):
-    targets = tuple(
-        Target(entity, group, group, tuple(c - side / 2 for c in at), tuple(c + side / 2 for c in at))
-        for entity, (group, at, side) in CUBES.items()
-    )
-    objects = [[box(t.low_m, t.high_m, tuple(float(c in t.group) for c in COLOURS))] for t in targets]
-    floor = box((-5, -5, -0.1), (5, 5, 0), (0.5, 0.5, 0.5))
-    scene = store_scene(blobs, stage=[floor], objects=objects, lighting=Lighting(ambient=0.6))
-    return Room(name, "generated", "test", scene, START, 3.3, targets)
+from tests.support.vision import ColourDetector, needs_the_extra, room_of_cubes
 
 
 def rays_at(point, size_m, *, places=range(12), weight=1.0):
@@ -100,9 +76,12 @@ def test_its_route_and_its_vote_are_frozen():
     )
 
 
-def test_without_the_extra_the_command_says_how_to_get_it_and_writes_nothing(scout, tmp_path, monkeypatch):
+@pytest.mark.parametrize("name", ["tour", "detector"])
+def test_without_the_extra_the_command_says_how_to_get_it_and_writes_nothing(
+    scout, tmp_path, monkeypatch, name
+):
     monkeypatch.setattr("benchmark.vision.loading.PACKAGES", ["not_installed"])
-    refusal = scout("run", "--split", "boxes", "--baseline", "tour", "--out", tmp_path / "run", status=1)
+    refusal = scout("run", "--split", "boxes", "--baseline", name, "--out", tmp_path / "run", status=1)
     assert "--extra vision" in refusal.stderr
     assert not (tmp_path / "run").exists()
 
