@@ -13,6 +13,7 @@ from django.db.models import Q, TextField, Value
 from django.db.models.functions import Concat
 from django.utils import timezone
 
+from benchmark.dialogue import Ending
 from benchmark.splits import Manifest, SplitStore
 from leaderboard.background.notices import notify
 from leaderboard.base.locks import alone_in
@@ -145,9 +146,10 @@ def _take_back_deals(models: tables.Models) -> None:
     episode, task, submission = (models[f"leaderboard_{name}"] for name in ("episode", "task", "submission"))
     may_go_on = Q(status__in=OPEN) | Q(status=Status.FAILED, cause=Cause.OURS)
     dealt = Q(may_go_on, origin=Origin.RUN_HERE, split__generator_version__isnull=False)
+    playable = ~Q(state=State.DONE) | Q(ending=Ending.ENDPOINT_FAILED)  # Staff could reopen one of those.
     for run_id in list(submission._base_manager.filter(dealt).values_list("id", flat=True)):
-        unfinished = episode._base_manager.filter(submission=run_id, task__digest__gt="").exclude(
-            state=State.DONE
+        unfinished = episode._base_manager.filter(
+            playable, submission=run_id, set_aside="", task__digest__gt=""
         )
         if names := list(unfinished.order_by("task").values_list("task__name", flat=True)):
             models["leaderboard_relayrequest"]._base_manager.filter(episode__in=unfinished).delete()
