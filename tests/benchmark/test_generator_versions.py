@@ -10,6 +10,8 @@ import pytest
 from benchmark.splits import seed_of, task_seeds
 from benchmark.tracks import TRACKS
 from scenes.blobs import Blobs, digests_in
+from scenes.room import Room
+from scenes.scene import load_scene, load_shape
 
 FINGERPRINTS = Path(__file__).with_name("fingerprints")
 TASK_COUNTS = {"mapping": 4, "vqa": 2, "driving": 4}
@@ -31,6 +33,16 @@ def rounded(value):
     return value
 
 
+def with_scene(task, blobs):
+    """A room's own file has its targets alone, and not its walls, its clutter or the shape of anything."""
+    if not isinstance(task, Room):
+        return task
+    scene = load_scene(blobs, task.scene)
+    shapes = [load_shape(blobs, digest) for digest in dict.fromkeys(part.shape for part in scene.parts)]
+    clouds = [mesh.positions.astype(float) for shape in shapes for mesh in shape]
+    return task, scene, [np.ravel([each.min(0), each.mean(0), each.max(0)]).tolist() for each in clouds]
+
+
 def fingerprint(tasks):
     outline = rounded(msgspec.to_builtins(tasks, builtin_types=[bytes]))
     return hashlib.sha256(msgspec.json.encode(outline)).hexdigest()[:16]
@@ -38,11 +50,12 @@ def fingerprint(tasks):
 
 @pytest.mark.parametrize("name", TASK_COUNTS)
 def test_a_generator_makes_what_its_version_made(name, tmp_path):
-    track = TRACKS[name]
-    source = track.generate_tasks(task_seeds(seed_of("fingerprint"), TASK_COUNTS[name]), Blobs(tmp_path), {})
+    track, blobs = TRACKS[name], Blobs(tmp_path)
+    source = track.generate_tasks(task_seeds(seed_of("fingerprint"), TASK_COUNTS[name]), blobs, {})
     assert source.recipe.generator_version == track.generator_version
 
-    found = f"version {track.generator_version}: {fingerprint([source.load(each) for each in source.names])}"
+    tasks = [with_scene(source.load(each), blobs) for each in source.names]
+    found = f"version {track.generator_version}: {fingerprint(tasks)}"
 
     stored = FINGERPRINTS / f"{name}.txt"
     assert found == stored.read_text().strip(), (
