@@ -58,7 +58,6 @@ class MappingTrack(Track[Room]):
     baselines = BASELINES
     agent_baselines = AGENT_BASELINES
     standard_splits = (StandardSplit("dev", 10), StandardSplit("hidden", 80, hidden=True))
-    control_count = 8
     levels = tuple(LEVELS)
     scores_file_stem = "eight_metrics"
     upload_files = (*TRACED_RUN_FILES, files.TRUTH_FILE, files.PREDICTIONS_FILE)
