@@ -1,4 +1,4 @@
-"""How often OWL-ViT names a target, in generated rooms and in the real apartments. See docs/furniture.md."""
+"""How often OWL-ViT names a target, in generated rooms and in the real apartments. See docs/rooms.md."""
 
 import os
 import secrets
@@ -16,7 +16,7 @@ from tests.speed.recognition.naming import Naming
 from tests.support.furniture import real_libraries
 
 MAPPING = TRACKS["mapping"]
-ROOMS = int(os.environ.get("RECOGNITION_ROOMS", 18))
+ROOMS = int(os.environ.get("RECOGNITION_ROOMS", 20))
 
 pytestmark = pytest.mark.speed
 

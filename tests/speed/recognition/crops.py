@@ -2,8 +2,10 @@
 
 import math
 from dataclasses import dataclass
+from itertools import product
 
 import numpy as np
+from msgspec.structs import replace
 from PIL import Image
 
 from benchmark.mapping.checks.visibility import free_places_m
@@ -30,7 +32,7 @@ class Crop:
 
 def crops_of(room, renderer, *, only=None):
     """A target that no view shows is left out."""
-    eyes_m = free_places_m(room, world_triangles(renderer.blobs, room))
+    eyes_m = standing_places_m(room, world_triangles(renderer.blobs, room))
     groups = {target.group for target in room.targets}
     for object_id, target in enumerate(room.targets, start=1):
         if only and target.group not in only:
@@ -44,6 +46,15 @@ def crops_of(room, renderer, *, only=None):
             frame = Image.fromarray(shrink(renderer.draw(room.scene, pose, Lens()), size_px=SENT_PX))
             picture, box = cut(frame, np.array(box_px) * SENT_PX / mask.width)
             yield Crop(target.group, sorted(groups - {target.group}), picture, box)
+
+
+def standing_places_m(room, triangles):
+    """A real apartment may start above a table, and is then walked from beside it."""
+    if len(places_m := free_places_m(room, triangles)):
+        return places_m
+    steps_m = product((-0.7, 0, 0.7), repeat=2)
+    starts = (replace(room.start, x=room.start.x + x_m, y=room.start.y + y_m) for x_m, y_m in steps_m)
+    return max((free_places_m(replace(room, start=start), triangles) for start in starts), key=len)
 
 
 def poses_facing(target, eyes_m):
