@@ -101,6 +101,7 @@ def _decision(drive: Drive, step: int) -> Json:
         "action": choice and OPTIONS[choice],
         "speed_mps": round(car.speed_mps, 2),
         "touches": touches,
+        "end": drive.end if step + STEPS_PER_DECISION >= drive.step else None,
         "view": view_from(car),
         "car": placed(car),
         "logged": placed(scenario.ego_at(step)),
@@ -110,12 +111,10 @@ def _decision(drive: Drive, step: int) -> Json:
 
 def _verdict_on(decision: Json) -> Verdict:
     action = decision["action"] or "unreadable"
-    glyph = GLYPHS.get(action, "?")
-    return (
-        Verdict(f"{action}, with a collision", "bad", glyph)
-        if decision["touches"]
-        else Verdict(action, "", glyph)
-    )
+    faults = ["with a collision"] if decision["touches"] else []
+    if decision["end"] in ("off road", "wrong way"):
+        faults.append(f"then {decision['end']}")
+    return Verdict(", ".join([action, *faults]), "bad" if faults else "", GLYPHS.get(action, "?"))
 
 
 @cache

@@ -29,12 +29,13 @@ def opening_of(room: Room) -> Json:
     members = Counter(target.group for target in room.targets)
     start_m = room.start.position
 
-    def ease(target: Target) -> float:
-        """Compact, not tiny, the only one of its kind, and a few steps away."""
+    def ease(target: Target) -> tuple[bool, float]:
+        """Whole in the picture. Then compact, not tiny, the only one of its kind, and a few steps away."""
         shortest, _, longest = sorted(target.size_m.tolist())
         shape = min(shortest, EASY_SIZE_M) * shortest / max(longest, EASY_SIZE_M)
         away_m = math.dist(target.center_m, start_m)
-        return float(shape / members[target.group] ** 2 / (1 + (away_m - EASY_DISTANCE_M) ** 2))
+        fits = longest < away_m
+        return fits, float(shape / members[target.group] ** 2 / (1 + (away_m - EASY_DISTANCE_M) ** 2))
 
     by_ease, seen = sorted(room.targets, key=ease, reverse=True), []
     for target in by_ease:
@@ -73,4 +74,4 @@ def _facing(target: Target, place_m: Floats) -> Pose:
 
 def _is_clear(room: Room, target: Target, place_m: Floats) -> bool:
     ids = web_renderer().object_ids(room.scene, _facing(target, place_m), SPOT_LENS)
-    return bool((ids == room.targets.index(target) + 1).mean() > 0.5)
+    return bool((ids == room.targets.index(target) + 1).mean() > 0.9)

@@ -221,8 +221,8 @@ def _sides(places: Mapping[int, tuple[float, float]]) -> dict[int, str]:
         offered = ["top left"] * (across > 0.4) + ["bottom right" if up > 0.06 else "middle right"] * (
             across < 0.55
         )
-        taken = {side for other, side in sides.items() if abs(places[other][1] - up) < 0.1}
-        if free := [side for side in offered if side not in taken]:
+        taken = {side.split()[1] for other, side in sides.items() if abs(places[other][1] - up) < 0.1}
+        if free := [side for side in offered if side.split()[1] not in taken]:
             sides[index] = free[0]
     return sides
 

@@ -57,6 +57,14 @@ def test_the_cost_figure_has_its_front_and_leaves_out_what_is_unknown(client, sp
     assert drawn(client, "cost", axis="tokens")["data"] == []
 
 
+def test_of_two_names_that_would_overlap_one_goes_to_the_legend(client, split):
+    for name, score, cost_usd in [("free", 0.02, 0), ("cheap", 0.04, 0.03), ("dear", 0.4, 24)]:
+        add_run(split, name, [score] * 6, replies=[{"cost_usd": cost_usd}])
+    _, *dots = drawn(client, "cost")["data"]
+    assert [dot["name"] for dot in dots if "text" in dot["mode"]] == ["dear", "cheap"]
+    assert [dot["name"] for dot in dots if dot["showlegend"]] == ["free"]
+
+
 def test_a_free_run_has_a_price_and_a_baseline_has_none(client, split):
     spent = [{"cost_usd": 0, "seconds": 2}]
     free = add_run(split, "free", [0.5] * 6, replies=spent)

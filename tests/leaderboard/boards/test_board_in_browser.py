@@ -180,6 +180,16 @@ def test_a_phone_shows_every_track_at_once_and_keeps_names_beside_numbers(page, 
     expect(row.get_by_role("link", name="Delta")).to_be_in_viewport(ratio=1)
 
 
+def test_a_phone_shows_whole_bars_and_four_runs_side_by_side(page, live_server, split):
+    page.set_viewport_size({"width": 390, "height": 664})
+    runs = "&".join(f"run={run.pk}" for run in split.submissions.all()[:4])
+    for path, cells in (("/", ".lined .bar"), (f"/compare/?{runs}", ".even td:last-child")):
+        page.goto(live_server.url + path)
+        cell = page.locator(cells).first.bounding_box()
+        card = page.locator(".scroll", has=page.locator(cells)).bounding_box()
+        assert cell["x"] + cell["width"] <= card["x"] + card["width"], path
+
+
 def test_the_table_works_by_keyboard_without_javascript(browser, live_server, split):
     page = browser.new_page(java_script_enabled=False)
     page.goto(f"{live_server.url}/splits/official/")

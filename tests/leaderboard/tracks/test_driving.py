@@ -1,6 +1,7 @@
 """The driving track through the site's API and pages."""
 
 import json
+import re
 from uuid import uuid4
 
 import pytest
@@ -142,6 +143,8 @@ def test_a_collision_is_shown_even_if_the_drive_then_left_the_road(drive_through
     page = alice.pages.get(address_of(run)).text
     assert '<span class="tag verdict bad">off road after a collision</span>' in page
     assert "tag good" not in page
+    *earlier, last = re.findall(r'aria-label="Turn \d+: (.*?)"', page)
+    assert (last.endswith(", then off road"), "off road" in str(earlier)) == (True, False)
 
 
 def test_a_collision_belongs_to_the_decision_that_led_to_it(drive_through, alice):

@@ -76,6 +76,11 @@ def test_the_step_aside_keeps_the_first_object_in_sight(room, split_store):
     assert opening(left, right)[0] == "lamp-3"
 
 
+def test_the_first_object_is_not_too_close_to_be_seen_whole(room):
+    beside_the_sofa = replace(room, start=replace(room.start, x=1.2))
+    assert (opening_of(room)["id"], opening_of(beside_the_sofa)["id"][:5]) == ("sofa-0", "chair")
+
+
 def test_a_hidden_split_is_never_played_even_by_staff(admin_client):
     for route in ("", "view.jpg", "rebuilt.jpg"):
         assert admin_client.get(f"/play/secret/1/{route}", POSE).status_code == 404
