@@ -18,6 +18,7 @@ T = TypeVar("T")
 
 DRAFT_PREFIX = ".draft-"
 SMALL_BYTES = 1 << 20
+BUFFER_BYTES = 64 << 10
 
 _scratch: ContextVar[Path | None] = ContextVar("scratch", default=None)
 
@@ -79,20 +80,31 @@ def scratch_folder() -> Iterator[Path]:
 
 
 def _write_atomically(path: Path, pieces: Iterable[bytes], *, replace: bool) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
     if replace and (scratch := _scratch.get()) and path.is_relative_to(scratch):
-        with path.open("wb") as file:
+        with _beside(path, lambda: path.open("wb", buffering=BUFFER_BYTES)) as file:
             file.writelines(pieces)
         return
-    descriptor, draft = tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX)
+    descriptor, draft = _beside(path, lambda: tempfile.mkstemp(dir=path.parent, prefix=DRAFT_PREFIX))
+    is_left = True
     try:
-        with os.fdopen(descriptor, "wb") as file:
+        with os.fdopen(descriptor, "wb", buffering=BUFFER_BYTES) as file:
             file.writelines(pieces)
             file.flush()
             os.fsync(descriptor)
         (os.replace if replace else os.link)(draft, path)
+        is_left = not replace
     finally:
-        Path(draft).unlink(missing_ok=True)
+        if is_left:
+            Path(draft).unlink(missing_ok=True)
+
+
+def _beside(path: Path, create: Callable[[], T]) -> T:
+    """Creates a file in the folder of `path`, which is made only if that fails, since it is usually there."""
+    try:
+        return create()
+    except (FileNotFoundError, NotADirectoryError):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        return create()
 
 
 def write_json(path: Path, value: object) -> None:

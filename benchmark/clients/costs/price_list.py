@@ -1,12 +1,12 @@
 """List prices, from the data that ships in `genai-prices`, with the surcharges that it leaves out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import TYPE_CHECKING
 from urllib.parse import urlsplit
 
-from benchmark.clients.costs.billing import Terms
+from benchmark.clients.costs.billing import Terms, asked_terms
 from benchmark.clients.endpoint import Endpoint, without_secrets
 from benchmark.clients.providers import provider_at
 from benchmark.dialogue import Usage
@@ -69,6 +69,15 @@ def list_cost_usd(usage: Usage, endpoint: Endpoint, terms: Terms) -> float | Non
         cost = price(**common, cache_write_tokens=written - long_lived).total_price + surcharge
     regional = listing.regional or (terms.us_only and listing.seller.id != "aws")
     return float(cost) * (REGIONAL_FACTOR if regional and _costs_more_in_a_region(model.id) else 1)
+
+
+def is_priced_as_asked(endpoint: Endpoint, served: Terms) -> bool:
+    """Most replies differ from their request only in naming a dated version of its model."""
+    asked, place = asked_terms(endpoint), (without_secrets(endpoint.base_url), endpoint.model)
+    if served == asked:
+        return True
+    same_terms = served == replace(asked, model=served.model)
+    return same_terms and _listing(*place, served.model) == _listing(*place, asked.model)
 
 
 def cache_counts(usage: Usage) -> tuple[int, int, int]:

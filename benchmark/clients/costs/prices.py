@@ -7,7 +7,12 @@ import msgspec
 from msgspec.structs import replace
 
 from benchmark.clients.costs.billing import asked_terms, charged_usd, long_lived_writes, served_terms
-from benchmark.clients.costs.price_list import LONG_CACHE_WRITE_FACTOR, cache_counts, list_cost_usd
+from benchmark.clients.costs.price_list import (
+    LONG_CACHE_WRITE_FACTOR,
+    cache_counts,
+    is_priced_as_asked,
+    list_cost_usd,
+)
 from benchmark.clients.endpoint import Endpoint
 from benchmark.clients.providers import provider_at
 from benchmark.dialogue import Json, Receipt, Usage
@@ -33,7 +38,7 @@ def priced(receipt: Receipt, body: Json, endpoint: Endpoint, prices: Prices | No
     if not usage:
         return receipt
     as_asked, served = cost_usd(usage, endpoint, prices), served_terms(body, endpoint, model=receipt.model)
-    if prices or served == asked_terms(endpoint):
+    if prices or is_priced_as_asked(endpoint, served):
         return replace(receipt, cost_usd=as_asked)
     cost = list_cost_usd(usage, endpoint, served)
     # A reply that names a cheaper model or tier lowers its cost just as one that states a figure does.
