@@ -2,10 +2,9 @@
 
     .venv/bin/python -m tests.releases.make
 
-The release's own processes write everything. `--code FOLDER --release NAME` takes them from another checkout.
+The release's own processes write everything.
 """
 
-import argparse
 import json
 import os
 import sqlite3
@@ -28,10 +27,10 @@ from tests.support.wire import Say
 FOLDER = Path(__file__).parent
 SECRET_KEY = "this-key-belongs-to-a-test-fixture-and-protects-nothing"
 ADD_ROOMS = """
-from benchmark.splits import Shelf
+from benchmark.splits import SplitStore
 from scout_site.home import scout_home
 from tests.support.rooms import add_box_split
-shelf = Shelf(scout_home())
+shelf = SplitStore(scout_home())
 add_box_split(shelf, "boxes", count=2)
 add_box_split(shelf, "secret", count=2, hidden=True)
 """
@@ -49,6 +48,9 @@ drive = TaskSource(["clear_road"], lambda name: Scenario(11, ego, (), Road(), Fa
 shelf.add("roads", TRACKS["driving"], lambda blobs: drive)
 """
 PREFLIGHTS = "SELECT id FROM leaderboard_episode WHERE task_id IS NULL"
+TABLES_OF_BLOBS = """
+SELECT name FROM sqlite_master WHERE name IN ('leaderboard_picture', 'leaderboard_task', 'leaderboard_taskfile')
+"""
 
 
 def model(request):
@@ -69,24 +71,19 @@ def all_of(service, path):
     return page["results"] + (all_of(service, page["next"]) if page["next"] else [])
 
 
-def make(service, endpoint, *, all_tracks):
+def make(service, endpoint):
     """Returns what the release said of its runs and boards."""
-    script = ADD_ROOMS + ADD_TRAFFIC * all_tracks
-    subprocess.run(
-        [sys.executable, "-P", "-c", script], env=service.environment, cwd=service.folder, check=True
-    )
+    command = [sys.executable, "-P", "-c", ADD_ROOMS + ADD_TRAFFIC]
+    subprocess.run(command, env=service.environment, cwd=service.folder, check=True)
+    service.run("scenes", "generate", "--split", "dealt", "--count", 1, "--level", "easy", "--hidden")
     own_blobs, splits = set(service.split_store.blobs.digests()), service.split_store.slugs()
     site, endpoint.reply = service.serve(), model
     service.sign_in()
 
     runs = [service.submit(endpoint, split=slug, public=True) for slug in [*splits, "secret"]]
-    if all_tracks:
-        form, archive = (
-            {"split": "boxes", "name": "Recorded", "public": True},
-            as_zip(record_run(service.split_store)),
-        )
-        sent = service.http.post("/api/v1/submissions/", data=form, files={"file": ("run.zip", archive)})
-        runs.append(sent.json()["id"])
+    form = {"split": "boxes", "name": "Recorded", "public": True}
+    files = {"file": ("run.zip", as_zip(record_run(service.split_store)))}
+    runs.append(service.http.post("/api/v1/submissions/", data=form, files=files).json()["id"])
     for run in runs:
         service.wait_for(run, "done", timeout_s=180)
 
@@ -123,13 +120,12 @@ def slim(service, own_blobs):
     """Leaves out the scenes and pictures of the renderer's proof and the preflights, which take megabytes."""
     with closing(sqlite3.connect(service.home / "scout.sqlite3", isolation_level=None)) as database:
         database.execute(f"DELETE FROM leaderboard_picture WHERE episode_id IN ({PREFLIGHTS})")
-        needed = own_blobs | {
-            digest for [digest] in database.execute("SELECT digest FROM leaderboard_picture")
-        }
-        if database.execute("SELECT 1 FROM sqlite_master WHERE name = 'leaderboard_upload'").fetchone():
-            for [digests] in database.execute("SELECT file_digests FROM leaderboard_upload").fetchall():
-                needed.update(json.loads(digests).values())
-            database.execute("DELETE FROM leaderboard_heartbeat")  # It names this machine.
+        needed = set(own_blobs)
+        for [table] in database.execute(TABLES_OF_BLOBS).fetchall():
+            needed.update(digest for [digest] in database.execute(f"SELECT digest FROM {table}"))
+        for [digests] in database.execute("SELECT file_digests FROM leaderboard_upload").fetchall():
+            needed.update(json.loads(digests).values())
+        database.execute("DELETE FROM leaderboard_heartbeat")  # It names this machine.
         database.execute("VACUUM")
         assert database.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone() == (0, 0, 0)  # all in one file
     for digest in set(service.split_store.blobs.digests()) - needed:
@@ -157,21 +153,17 @@ def pack(folder, out):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--code", type=Path, default=FOLDER.parents[1])
-    parser.add_argument("--release", default=version("scout"))
-    options = parser.parse_args()
     for name in [name for name in os.environ if name.startswith(("SCOUT_", "VLM_", "DATABASE_", "REDIS_"))]:
         del os.environ[name]
     with TemporaryDirectory() as name, MockEndpoint() as endpoint:
         with closing(Service(folder := Path(name), Stack("embedded"))) as service:
-            code = options.code.resolve()
+            code = FOLDER.parents[1]
             service.environment |= {"PYTHONPATH": str(code), "SCOUT_ALLOWED_ENDPOINT_HOSTS": "127.0.0.1"}
             service.home.mkdir()
             (service.home / "secret_key").write_text(SECRET_KEY)
-            said = make(service, endpoint, all_tracks=(code / "benchmark" / "driving").exists())
+            said = make(service, endpoint)
         (folder / "said.json").write_text(json.dumps(said))
-        pack(folder, out := FOLDER / f"{options.release}.tar.xz")
+        pack(folder, out := FOLDER / f"{version('scout')}.tar.xz")
     print(f"{out}: {out.stat().st_size / 1000:.0f} KB")
 
 
