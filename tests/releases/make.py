@@ -28,11 +28,11 @@ FOLDER = Path(__file__).parent
 SECRET_KEY = "this-key-belongs-to-a-test-fixture-and-protects-nothing"
 ADD_ROOMS = """
 from benchmark.splits import SplitStore
-from scout_site.home import scout_home
+from benchmark.home import scout_home
 from tests.support.rooms import add_box_split
-shelf = SplitStore(scout_home())
-add_box_split(shelf, "boxes", count=2)
-add_box_split(shelf, "secret", count=2, hidden=True)
+store = SplitStore(scout_home())
+add_box_split(store, "boxes", count=2)
+add_box_split(store, "secret", count=2, hidden=True)
 """
 ADD_TRAFFIC = """
 from pathlib import Path
@@ -41,16 +41,14 @@ from benchmark.track import TaskSource
 from benchmark.tracks import TRACKS
 from scenes.traffic.scenario import Actor, Road, Scenario
 from tests.support.traffic import straight_road
-import_questions(shelf, "quiz", write_question_file(Path("questions")))
+import_questions(store, "quiz", write_question_file(Path("questions")))
 ego = straight_road().ego
 ego = Actor.of(ego.kind, ego.color, ego.size_m, ego.states(41)[:11])  # two decisions, and so two pictures
 drive = TaskSource(["clear_road"], lambda name: Scenario(11, ego, (), Road(), False), "light-vehicle")
-shelf.add("roads", TRACKS["driving"], lambda blobs: drive)
+store.add("roads", TRACKS["driving"], lambda blobs: drive)
 """
 PREFLIGHTS = "SELECT id FROM leaderboard_episode WHERE task_id IS NULL"
-TABLES_OF_BLOBS = """
-SELECT name FROM sqlite_master WHERE name IN ('leaderboard_picture', 'leaderboard_task', 'leaderboard_taskfile')
-"""
+TABLES_OF_BLOBS = ("leaderboard_picture", "leaderboard_task", "leaderboard_taskfile")
 
 
 def model(request):
@@ -121,7 +119,7 @@ def slim(service, own_blobs):
     with closing(sqlite3.connect(service.home / "scout.sqlite3", isolation_level=None)) as database:
         database.execute(f"DELETE FROM leaderboard_picture WHERE episode_id IN ({PREFLIGHTS})")
         needed = set(own_blobs)
-        for [table] in database.execute(TABLES_OF_BLOBS).fetchall():
+        for table in TABLES_OF_BLOBS:
             needed.update(digest for [digest] in database.execute(f"SELECT digest FROM {table}"))
         for [digests] in database.execute("SELECT file_digests FROM leaderboard_upload").fetchall():
             needed.update(json.loads(digests).values())
