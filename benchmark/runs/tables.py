@@ -30,7 +30,7 @@ class RunTables:
         self._track, self._recorded = stated.track, stated.track.read_upload(files)
         about, split = self._recorded.about, stated.settings and stated.settings.split
         self._analyst = stated.track.analyst(stated.scorer, about.budgets)
-        self._labels = {"run": str(run), "model": about.model or None, "split": split}
+        self._labels: Json = {"run": str(run), "model": about.model or None, "split": split}
 
     def episodes(self) -> Iterator[Json]:
         about = self._recorded.about

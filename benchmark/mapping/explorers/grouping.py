@@ -78,14 +78,14 @@ def _best_range(seed: Sightings, others: Sightings, likeness: Floats) -> tuple[F
 
 
 def _center_ranges_m(sightings: Sightings) -> Floats:
-    return sightings["range_m"] * (1 + 0.25 * sightings["size_rad"])
+    return np.asarray(sightings["range_m"] * (1 + 0.25 * sightings["size_rad"]))
 
 
 def _range_agreement(sightings: Sightings, distances_m: Floats) -> Floats:
     """With the ranges from stereo, which are too often wrong to rule anything out."""
     spreads_m = 0.15 + distances_m * (0.06 + 0.3 * sightings["size_rad"])
     errors = (_center_ranges_m(sightings) - distances_m) / spreads_m
-    return np.nan_to_num(0.15 + 0.85 * np.exp(-(errors**2) / 2), nan=0.6)
+    return np.asarray(np.nan_to_num(0.15 + 0.85 * np.exp(-(errors**2) / 2), nan=0.6))
 
 
 def _may_show(sightings: Sightings, shape: Shape) -> NDArray[np.bool_]:

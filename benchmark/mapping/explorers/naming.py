@@ -48,7 +48,7 @@ def give_names(candidates: Iterable[Candidate], explorer: Explorer, *, is_final:
     shares[rows] = 0
     rivals = [row for row in np.argsort(-shares.max(axis=1))[:MOST_RIVALS] if shares[row].any()]
     return Names(
-        {entities[slot]: thing(row, columns[slot]) for row, slot in zip(rows, slots, strict=True)},
+        {entities[slot]: thing(int(row), columns[slot]) for row, slot in zip(rows, slots, strict=True)},
         [thing(row, shares[row].argmax(), shares[row].max()) for row in rivals],
     )
 
@@ -64,7 +64,7 @@ def _evidence(candidate: Candidate, planner: Planner) -> Floats:
     chances[candidate.sightings["picture"]] = 1
     # A box counts for less if it fits another name better.
     scores: Floats = expit(candidate.logits) * softmax(candidate.logits, axis=1) ** 0.7
-    return np.divide(scores.sum(axis=0), 2 + chances.sum())
+    return np.asarray(scores.sum(axis=0) / (2 + chances.sum()))
 
 
 def _are_copies(found: Sequence[Candidate], evidence: Floats) -> NDArray[np.bool_]:

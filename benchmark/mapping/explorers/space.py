@@ -42,7 +42,7 @@ class Space:
         """Takes a picture from outside the home. No floor is where it shows nothing, or under the camera."""
         floor_m = np.insert(self.cells_m, 2, 0.0, axis=-1).reshape(-1, 3)
         pixels = Lens(*is_void.shape).project((floor_m - pose.position) @ pose.rotation)
-        is_out = ((pixels >= 0) & (pixels < len(is_void))).all(axis=1)
+        is_out = np.asarray(((pixels >= 0) & (pixels < len(is_void))).all(axis=1))
         is_out[is_out] = is_void.T[tuple(pixels[is_out].astype(int).T)]
         self._wall_votes += is_out.reshape(self.open.shape)
         self._wall_votes += 0.01 * (lengths(self.cells_m - pose.position[:2]) < 1.5)
