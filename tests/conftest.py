@@ -76,6 +76,18 @@ def split_store():
     return split_store
 
 
+@pytest.fixture(autouse=True)
+def _own_splits():
+    """Tests share the store, so the splits that one adds go when it ends."""
+    from django.conf import settings
+
+    folder = settings.SCOUT_HOME / "splits"
+    before = set(folder.glob("*.json"))
+    yield
+    for manifest in set(folder.glob("*.json")) - before:
+        manifest.unlink()
+
+
 @pytest.fixture(scope="session")
 def renderer(split_store):
     return open_renderer("cpu", split_store.blobs)

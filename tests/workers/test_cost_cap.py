@@ -41,10 +41,8 @@ def work_until(condition, workers):
 
 
 @pytest.fixture
-def eighty_rooms(site, split_store, settings):
-    index_split(add_box_split(split_store, "eighty", count=80))
-    (settings.SCOUT_HOME / "splits/eighty.json").unlink()  # Other tests share the store.
-    return "eighty"
+def eighty_rooms(site, split_store):
+    return index_split(add_box_split(split_store, "eighty", count=80)).slug
 
 
 def test_eighty_at_once_on_three_workers_stay_within_the_cap(alice, new_worker, endpoint, eighty_rooms):

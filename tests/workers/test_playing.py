@@ -83,13 +83,13 @@ def test_text_that_databases_dislike_is_stored_all_the_same(alice, worker, endpo
     assert (alice.read(run)["status"], alice.pages.get(f"/submissions/{run}/").status_code) == ("done", 200)
 
 
-def test_the_preflight_sends_the_whole_picture_budget_from_a_room_of_its_own(alice, worker, endpoint):
+def test_the_preflight_sends_the_whole_picture_budget_from_a_room_of_its_own(alice, worker, endpoint, room):
     alice.submit(endpoint={"max_pictures": None})
     worker.drain()
     first, second, third = endpoint.requests[:3]
     assert [len(request.seen.pictures) for request in (first, second, third)] == [1, 100, 1]
     assert first.episode == second.episode != third.episode
-    assert second.seen.results[0]["count"] > 30
+    assert second.seen.results[0]["count"] > len(room.targets)
 
 
 def one_image_only(request):

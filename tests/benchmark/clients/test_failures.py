@@ -48,7 +48,7 @@ def test_a_requested_wait_is_honoured(table, endpoint, refusal):
         (failure(400, "Your credit balance is too low"), 1, "no credit"),
         (Raw({"error": {"code": 401, "message": "No auth"}}), 1, "Check the API key"),
         (Raw(b"Not Found", 404), 1, r"/v1/chat/completions answered HTTP 404.*ends in /v1"),
-        (failure(400, "At most 1 image(s) may be provided in one request."), 1, "max_pictures"),
+        (failure(400, "At most 1 image(s) may be provided in one request."), 1, "keep_pictures"),
         (failure(400, "Something new"), 1, "Something new"),
         (Raw({}, 429, {"Retry-After": "86400"}), 1, "1,440 minutes"),
         (failure(500, "Down"), 3, "Gave up after 3 tries.*Down"),

@@ -120,7 +120,6 @@ def test_a_chat_stream_of_any_shape_equals_the_whole_reply(text, thoughts, calls
     random.shuffle(endings)
 
     result = joined("chat", [*events, *endings, *random.choice([[], ["[DONE]"]])], random)
-    result["usage"].pop("total_tokens", None)
     assert result == whole
 
 

@@ -41,10 +41,9 @@ def run(alice, worker):
 
 
 @pytest.fixture
-def vault(site, split_store, settings):
+def vault(site, split_store):
     """A hidden split that is just large enough for figures."""
-    yield index_split(add_box_split(split_store, "vault", count=5, hidden=True))
-    (settings.SCOUT_HOME / "splits/vault.json").unlink()
+    return index_split(add_box_split(split_store, "vault", count=5, hidden=True))
 
 
 def analysis(run, client=None):

@@ -99,8 +99,8 @@ def test_no_cell_of_the_csv_is_a_formula(client, split):
         add_run(split, words, [0.5] * 6, owner=words, rankable=False, unranked_reason=words)
     *rows, plain = read_csv(client)
     for field in ("name", "model", "owner", "unranked_reason"):
-        assert [row[field] for row in rows] == [f"'{words}" for words in FORMULAS]
-    assert plain["name"] == 'plain, "quoted"\n=é'
+        assert [row[field] for row in rows] == ["'" + re.sub(r"\s", " ", words) for words in FORMULAS]
+    assert plain["name"] == 'plain, "quoted" =é'
 
 
 def test_names_stay_text_in_latex_and_bibtex(client, split):

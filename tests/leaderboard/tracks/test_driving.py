@@ -222,11 +222,13 @@ def test_the_board_the_paper_and_a_run_draw_their_figures(page, live_server, str
 
 
 def test_a_baseline_that_was_sent_no_picture_is_replayed_from_the_camera_and_above(
-    page, live_server, streets
+    page, live_server, site, split_store, worker
 ):
+    submit_baselines(index_split(add_short_split(split_store, "streets")))
+    worker.drain()
     assert (ranks("streets")["Follows the log"], Picture.objects.exists()) == (None, False)
     page.goto(live_server.url + Submission.objects.get(model="straight").get_absolute_url())
-    page.get_by_role("link", name="scenario_000", exact=True).click()
+    page.get_by_role("link", name="blocked_road", exact=True).click()
     crash = page.get_by_role("link", name="KEEP_STRAIGHT, with a collision").first
     number = crash.evaluate("(link) => Number(link.href.match(/turns.(\\d+)/)[1])")
     crash.click()

@@ -112,7 +112,7 @@ def test_a_bad_mark_is_replaced_after_a_step_and_a_cleared_point_is_not_scored(g
     button(game, "Clear").click()
     expect(game.locator(".budgets")).to_contain_text("0 of 4 submitted")
 
-    mark(game, room)
+    mark(game, room, off_px=15)  # So soon, the last mark's very pixel would be a double click.
     middle = pose_shown(game)
     button(game, "Step aside").click()
     first = pose_shown(game)

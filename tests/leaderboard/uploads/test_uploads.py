@@ -83,13 +83,10 @@ def upload(alice, worker):
 
 
 @pytest.fixture
-def add_split(site, tmp_path, settings, split_store):
+def add_split(site, split_store):
     def add(slug, rooms, scorer="official"):
-        """Indexed, but not left on the store that other tests share."""
         source = TaskSource(list(rooms), rooms.__getitem__, scorer)
-        manifest = split_store.add(slug, TRACKS["mapping"], lambda blobs: source)
-        (settings.SCOUT_HOME / "splits" / f"{slug}.json").unlink()
-        return index_split(manifest)
+        return index_split(split_store.add(slug, TRACKS["mapping"], lambda blobs: source))
 
     return add
 
