@@ -71,6 +71,7 @@ class Reader:
         (self.folder / ".curlrc").write_text("fail-with-body\nnoproxy = 127.0.0.1\n")
         (self.folder / "scout").symlink_to(Path(sys.executable).with_name("scout"))
         service.run("scenes", "import", hub.folder, "--split", "official")
+        service.run("scenes", "generate", "--split", "hidden", "--hidden", "--count", 1, "--level", "easy")
         service.run("run", "--split", "official", "--baseline", "random", "--out", "outputs/run_2026")
         (self.folder / "run.zip").write_bytes(as_zip(read_folder(self.folder / "outputs/run_2026")))
         service.serve()

@@ -105,8 +105,10 @@ def test_a_release_s_home_is_migrated_read_whole_and_resumed(service, endpoint, 
     for run in halfway:
         twin = next(other for other in finished if other["split"] == run["split"])
         assert service.wait_for(run["id"], "done", timeout_s=300)["scores"] == twin["scores"]
-        assert len(turns_of(service, run)) == len(said["turns"][twin["id"]])
-        lacking += len(said["turns"][twin["id"]]) - len(said["turns"][run["id"]])
+        dealt_anew = (way, run["split"]) == ("through a backup", "dealt")  # Its one reply stays in the bill.
+        billed = len(said["turns"][twin["id"]]) + dealt_anew
+        assert len(turns_of(service, run)) == billed
+        lacking += billed - len(said["turns"][run["id"]])
     assert len(endpoint.requests) == lacking
     assert {request.headers["authorization"] for request in endpoint.requests} == {f"Bearer {KEY}"}
 

@@ -16,7 +16,7 @@ from leaderboard.web.track_pages import charts_of
 
 LINK = re.compile(r"""(?:href|src|data-[a-z-]+)="(/[^"#]*)""")
 NOT_WALKED = ("/static/", "/assets/")
-MAX_LINKS = 400
+MAX_LINKS = 1_000
 
 
 def routes(patterns=None, prefix="/"):

@@ -7,10 +7,12 @@ import socket
 import subprocess
 import sys
 from collections import Counter
+from datetime import timedelta
 from urllib.parse import urlsplit
 
 import pytest
 import tomli_w
+from django.utils import timezone
 
 from leaderboard.models import AuditEntry, Episode, Report, Scoring, Split, Submission, Task
 from leaderboard.models.submissions import OPEN
@@ -20,7 +22,9 @@ from leaderboard.runs.submitting import submit_baseline
 from leaderboard.splits.indexing import index_split
 from leaderboard.web.figures.comparison import FIGURES
 from leaderboard.web.track_pages import charts_of
+from tests.leaderboard.moderation.test_leaving_out import spoil
 from tests.leaderboard.uploads.test_uploads import try_upload
+from tests.support.dealing import play_all
 from tests.support.endpoint import PLAN, follow
 from tests.support.recordings import record_run
 from tests.support.traffic import add_short_split, always
@@ -35,12 +39,24 @@ CHECKS = [
     "response_schema_conformance",
 ]
 FOR_STAFF = ["--include-path-regex", "/staff/|/episodes/|/analysis/"]
+# These go first, before other requests have ended or changed what they act on.
+NEED_A_STATE = ["--include-path-regex", "/(resend|resume|leave-out|apply|rollback)/|/staff/.*/pause/"]
 DESTRUCTIVE = "staff_.*(destroy|delete)"  # These go last.
 EXAMPLES, SEED = os.environ.get("FUZZ_EXAMPLES", "25"), os.environ.get("FUZZ_SEED", "1")
 
 
+def add_runs_to_rescue(alice, bob, split_store):
+    """Each is named for the act that it waits for."""
+    hung = [account.submit(name="resend") for account in (alice, bob)]
+    an_hour_ago = timezone.now() - timedelta(hours=1)
+    Submission.objects.filter(pk__in=hung).update(status="running", quiet_since=an_hour_ago)
+    Episode.objects.filter(submission__in=hung).update(state="running")
+    bob.submit(name="pause")
+    Submission.objects.filter(pk=bob.submit(name="resume")).update(status="paused", cause="outage")
+
+
 @pytest.fixture
-def furnished(alice, bob, staff, worker, endpoint, split_store, quiz_site):
+def furnished(alice, bob, staff, worker, endpoint, split_store, quiz_site, fresh):
     alice.submit(split="quiz", public=True)
     worker.drain()
     endpoint.reply = always("A")
@@ -48,6 +64,9 @@ def furnished(alice, bob, staff, worker, endpoint, split_store, quiz_site):
     worker.drain()
     endpoint.reply = follow(PLAN)
     runs = [alice.submit(split=slug, public=True) for slug in ("boxes", "boxes", "secret")]
+    faulty = alice.submit(split="fresh", name="leave-out")
+    play_all(worker)
+    spoil(faulty, "room_001", split_store)
     bob.submit()
     assert try_upload(alice, record_run(split_store), public=True).status_code == 201
     boxes = Split.objects.get(slug="boxes")
@@ -65,6 +84,7 @@ def furnished(alice, bob, staff, worker, endpoint, split_store, quiz_site):
     for _ in range(4):
         alice.act(alice.submit(), "pause")
         alice.submit(relay=True, endpoint={"api_key": None})
+    add_runs_to_rescue(alice, bob, split_store)
     Report.objects.create(submission_id=runs[0], reporter=bob.user, text="Too good.")
     moderating.moderate(actor=staff.user, submission_id=runs[1], verdict="verified", reason="Run again.")
     return runs
@@ -110,10 +130,15 @@ def real_values(runs, endpoint):
     particular = {
         "/staff/scorings/$": {"body.scorer": ["official"], "body.split": ["boxes"]},
         "/staff/scorings/.": {"path.id": column(Scoring)},
-        "/retry/": {"path.id": column(Submission, owner__username="bob")},
+        "/retry/": {"path.id": column(Submission, owner__username="bob", status="done")},
         "/staff/reports/": {"path.id": column(Report)},
         "/staff/audit/": {"path.id": column(AuditEntry)},
-        "/(pause|resume|cancel|relay)/": {"path.id": column(Submission, status__in=OPEN)},
+        "/leave-out/": {"path.id": column(Submission, name="leave-out"), "body.task": ["room_001"]},
+        "/resend/": {"path.id": column(Submission, name="resend")},
+        "/staff/.*/pause/": {"path.id": column(Submission, name="pause")},
+        "/staff/.*/resume/": {"path.id": column(Submission, name="resume")},
+        "/v1/submissions/.*/resume/": {"path.id": column(Submission, status="paused")},
+        "/v1/submissions/.*/(pause|cancel|relay)/": {"path.id": column(Submission, status__in=OPEN)},
         "/episodes/.": {"path.id": runs[:1], "path.episode_id": column(Episode, submission=runs[0])},
     }
     operations = [
@@ -155,6 +180,8 @@ def test_no_request_gets_a_5xx_or_an_answer_that_breaks_the_schema(
     (tmp_path / "schemathesis.toml").write_text(tomli_w.dumps(real_values(furnished, endpoint)))
     sent = [
         *fuzz(live_server.url, tmp_path, None),
+        *fuzz(live_server.url, tmp_path, alice.token, *NEED_A_STATE),
+        *fuzz(live_server.url, tmp_path, staff.token, *NEED_A_STATE),
         *fuzz(live_server.url, tmp_path, alice.token, "--exclude-path-regex", "/staff/(?!operations)"),
         *fuzz(
             live_server.url, tmp_path, staff.token, *FOR_STAFF, "--exclude-operation-id-regex", DESTRUCTIVE

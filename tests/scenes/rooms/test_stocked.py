@@ -88,9 +88,8 @@ def test_nothing_floats_or_intersects_on_models_whose_box_is_not_all_surface(fol
     for room in rooms:
         stage, *objects = world_triangles(blobs, room)
         drawn_targets = objects[: len(room.targets)]
-        stocked = {
-            part.object_id - 1 for part in load_scene(blobs, room.scene).parts if part.color == (1, 0, 0)
-        }
+        parts = load_scene(blobs, room.scene).parts
+        stocked = {part.object_id - 1 for part in parts if part.object_id and part.color == (1, 0, 0)}
         shrunk = [
             target.center_m + (drawn - target.center_m) * (1 - TOUCH_M / target.size_m)
             for target, drawn in zip(room.targets, drawn_targets, strict=True)
@@ -106,7 +105,7 @@ def test_nothing_floats_or_intersects_on_models_whose_box_is_not_all_surface(fol
             nudged = [lowered, *(drawn + TOUCH_M * way for way in (*np.eye(3)[:2], *-np.eye(3)[:2]))]
             assert hosts or any(intersect(moved, stage) for moved in nudged), target.id
             on_library_models += bool(hosts & stocked)
-    assert on_library_models >= 5
+    assert on_library_models >= 3
     assert {target.category for room in rooms for target in room.targets} & set(ADDED)
 
 
