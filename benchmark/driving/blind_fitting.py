@@ -6,7 +6,7 @@ import msgspec
 import numpy as np
 from numpy.typing import NDArray
 
-from benchmark.driving.blind import FIT_FILE, ROWS, Fit, Ints, Memory
+from benchmark.driving.blind import FIT_FILE, ROWS, SIZES, STARTS, TABLES, Fit, Ints, Memory
 from benchmark.driving.drive import ARRIVAL_SHARE, STEPS_PER_DECISION, Drive
 from benchmark.driving.moves import LETTERS, moved
 from benchmark.splits import seed_of, task_seeds
@@ -20,7 +20,8 @@ from scenes.traffic.scenario import Scenario
 
 FIT_SEED, FIT_SCENARIOS = "blind driver", 1200
 ROUNDS, SCENARIOS_A_ROUND, TRIES = 400, 160, 8
-LEARNING_RATE, PROGRESS_REWARD = 0.06, 0.5
+FIRST_WAITS_S, WAITING_BIAS = (0, 2, 4, 6), 3.0
+LEARNING_RATE, PROGRESS_REWARD = 0.06, 0.15
 CHECKED_STEPS = (1, 4)  # of the five in a decision
 POINTS, NEAREST, WIDEST_M = 80, 24, 20  # on each route; actors that are kept; to a side
 
@@ -67,18 +68,31 @@ class Courses:
 
 
 def fit(scenarios: Sequence[Scenario], *, rounds: int = ROUNDS) -> Floats:
-    """Adam, on each drive's reward less the mean of the other tries at its scenario."""
+    """The best of several starts that brake at first, since small steps seldom find that waiting pays."""
     courses, random = Courses(scenarios), np.random.default_rng(0)
-    weights, mean, square = np.zeros((3, ROWS, len(LETTERS)))
+    everyone = np.arange(len(scenarios)).repeat(TRIES)
+    fits = [np.rint(_climb(courses, _waiting(wait_s), rounds, random) * 10) for wait_s in FIRST_WAITS_S]
+    return np.asarray(max(fits, key=lambda weights: _try(courses, everyone, weights, random)[0].mean()))
+
+
+def _waiting(wait_s: int) -> Floats:
+    weights, first = np.zeros((ROWS, len(LETTERS))), STARTS[TABLES.index(("step", "speed"))]
+    weights[first : first + wait_s * SIZES["speed"], LETTERS.index("D")] = WAITING_BIAS
+    return weights
+
+
+def _climb(courses: Courses, weights: Floats, rounds: int, random: np.random.Generator) -> Floats:
+    """Adam, on each drive's reward less the mean of the other tries at its scenario."""
+    mean, square = np.zeros((2, *weights.shape))
     for done in range(1, rounds + 1):
-        which = random.integers(len(scenarios), size=SCENARIOS_A_ROUND).repeat(TRIES)
+        which = random.integers(len(courses.starts), size=SCENARIOS_A_ROUND).repeat(TRIES)
         rewards, drivers, rows, surprises = _try(courses, which, weights, random)
         gains = (tries := rewards.reshape(-1, TRIES)) - tries.mean(axis=1, keepdims=True)
         pulls = (surprises * gains.ravel()[drivers, None]).repeat(rows.shape[1], axis=0)
         slope = np.column_stack([np.bincount(rows.ravel(), each, ROWS) for each in pulls.T])
         mean, square = 0.8 * mean + 0.2 * slope, 0.99 * square + 0.01 * slope**2
         weights += LEARNING_RATE * mean / (np.sqrt(square / (1 - 0.99**done)) + 0.1)
-    return np.asarray(np.rint(weights * 10))
+    return np.asarray(weights)
 
 
 def _try(

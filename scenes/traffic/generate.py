@@ -78,7 +78,7 @@ def _timetable(dice: Dice, kind: ScenarioKind) -> tuple[float, float, float]:
     """The ego's speed, and the seconds that it would take to the hazard or junction, and to the end."""
     if kind.layout == "T-junction":
         return dice.uniform(6, 7), (meet_s := dice.uniform(7.5, 12)), meet_s + dice.uniform(3.5, 5)
-    trip_s = dice.uniform(10.5, 12.5) if kind.hazard else dice.uniform(14, 16)  # A hazard costs time.
+    trip_s = dice.uniform(13, 14.5) if kind.hazard else dice.uniform(14, 16)  # A hazard costs time.
     earliest_s, before_end_s = (4.0, 3.0) if kind.layout == "crossroads" else (3.0, 2.0)
     return dice.uniform(7.5, 8.5), dice.uniform(earliest_s, trip_s - before_end_s), trip_s
 
