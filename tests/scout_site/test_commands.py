@@ -175,6 +175,13 @@ def test_render_draws_each_pose_and_refuses_a_name_that_leaves_the_folder(scout,
         assert (picture.size, red > green + 30) == ((512, 512), True)
 
 
+@pytest.fixture
+def _no_site(service):
+    """A site on a database server would put the mark of its storage among the blobs."""
+    service.environment |= {"DATABASE_URL": "", "REDIS_URL": ""}
+
+
+@pytest.mark.usefixtures("_no_site")
 def test_a_broken_import_leaves_nothing_and_a_split_never_changes(service, tmp_path):
     dataset = write_tiny_dataset(tmp_path / "dataset")
     truth = max(dataset.rglob("ground_truth.json"))
@@ -198,6 +205,7 @@ def test_the_same_seed_gives_the_same_split_and_a_warning(service):
     assert (one.tasks, one.scorer) == (two.tasks, "interchangeable")
 
 
+@pytest.mark.usefixtures("_no_site")
 def test_a_split_that_is_stopped_halfway_leaves_nothing(service):
     process = service.spawn("scenes", "generate", "--split", "long", "--count", 500)
     service.wait(lambda: any(service.home.glob("blobs/*/*")))
