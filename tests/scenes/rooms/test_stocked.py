@@ -83,7 +83,8 @@ def test_nothing_floats_or_intersects_on_models_whose_box_is_not_all_surface(fol
     for name in ("Scopia", "BlendSwap-CC-0"):
         write_stand_in(folder, name)
     blobs = Blobs(folder / "blobs")
-    source, on_library_models = MAPPING.generate_tasks(SEEDS, blobs, {"furniture": True}), 0
+    source = MAPPING.generate_tasks(task_seeds(bytes(32), 10), blobs, {"furniture": True})
+    on_library_models = 0
     rooms = [source.load(name) for name in source.names]
     for room in rooms:
         stage, *objects = world_triangles(blobs, room)
@@ -105,7 +106,7 @@ def test_nothing_floats_or_intersects_on_models_whose_box_is_not_all_surface(fol
             nudged = [lowered, *(drawn + TOUCH_M * way for way in (*np.eye(3)[:2], *-np.eye(3)[:2]))]
             assert hosts or any(intersect(moved, stage) for moved in nudged), target.id
             on_library_models += bool(hosts & stocked)
-    assert on_library_models >= 3
+    assert on_library_models >= 5
     assert {target.category for room in rooms for target in room.targets} & set(ADDED)
 
 
