@@ -92,7 +92,7 @@ def _climb(courses: Courses, weights: Floats, rounds: int, random: np.random.Gen
         slope = np.column_stack([np.bincount(rows.ravel(), each, ROWS) for each in pulls.T])
         mean, square = 0.8 * mean + 0.2 * slope, 0.99 * square + 0.01 * slope**2
         weights += LEARNING_RATE * mean / (np.sqrt(square / (1 - 0.99**done)) + 0.1)
-    return np.asarray(weights)
+    return weights
 
 
 def _try(

@@ -17,7 +17,7 @@ from scout_site.backups.layout import backups_in, file_digest
 from tests.support.endpoint import PLAN, PLAN_SCORES, follow
 from tests.support.recordings import as_zip, read_folder, record_run
 from tests.support.servers import Stack, missing_servers
-from tests.support.service import Service
+from tests.support.service import ON_SQLITE, Service
 from tests.support.site import KEY, Gate
 
 pytestmark = pytest.mark.slow
@@ -49,7 +49,7 @@ def new_site(request, tmp_path, renderer):
             (folder := tmp_path / name).mkdir()
             if kind == "local":
                 site = Service(folder, Stack("embedded"))
-                site.environment |= {"DATABASE_URL": "", "REDIS_URL": ""}
+                site.environment |= ON_SQLITE
             else:
                 postgres, bucket = request.getfixturevalue("servers")
                 site = Service(folder, postgres)

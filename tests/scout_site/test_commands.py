@@ -9,6 +9,7 @@ from PIL import Image
 
 from tests.scenes.tiny_dataset import write_tiny_dataset
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
+from tests.support.service import ON_SQLITE
 from tests.support.site import KEY, Gate
 from tests.support.wire import WIRES
 
@@ -178,7 +179,7 @@ def test_render_draws_each_pose_and_refuses_a_name_that_leaves_the_folder(scout,
 @pytest.fixture
 def _no_site(service):
     """A site on a database server would put the mark of its storage among the blobs."""
-    service.environment |= {"DATABASE_URL": "", "REDIS_URL": ""}
+    service.environment |= ON_SQLITE
 
 
 @pytest.mark.usefixtures("_no_site")

@@ -14,10 +14,11 @@ import pytest
 from benchmark.track import Recipe
 from benchmark.tracks import TRACKS
 from tests.releases.make import all_of, model
-from tests.scout_site.test_upgrade import ON_SQLITE, unpack
+from tests.scout_site.test_upgrade import unpack
 from tests.support import agents
 from tests.support.dealing import ALL_TRACKS, add_dealt, guesser
 from tests.support.endpoint import failure
+from tests.support.service import ON_SQLITE
 from tests.support.site import KEY
 
 pytestmark = pytest.mark.slow

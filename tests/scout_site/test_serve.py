@@ -14,6 +14,7 @@ from django.templatetags.static import static
 from tests.shared_data import ROOT
 from tests.support.endpoint import PLAN, PLAN_SCORES, failure, follow
 from tests.support.sample import DESERVED, import_sample, sample_player
+from tests.support.service import ON_SQLITE
 from tests.support.site import KEY, Gate
 from tests.support.wire import Say
 
@@ -146,7 +147,7 @@ def test_submit_sends_an_endpoint_and_the_owner_gets_an_email(service, endpoint)
 
 @pytest.mark.slow
 def test_a_site_that_waits_for_a_restore_can_be_stopped(service):
-    service.environment |= {"DATABASE_URL": "", "REDIS_URL": ""}
+    service.environment |= ON_SQLITE
     service.home.mkdir()
     with (path := service.home / "migrate.lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)

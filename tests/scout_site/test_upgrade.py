@@ -15,11 +15,11 @@ import pytest
 from tests.releases.make import FOLDER, all_of, local_run, model
 from tests.support.endpoint import PLAN, PLAN_SCORES
 from tests.support.recordings import read_folder
+from tests.support.service import ON_SQLITE
 from tests.support.site import KEY
 
 pytestmark = pytest.mark.slow
 RELEASES = sorted(path.name.removesuffix(".tar.xz") for path in FOLDER.glob("*.tar.xz"))
-ON_SQLITE = {"DATABASE_URL": "", "REDIS_URL": ""}
 
 
 def unpack(service, release):

@@ -8,8 +8,9 @@ import pytest
 from benchmark.runs.scoring import score_folder
 from tests.releases.make import all_of
 from tests.releases.make_misread import APIS, RELEASE, drive_locally, thinker
-from tests.scout_site.test_upgrade import ON_SQLITE, unpack
+from tests.scout_site.test_upgrade import unpack
 from tests.support.questions import STUDENT_SCORES
+from tests.support.service import ON_SQLITE
 from tests.support.site import KEY
 
 

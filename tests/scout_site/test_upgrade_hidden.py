@@ -11,12 +11,12 @@ from contextlib import closing
 import pytest
 
 from tests.releases.make import all_of
-from tests.scout_site.test_upgrade import ON_SQLITE, as_far_as
+from tests.scout_site.test_upgrade import as_far_as
 from tests.support.dealing import guesser
 from tests.support.endpoint import MockEndpoint, failure
 from tests.support.first_release import check_out
 from tests.support.servers import Stack
-from tests.support.service import Service
+from tests.support.service import ON_SQLITE, Service
 from tests.support.site import KEY
 
 pytestmark = [pytest.mark.slow, pytest.mark.xdist_group("first release's home")]

@@ -17,6 +17,7 @@ from tests.support.site import submission_body
 from tests.support.waiting import free_port, wait_until
 
 SCOUT = [sys.executable, "-m", "scout_site"]
+ON_SQLITE = {"DATABASE_URL": "", "REDIS_URL": ""}
 LONG_AGO = "2000-01-01 00:00:00"  # in Django's own format, since SQLite compares times as text
 
 

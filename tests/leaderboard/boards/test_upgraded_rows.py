@@ -5,7 +5,8 @@ from contextlib import closing
 
 import pytest
 
-from tests.scout_site.test_upgrade import ON_SQLITE, unpack
+from tests.scout_site.test_upgrade import unpack
+from tests.support.service import ON_SQLITE
 
 # That release's home has no baseline, so its upload is made into one, with the cost that they had.
 ADD_A_BASELINE = """

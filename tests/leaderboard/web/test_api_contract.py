@@ -45,7 +45,7 @@ DESTRUCTIVE = "staff_.*(destroy|delete)"  # These go last.
 EXAMPLES, SEED = os.environ.get("FUZZ_EXAMPLES", "25"), os.environ.get("FUZZ_SEED", "1")
 
 
-def add_runs_to_rescue(alice, bob, split_store):
+def add_runs_to_rescue(alice, bob):
     """Each is named for the act that it waits for."""
     hung = [account.submit(name="resend") for account in (alice, bob)]
     an_hour_ago = timezone.now() - timedelta(hours=1)
@@ -84,7 +84,7 @@ def furnished(alice, bob, staff, worker, endpoint, split_store, quiz_site, fresh
     for _ in range(4):
         alice.act(alice.submit(), "pause")
         alice.submit(relay=True, endpoint={"api_key": None})
-    add_runs_to_rescue(alice, bob, split_store)
+    add_runs_to_rescue(alice, bob)
     Report.objects.create(submission_id=runs[0], reporter=bob.user, text="Too good.")
     moderating.moderate(actor=staff.user, submission_id=runs[1], verdict="verified", reason="Run again.")
     return runs
